@@ -1,0 +1,96 @@
+// Package finding defines what a check reports. A finding is a plain value:
+// analyzers make them and report formats print them, whatever the language.
+package finding
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Rule names the kind of problem.
+type Rule string
+
+// The rules.
+const (
+	Moved      Rule = "moved"       // a use of a name that has a new home
+	Removed    Rule = "removed"     // a use of a name that has none
+	Patch      Rule = "patch"       // a patch on a moved or removed name
+	Unparsed   Rule = "unparsed"    // a file that could not be read or parsed
+	Stub       Rule = "stub"        // a test's stand-in for an old module
+	InString   Rule = "in-string"   // code inside a string that uses an old path
+	SourcePath Rule = "source-path" // a path into the host's source files
+	Unchecked  Rule = "unchecked"   // a private name that nothing could check
+)
+
+// Severity says whether a finding fails the run.
+type Severity string
+
+// The severities. An error always fails a run, a warning only a strict one.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+// Effect says how a break shows itself.
+type Effect string
+
+// The effects.
+const (
+	Load   Effect = "load"   // fails when the file is imported
+	Call   Effect = "call"   // fails when the line is reached
+	Silent Effect = "silent" // guarded or probed, so a feature just stops
+	Types  Effect = "types"  // only a type checker sees it
+)
+
+// Finding is one problem at one place. The JSON names are a public contract.
+type Finding struct {
+	// File is relative to the working directory, with forward slashes.
+	File string `json:"file"`
+	// Line and Column count from 1; columns count characters.
+	Line     int      `json:"line"`
+	Column   int      `json:"column"`
+	Rule     Rule     `json:"rule"`
+	Severity Severity `json:"severity"`
+	// Old and New are "module.name" paths; New is empty where there is no new home.
+	Old     string `json:"old"`
+	New     string `json:"new"`
+	Effect  Effect `json:"effect"`
+	Fixable bool   `json:"fixable"`
+	// Message says what happened and what it costs. It stands without the other fields.
+	Message string `json:"message"`
+	// Reason says why an error is not rewritten.
+	Reason string `json:"reason,omitempty"`
+	// Advice says what to do, or what else to do after the rewrite.
+	Advice string `json:"advice,omitempty"`
+	// Basis names what the verdict rests on, such as "manifest hermes".
+	Basis string `json:"basis,omitempty"`
+
+	// Source is the text of the line, as UTF-8, and Width the number of
+	// characters from Column that the finding covers.
+	Source string `json:"-"`
+	Width  int    `json:"-"`
+}
+
+// Sort puts findings in report order: by file, line and column.
+func Sort(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(
+			cmp.Compare(a.File, b.File),
+			cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Column, b.Column),
+			cmp.Compare(a.Old, b.Old),
+		)
+	})
+}
+
+// Count returns how many findings have the given severity.
+func Count(findings []Finding, severity Severity) int {
+	n := 0
+	for i := range findings {
+		if findings[i].Severity == severity {
+			n++
+		}
+	}
+	return n
+}
