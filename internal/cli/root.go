@@ -1,0 +1,125 @@
+// Package cli is the command line: it parses arguments, calls the packages
+// that do the work, and turns their results into reports and exit codes.
+//
+// A command returns nil for exit code 0, errProblems for 1, and any other
+// error for 2. Only the last kind is printed; commands never call os.Exit.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/report"
+)
+
+// toolName is the command that help texts and suggested next steps name.
+const toolName = "hermes-compat"
+
+// The exit codes are a public contract.
+const (
+	exitOK       = 0
+	exitProblems = 1
+	exitFailed   = 2
+)
+
+// errProblems ends a command that did its job and has reported what is wrong.
+var errProblems = errors.New("problems were found")
+
+// app is what every command shares. Reports go to stdout; progress and
+// failures go to stderr. Text from users' files passes through report.Escape.
+type app struct {
+	stdout io.Writer
+	stderr io.Writer
+}
+
+// Main runs hermes-compat with the arguments after the program name and
+// returns its exit code.
+func Main(args []string, stdout, stderr io.Writer) int {
+	app := &app{stdout: stdout, stderr: stderr}
+	return app.execute(newRootCommand(app), args)
+}
+
+func newRootCommand(app *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   toolName,
+		Short: "Find and fix the imports of a Hermes plugin that point at moved code",
+		Long: `Find and fix the imports of a Hermes plugin that point at moved code.
+
+Exit codes: 0 no error remains, 1 an error remains, 2 the job could not be done.`,
+		Example: `  hermes-compat check my-plugin
+  hermes-compat fix --diff my-plugin
+  hermes-compat fix my-plugin
+  hermes-compat explain tools.approval.set_current_session_key`,
+	}
+	root.AddCommand(
+		newExplainCommand(app),
+		newManifestCommand(app),
+	)
+	return root
+}
+
+// execute runs a command tree and maps its outcome to an exit code.
+func (app *app) execute(root *cobra.Command, args []string) int {
+	root.SetArgs(append([]string{}, args...)) // with nil, cobra would read os.Args
+	root.SetOut(app.stdout)
+	root.SetErr(app.stderr)
+	root.SilenceErrors = true
+	root.SilenceUsage = true
+	root.SetFlagErrorFunc(usageError)
+	explainUsageErrors(root)
+
+	err := root.Execute()
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errProblems):
+		return exitProblems
+	}
+	var text strings.Builder
+	text.WriteString(root.Name() + ": ")
+	for line := range strings.Lines(err.Error()) {
+		text.WriteString(report.Escape(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	_, _ = io.WriteString(app.stderr, text.String()) // nowhere is left to report this failure
+	return exitFailed
+}
+
+// explainUsageErrors makes wrong arguments point at the help, throughout a
+// command tree. A group such as "plugins" also fails without a known
+// subcommand: cobra would print help and exit 0, and a misspelt CI line would pass.
+func explainUsageErrors(cmd *cobra.Command) {
+	if !cmd.Runnable() {
+		cmd.Args = cobra.ArbitraryArgs
+		cmd.RunE = needSubcommand
+	} else if validate := cmd.Args; validate != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if err := validate(cmd, args); err != nil {
+				return usageError(cmd, err)
+			}
+			return nil
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		explainUsageErrors(sub)
+	}
+}
+
+func needSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("name a command\n\n%s", cmd.UsageString())
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return usageError(cmd, fmt.Errorf("unknown command %q (did you mean %q?)", args[0], near[0]))
+	}
+	return usageError(cmd, fmt.Errorf("unknown command %q", args[0]))
+}
+
+// usageError adds the way to the command's help.
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nSee '%s --help'.", err, cmd.CommandPath()) //nolint:revive,staticcheck // a whole sentence, never wrapped again
+}
