@@ -1,0 +1,78 @@
+// Package report prints the outcome of a run, for people and for programs.
+// It decides nothing: what a finding is, and what to do next, arrive as values.
+//
+// Every format streams, and none lets a file name or a line of source act on
+// the terminal that shows it.
+package report
+
+import (
+	"io"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+)
+
+// Report is everything that a format may print.
+type Report struct {
+	// Findings describe the files as they are on disk now, in report order.
+	Findings []finding.Finding
+	// Fix is nil for a run that only checks.
+	Fix *Fix
+	// Files counts the source files that were checked.
+	Files int
+	// Manifests names the evidence that the verdicts rest on.
+	Manifests []string
+	// Skipped lists what was left out on purpose.
+	Skipped []Skipped
+	// RuntimeOnly says that tests were left out too.
+	RuntimeOnly bool
+	// Next is the suggested next step, or zero.
+	Next Step
+}
+
+// Fix is what a run of "fix" did.
+type Fix struct {
+	// Preview says that nothing was written: the fixable findings are in a patch.
+	Preview bool
+	// Fixed are the findings that were rewritten, at their old positions.
+	Fixed []finding.Finding
+	// Failed are the files that could not be written. They keep their findings.
+	Failed []Failure
+}
+
+// Failure is a file that could not be written.
+type Failure struct {
+	File  string `json:"file"`
+	Error string `json:"error"`
+}
+
+// Skipped is a file or folder that was not read.
+type Skipped struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// Step is a command to suggest.
+type Step struct {
+	// Lead introduces the command, as in "to rewrite them, run".
+	Lead string
+	// Command holds the words of the command, not yet quoted.
+	Command []string
+}
+
+// Style says how to print for people. Formats for programs ignore it.
+type Style struct {
+	Terminal
+	// ListUnchecked prints each note and skipped path instead of counting them.
+	ListUnchecked bool
+}
+
+// Format is one way to print a report.
+type Format struct {
+	Name  string
+	Write func(io.Writer, *Report, Style) error
+}
+
+// Formats returns the values of --format, the default first.
+func Formats() []Format {
+	return []Format{{"text", Text}, {"json", JSON}}
+}

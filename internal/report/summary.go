@@ -1,0 +1,152 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+)
+
+// namedSkips is how many skipped paths a summary names.
+const namedSkips = 3
+
+// summary says what was found, on what evidence, what was not checked, and what to do next.
+func (p *printer) summary(r *Report) {
+	p.endBlock()
+	t := tallyOf(r.Findings)
+	if r.Fix != nil && !r.Fix.Preview {
+		p.sentence(fixedSentence(r.Fix))
+	}
+	p.sentence(countsSentence(r, t))
+	p.sentence(evidenceSentence(r.Manifests))
+	p.sentence(uncheckedSentence(r, t, p.ListUnchecked))
+	if len(r.Next.Command) > 0 {
+		p.sentence("Next: " + r.Next.Lead)
+		p.line(indent, p.paint(bold, shellJoin(r.Next.Command))) // never wrapped, so that it can be copied
+	}
+}
+
+func (p *printer) sentence(text string) {
+	if text != "" {
+		p.wrapped("", "  ", Escape(text))
+	}
+}
+
+type tally struct {
+	errors, warnings, fixable, unchecked int
+	unparsedFiles                        int
+}
+
+func tallyOf(findings []finding.Finding) tally {
+	t := tally{
+		errors:   finding.Count(findings, finding.Error),
+		warnings: finding.Count(findings, finding.Warning),
+	}
+	lastUnparsed := ""
+	for i := range findings {
+		switch f := &findings[i]; {
+		case f.Fixable:
+			t.fixable++
+		case f.Rule == finding.Unchecked:
+			t.unchecked++
+		case f.Rule == finding.Unparsed && f.File != lastUnparsed:
+			t.unparsedFiles++
+			lastUnparsed = f.File
+		}
+	}
+	return t
+}
+
+func fixedSentence(fix *Fix) string {
+	text := "Changed nothing."
+	if len(fix.Fixed) > 0 {
+		files := 0
+		for i := range fix.Fixed {
+			if i == 0 || fix.Fixed[i].File != fix.Fixed[i-1].File {
+				files++
+			}
+		}
+		text = fmt.Sprintf("Fixed %s in %s.", Count(len(fix.Fixed), "reference"), Count(files, "file"))
+	}
+	if len(fix.Failed) > 0 {
+		text += fmt.Sprintf(" Could not write %s.", Count(len(fix.Failed), "file"))
+	}
+	return text
+}
+
+func countsSentence(r *Report, t tally) string {
+	text := "No errors"
+	if t.errors > 0 {
+		text = Count(t.errors, "error")
+	}
+	if t.warnings > 0 {
+		text += " and " + Count(t.warnings, "warning")
+	}
+	if r.Fix != nil && !r.Fix.Preview {
+		text += " left"
+	} else {
+		text += " found"
+	}
+	text += " in " + Count(r.Files, "file")
+	switch {
+	case t.fixable > 0 && r.Fix != nil && r.Fix.Preview:
+		text += fmt.Sprintf("; the patch fixes %d", t.fixable)
+	case t.fixable > 0:
+		text += fmt.Sprintf("; %d can be rewritten", t.fixable)
+	}
+	return text + "."
+}
+
+func evidenceSentence(manifests []string) string {
+	noun := "manifest "
+	if len(manifests) > 1 {
+		noun = "manifests "
+	}
+	return "Evidence: " + noun + strings.Join(manifests, ", ") +
+		". No host tree was read, so a move that no manifest lists is not seen."
+}
+
+func uncheckedSentence(r *Report, t tally, listed bool) string {
+	var parts []string
+	if t.unparsedFiles > 0 {
+		parts = append(parts, Count(t.unparsedFiles, "file")+" that could not be read or parsed")
+	}
+	if t.unchecked > 0 {
+		parts = append(parts, Count(t.unchecked, "use")+" of private Hermes names")
+	}
+	if r.RuntimeOnly {
+		parts = append(parts, "tests, which a host never loads")
+	}
+	if len(r.Skipped) > 0 {
+		parts = append(parts, skippedPhrase(r.Skipped))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	text := "Not checked: " + strings.Join(parts, "; ") + "."
+	if !listed && (t.unchecked > 0 || len(r.Skipped) > namedSkips) {
+		text += " List them with --list-unchecked."
+	}
+	return text
+}
+
+func skippedPhrase(skipped []Skipped) string {
+	var names []string
+	for _, s := range skipped[:min(len(skipped), namedSkips)] {
+		names = append(names, s.Path+" ("+s.Reason+")")
+	}
+	text := strings.Join(names, ", ")
+	if more := len(skipped) - len(names); more > 0 {
+		text += " and " + Count(more, "more skipped path")
+	}
+	return text
+}
+
+// Count returns a number with its regular noun: "1 file", "2 files".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
