@@ -1,0 +1,129 @@
+package rewrite
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// The reasons for which a file is refused, to be tested with errors.Is.
+var (
+	ErrChanged    = errors.New("the file has changed")
+	ErrReadOnly   = errors.New("the file is read-only; make it writable and try again")
+	ErrHardLinked = errors.New("the file has other hard links, which would keep the old content; put a copy in its place and try again")
+)
+
+// errAlreadyThere means that a file has the wanted content and was not touched.
+var errAlreadyThere = errors.New("nothing to change")
+
+// batchSize bounds the number of open files.
+const batchSize = 64
+
+// A swap replaces the content of one file, by way of a temporary file beside it.
+type swap struct {
+	path, temp string
+	from, to   []byte
+	err        error
+
+	staged *os.File    // the temporary file, if this swap made it
+	info   fs.FileInfo // of path, when it was staged
+}
+
+// replace carries out each swap whose err is nil, and sets err where that
+// fails. The error that it returns means that the renames may not be durable.
+//
+// A batch goes through each step together, because a file system commits many
+// waiting files in one go.
+func (s *Store) replace(swaps []swap) error {
+	var scratch bytes.Buffer
+	steps := []func(*swap) error{
+		(*swap).stage,
+		(*swap).flush,
+		func(sw *swap) error { return sw.commit(&scratch) },
+	}
+	dirs := map[string]bool{}
+	for batch := range slices.Chunk(swaps, batchSize) {
+		for _, step := range steps {
+			for i := range batch {
+				if sw := &batch[i]; sw.err == nil {
+					s.checkpoint()
+					sw.err = step(sw)
+				}
+			}
+		}
+		for _, sw := range batch {
+			if sw.err == nil {
+				dirs[filepath.Dir(sw.path)] = true
+			} else if sw.staged != nil {
+				_ = sw.staged.Close() // it may be closed already
+				_ = os.Remove(sw.temp)
+			}
+		}
+	}
+	s.checkpoint()
+	var err error
+	for dir := range dirs {
+		err = errors.Join(err, syncDir(dir))
+	}
+	return err
+}
+
+// stage checks that the file may be replaced, and writes the temporary file.
+func (sw *swap) stage() error {
+	info, err := statRegular(sw.path)
+	if err != nil {
+		return cause(err)
+	}
+	if info.Mode()&0o200 == 0 {
+		return ErrReadOnly // by its mode, so that root respects it too
+	}
+	if err := checkReplaceable(sw.path, info); err != nil {
+		return cause(err)
+	}
+	sw.info = info
+	if sw.staged, err = os.OpenFile(sw.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL|nonBlocking, 0o600); err != nil {
+		return fmt.Errorf("cannot create a file in its folder: %w", cause(err))
+	}
+	if _, err := sw.staged.Write(sw.to); err != nil {
+		return writeFailed(err)
+	}
+	if err := copyMetadata(sw.staged, sw.path, info); err != nil {
+		return fmt.Errorf("cannot keep its mode: %w", cause(err))
+	}
+	startSync(sw.staged)
+	return nil
+}
+
+func (sw *swap) flush() error {
+	if err := errors.Join(syncFile(sw.staged), sw.staged.Close()); err != nil {
+		return writeFailed(err)
+	}
+	return nil
+}
+
+// commit renames the temporary file into place. It compares the content only
+// now, to leave the least time in which an edit could go unseen.
+func (sw *swap) commit(scratch *bytes.Buffer) error {
+	scratch.Reset()
+	info, err := readInto(scratch, sw.path)
+	switch {
+	case err != nil:
+		return cause(err)
+	case bytes.Equal(scratch.Bytes(), sw.to):
+		return errAlreadyThere
+	case !bytes.Equal(scratch.Bytes(), sw.from) || info.Mode() != sw.info.Mode():
+		return fmt.Errorf("%w since it was read; run the command again", ErrChanged)
+	}
+	if err := os.Rename(sw.temp, sw.path); err != nil {
+		return writeFailed(err)
+	}
+	return nil
+}
+
+func writeFailed(err error) error {
+	return fmt.Errorf("cannot write the new content: %w", cause(err))
+}
