@@ -1,6 +1,16 @@
 // Package manifest models where symbols went: the file formats, the built-in
 // manifests, and the look-up that follows a name through a chain of moves.
+//
+// [Load] reads one manifest, [Chain] joins several into a [Set], and the set's
+// [Index] for a language answers the question "where is this name now?".
+// docs/manifest.md describes the formats.
 package manifest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Language is the language whose symbols a manifest describes.
 type Language string
@@ -10,6 +20,56 @@ const (
 	Python Language = "python"
 	Go     Language = "go"
 )
+
+// separator returns what stands between a module and its submodule.
+func (l Language) separator() string {
+	if l == Go {
+		return "/"
+	}
+	return "."
+}
+
+// within reports whether module is parent or lies below it.
+func (l Language) within(module, parent string) bool {
+	rest, ok := strings.CutPrefix(module, parent)
+	return ok && (rest == "" || strings.HasPrefix(rest, l.separator()))
+}
+
+// Manifest is a list of moves in one language. The slices of a built-in
+// manifest are shared, so treat a loaded manifest as read-only.
+type Manifest struct {
+	Name     string
+	Language Language
+	// Removal is the day on which the old paths stop working, as YYYY-MM-DD, or "".
+	Removal string
+	// Description says what the manifest covers, and Credit where its facts come from.
+	Description string
+	Credit      string
+	// Roots are the top-level Python names that belong to the host.
+	Roots []string
+	// Supported lists the public ways to do what some internals do.
+	Supported []Replacement
+	// Kept lists symbols that are known to work still at their old path.
+	Kept  []Symbol
+	Moves []Move
+
+	// File is the path that the manifest was read from; it is "" for a built-in one.
+	File string
+	// Warnings are the doubts that reading raised, and the rows that it corrected.
+	Warnings []Problem
+
+	// verified says that Moves holds no duplicate and no cycle, which spares
+	// the built-in manifests that check at every start.
+	verified bool
+}
+
+// Replacement names the supported way to do what an internal does. It is
+// advice and never a rewrite.
+type Replacement struct {
+	// For is a dotted path; it covers whatever lies below it.
+	For string
+	Use string
+}
 
 // Symbol is a name in a module or package. With an empty Name it is the module itself.
 type Symbol struct {
@@ -28,6 +88,22 @@ func (s Symbol) String() string {
 	return s.Module + "." + s.Name
 }
 
+// Spec returns the form that manifests use: "module:name".
+func (s Symbol) Spec() string {
+	if s.Name == "" {
+		return s.Module
+	}
+	return s.Module + ":" + s.Name
+}
+
+// compareSymbols orders by module, and puts a module before its names.
+func compareSymbols(a, b Symbol) int {
+	if a.Module != b.Module {
+		return cmp.Compare(a.Module, b.Module)
+	}
+	return cmp.Compare(a.Name, b.Name)
+}
+
 // Move says where one symbol, or one whole module, went.
 type Move struct {
 	From Symbol
@@ -43,6 +119,8 @@ type Move struct {
 	Note string
 	// Evidence says how the move is known.
 	Evidence string
+	// Corrects is the wrong location that the host's own manifest gives for From.
+	Corrects string
 	// Source is the name of the manifest that holds the row, and Line its line there (0 if unknown).
 	Source string
 	Line   int
@@ -50,3 +128,19 @@ type Move struct {
 
 // Removed reports whether the symbol has no new home.
 func (m Move) Removed() bool { return m.To.IsZero() }
+
+// SortedMoves returns the moves by old module and name. The result may be
+// m.Moves itself, so it is read-only.
+func (m *Manifest) SortedMoves() []Move { return sorted(m.Moves) }
+
+// sorted orders moves by From, stably, and copies them only if it has to.
+func sorted(moves []Move) []Move {
+	for i := 1; i < len(moves); i++ {
+		if compareSymbols(moves[i-1].From, moves[i].From) > 0 {
+			moves = slices.Clone(moves)
+			slices.SortStableFunc(moves, func(a, b Move) int { return compareSymbols(a.From, b.From) })
+			break
+		}
+	}
+	return moves
+}

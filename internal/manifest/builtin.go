@@ -1,0 +1,28 @@
+package manifest
+
+// The sources of the built-in manifests are builtin/*.yaml. Parsing them would
+// take longer than a whole check of a plugin, so they are compiled into static
+// data, which costs nothing until it is read.
+//
+//go:generate go run ./mktable -o builtin_table.go builtin
+
+// Defaults returns the built-in manifests, which apply when the user names none.
+func Defaults() []*Manifest {
+	manifests := make([]*Manifest, len(builtins))
+	for i := range builtins {
+		m := builtins[i]
+		m.verified = true // by mktable, which loads each source
+		manifests[i] = &m
+	}
+	return manifests
+}
+
+// builtin returns the built-in manifest of that name, or nil.
+func builtin(name string) *Manifest {
+	for _, m := range Defaults() {
+		if m.Name == name {
+			return m
+		}
+	}
+	return nil
+}

@@ -1,0 +1,2336 @@
+version: 1
+name: "hermes"
+language: python
+removal: 2026-09-14
+description: "Names that Hermes Agent moved or deleted when it split its large modules in September 2026. It has the public names that Hermes listed and some private ones, so a name without a row may still be gone."
+credit: "Facts from COMPAT_MANIFEST.md and the source of NousResearch/hermes-agent (MIT licence, Nous Research) and its forks. Corrections, notes and private rows are model-labelled."
+roots:
+  - "acp_adapter"
+  - "agent"
+  - "batch_runner"
+  - "cli"
+  - "cron"
+  - "gateway"
+  - "hermes_agent"
+  - "hermes_bootstrap"
+  - "hermes_cli"
+  - "hermes_constants"
+  - "hermes_dir_acl"
+  - "hermes_logging"
+  - "hermes_platform"
+  - "hermes_scope"
+  - "hermes_startup_watchdog"
+  - "hermes_state"
+  - "hermes_state_common"
+  - "hermes_state_dbfile"
+  - "hermes_state_errors"
+  - "hermes_state_fts"
+  - "hermes_state_portability"
+  - "hermes_state_registry"
+  - "hermes_state_repair"
+  - "hermes_state_schema"
+  - "hermes_state_search"
+  - "hermes_state_sessions"
+  - "hermes_state_wal"
+  - "hermes_time"
+  - "hermes_yaml"
+  - "mcp_serve"
+  - "mini_swe_runner"
+  - "model_tools"
+  - "persistence"
+  - "persistence_assembly"
+  - "plugins"
+  - "pm"
+  - "process_identity"
+  - "providers"
+  - "registration_lifecycle"
+  - "run_agent"
+  - "session_rescue"
+  - "session_rules"
+  - "sqlite_support"
+  - "storage_errors"
+  - "storage_limits"
+  - "storage_user_copy"
+  - "tools"
+  - "toolset_distributions"
+  - "toolsets"
+  - "trajectory_compressor"
+  - "tui_gateway"
+  - "utils"
+supported:
+  - {for: "agent.auxiliary_client.async_call_llm", use: "ctx.llm.acomplete"}
+  - {for: "agent.auxiliary_client.call_llm", use: "ctx.llm.complete"}
+  - {for: "agent.browser_registry.register_provider", use: "ctx.register_browser_provider"}
+  - {for: "agent.image_gen_registry.register_provider", use: "ctx.register_image_gen_provider"}
+  - {for: "agent.redact.register_redaction_patterns", use: "ctx.register_redaction_patterns"}
+  - {for: "agent.secret_sources.registry.register_source", use: "ctx.register_secret_source"}
+  - {for: "agent.transcription_registry.register_provider", use: "ctx.register_transcription_provider"}
+  - {for: "agent.tts_registry.register_provider", use: "ctx.register_tts_provider"}
+  - {for: "agent.video_gen_registry.register_provider", use: "ctx.register_video_gen_provider"}
+  - {for: "agent.web_search_registry.register_provider", use: "ctx.register_web_search_provider"}
+  - {for: "gateway.platform_registry.platform_registry.register", use: "ctx.register_platform"}
+  - {for: "hermes_cli.config.load_config", use: "ctx.get_config, for the plugin's own settings"}
+  - {for: "hermes_cli.config.save_config", use: "ctx.set_config, for the plugin's own settings"}
+  - {for: "hermes_cli.plugins.get_plugin_manager", use: "ctx.register_hook, ctx.register_middleware or ctx.has_plugin, for the manager's _hooks, _middleware and _plugins"}
+  - {for: "hermes_cli.profiles.get_active_profile_name", use: "ctx.profile_name"}
+  - {for: "hermes_state.SessionDB", use: "persistence_assembly.open_persistence(profile_scope()), where Hermes has it"}
+  - {for: "hermes_state.get_hermes_home", use: "hermes_constants.get_hermes_home"}
+  - {for: "hermes_state_wal", use: "sqlite_support, where Hermes has it"}
+  - {for: "tools.mcp_tool._make_tool_handler", use: "ctx.call_mcp"}
+  - {for: "tools.registry.registry.dispatch", use: "ctx.dispatch_tool"}
+  - {for: "tools.registry.registry.register", use: "ctx.register_tool"}
+kept:
+  - "agent:message_sanitization"
+  - "agent.anthropic_adapter:_OAUTH_ONLY_BETAS"
+  - "agent.auxiliary_client:_OR_HEADERS_BASE"
+  - "agent.auxiliary_client:_get_auxiliary_task_config"
+  - "agent.auxiliary_client:_read_main_model"
+  - "agent.auxiliary_client:_read_main_provider"
+  - "agent.auxiliary_client:_resolve_task_provider_model"
+  - "agent.context_compressor:_estimate_msg_budget_tokens"
+  - "agent.models_dev:_find_model_entry"
+  - "cron.jobs:_compute_provider_model_snapshots"
+  - "cron.scheduler:_build_job_prompt"
+  - "cron.scheduler:_deliver_result"
+  - "cron.scheduler:_guard_job_credential_exfil"
+  - "cron.scheduler:_hermes_home"
+  - "cron.scheduler:_parse_wake_gate"
+  - "gateway.delivery:_looks_like_int"
+  - "gateway.mirror:_find_session_id"
+  - "gateway.platforms.base:_thread_metadata_for_source"
+  - "gateway.platforms.base:_translate_docker_container_media_path"
+  - "gateway.run:_gateway_runner_ref"
+  - "gateway.run:_load_gateway_config"
+  - "gateway.run:_profile_runtime_scope"
+  - "gateway.run:_resolve_gateway_model"
+  - "gateway.run:_resolve_runtime_agent_kwargs"
+  - "gateway.session_context:_SESSION_KEY"
+  - "gateway.session_context:_SESSION_UI_SESSION_ID"
+  - "gateway.session_context:_UNSET"
+  - "gateway.session_context:_VAR_MAP"
+  - "hermes_cli.auth:_load_auth_store"
+  - "hermes_cli.auth:_save_auth_store"
+  - "hermes_cli.kanban_db:_append_event"
+  - "hermes_cli.kanban_db:_end_run"
+  - "hermes_cli.kanban_db:_normalize_board_slug"
+  - "hermes_cli.model_switch:_ensure_direct_aliases"
+  - "hermes_cli.models:_PROVIDER_ALIASES"
+  - "hermes_cli.models:_PROVIDER_LABELS"
+  - "hermes_cli.models:_PROVIDER_MODELS"
+  - "hermes_cli.plugins:_get_disabled_plugins"
+  - "hermes_cli.plugins:_get_enabled_plugins"
+  - "hermes_cli.plugins:_plugin_manager"
+  - "hermes_cli.profiles:_PROFILE_ID_RE"
+  - "hermes_cli.profiles:_check_gateway_running"
+  - "hermes_cli.profiles:_get_default_hermes_home"
+  - "hermes_cli.profiles:_get_profiles_root"
+  - "hermes_cli.profiles:_read_config_model"
+  - "hermes_cli.tools_config:_get_platform_tools"
+  - "hermes_cli.web_server:_SESSION_TOKEN"
+  - "hermes_cli.web_server:_has_valid_session_token"
+  - "hermes_state:_default_db_path"
+  - "plugins.memory:_get_active_memory_provider"
+  - "plugins.spotify.tools:_handle_spotify_playback"
+  - "plugins.spotify.tools:_handle_spotify_playlists"
+  - "plugins.spotify.tools:_handle_spotify_queue"
+  - "plugins.spotify.tools:_handle_spotify_search"
+  - "tools:mcp_tool"
+  - "tools.approval:_approval_key_aliases"
+  - "tools.approval:_await_gateway_decision"
+  - "tools.approval:_check_sudo_stdin_guard"
+  - "tools.approval:_command_matches_permanent_allowlist"
+  - "tools.approval:_gateway_notify_cbs"
+  - "tools.approval:_gateway_queues"
+  - "tools.approval:_get_session_platform"
+  - "tools.approval:_hardline_block_result"
+  - "tools.approval:_is_cron_approval_context"
+  - "tools.approval:_is_gateway_approval_context"
+  - "tools.approval:_is_interactive_cli"
+  - "tools.approval:_is_single_query_approval_context"
+  - "tools.approval:_lock"
+  - "tools.approval:_match_user_deny_rule"
+  - "tools.approval:_pending"
+  - "tools.approval:_permanent_approved"
+  - "tools.approval:_resolve_cli_approval_callback"
+  - "tools.approval:_should_fall_through_to_cli_approval"
+  - "tools.approval:_sudo_stdin_block_result"
+  - "tools.approval:_user_deny_block_result"
+  - "tools.delegate_tool:_active_subagents"
+  - "tools.delegate_tool:_active_subagents_lock"
+  - "tools.mcp_tool:_lock"
+  - "tools.mcp_tool:_servers"
+  - "tools.memory_tool:_scan_memory_content"
+  - "tools.send_message_tool:_HOME_CHANNEL_ENV_OVERRIDES"
+  - "tools.send_message_tool:_SLACK_USER_ID_RE"
+  - "tools.send_message_tool:_send_to_platform"
+  - "tools.session_search_tool:_format_timestamp"
+  - "tools.session_search_tool:_resolve_to_parent"
+  - "tools.skill_manager_tool:_find_skill"
+  - "tools.skill_usage:_read_bundled_manifest_names"
+  - "tools.skill_usage:_read_hub_installed_names"
+  - "tools.skills_tool:_EXCLUDED_SKILL_DIRS"
+  - "tools.skills_tool:_build_setup_note"
+  - "tools.skills_tool:_capture_required_environment_variables"
+  - "tools.skills_tool:_find_all_skills"
+  - "tools.skills_tool:_get_required_environment_variables"
+  - "tools.skills_tool:_is_env_var_persisted"
+  - "tools.skills_tool:_parse_frontmatter"
+  - "tools.skills_tool:_parse_tags"
+  - "tools.skills_tool:_secret_capture_callback"
+  - "tools.skills_tool:_sort_skills"
+  - "tools.terminal_tool:_get_approval_callback"
+  - "tools.transcription_tools:_load_stt_config"
+  - "tools.tts_tool:_generate_gemini_tts"
+  - "tools.tts_tool:_generate_xai_tts"
+  - "tools.tts_tool:_get_provider"
+  - "tools.tts_tool:_load_tts_config"
+moves:
+  - {from: "acp_adapter.auth:has_provider", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "acp_adapter.edit_approval:FutureTimeout", to: "concurrent.futures:TimeoutError", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.edit_approval:clear_edit_approval_requester", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "acp_adapter.edit_approval:get_edit_approval_requester", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "acp_adapter.events:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:ACP_MAX_MODELS_PER_PROVIDER", to: "acp_adapter.model_catalog:ACP_MAX_MODELS_PER_PROVIDER", evidence: "listed as moved-lazy"}
+  - {from: "acp_adapter.server:AgentThoughtChunk", to: "acp.schema:AgentThoughtChunk", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:AudioContentBlock", to: "acp.schema:AudioContentBlock", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:AvailableCommand", to: "acp.schema:AvailableCommand", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:AvailableCommandsUpdate", to: "acp.schema:AvailableCommandsUpdate", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:BlobResourceContents", to: "acp.schema:BlobResourceContents", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:EmbeddedResourceContentBlock", to: "acp.schema:EmbeddedResourceContentBlock", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:ImageContentBlock", to: "acp.schema:ImageContentBlock", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:ResourceContentBlock", to: "acp.schema:ResourceContentBlock", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:TextResourceContents", to: "acp.schema:TextResourceContents", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:UnstructuredCommandInput", to: "acp.schema:UnstructuredCommandInput", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:unquote", to: "urllib.parse:unquote", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.server:urlparse", to: "urllib.parse:urlparse", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "acp_adapter.session:Lock", to: "threading:Lock", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.agent_init:ToolGuardrailDecision", to: "agent.tool_guardrails:ToolGuardrailDecision", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.agent_runtime_helpers:agent_runtime_owns_post_tool_hook", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.agent_runtime_helpers:intent_ack_continuation_enabled", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.anthropic_adapter:CredentialPersistError", to: "agent.anthropic_credentials:CredentialPersistError", evidence: "listed as moved-lazy"}
+  - {from: "agent.anthropic_adapter:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.anthropic_adapter:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.anthropic_adapter:base_url_host_matches", to: "utils:base_url_host_matches", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.anthropic_adapter:base_url_hostname", to: "utils:base_url_hostname", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.anthropic_adapter:claude_code_credentials_path", to: "agent.anthropic_credentials:claude_code_credentials_path", evidence: "listed as moved-lazy"}
+  - {from: "agent.anthropic_adapter:copy", to: "copy", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.anthropic_adapter:get_hermes_home", to: "hermes_constants:get_hermes_home", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.anthropic_adapter:is_claude_code_token_valid", to: "agent.anthropic_credentials:is_claude_code_token_valid", evidence: "listed as moved-lazy"}
+  - {from: "agent.anthropic_adapter:is_rotation_consumed_uncommitted", to: "agent.anthropic_credentials:is_rotation_consumed_uncommitted", evidence: "listed as moved-lazy"}
+  - {from: "agent.anthropic_adapter:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.anthropic_adapter:mark_rotation_consumed_uncommitted", to: "agent.anthropic_credentials:mark_rotation_consumed_uncommitted", evidence: "listed as moved-lazy"}
+  - {from: "agent.anthropic_adapter:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.anthropic_adapter:platform", to: "platform", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.anthropic_adapter:read_claude_code_credentials", to: "agent.anthropic_credentials:read_claude_code_credentials", evidence: "listed as moved-lazy"}
+  - {from: "agent.anthropic_adapter:read_hermes_oauth_credentials", to: "agent.anthropic_credentials:read_hermes_oauth_credentials", evidence: "listed as moved-lazy"}
+  - {from: "agent.anthropic_adapter:refresh_anthropic_oauth_pure", to: "agent.anthropic_credentials:refresh_anthropic_oauth_pure", evidence: "listed as moved-lazy"}
+  - {from: "agent.anthropic_adapter:resolve_anthropic_token", to: "agent.anthropic_credentials:resolve_anthropic_token", evidence: "listed as moved-lazy"}
+  - {from: "agent.anthropic_adapter:run_hermes_oauth_login_pure", to: "agent.anthropic_credentials:run_hermes_oauth_login_pure", evidence: "listed as moved-lazy"}
+  - {from: "agent.anthropic_adapter:run_oauth_setup_token", to: "agent.anthropic_credentials:run_oauth_setup_token", evidence: "listed as moved-lazy"}
+  - {from: "agent.anthropic_adapter:secrets", to: "secrets", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.anthropic_adapter:stat", to: "stat", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.anthropic_adapter:urlparse", to: "urllib.parse:urlparse", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.aux_accounting:get_accounting_context", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.auxiliary_client:NOUS_EXTRA_BODY", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.auxiliary_client:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.auxiliary_client:copy", to: "copy", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.auxiliary_client:get_async_text_auxiliary_client", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.backend_identity:_REASON_SCOPES", note: "deleted with classify_failure_scope, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "agent.backend_identity:classify_failure_scope", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.background_review:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.background_review:is_background_review_enabled", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.bedrock_adapter:CONTEXT_OVERFLOW_PATTERNS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.bedrock_adapter:OVERLOAD_PATTERNS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.bedrock_adapter:THROTTLE_PATTERNS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.bedrock_adapter:call_converse_stream", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.bedrock_adapter:classify_bedrock_error", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.bedrock_adapter:is_context_overflow_error", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.bounded_response:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.bounded_response:read_error_body_or_default", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.browser_provider:Any", to: "typing:Any", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.browser_provider:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.browser_registry:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.browser_registry:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.browser_registry:hermes_home_key", to: "hermes_constants:hermes_home_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.browser_registry:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.codex_runtime:run_codex_create_stream_fallback", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.coding_context:_PROFILES", note: "deleted with get_profile, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "agent.coding_context:coding_system_blocks", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.coding_context:get_profile", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.context_compressor:tool_result_id_variants", to: "agent.message_sanitization:tool_result_id_variants", evidence: "listed as moved-lazy"}
+  - {from: "agent.conversation_compression:CompressionExecutorSaturatedError", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.conversation_loop:COMPRESSION_RETRY_CONTEXT_REDUCED_STATUS_TEMPLATE", to: "agent.conversation_compression:COMPRESSION_RETRY_CONTEXT_REDUCED_STATUS_TEMPLATE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:COMPRESSION_RETRY_MESSAGES_STATUS_TEMPLATE", to: "agent.conversation_compression:COMPRESSION_RETRY_MESSAGES_STATUS_TEMPLATE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:COMPRESSION_RETRY_TOKENS_STATUS_TEMPLATE", to: "agent.conversation_compression:COMPRESSION_RETRY_TOKENS_STATUS_TEMPLATE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:COMPRESSION_RETRY_TOO_LARGE_STATUS_TEMPLATE", to: "agent.conversation_compression:COMPRESSION_RETRY_TOO_LARGE_STATUS_TEMPLATE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:FailoverReason", to: "agent.error_classifier:FailoverReason", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:KawaiiSpinner", to: "agent.display:KawaiiSpinner", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:PARTIAL_STREAM_STUB_ID", to: "hermes_constants:PARTIAL_STREAM_STUB_ID", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:PRE_API_COMPRESSION_STATUS_TEMPLATE", to: "agent.conversation_compression:PRE_API_COMPRESSION_STATUS_TEMPLATE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:adaptive_rate_limit_backoff", to: "agent.retry_utils:adaptive_rate_limit_backoff", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:anchored_context_tokens", to: "agent.model_metadata:anchored_context_tokens", note: "later Hermes code defines it in agent.usage_anchor; check which of the two your Hermes has", evidence: "listed as moved-lazy"}
+  - {from: "agent.conversation_loop:automatic_compaction_status_message", to: "agent.context_engine:automatic_compaction_status_message", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:capture_usage_anchor", to: "agent.model_metadata:capture_usage_anchor", note: "later Hermes code defines it in agent.usage_anchor; check which of the two your Hermes has", evidence: "listed as moved-lazy"}
+  - {from: "agent.conversation_loop:classify_api_error", to: "agent.error_classifier:classify_api_error", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:close_interrupted_tool_sequence", to: "agent.message_sanitization:close_interrupted_tool_sequence", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:coalesce_tool_call_id", to: "agent.message_sanitization:coalesce_tool_call_id", evidence: "listed as moved-lazy"}
+  - {from: "agent.conversation_loop:compose_user_api_content", to: "agent.turn_context:compose_user_api_content", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:compression_blocked_transiently", to: "agent.conversation_compression:compression_blocked_transiently", evidence: "listed as moved-lazy"}
+  - {from: "agent.conversation_loop:compression_skipped_due_to_lock", to: "agent.conversation_compression:compression_skipped_due_to_lock", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:context_compression_timed_out", to: "agent.conversation_compression:context_compression_timed_out", evidence: "listed as moved-lazy"}
+  - {from: "agent.conversation_loop:conversation_history_after_compression", to: "agent.conversation_compression:conversation_history_after_compression", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:env_var_enabled", to: "utils:env_var_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:estimate_messages_tokens_rough", to: "agent.model_metadata:estimate_messages_tokens_rough", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:estimate_request_tokens_rough", to: "agent.model_metadata:estimate_request_tokens_rough", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:estimate_usage_cost", to: "agent.usage_pricing:estimate_usage_cost", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:get_context_length_from_provider_error", to: "agent.model_metadata:get_context_length_from_provider_error", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:has_incomplete_scratchpad", to: "agent.trajectory:has_incomplete_scratchpad", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:is_output_cap_error", to: "agent.model_metadata:is_output_cap_error", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:is_repetition_dominated", to: "agent.repetition_guard:is_repetition_dominated", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:is_zai_coding_overload_error", to: "agent.retry_utils:is_zai_coding_overload_error", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:jittered_backoff", to: "agent.retry_utils:jittered_backoff", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:normalize_usage", to: "agent.usage_pricing:normalize_usage", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:parse_available_output_tokens_from_error", to: "agent.model_metadata:parse_available_output_tokens_from_error", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:random", to: "random", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:reanchor_current_turn_user_idx", to: "agent.turn_context:reanchor_current_turn_user_idx", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:save_context_length", to: "agent.model_metadata:save_context_length", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:serialized_messages_bytes", to: "agent.message_sanitization:serialized_messages_bytes", evidence: "listed as moved-lazy"}
+  - {from: "agent.conversation_loop:splice_provider_projection", to: "agent.provider_projection:splice_provider_projection", evidence: "listed as moved-lazy"}
+  - {from: "agent.conversation_loop:ssl", to: "ssl", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.conversation_loop:sys", to: "sys", evidence: "listed as import; found in the standard library"}
+  - {from: "agent.conversation_loop:zai_coding_overload_retry_ceiling", to: "agent.retry_utils:zai_coding_overload_retry_ceiling", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.credential_sources:register", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.display:get_friendly_tool_labels", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.error_surface:LAYER_RUNTIME", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.estop:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.file_safety:PROFILE_SCOPED_AREAS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.file_safety:classify_cross_profile_target", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.file_safety:get_cross_profile_warning", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.image_gen_provider:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.image_gen_provider:datetime", to: "datetime", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.image_gen_provider:uuid", to: "uuid", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.image_gen_registry:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.image_gen_registry:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.image_gen_registry:hermes_home_key", to: "hermes_constants:hermes_home_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.image_gen_registry:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.learning_graph_render:Grid", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.learning_graph_render:Run", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.lsp.eventlog:_announce_once", note: "deleted with log_no_server_configured, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "agent.lsp.eventlog:_announced_no_server", note: "deleted with log_no_server_configured, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "agent.lsp.eventlog:log_no_server_configured", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.lsp.protocol:ERROR_REQUEST_CANCELLED", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.monitoring.cron_health:GatewayHealthSnapshot", to: "agent.monitoring.gateway_health:GatewayHealthSnapshot", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.monitoring.cron_health:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.monitoring.emitter:TelemetryEmitter", note: "use agent.monitoring.emitter.MonitoringEmitter if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "agent.monitoring.gateway_health:redact_gateway_message", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.monitoring.gateway_health_export:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.nous_rate_guard:atomic_replace", to: "utils:atomic_replace", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.nous_rate_guard:tempfile", to: "tempfile", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.outbound_webhooks:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.outbound_webhooks:datetime", to: "datetime:datetime", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.outbound_webhooks:timezone", to: "datetime:timezone", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.pet.generate.atlas:COLUMNS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.pet.generate.atlas:FRAME_COUNTS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.pet.generate.atlas:ROWS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.pet.generate.atlas:atlas_to_webp_bytes", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.pet.generate.atlas:io", to: "io", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.prompt_builder:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.prompt_builder:org_id_of_path", to: "agent.skill_utils:org_id_of_path", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.prompt_cache_boundary:clear_stable_prefixes", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.proxy_sources.iron_proxy:stat", to: "stat", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.reasoning_effort:CODEX_RESPONSES_EFFORTS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.relay_llm:dataclass", to: "dataclasses:dataclass", evidence: "listed as import; found in the standard library"}
+  - {from: "agent.relay_runtime:auto", to: "enum:auto", evidence: "listed as import; found in the standard library"}
+  - {from: "agent.relay_runtime:emit_mark", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.relay_runtime:ensure_session", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.relay_runtime:get_host", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.relay_runtime:get_session_handle", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.relay_runtime:run_in_session", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.relay_runtime:run_in_session_async", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.relay_tools:asyncio", to: "asyncio", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.relay_tools:inspect", to: "inspect", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.review_idle_queue:List", to: "typing:List", evidence: "listed as import; found in the standard library"}
+  - {from: "agent.secret_sources._cache:FetchResult", to: "agent.secret_sources.base:FetchResult", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.secret_sources._cache:is_valid_env_name", to: "agent.secret_sources.base:is_valid_env_name", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.secret_sources.bitwarden:DiskCache", to: "agent.secret_sources._cache:DiskCache", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.secret_sources.bitwarden:apply_bitwarden_secrets", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.secret_sources.bitwarden:stat", to: "stat", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.secret_sources.command:apply_command_secrets", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.secret_sources.command:get_command_secret", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.secret_sources.command:get_source_environment", to: "agent.secret_sources.base:get_source_environment", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.secret_sources.command:list_command_secrets", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.secret_sources.command:parse_secret_output", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.secret_sources.onepassword:DiskCache", to: "agent.secret_sources._cache:DiskCache", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.secret_sources.onepassword:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.shell_hooks:shlex", to: "shlex", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.skill_bundles:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.skill_utils:get_scan_ordered_skills_dirs", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.ssl_guard:verify_ca_bundle_with_fallback", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.system_prompt:OPENAI_MODEL_EXECUTION_GUIDANCE", to: "agent.prompt_builder:OPENAI_MODEL_EXECUTION_GUIDANCE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.terminal_env_registry:Dict", to: "typing:Dict", evidence: "listed as import; found in the standard library"}
+  - {from: "agent.terminal_env_registry:hermes_home_key", to: "hermes_constants:hermes_home_key", evidence: "listed as moved-lazy"}
+  - {from: "agent.terminal_env_registry:threading", to: "threading", evidence: "listed as import; found in the standard library"}
+  - {from: "agent.transcript_repair:Optional", to: "typing:Optional", evidence: "listed as import; found in the standard library"}
+  - {from: "agent.transcription_provider:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.transcription_provider:logger", note: "it was the module's own logger; use logging.getLogger(\"agent.transcription_provider\")", corrects: "agent.i18n", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.transcription_provider:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.transcription_registry:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.transcription_registry:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.transcription_registry:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.transcription_registry:hermes_home_key", to: "hermes_constants:hermes_home_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.transcription_registry:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.transports.chat_completions:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.transports.codex:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.transports.codex:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.transports.codex:Tuple", to: "typing:Tuple", evidence: "listed as import; found in the standard library"}
+  - {from: "agent.transports.codex_app_server:field", to: "dataclasses:field", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.transports.codex_app_server:time", to: "time", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.tts_registry:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.tts_registry:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.tts_registry:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.tts_registry:hermes_home_key", to: "hermes_constants:hermes_home_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.tts_registry:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.turn_context:IDLE_COMPACTION_STATUS_TEMPLATE", to: "agent.conversation_compression:IDLE_COMPACTION_STATUS_TEMPLATE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.turn_context:PREFLIGHT_COMPRESSION_STATUS_TEMPLATE", to: "agent.conversation_compression:PREFLIGHT_COMPRESSION_STATUS_TEMPLATE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.turn_context:automatic_compaction_status_message", to: "agent.context_engine:automatic_compaction_status_message", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.turn_context:compression_skipped_due_to_lock", to: "agent.conversation_compression:compression_skipped_due_to_lock", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.turn_context:conversation_history_after_compression", to: "agent.conversation_compression:conversation_history_after_compression", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.turn_retry_state:fields", to: "dataclasses:fields", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.usage_pricing:DEFAULT_PRICING", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.video_gen_provider:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.video_gen_provider:datetime", to: "datetime", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.video_gen_provider:uuid", to: "uuid", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.video_gen_registry:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.video_gen_registry:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.video_gen_registry:hermes_home_key", to: "hermes_constants:hermes_home_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.video_gen_registry:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.web_search_provider:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.web_search_registry:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.web_search_registry:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.web_search_registry:hermes_home_key", to: "hermes_constants:hermes_home_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.web_search_registry:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:AIAgent", note: "use run_agent.AIAgent if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "cli:CanonicalUsage", note: "use agent.usage_pricing.CanonicalUsage if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "cli:CompletionsMenu", to: "prompt_toolkit.layout.menus:CompletionsMenu", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:Condition", to: "prompt_toolkit.filters:Condition", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:ConditionalContainer", to: "prompt_toolkit.layout:ConditionalContainer", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:ConditionalProcessor", to: "prompt_toolkit.layout.processors:ConditionalProcessor", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:DEFAULT_BROWSER_CDP_URL", to: "hermes_cli.browser_connect:DEFAULT_BROWSER_CDP_URL", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "cli:Dimension", to: "prompt_toolkit.layout.dimension:Dimension", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:FileHistory", to: "prompt_toolkit.history:FileHistory", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:FormattedTextControl", to: "prompt_toolkit.layout:FormattedTextControl", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:HERMES_AGENT_LOGO", to: "hermes_cli.banner:HERMES_AGENT_LOGO", evidence: "listed as moved-lazy"}
+  - {from: "cli:HERMES_CADUCEUS", to: "hermes_cli.banner:HERMES_CADUCEUS", evidence: "listed as moved-lazy"}
+  - {from: "cli:HSplit", to: "prompt_toolkit.layout:HSplit", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:KeyBindings", to: "prompt_toolkit.key_binding:KeyBindings", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:Layout", to: "prompt_toolkit.layout:Layout", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:PTStyle", to: "prompt_toolkit.styles:Style", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:Panel", to: "rich.panel:Panel", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:PasswordProcessor", to: "prompt_toolkit.layout.processors:PasswordProcessor", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:Processor", to: "prompt_toolkit.layout.processors:Processor", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:SlashCommandAutoSuggest", to: "hermes_cli.commands_completion:SlashCommandAutoSuggest", evidence: "listed as moved-lazy"}
+  - {from: "cli:SlashCommandCompleter", to: "hermes_cli.commands_completion:SlashCommandCompleter", evidence: "listed as moved-lazy"}
+  - {from: "cli:TextArea", to: "prompt_toolkit.widgets:TextArea", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:Transformation", to: "prompt_toolkit.layout.processors:Transformation", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:Window", to: "prompt_toolkit.layout:Window", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:WindowAlign", to: "prompt_toolkit.layout:WindowAlign", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:build_welcome_banner", to: "hermes_cli.banner:build_welcome_banner", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "cli:concurrent", to: "concurrent", import: "concurrent.futures", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:copy", to: "copy", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:display_hermes_home", to: "hermes_constants:display_hermes_home", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "cli:estimate_usage_cost", to: "agent.usage_pricing:estimate_usage_cost", evidence: "listed as moved-lazy"}
+  - {from: "cli:get_all_toolsets", to: "toolsets:get_all_toolsets", evidence: "listed as moved-lazy"}
+  - {from: "cli:get_job", to: "cron.jobs:get_job", evidence: "listed as moved-lazy"}
+  - {from: "cli:get_toolset_for_tool", to: "model_tools:get_toolset_for_tool", evidence: "listed as moved-lazy"}
+  - {from: "cli:get_toolset_info", to: "toolsets:get_toolset_info", evidence: "listed as moved-lazy"}
+  - {from: "cli:init_skin_from_config", to: "hermes_cli.skin_engine:init_skin_from_config", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "cli:is_browser_debug_ready", to: "hermes_cli.browser_connect:is_browser_debug_ready", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "cli:is_table_divider", to: "agent.markdown_tables:is_table_divider", evidence: "listed as moved-lazy"}
+  - {from: "cli:looks_like_table_row", to: "agent.markdown_tables:looks_like_table_row", evidence: "listed as moved-lazy"}
+  - {from: "cli:manual_chrome_debug_command", to: "hermes_cli.browser_connect:manual_chrome_debug_command", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "cli:print_config_warnings", to: "hermes_cli.config:print_config_warnings", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "cli:prompt_for_secret", to: "hermes_cli.callbacks:prompt_for_secret", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "cli:rich_box", to: "rich.box", module: true, evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:set_friendly_tool_labels", to: "agent.display:set_friendly_tool_labels", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "cli:set_tool_preview_max_len", to: "agent.display:set_tool_preview_max_len", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "cli:setup_logging", to: "hermes_logging:setup_logging", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "cli:tempfile", to: "tempfile", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:try_launch_chrome_debug", note: "it came from hermes_cli.browser_connect and was deleted there; keep your own copy if you need it", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "cron.jobs:clear_drift_alerted", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "cron.scheduler:BOT_CHAT_PLATFORM", to: "cron.scheduler_delivery:BOT_CHAT_PLATFORM", evidence: "listed as moved-lazy"}
+  - {from: "cron.scheduler:SharedRouteAdapters", to: "cron.scheduler_preflight:SharedRouteAdapters", evidence: "listed as moved-lazy"}
+  - {from: "cron.scheduler:_KNOWN_DELIVERY_PLATFORMS", to: "cron.scheduler_delivery:_KNOWN_DELIVERY_PLATFORMS", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
+  - {from: "cron.scheduler:_scan_assembled_cron_prompt", to: "cron.scheduler_prompt:_scan_assembled_cron_prompt", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
+  - {from: "cron.scheduler:asyncio", to: "asyncio", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cron.scheduler:cron_delivery_targets", to: "cron.scheduler_delivery:cron_delivery_targets", evidence: "listed as moved-lazy"}
+  - {from: "cron.scheduler:parse_bot_chat_deliver_token", to: "cron.scheduler_delivery:parse_bot_chat_deliver_token", evidence: "listed as moved-lazy"}
+  - {from: "cron.scheduler:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cron.scheduler:signal", to: "signal", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cron.scheduler_provider:provider_supports_fire_cancel", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.browser_control_artifacts:ArtifactOverwrite", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.browser_control_broker:BROWSER_CONTROL_ALL_CAPABILITIES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.config:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.delivery_ledger:debug_rows", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.delivery_ledger:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.disk_status:logger", note: "it was the module's own logger; use logging.getLogger(\"gateway.disk_status\")", corrects: "gateway.run", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.disk_status:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.hosted_room_discussion:json", to: "json", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.hosted_room_driver:Iterator", to: "typing:Iterator", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.hosted_room_driver:Path", to: "pathlib:Path", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.hosted_room_driver:contextmanager", to: "contextlib:contextmanager", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.hosted_room_driver:re", to: "re", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.hosted_room_execution_policy:json", to: "json", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.hosted_room_execution_policy:re", to: "re", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.hosted_room_peer:RoomLinkProbe", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.hosted_room_peer:_LINK_PRIORITY", note: "deleted with select_room_link, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "gateway.hosted_room_peer:select_room_link", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.hosted_room_peer:time", to: "time", evidence: "listed as import; read in a compat block"}
+  - {from: "gateway.hosted_room_replicas:MAX_EVENT_JSON_BYTES", to: "gateway.hosted_rooms:MAX_EVENT_JSON_BYTES", evidence: "listed as moved-lazy"}
+  - {from: "gateway.hosted_room_replicas:MAX_ROOM_ID_CHARS", to: "gateway.hosted_rooms:MAX_ROOM_ID_CHARS", evidence: "listed as moved-lazy"}
+  - {from: "gateway.hosted_room_replicas:Path", to: "pathlib:Path", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.hosted_room_replicas:time", to: "time", evidence: "listed as import; read in a compat block"}
+  - {from: "gateway.hosted_rooms:Iterator", to: "typing:Iterator", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.hosted_rooms:NoReturn", to: "typing:NoReturn", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.hosted_rooms:contextmanager", to: "contextlib:contextmanager", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.hosted_rooms:time", to: "time", evidence: "listed as import; read in a compat block"}
+  - {from: "gateway.kanban_watchers:Callable", to: "typing:Callable", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.kanban_watchers:Context", to: "contextvars:Context", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.kanban_watchers:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.kanban_watchers:re", to: "re", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.kanban_watchers:sqlite3", to: "sqlite3", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.kanban_watchers:t", to: "agent.i18n:t", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.memory_status:logger", note: "it was the module's own logger; use logging.getLogger(\"gateway.memory_status\")", corrects: "gateway.run", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.memory_status:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.helpers:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.helpers:TYPE_CHECKING", to: "typing:TYPE_CHECKING", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.helpers:TextBatchAggregator", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.helpers:asyncio", to: "asyncio", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.qqbot:ApprovalSender", note: "it came from gateway.platforms.qqbot.keyboards and was deleted there; keep your own copy if you need it", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "gateway.platforms.qqbot.adapter:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.qqbot.adapter:mimetypes", to: "mimetypes", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.qqbot.chunked_upload:ApiRequestFn", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.qqbot.chunked_upload:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.qqbot.chunked_upload:functools", to: "functools", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.qqbot.keyboards:ApprovalSender", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.qqbot.keyboards:Awaitable", to: "typing:Awaitable", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.qqbot.keyboards:Callable", to: "typing:Callable", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.qqbot.keyboards:PostMessageFn", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.qqbot.keyboards:logger", note: "it was the module's own logger; use logging.getLogger(\"gateway.platforms.qqbot.keyboards\")", corrects: "gateway.platforms.qqbot.adapter", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.platforms.qqbot.keyboards:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.signal:DEFAULT_EXT_TO_MIME", to: "gateway.platforms.media_cache:DEFAULT_EXT_TO_MIME", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.platforms.signal:TYPING_INTERVAL", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.weixin:MSG_TYPE_USER", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.weixin:struct", to: "struct", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.yuanbao:AUTH_FAILED_CODES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.yuanbao:AUTH_RETRYABLE_CODES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.yuanbao:FileUrlHandler", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.yuanbao:GroupQueryService", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.yuanbao:REPLY_REF_TTL_S", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.yuanbao:get_active_adapter", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.yuanbao:send_yuanbao_direct", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.yuanbao_media:COS_USE_ACCELERATE", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.yuanbao_proto:DEBUG_MODE", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.yuanbao_proto:_encode_forward_msg", note: "deleted with encode_forward_msg_data, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "gateway.platforms.yuanbao_proto:_encode_forward_msg_content", note: "deleted with encode_forward_msg_data, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "gateway.platforms.yuanbao_proto:_encode_forward_multimedia", note: "deleted with encode_forward_msg_data, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "gateway.platforms.yuanbao_proto:encode_forward_msg_data", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.yuanbao_proto:logger", note: "it was the module's own logger; use logging.getLogger(\"gateway.platforms.yuanbao_proto\")", corrects: "gateway.platforms.base", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.platforms.yuanbao_proto:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.relay:relay_bot_username", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.relay.adapter:cast", to: "typing:cast", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.relay.auth:DELIVERY_SIG_HEADER", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.relay.auth:DELIVERY_TS_HEADER", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.relay.auth:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.relay.auth:Sequence", to: "typing:Sequence", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.relay.auth:_DEFAULT_MAX_SKEW_SECONDS", note: "deleted with verify_delivery_signature, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "gateway.relay.auth:_delivery_payload", note: "deleted with verify_delivery_signature, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "gateway.relay.auth:_hmac_hex", note: "deleted with verify_delivery_signature, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "gateway.relay.auth:verify_delivery_signature", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.relay.auth:verify_signature", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.relay.auth:verify_token", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.response_filters:SILENT_REPLY_TOKEN", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.restart_loop_guard:is_restart_loop_tripped", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.run:Awaitable", to: "typing:Awaitable", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.run:Context", to: "contextvars:Context", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.run:DEFAULT_GATEWAY_POST_INTERRUPT_GRACE_TIMEOUT", to: "gateway.restart:DEFAULT_GATEWAY_POST_INTERRUPT_GRACE_TIMEOUT", evidence: "listed as moved-lazy"}
+  - {from: "gateway.run:DEFAULT_HEARTBEAT_INTERVAL_S", to: "gateway.shutdown_watchdog:DEFAULT_HEARTBEAT_INTERVAL_S", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:DEFAULT_LEASE_WAIT", to: "gateway.turn_lease:DEFAULT_LEASE_WAIT", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:DEFAULT_LOOP_WATCHDOG_INTERVAL_S", to: "gateway.shutdown_watchdog:DEFAULT_LOOP_WATCHDOG_INTERVAL_S", evidence: "listed as moved-lazy"}
+  - {from: "gateway.run:DEFAULT_LOOP_WATCHDOG_MAX_STRIKES", to: "gateway.shutdown_watchdog:DEFAULT_LOOP_WATCHDOG_MAX_STRIKES", evidence: "listed as moved-lazy"}
+  - {from: "gateway.run:DEFAULT_LOOP_WATCHDOG_TIMEOUT_S", to: "gateway.shutdown_watchdog:DEFAULT_LOOP_WATCHDOG_TIMEOUT_S", evidence: "listed as moved-lazy"}
+  - {from: "gateway.run:EphemeralReply", to: "gateway.platforms.base:EphemeralReply", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:GATEWAY_FATAL_CONFIG_EXIT_CODE", to: "gateway.restart:GATEWAY_FATAL_CONFIG_EXIT_CODE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:GATEWAY_SERVICE_RESTART_EXIT_CODE", to: "gateway.restart:GATEWAY_SERVICE_RESTART_EXIT_CODE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:SessionEntry", to: "gateway.session:SessionEntry", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:TranscriptReadError", to: "gateway.session_transcript:TranscriptReadError", evidence: "listed as moved-lazy"}
+  - {from: "gateway.run:TurnContext", to: "gateway.turn_context:TurnContext", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:TurnLeaseTimeoutError", to: "gateway.turn_lease:TurnLeaseTimeoutError", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:TurnRunner", to: "gateway.run_turn_runner:TurnRunner", evidence: "listed as moved-lazy"}
+  - {from: "gateway.run:Union", to: "typing:Union", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.run:arm_shutdown_watchdog", to: "gateway.shutdown_watchdog:arm_shutdown_watchdog", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:atomic_json_write", to: "utils:atomic_json_write", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:base_url_hostname", to: "utils:base_url_hostname", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:build_auto_tts_output_path", to: "gateway.platforms.base:build_auto_tts_output_path", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:build_channel_continuity_note", to: "gateway.session:build_channel_continuity_note", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:build_session_context", to: "gateway.session:build_session_context", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:build_session_context_prompt", to: "gateway.session:build_session_context_prompt", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:consume_detached_task_result", to: "agent.async_utils:consume_detached_task_result", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:faulthandler", to: "faulthandler", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.run:functools", to: "functools", evidence: "listed as import; found in the standard library"}
+  - {from: "gateway.run:inspect", to: "inspect", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.run:is_global_startup_conflict", to: "gateway.restart:is_global_startup_conflict", evidence: "listed as moved-lazy"}
+  - {from: "gateway.run:is_shared_multi_user_session", to: "gateway.session:is_shared_multi_user_session", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:is_truthy_value", to: "utils:is_truthy_value", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:load_dotenv", to: "dotenv:load_dotenv", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.run:looks_like_telegram_private_chat_id", to: "gateway.delivery:looks_like_telegram_private_chat_id", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:loop_heartbeat_forever", to: "gateway.shutdown_watchdog:loop_heartbeat_forever", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:merge_pending_message_event", to: "gateway.platforms.base:merge_pending_message_event", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:neutralize_untrusted_inline_text", to: "gateway.session:neutralize_untrusted_inline_text", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:parse_cron_drain_timeout", to: "gateway.restart:parse_cron_drain_timeout", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:parse_restart_after_turn_timeout", to: "gateway.restart:parse_restart_after_turn_timeout", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:parse_restart_drain_timeout", to: "gateway.restart:parse_restart_drain_timeout", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:parse_signal_interrupt_grace_timeout", to: "gateway.restart:parse_signal_interrupt_grace_timeout", evidence: "listed as moved-lazy"}
+  - {from: "gateway.run:project_compaction_message_for_display", to: "agent.compaction_display:project_compaction_message_for_display", evidence: "listed as moved-lazy"}
+  - {from: "gateway.run:queue", to: "queue", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.run:repair_explicit_computer_use_media_paths", to: "gateway.media_repair:repair_explicit_computer_use_media_paths", evidence: "listed as moved-lazy"}
+  - {from: "gateway.run:resolve_cron_drain_budget", to: "gateway.restart:resolve_cron_drain_budget", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:resolve_delivery_transport", to: "gateway.delivery:resolve_delivery_transport", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:resolve_shutdown_watchdog_delay", to: "gateway.shutdown_watchdog:resolve_shutdown_watchdog_delay", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:start_loop_liveness_watchdog", to: "gateway.shutdown_watchdog:start_loop_liveness_watchdog", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:t", to: "agent.i18n:t", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.run:timedelta", to: "datetime:timedelta", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.run:timezone", to: "datetime:timezone", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.run:utf16_len", to: "gateway.platforms.base:utf16_len", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.session:SessionResetPolicy", to: "gateway.config:SessionResetPolicy", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.session:TranscriptReadError", to: "gateway.session_transcript:TranscriptReadError", evidence: "listed as moved-lazy"}
+  - {from: "gateway.session:atomic_replace", to: "utils:atomic_replace", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.session:auto_continue_freshness_window", to: "gateway.session_lifecycle:auto_continue_freshness_window", evidence: "listed as moved-lazy"}
+  - {from: "gateway.session:extract_api_content_sidecar", to: "agent.turn_context:extract_api_content_sidecar", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.session:normalize_whatsapp_identifier", to: "gateway.whatsapp_identity:normalize_whatsapp_identifier", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.session:replace", to: "dataclasses:replace", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.session:uuid", to: "uuid", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.slash_access:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.slash_commands:Any", to: "typing:Any", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.slash_commands:HISTORY_UNREADABLE", to: "gateway.slash_commands_status:HISTORY_UNREADABLE", evidence: "listed as moved-lazy"}
+  - {from: "gateway.slash_commands:MessageType", to: "gateway.platforms.base:MessageType", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.slash_commands:SessionSource", to: "gateway.session:SessionSource", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.slash_commands:base_url_host_matches", to: "utils:base_url_host_matches", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.slash_commands:build_session_key", to: "gateway.session:build_session_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.slash_commands:clear_model_endpoint_credentials", to: "hermes_cli.config:clear_model_endpoint_credentials", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.slash_commands:extract_api_content_sidecar", to: "agent.turn_context:extract_api_content_sidecar", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.slash_commands:fetch_account_usage", to: "agent.account_usage:fetch_account_usage", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.slash_commands:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.slash_commands:is_shared_multi_user_session", to: "gateway.session:is_shared_multi_user_session", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.slash_commands:render_account_usage_lines", to: "agent.account_usage:render_account_usage_lines", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.startup_watchdog", to: "hermes_startup_watchdog", note: "the old module re-exported hermes_startup_watchdog, not gateway.shutdown_watchdog", corrects: "gateway.shutdown_watchdog", evidence: "listed as module-stub; checked against v0.20.3"}
+  - {from: "gateway.status:clear_planned_stop_marker", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.status:is_gateway_running", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.sticker_cache:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.sticker_cache:tempfile", to: "tempfile", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.stream_consumer:MEDIA_TAG_CLEANUP_RE", to: "gateway.platforms.base:MEDIA_TAG_CLEANUP_RE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.stream_consumer:escape_code_fences_for_display", to: "gateway.stream_consumer_fences:escape_code_fences_for_display", evidence: "listed as moved-lazy"}
+  - {from: "gateway.stream_dispatch:ToolCallFinished", to: "gateway.stream_events:ToolCallFinished", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "gateway.systemd_notify:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.agent_import:backup_memory_file", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.agent_import:default_source_dir", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.auth:BaseHTTPRequestHandler", to: "http.server:BaseHTTPRequestHandler", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.auth:CODEX_OAUTH_USER_AGENT", to: "hermes_cli.auth_constants:CODEX_OAUTH_USER_AGENT", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:CODEX_QUOTA_PROBE_MIN_INTERVAL_SECONDS", to: "hermes_cli.auth_codex:CODEX_QUOTA_PROBE_MIN_INTERVAL_SECONDS", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:DEFAULT_SPOTIFY_REDIRECT_URI", to: "hermes_cli.auth_constants:DEFAULT_SPOTIFY_REDIRECT_URI", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:DEVICE_AUTH_POLL_INTERVAL_CAP_SECONDS", to: "hermes_cli.auth_constants:DEVICE_AUTH_POLL_INTERVAL_CAP_SECONDS", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:HTTPServer", to: "http.server:HTTPServer", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.auth:MINIMAX_OAUTH_GRANT_TYPE", to: "hermes_cli.auth_constants:MINIMAX_OAUTH_GRANT_TYPE", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:NOUS_INFERENCE_INVOKE_SCOPE", to: "hermes_cli.auth_constants:NOUS_INFERENCE_INVOKE_SCOPE", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:NOUS_SHARED_STORE_FILENAME", to: "hermes_cli.auth_nous:NOUS_SHARED_STORE_FILENAME", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:OAUTH_OVER_SSH_DOCS_URL", to: "hermes_cli.auth_constants:OAUTH_OVER_SSH_DOCS_URL", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:QWEN_OAUTH_CLIENT_ID", to: "hermes_cli.auth_constants:QWEN_OAUTH_CLIENT_ID", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:QWEN_OAUTH_TOKEN_URL", to: "hermes_cli.auth_constants:QWEN_OAUTH_TOKEN_URL", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:SINGLE_USE_OAUTH_SINGLETON_FILES", to: "hermes_cli.auth_oauth_grants:SINGLE_USE_OAUTH_SINGLETON_FILES", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:SPOTIFY_ACCESS_TOKEN_REFRESH_SKEW_SECONDS", to: "hermes_cli.auth_constants:SPOTIFY_ACCESS_TOKEN_REFRESH_SKEW_SECONDS", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:SPOTIFY_DASHBOARD_URL", to: "hermes_cli.auth_constants:SPOTIFY_DASHBOARD_URL", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:TYPE_CHECKING", to: "typing:TYPE_CHECKING", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.auth:XAI_OAUTH_DEVICE_CODE_URL", to: "hermes_cli.auth_constants:XAI_OAUTH_DEVICE_CODE_URL", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:XAI_OAUTH_DISCOVERY_URL", to: "hermes_cli.auth_constants:XAI_OAUTH_DISCOVERY_URL", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:XAI_OAUTH_ISSUER", to: "hermes_cli.auth_constants:XAI_OAUTH_ISSUER", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.auth:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.auth:parse_qs", to: "urllib.parse:parse_qs", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.auth:refresh_nous_oauth_pure", to: "hermes_cli.auth_nous:refresh_nous_oauth_pure", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.auth:ssl", to: "ssl", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.auth:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.auth:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.auth:urlencode", to: "urllib.parse:urlencode", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.backup:copy_db_and_verify", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.browser_connect:try_launch_chrome_debug", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.callbacks:approval_callback", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.callbacks:clarify_callback", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.checkpoints:cmd_list", note: "it called hermes_cli.checkpoints.cmd_status, so call that (the name in hermes_cli.plugins_cmd lists plugins)", corrects: "hermes_cli.plugins_cmd", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.checkpoints:datetime", to: "datetime:datetime", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:Any", to: "typing:Any", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:AutoSuggest", to: "prompt_toolkit.auto_suggest:AutoSuggest", manual: true, note: "Hermes imported this inside try, because prompt_toolkit may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:Callable", to: "collections.abc:Callable", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:Completer", to: "prompt_toolkit.completion:Completer", manual: true, note: "Hermes imported this inside try, because prompt_toolkit may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:Completion", to: "prompt_toolkit.completion:Completion", manual: true, note: "Hermes imported this inside try, because prompt_toolkit may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:Mapping", to: "collections.abc:Mapping", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:Sequence", to: "collections.abc:Sequence", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.commands:SlashCommandAutoSuggest", to: "hermes_cli.commands_completion:SlashCommandAutoSuggest", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.commands:SlashCommandCompleter", to: "hermes_cli.commands_completion:SlashCommandCompleter", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.commands:Suggestion", to: "prompt_toolkit.auto_suggest:Suggestion", manual: true, note: "Hermes imported this inside try, because prompt_toolkit may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:_CMD_NAME_LIMIT", note: "deleted with discord_skill_commands, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "hermes_cli.commands:_clamp_command_names", note: "deleted with discord_skill_commands, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "hermes_cli.commands:_collect_gateway_skill_entries", note: "deleted with discord_skill_commands, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "hermes_cli.commands:_requires_argument", note: "deleted with discord_skill_commands, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "hermes_cli.commands:discord_skill_commands", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.commands:discord_skill_commands_by_category", to: "hermes_cli.commands_platforms:discord_skill_commands_by_category", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.commands:field", to: "dataclasses:field", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:key", note: "it was only a loop variable left at module level", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:m", note: "it was only a loop variable left at module level", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:slack_app_manifest", to: "hermes_cli.commands_platforms:slack_app_manifest", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.commands:slack_native_slashes", to: "hermes_cli.commands_platforms:slack_native_slashes", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.commands:slack_subcommand_map", to: "hermes_cli.commands_platforms:slack_subcommand_map", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.commands:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.commands:telegram_bot_commands", to: "hermes_cli.commands_platforms:telegram_bot_commands", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.commands:telegram_menu_commands", to: "hermes_cli.commands_platforms:telegram_menu_commands", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.commands:telegram_menu_max_commands", to: "hermes_cli.commands_platforms:telegram_menu_max_commands", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.commands:time", to: "time", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.config:_install_method_project_root", note: "deleted with stamp_install_method, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "hermes_cli.config:normalize_route_base_url", to: "hermes_cli.route_identity:normalize_route_base_url", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.config:stamp_install_method", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.console_engine:shlex", to: "shlex", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.curses_ui:Protocol", to: "typing:Protocol", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.dashboard_auth.audit:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.dashboard_auth.middleware:DashboardAuthProvider", to: "hermes_cli.dashboard_auth.base:DashboardAuthProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.dingtalk_auth:logger", note: "it was the module's own logger; use logging.getLogger(\"hermes_cli.dingtalk_auth\")", corrects: "hermes_cli.auth", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.dingtalk_auth:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.doctor:FTS_STORAGE_VERSION", to: "hermes_state_common:FTS_STORAGE_VERSION", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.doctor:OPENROUTER_MODELS_URL", to: "hermes_constants:OPENROUTER_MODELS_URL", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.doctor:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.doctor:STATE_DB_SIZE_WARN_BYTES", to: "hermes_cli.doctor_state:STATE_DB_SIZE_WARN_BYTES", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.doctor:agent_browser_runnable", to: "hermes_constants:agent_browser_runnable", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.doctor:base_url_host_matches", to: "utils:base_url_host_matches", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.doctor:check_certificates", to: "hermes_cli.doctor_platform:check_certificates", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.doctor:check_fail", note: "use hermes_cli.doctor_report.check_fail if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.doctor:check_macos_full_disk_access", to: "hermes_cli.doctor_platform:check_macos_full_disk_access", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.doctor:check_macos_tcc_anchor", to: "hermes_cli.doctor_platform:check_macos_tcc_anchor", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.doctor:check_macos_tcc_grants", to: "hermes_cli.doctor_platform:check_macos_tcc_grants", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.doctor:check_ok", note: "use hermes_cli.doctor_report.check_ok if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.doctor:check_warn", note: "use hermes_cli.doctor_report.check_warn if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.doctor:collect_deprecated_config_keys", to: "hermes_cli.doctor_config:collect_deprecated_config_keys", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.doctor:collect_deprecated_env_vars", to: "hermes_cli.doctor_config:collect_deprecated_env_vars", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.doctor:collect_relay_plugin_cutover_findings", to: "hermes_cli.doctor_config:collect_relay_plugin_cutover_findings", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.doctor:describe_vercel_auth", to: "hermes_cli.vercel_auth:describe_vercel_auth", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.doctor:detect_install_method", to: "hermes_cli.config:detect_install_method", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.doctor:importlib", to: "importlib", import: "importlib.util", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.doctor:is_nix_install_method", to: "hermes_cli.config:is_nix_install_method", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.doctor:managed_scope_check", to: "hermes_cli.doctor_config:managed_scope_check", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.doctor:recommended_update_command_for_method", to: "hermes_cli.config:recommended_update_command_for_method", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.doctor:report_deprecated_config_and_env", to: "hermes_cli.doctor_config:report_deprecated_config_and_env", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.doctor:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.doctor:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.doctor_live:ELEVENLABS_VOICES_URL", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.doctor_live:FAL_MODELS_URL", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.doctor_live:FIRECRAWL_HEALTH_URL", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.doctor_live:GROQ_MODELS_URL", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.doctor_live:OPENAI_MODELS_URL", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.focus_view:FOCUS_USAGE", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.focus_view:effective_tool_progress_mode", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.foreign_sessions:list_claude_sessions", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.foreign_sessions:list_codex_sessions", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.gateway:DEFAULT_GATEWAY_RESTART_AFTER_TURN_TIMEOUT", to: "gateway.restart:DEFAULT_GATEWAY_RESTART_AFTER_TURN_TIMEOUT", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.gateway:print_systemd_linger_guidance", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.gitlock:is_ancestor_of_head", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.heartbeat:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.journey:cmd_journey", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.kanban:Any", to: "typing:Any", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.kanban_db:DEFAULT_BUSY_TIMEOUT_MS", to: "hermes_cli.kanban_db_connect:DEFAULT_BUSY_TIMEOUT_MS", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:DEFAULT_LOG_BACKUP_COUNT", to: "hermes_cli.kanban_db_dispatch:DEFAULT_LOG_BACKUP_COUNT", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:DEFAULT_LOG_ROTATE_BYTES", to: "hermes_cli.kanban_db_dispatch:DEFAULT_LOG_ROTATE_BYTES", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:DEFAULT_SPAWN_FAILURE_LIMIT", note: "use hermes_cli.kanban_db.DEFAULT_FAILURE_LIMIT if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.kanban_db:DERIVED_MAX_IN_PROGRESS_CEILING", to: "hermes_cli.kanban_db_dispatch:DERIVED_MAX_IN_PROGRESS_CEILING", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:DERIVED_MAX_IN_PROGRESS_FLOOR", to: "hermes_cli.kanban_db_dispatch:DERIVED_MAX_IN_PROGRESS_FLOOR", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:KANBAN_TERMINAL_TIMEOUT_GRACE_SECONDS", to: "hermes_cli.kanban_db_dispatch:KANBAN_TERMINAL_TIMEOUT_GRACE_SECONDS", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:KanbanDbCorruptError", to: "hermes_cli.kanban_db_connect:KanbanDbCorruptError", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:MEMORY_GUARD_MB_PER_WORKER", to: "hermes_cli.kanban_db_dispatch:MEMORY_GUARD_MB_PER_WORKER", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:Mapping", to: "typing:Mapping", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.kanban_db:RepairResult", to: "hermes_cli.kanban_db_connect:RepairResult", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:add_notify_sub", to: "hermes_cli.kanban_db_notify:add_notify_sub", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:advance_notify_cursor", to: "hermes_cli.kanban_db_notify:advance_notify_cursor", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:check_respawn_guard", to: "hermes_cli.kanban_db_dispatch:check_respawn_guard", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:claim_unseen_events_for_sub", to: "hermes_cli.kanban_db_notify:claim_unseen_events_for_sub", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:configured_max_in_progress", to: "hermes_cli.kanban_db_dispatch:configured_max_in_progress", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:connect", to: "hermes_cli.kanban_db_connect:connect", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:connect_closing", to: "hermes_cli.kanban_db_connect:connect_closing", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:count_notify_subs", to: "hermes_cli.kanban_db_notify:count_notify_subs", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:count_running_tasks", to: "hermes_cli.kanban_db_dispatch:count_running_tasks", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:count_running_tasks_other_boards", to: "hermes_cli.kanban_db_dispatch:count_running_tasks_other_boards", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:derive_default_max_in_progress", to: "hermes_cli.kanban_db_dispatch:derive_default_max_in_progress", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:detect_crashed_workers", to: "hermes_cli.kanban_db_dispatch:detect_crashed_workers", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:detect_stale_running", to: "hermes_cli.kanban_db_dispatch:detect_stale_running", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:dispatch_once", to: "hermes_cli.kanban_db_dispatch:dispatch_once", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:enforce_max_runtime", to: "hermes_cli.kanban_db_dispatch:enforce_max_runtime", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:field", to: "dataclasses:field", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.kanban_db:has_spawnable_ready", to: "hermes_cli.kanban_db_dispatch:has_spawnable_ready", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:has_spawnable_review", to: "hermes_cli.kanban_db_dispatch:has_spawnable_review", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.kanban_db:heartbeat_worker", to: "hermes_cli.kanban_db_dispatch:heartbeat_worker", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:list_notify_subs", to: "hermes_cli.kanban_db_notify:list_notify_subs", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:parent_results", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.kanban_db:purge_stale_done_notify_subs", to: "hermes_cli.kanban_db_notify:purge_stale_done_notify_subs", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:random", to: "random", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.kanban_db:reap_worker_zombies", to: "hermes_cli.kanban_db_dispatch:reap_worker_zombies", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:reconcile_orphaned_running", to: "hermes_cli.kanban_db_dispatch:reconcile_orphaned_running", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:remove_notify_sub", to: "hermes_cli.kanban_db_notify:remove_notify_sub", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:repair_db", to: "hermes_cli.kanban_db_connect:repair_db", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:resolve_max_in_progress", to: "hermes_cli.kanban_db_dispatch:resolve_max_in_progress", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:resolve_workspace", to: "hermes_cli.kanban_db_workspace:resolve_workspace", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:review_dispatch_enabled", to: "hermes_cli.kanban_db_dispatch:review_dispatch_enabled", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:rewind_notify_cursor", to: "hermes_cli.kanban_db_notify:rewind_notify_cursor", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:run_daemon", to: "hermes_cli.kanban_db_dispatch:run_daemon", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:set_branch_name", to: "hermes_cli.kanban_db_workspace:set_branch_name", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:set_workspace_path", to: "hermes_cli.kanban_db_workspace:set_workspace_path", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.kanban_db:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.kanban_db:unseen_events_for_sub", to: "hermes_cli.kanban_db_notify:unseen_events_for_sub", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_db:worker_log_rotation_config", to: "hermes_cli.kanban_db_dispatch:worker_log_rotation_config", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.kanban_decompose:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.kanban_decompose:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.kanban_diagnostics:DIAGNOSTIC_KINDS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.local_runtime.binaries:get_hermes_home", to: "hermes_constants:get_hermes_home", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.local_runtime.bootstrap:get_hermes_home", to: "hermes_constants:get_hermes_home", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.local_runtime.capabilities:json", to: "json", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.local_runtime.capabilities:urllib", to: "urllib", import: "urllib.request", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.local_runtime.catalog:find_variant", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.local_runtime.catalog:re", to: "re", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.local_runtime.catalog:recommended_id", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.local_runtime.hf_browse:field", to: "dataclasses:field", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.main:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.main:line_input", to: "hermes_cli.cli_output:line_input", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.main:shlex", to: "shlex", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.main:stat", to: "stat", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.main:tempfile", to: "tempfile", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.mcp_picker:color", to: "hermes_cli.colors:color", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.mcp_security:is_mcp_server_entry_suspicious", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.middleware:API_EXECUTION_MIDDLEWARE", note: "use hermes_cli.middleware.LLM_EXECUTION_MIDDLEWARE if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.middleware:API_REQUEST_MIDDLEWARE", note: "use hermes_cli.middleware.LLM_REQUEST_MIDDLEWARE if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.middleware:apply_api_request_middleware", note: "use hermes_cli.middleware.apply_llm_request_middleware if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.middleware:run_api_execution_middleware", note: "use hermes_cli.middleware.run_llm_execution_middleware if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.moa_config:build_moa_turn_prompt", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.moa_config:encode_moa_turn", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.moa_config:list_moa_presets", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.moa_config:set_active_moa_preset", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.model_setup_flows:BEDROCK_GEO_PREFIXES", to: "hermes_cli.model_setup_flows_bedrock:BEDROCK_GEO_PREFIXES", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.model_setup_flows:bedrock_model_routable_from_region", to: "hermes_cli.model_setup_flows_bedrock:bedrock_model_routable_from_region", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.model_setup_flows:bedrock_region_geo_prefix", to: "hermes_cli.model_setup_flows_bedrock:bedrock_region_geo_prefix", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.model_setup_flows:custom_provider_slug", to: "hermes_cli.providers:custom_provider_slug", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.model_setup_flows:line_input", to: "hermes_cli.cli_output:line_input", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.model_setup_flows:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.model_setup_flows:urllib", to: "urllib", import: "urllib.parse", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.model_switch:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.model_switch:base_url_host_matches", to: "utils:base_url_host_matches", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.model_switch:custom_provider_slug", to: "hermes_cli.providers:custom_provider_slug", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.model_switch:http", to: "http", import: "http.client", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.model_switch:list_picker_providers", to: "hermes_cli.model_switch_providers:list_picker_providers", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.model_switch:prewarm_picker_cache_async", to: "hermes_cli.model_switch_providers:prewarm_picker_cache_async", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.model_switch:time", to: "time", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.models:LMStudioLoadResult", to: "hermes_cli.models_local:LMStudioLoadResult", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:NamedTuple", to: "typing:NamedTuple", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.models:PROVIDER_GROUPS", to: "hermes_cli.models_catalog_static:PROVIDER_GROUPS", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:ProviderEntry", to: "hermes_cli.models_catalog_static:ProviderEntry", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:_OPENCODE_KEYLESS_EXTRA_SLUGS", note: "deleted with is_opencode_zen_free_model, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "hermes_cli.models:atomic_json_write", to: "utils:atomic_json_write", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:base_url_host_matches", to: "utils:base_url_host_matches", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.models:compute_sale_discount", to: "hermes_cli.models_pricing:compute_sale_discount", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:ensure_lmstudio_model_loaded", to: "hermes_cli.models_local:ensure_lmstudio_model_loaded", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:fetch_ai_gateway_pricing", to: "hermes_cli.models_pricing:fetch_ai_gateway_pricing", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:fetch_lmstudio_models", to: "hermes_cli.models_local:fetch_lmstudio_models", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:fetch_models_with_pricing", to: "hermes_cli.models_pricing:fetch_models_with_pricing", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:fetch_ollama_local_models", to: "hermes_cli.models_local:fetch_ollama_local_models", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:get_cached_nous_inference_base_url", to: "hermes_cli.models_pricing:get_cached_nous_inference_base_url", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:get_close_matches", to: "difflib:get_close_matches", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.models:get_pricing_for_provider", to: "hermes_cli.models_pricing:get_pricing_for_provider", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:group_providers", to: "hermes_cli.models_catalog_static:group_providers", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:http", to: "http", import: "http.client", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.models:is_nous_free_tier", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.models:is_opencode_zen_free_model", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.models:lmstudio_model_reasoning_options", to: "hermes_cli.models_local:lmstudio_model_reasoning_options", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:nous_catalog_url", to: "hermes_cli.models_reasoning_caps:nous_catalog_url", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:nous_model_reasoning_capabilities", to: "hermes_cli.models_reasoning_caps:nous_model_reasoning_capabilities", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:nous_policy_allowed_ids", to: "hermes_cli.models_pricing:nous_policy_allowed_ids", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:ollama_model_supports_thinking", to: "hermes_cli.models_local:ollama_model_supports_thinking", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:openrouter_model_reasoning_capabilities", to: "hermes_cli.models_reasoning_caps:openrouter_model_reasoning_capabilities", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:parse_openrouter_reasoning_capabilities", to: "hermes_cli.models_reasoning_caps:parse_openrouter_reasoning_capabilities", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:peek_cached_pricing", to: "hermes_cli.models_pricing:peek_cached_pricing", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:pricing_cache_scope", to: "hermes_cli.models_pricing:pricing_cache_scope", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:probe_lmstudio_models", to: "hermes_cli.models_local:probe_lmstudio_models", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:probe_ollama_local_models", to: "hermes_cli.models_local:probe_ollama_local_models", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:provider_group_for_slug", to: "hermes_cli.models_catalog_static:provider_group_for_slug", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:refresh_reasoning_caps_async", to: "hermes_cli.models_reasoning_caps:refresh_reasoning_caps_async", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:restrict_to_nous_policy", to: "hermes_cli.models_pricing:restrict_to_nous_policy", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:should_use_ollama_native_catalog", to: "hermes_cli.models_local:should_use_ollama_native_catalog", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:url_origin", to: "hermes_cli.urllib_security:url_origin", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:validate_requested_model", to: "hermes_cli.models_validate:validate_requested_model", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:warm_nous_reasoning_caps_async", to: "hermes_cli.models_reasoning_caps:warm_nous_reasoning_caps_async", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.models:warm_openrouter_reasoning_caps_async", to: "hermes_cli.models_reasoning_caps:warm_openrouter_reasoning_caps_async", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.nous_billing:BILLING_MANAGE_SCOPE", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.nous_subscription:managed_nous_tools_enabled", to: "tools.tool_backend_helpers:managed_nous_tools_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_runtime", to: "agent.relay_runtime", evidence: "listed as module-stub; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:CLIENT_ACTIVE_MARK", to: "hermes_cli.observability.shared_metrics_contract:CLIENT_ACTIVE_MARK", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:MODEL_CALL_PROFILE_MODEL", to: "hermes_cli.observability.shared_metrics_contract:MODEL_CALL_PROFILE_MODEL", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:SCHEMA_KEY", to: "hermes_cli.observability.shared_metrics_contract:SCHEMA_KEY", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:SCHEMA_VERSION", to: "hermes_cli.observability.shared_metrics_contract:SCHEMA_VERSION", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:SKILL_LIFECYCLE_MARK", to: "hermes_cli.observability.shared_metrics_contract:SKILL_LIFECYCLE_MARK", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:SKILL_LOAD_MARK", to: "hermes_cli.observability.shared_metrics_contract:SKILL_LOAD_MARK", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:TOOL_APPROVAL_MARK", to: "hermes_cli.observability.shared_metrics_contract:TOOL_APPROVAL_MARK", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:TOOL_CALL_SCOPE", to: "hermes_cli.observability.shared_metrics_contract:TOOL_CALL_SCOPE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:model_call_fields", to: "hermes_cli.observability.shared_metrics_contract:model_call_fields", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:prepare_session_start", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:skill_lifecycle_fields", to: "hermes_cli.observability.shared_metrics_contract:skill_lifecycle_fields", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:skill_load_fields", to: "hermes_cli.observability.shared_metrics_contract:skill_load_fields", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:task_start_fields", to: "hermes_cli.observability.shared_metrics_contract:task_start_fields", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:task_terminal_fields", to: "hermes_cli.observability.shared_metrics_contract:task_terminal_fields", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:task_terminal_state", to: "hermes_cli.observability.shared_metrics_contract:task_terminal_state", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:tool_approval_outcome", to: "hermes_cli.observability.shared_metrics_contract:tool_approval_outcome", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:tool_category", to: "hermes_cli.observability.shared_metrics_contract:tool_category", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.observability.relay_shared_metrics:tool_terminal_fields", to: "hermes_cli.observability.shared_metrics_contract:tool_terminal_fields", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.onepassword_secrets_cli:Table", to: "rich.table:Table", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.onepassword_secrets_cli:masked_secret_prompt", to: "hermes_cli.secret_prompt:masked_secret_prompt", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.onepassword_secrets_cli:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.platform_actions:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:CAPABILITY_REGISTRY", to: "hermes_cli.plugin_capabilities:CAPABILITY_REGISTRY", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:ENTRY_POINT_CAPABILITIES_GROUP", to: "hermes_cli.plugins_discovery:ENTRY_POINT_CAPABILITIES_GROUP", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.plugins:Iterable", to: "typing:Iterable", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:LEGACY_RELAY_PLUGIN_KEYS", to: "hermes_cli.relay_plugin_cutover:LEGACY_RELAY_PLUGIN_KEYS", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.plugins:MAX_SYSTEM_PROMPT_SECTIONS", to: "hermes_cli.plugins_dispatch:MAX_SYSTEM_PROMPT_SECTIONS", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.plugins:OBSERVER_SCHEMA_VERSION", to: "hermes_cli.middleware:OBSERVER_SCHEMA_VERSION", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:Type", to: "typing:Type", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:VALID_CAPABILITY_IDS", to: "hermes_cli.plugin_capabilities:VALID_CAPABILITY_IDS", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:_classify_entrypoint_value_kind", to: "hermes_cli.plugins_discovery:_classify_entrypoint_value_kind", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
+  - {from: "hermes_cli.plugins:_select_entry_point_group", to: "hermes_cli.plugins_discovery:_select_entry_point_group", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
+  - {from: "hermes_cli.plugins:cfg_get", to: "hermes_cli.config:cfg_get", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:contextmanager", to: "contextlib:contextmanager", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:contextvars", to: "contextvars", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.plugins:copy", to: "copy", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:fast_safe_load", to: "utils:fast_safe_load", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:format_system_prompt_section", to: "hermes_cli.plugins_dispatch:format_system_prompt_section", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.plugins:get_plugin_subscriptions", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.plugins:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:reset_hermes_home_override", to: "hermes_constants:reset_hermes_home_override", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:set_hermes_home_override", to: "hermes_constants:set_hermes_home_override", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:time", to: "time", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.plugins:unload_plugins", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.plugins:wraps", to: "functools:wraps", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:yaml", to: "yaml", manual: true, note: "Hermes imported this inside try, because yaml may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins_cmd:importlib", to: "importlib", import: "importlib.metadata", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.profile_describer:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.profile_distribution:is_excluded_skill_path", to: "agent.skill_utils:is_excluded_skill_path", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.profiles:has_bundled_skills_opt_out", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.runtime_provider:custom_provider_aliases", to: "hermes_cli.providers:custom_provider_aliases", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.runtime_provider:custom_provider_slug", to: "hermes_cli.providers:custom_provider_slug", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.runtime_provider:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.security_advisories:render_doctor_section", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.setup:Any", to: "typing:Any", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.setup:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.setup:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.setup:get_nous_subscription_features", to: "hermes_cli.nous_subscription:get_nous_subscription_features", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.setup:get_optional_skills_dir", to: "hermes_constants:get_optional_skills_dir", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.setup:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.setup:managed_nous_tools_enabled", to: "tools.tool_backend_helpers:managed_nous_tools_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.setup:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.slack_cli:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.sqlite_safe_read:SQLITE_HEADER_MAGIC", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.status:format_nous_portal_entitlement_message", to: "hermes_cli.nous_account:format_nous_portal_entitlement_message", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.status:get_nous_portal_account_info", to: "hermes_cli.nous_account:get_nous_portal_account_info", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.status:get_nous_subscription_features", to: "hermes_cli.nous_subscription:get_nous_subscription_features", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.status:managed_nous_tools_enabled", to: "tools.tool_backend_helpers:managed_nous_tools_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.status:redact_key", to: "hermes_cli.config:redact_key", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.status:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.telegram_managed_bot:DEFAULT_MANAGER_BOT", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.telegram_managed_bot:_USERNAME_SLUG_ALPHABET", note: "deleted with generate_bot_username, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "hermes_cli.telegram_managed_bot:auto_setup_telegram_bot", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.telegram_managed_bot:generate_bot_username", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.telegram_managed_bot:generate_deep_link", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.telegram_managed_bot:generate_pairing_nonce", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.telegram_managed_bot:generate_username_slug", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.telegram_managed_bot:poll_for_token", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.telegram_managed_bot:poll_pairing_once", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.telegram_managed_bot:secrets", to: "secrets", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.telegram_managed_bot:urllib", to: "urllib", import: "urllib.parse", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.tools_config:MANAGED_FEATURE_COVERAGE_CATEGORY", to: "hermes_cli.nous_subscription:MANAGED_FEATURE_COVERAGE_CATEGORY", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.tools_config:NOUS_MANAGED_PROVIDER", to: "tools.tool_backend_helpers:NOUS_MANAGED_PROVIDER", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.tools_config:base_url_hostname", to: "utils:base_url_hostname", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.tools_config:fal_key_is_configured", to: "tools.tool_backend_helpers:fal_key_is_configured", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.tools_config:format_nous_portal_entitlement_message", to: "hermes_cli.nous_account:format_nous_portal_entitlement_message", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.tools_config:is_truthy_value", to: "utils:is_truthy_value", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.tools_config:save_env_value", to: "hermes_cli.config:save_env_value", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.tools_config:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.tools_config:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.tools_config:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.uninstall:find_shell_configs", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.update_cmd:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.update_cmd:datetime", to: "datetime:datetime", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.update_cmd:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.update_cmd:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.update_inventory:Path", to: "pathlib:Path", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.update_inventory:os", to: "os", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.web_deps:get_dashboard_health", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.web_deps:get_session_token", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.web_deps:has_valid_session_token", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.web_deps:late_attr", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.web_routers.cron:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_routers.mcp:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_routers.sessions:Any", to: "typing:Any", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_routers.sessions:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_routers.sessions:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_routers.skills:LateState", to: "hermes_cli.web_deps:LateState", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_routers.skills:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_routers.tools:LateState", to: "hermes_cli.web_deps:LateState", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_routers.tools:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:AudioTranscriptionRequest", to: "hermes_cli.web_models:AudioTranscriptionRequest", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:AutomationBlueprintInstantiate", to: "hermes_cli.web_models:AutomationBlueprintInstantiate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:BackupRequest", to: "hermes_cli.web_models:BackupRequest", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:BaseModel", to: "pydantic:BaseModel", manual: true, note: "Hermes imported this inside try, because pydantic may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:BulkDeleteSessions", to: "hermes_cli.web_models:BulkDeleteSessions", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:CONFIG_SCHEMA", to: "hermes_cli.web_server_config:CONFIG_SCHEMA", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:ChatImageUpload", to: "hermes_cli.web_models:ChatImageUpload", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ConfigUpdate", to: "hermes_cli.web_models:ConfigUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:CredentialPoolAdd", to: "hermes_cli.web_models:CredentialPoolAdd", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:CronJobCreate", to: "hermes_cli.web_models:CronJobCreate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:CronJobUpdate", to: "hermes_cli.web_models:CronJobUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:CuratorPause", to: "hermes_cli.web_models:CuratorPause", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:CustomEndpointUpdate", to: "hermes_cli.web_models:CustomEndpointUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:DEFAULT_CONFIG", to: "hermes_cli.config:DEFAULT_CONFIG", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:DebugShareRequest", to: "hermes_cli.web_models:DebugShareRequest", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:EnvVarDelete", to: "hermes_cli.web_models:EnvVarDelete", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:EnvVarReveal", to: "hermes_cli.web_models:EnvVarReveal", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:EnvVarUpdate", to: "hermes_cli.web_models:EnvVarUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:File", to: "fastapi:File", manual: true, note: "Hermes imported this inside try, because fastapi may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:FileResponse", to: "fastapi.responses:FileResponse", manual: true, note: "Hermes imported this inside try, because fastapi may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:FontSetBody", to: "hermes_cli.web_models:FontSetBody", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:Form", to: "fastapi:Form", manual: true, note: "Hermes imported this inside try, because fastapi may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:FsWriteText", to: "hermes_cli.web_models:FsWriteText", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:GitBranchSwitchBody", to: "hermes_cli.web_models:GitBranchSwitchBody", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:GitCommitBody", to: "hermes_cli.web_models:GitCommitBody", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:GitFileBody", to: "hermes_cli.web_models:GitFileBody", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:GitPathBody", to: "hermes_cli.web_models:GitPathBody", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:GitWorktreeAddBody", to: "hermes_cli.web_models:GitWorktreeAddBody", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:GitWorktreeRemoveBody", to: "hermes_cli.web_models:GitWorktreeRemoveBody", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:HTMLResponse", to: "fastapi.responses:HTMLResponse", manual: true, note: "Hermes imported this inside try, because fastapi may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:HookCreate", to: "hermes_cli.web_models:HookCreate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:HookDelete", to: "hermes_cli.web_models:HookDelete", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ImportRequest", to: "hermes_cli.web_models:ImportRequest", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:LearningNodeEdit", to: "hermes_cli.web_models:LearningNodeEdit", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:LearningNodeRef", to: "hermes_cli.web_models:LearningNodeRef", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:Literal", to: "typing:Literal", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:MCPCatalogInstall", to: "hermes_cli.web_models:MCPCatalogInstall", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:MCPEnabledToggle", to: "hermes_cli.web_models:MCPEnabledToggle", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:MCPServerCreate", to: "hermes_cli.web_models:MCPServerCreate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:MCPServersReplace", to: "hermes_cli.web_models:MCPServersReplace", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ManagedDirectoryCreate", to: "hermes_cli.web_models:ManagedDirectoryCreate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ManagedFileDelete", to: "hermes_cli.web_models:ManagedFileDelete", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ManagedFileUpload", to: "hermes_cli.web_models:ManagedFileUpload", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ManagedFilesPolicy", to: "hermes_cli.web_server_files:ManagedFilesPolicy", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:MemoryProviderConfigUpdate", to: "hermes_cli.web_models:MemoryProviderConfigUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:MemoryProviderSelect", to: "hermes_cli.web_models:MemoryProviderSelect", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:MemoryProviderSetupRequest", to: "hermes_cli.web_models:MemoryProviderSetupRequest", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:MemoryReset", to: "hermes_cli.web_models:MemoryReset", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:MessagingPlatformUpdate", to: "hermes_cli.web_models:MessagingPlatformUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:MoaConfigPayload", to: "hermes_cli.web_models:MoaConfigPayload", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:MoaModelSlot", to: "hermes_cli.web_models:MoaModelSlot", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:MoaPresetPayload", to: "hermes_cli.web_models:MoaPresetPayload", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ModelAssignment", to: "hermes_cli.web_models:ModelAssignment", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:OAuthSubmitBody", to: "hermes_cli.web_models:OAuthSubmitBody", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:OPTIONAL_ENV_VARS", to: "hermes_cli.config:OPTIONAL_ENV_VARS", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:PairingApprove", to: "hermes_cli.web_models:PairingApprove", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:PairingRevoke", to: "hermes_cli.web_models:PairingRevoke", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ProfileActiveUpdate", to: "hermes_cli.web_models:ProfileActiveUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ProfileCreate", to: "hermes_cli.web_models:ProfileCreate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ProfileDescribeAuto", to: "hermes_cli.web_models:ProfileDescribeAuto", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ProfileDescriptionUpdate", to: "hermes_cli.web_models:ProfileDescriptionUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ProfileModelUpdate", to: "hermes_cli.web_models:ProfileModelUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ProfileRename", to: "hermes_cli.web_models:ProfileRename", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ProfileSoulUpdate", to: "hermes_cli.web_models:ProfileSoulUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ProviderConfigSchema", to: "plugins.memory.config_schema:ProviderConfigSchema", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ProviderField", to: "plugins.memory.config_schema:ProviderField", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:PtyBridge", to: "hermes_cli.pty_bridge:PtyBridge", manual: true, note: "on Windows this was hermes_cli.win_pty_bridge.WinPtyBridge; choose by sys.platform", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:PtySessionRegistry", to: "hermes_cli.pty_session:PtySessionRegistry", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:PtyUnavailableError", to: "hermes_cli.pty_bridge:PtyUnavailableError", manual: true, note: "on Windows this was hermes_cli.win_pty_bridge.PtyUnavailableError; choose by sys.platform", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:Query", to: "fastapi:Query", manual: true, note: "Hermes imported this inside try, because fastapi may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:RawConfigUpdate", to: "hermes_cli.web_models:RawConfigUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:RegistryFull", to: "hermes_cli.pty_session:RegistryFull", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:Response", to: "fastapi.responses:Response", manual: true, note: "Hermes imported this inside try, because fastapi may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:STORAGE_HONCHO_HOST_BLOCK", to: "plugins.memory.config_schema:STORAGE_HONCHO_HOST_BLOCK", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:SecretStr", to: "pydantic:SecretStr", manual: true, note: "Hermes imported this inside try, because pydantic may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:SessionImport", to: "hermes_cli.web_models:SessionImport", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:SessionPrune", to: "hermes_cli.web_models:SessionPrune", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:SessionRename", to: "hermes_cli.web_models:SessionRename", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:SkillContentUpdate", to: "hermes_cli.web_models:SkillContentUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:SkillCreate", to: "hermes_cli.web_models:SkillCreate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:SkillInstallRequest", to: "hermes_cli.web_models:SkillInstallRequest", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:SkillToggle", to: "hermes_cli.web_models:SkillToggle", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:SkillUninstallRequest", to: "hermes_cli.web_models:SkillUninstallRequest", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:SkillsUpdateRequest", to: "hermes_cli.web_models:SkillsUpdateRequest", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:StaticFiles", to: "fastapi.staticfiles:StaticFiles", manual: true, note: "Hermes imported this inside try, because fastapi may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:TTSLeaseRequest", to: "hermes_cli.web_models:TTSLeaseRequest", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:TTSSpeakRequest", to: "hermes_cli.web_models:TTSSpeakRequest", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:TelegramOnboardingApply", to: "hermes_cli.web_models:TelegramOnboardingApply", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:TelegramOnboardingStart", to: "hermes_cli.web_models:TelegramOnboardingStart", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:TerminalBackendSelect", to: "hermes_cli.web_models:TerminalBackendSelect", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ThemeSetBody", to: "hermes_cli.web_models:ThemeSetBody", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ToolsetEnvUpdate", to: "hermes_cli.web_models:ToolsetEnvUpdate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ToolsetModelSelect", to: "hermes_cli.web_models:ToolsetModelSelect", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ToolsetPostSetup", to: "hermes_cli.web_models:ToolsetPostSetup", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ToolsetProviderSelect", to: "hermes_cli.web_models:ToolsetProviderSelect", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ToolsetToggle", to: "hermes_cli.web_models:ToolsetToggle", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:UploadFile", to: "fastapi:UploadFile", manual: true, note: "Hermes imported this inside try, because fastapi may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:WebSocket", to: "fastapi:WebSocket", manual: true, note: "Hermes imported this inside try, because fastapi may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:WebSocketDisconnect", to: "fastapi:WebSocketDisconnect", manual: true, note: "Hermes imported this inside try, because fastapi may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:WebhookCreate", to: "hermes_cli.web_models:WebhookCreate", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:WebhookEnabledToggle", to: "hermes_cli.web_models:WebhookEnabledToggle", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:WhatsAppOnboardingApply", to: "hermes_cli.web_models:WhatsAppOnboardingApply", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:WhatsAppOnboardingStart", to: "hermes_cli.web_models:WhatsAppOnboardingStart", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:_ws_auth_mode", to: "hermes_cli.web_server_chat:_ws_auth_mode", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
+  - {from: "hermes_cli.web_server:_ws_auth_ok", to: "hermes_cli.web_server_chat:_ws_auth_ok", note: "it gained optional parameters; old calls still fit", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
+  - {from: "hermes_cli.web_server:_ws_auth_reason", to: "hermes_cli.web_server_chat:_ws_auth_reason", note: "it gained optional parameters; old calls still fit", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
+  - {from: "hermes_cli.web_server:_ws_client_is_allowed", to: "hermes_cli.web_server_chat:_ws_client_is_allowed", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
+  - {from: "hermes_cli.web_server:_ws_client_reason", to: "hermes_cli.web_server_chat:_ws_client_reason", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
+  - {from: "hermes_cli.web_server:_ws_host_origin_is_allowed", to: "hermes_cli.web_server_chat:_ws_host_origin_is_allowed", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
+  - {from: "hermes_cli.web_server:_ws_host_origin_reason", to: "hermes_cli.web_server_chat:_ws_host_origin_reason", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
+  - {from: "hermes_cli.web_server:_ws_request_is_allowed", to: "hermes_cli.web_server_chat:_ws_request_is_allowed", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
+  - {from: "hermes_cli.web_server:activate_custom_endpoint", to: "hermes_cli.web_routers.config_env:activate_custom_endpoint", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:add_credential_pool_entry", to: "hermes_cli.web_routers.ops:add_credential_pool_entry", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:add_mcp_server", to: "hermes_cli.web_routers.mcp:add_mcp_server", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:apply_telegram_onboarding", to: "hermes_cli.web_routers.messaging:apply_telegram_onboarding", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:apply_whatsapp_onboarding", to: "hermes_cli.web_routers.messaging:apply_whatsapp_onboarding", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:approve_pairing", to: "hermes_cli.web_routers.ops:approve_pairing", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:atexit", to: "atexit", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:auth_mcp_server", to: "hermes_cli.web_routers.mcp:auth_mcp_server", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:binascii", to: "binascii", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:build_cron_model_impact", to: "hermes_cli.config:build_cron_model_impact", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:bulk_delete_sessions_endpoint", to: "hermes_cli.web_routers.sessions:bulk_delete_sessions_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:cancel_oauth_session", to: "hermes_cli.web_routers.oauth:cancel_oauth_session", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:cancel_telegram_onboarding", to: "hermes_cli.web_routers.messaging:cancel_telegram_onboarding", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:cancel_whatsapp_onboarding", to: "hermes_cli.web_routers.messaging:cancel_whatsapp_onboarding", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:cfg_get", to: "hermes_cli.config:cfg_get", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:check_config_version", to: "hermes_cli.config:check_config_version", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:check_hermes_update", to: "hermes_cli.web_routers.actions:check_hermes_update", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:clear_model_endpoint_credentials", to: "hermes_cli.config:clear_model_endpoint_credentials", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:clear_pending_pairing", to: "hermes_cli.web_routers.ops:clear_pending_pairing", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:coerce_provider_id", to: "hermes_cli.config:coerce_provider_id", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:concurrent", to: "concurrent", import: "concurrent.futures", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:console_ws", to: "hermes_cli.web_routers.chat_ws:console_ws", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:contextlib", to: "contextlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:contextmanager", to: "contextlib:contextmanager", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:count_empty_sessions_endpoint", to: "hermes_cli.web_routers.sessions:count_empty_sessions_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:create_cron_job", to: "hermes_cli.web_routers.cron:create_cron_job", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:create_hook", to: "hermes_cli.web_routers.ops:create_hook", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:create_managed_directory", to: "hermes_cli.web_routers.files:create_managed_directory", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:create_profile_endpoint", to: "hermes_cli.web_routers.profiles:create_profile_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:create_skill", to: "hermes_cli.web_routers.skills:create_skill", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:create_webhook", to: "hermes_cli.web_routers.ops:create_webhook", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:cron_fire_webhook", to: "hermes_cli.web_routers.cron:cron_fire_webhook", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:custom_endpoint_key_env", to: "hermes_cli.config:custom_endpoint_key_env", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:dataclass", to: "dataclasses:dataclass", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:datetime", to: "datetime:datetime", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:delete_agent_plugin", to: "hermes_cli.web_routers.dashboard_ui:delete_agent_plugin", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:delete_cron_job", to: "hermes_cli.web_routers.cron:delete_cron_job", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:delete_custom_endpoint", to: "hermes_cli.web_routers.config_env:delete_custom_endpoint", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:delete_empty_sessions_endpoint", to: "hermes_cli.web_routers.sessions:delete_empty_sessions_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:delete_hook", to: "hermes_cli.web_routers.ops:delete_hook", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:delete_learning_node", to: "hermes_cli.web_routers.status:delete_learning_node", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:delete_managed_file", to: "hermes_cli.web_routers.files:delete_managed_file", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:delete_profile_endpoint", to: "hermes_cli.web_routers.profiles:delete_profile_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:delete_session_endpoint", to: "hermes_cli.web_routers.sessions:delete_session_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:delete_webhook", to: "hermes_cli.web_routers.ops:delete_webhook", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:derive_gateway_busy", to: "gateway.status:derive_gateway_busy", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:derive_gateway_drainable", to: "gateway.status:derive_gateway_drainable", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:describe_profile_auto_endpoint", to: "hermes_cli.web_routers.profiles:describe_profile_auto_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:detect_install_method", to: "hermes_cli.config:detect_install_method", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:disconnect_oauth_provider", to: "hermes_cli.web_routers.oauth:disconnect_oauth_provider", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:download_dashboard_backup", to: "hermes_cli.web_routers.ops:download_dashboard_backup", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:download_managed_file", to: "hermes_cli.web_routers.files:download_managed_file", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:enable_webhooks", to: "hermes_cli.web_routers.ops:enable_webhooks", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:env_var_enabled", to: "utils:env_var_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:events_ws", to: "hermes_cli.web_routers.chat_ws:events_ws", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:export_session_endpoint", to: "hermes_cli.web_routers.sessions:export_session_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:field_validator", to: "pydantic:field_validator", manual: true, note: "Hermes imported this inside try, because pydantic may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:find_provider_entry", to: "hermes_cli.config:find_provider_entry", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:format_docker_update_message", to: "hermes_cli.config:format_docker_update_message", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:fs_default_cwd", to: "hermes_cli.web_routers.files:fs_default_cwd", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:fs_download", to: "hermes_cli.web_routers.files:fs_download", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:fs_git_root", to: "hermes_cli.web_routers.files:fs_git_root", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:fs_list", to: "hermes_cli.web_routers.files:fs_list", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:fs_read_data_url", to: "hermes_cli.web_routers.files:fs_read_data_url", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:fs_read_text", to: "hermes_cli.web_routers.files:fs_read_text", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:fs_write_text", to: "hermes_cli.web_routers.files:fs_write_text", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:functools", to: "functools", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:gateway_drain", to: "hermes_cli.web_routers.actions:gateway_drain", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:gateway_ws", to: "hermes_cli.web_routers.chat_ws:gateway_ws", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_action_status", to: "hermes_cli.web_routers.actions:get_action_status", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_active_profile_endpoint", to: "hermes_cli.web_routers.profiles:get_active_profile_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_auxiliary_models", to: "hermes_cli.web_routers.models:get_auxiliary_models", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_client_voice_config", to: "hermes_cli.web_routers.audio:get_client_voice_config", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_computer_use_status", to: "hermes_cli.web_routers.tools:get_computer_use_status", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_config", to: "hermes_cli.web_routers.config_env:get_config", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_config_path", to: "hermes_cli.config:get_config_path", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_config_raw", to: "hermes_cli.web_routers.analytics:get_config_raw", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_cron_delivery_targets", to: "hermes_cli.web_routers.cron:get_cron_delivery_targets", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_cron_job", to: "hermes_cli.web_routers.cron:get_cron_job", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_curator_status", to: "hermes_cli.web_routers.status:get_curator_status", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_dashboard_font", to: "hermes_cli.web_routers.dashboard_ui:get_dashboard_font", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_dashboard_plugins", to: "hermes_cli.web_routers.dashboard_ui:get_dashboard_plugins", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_dashboard_themes", to: "hermes_cli.web_routers.dashboard_ui:get_dashboard_themes", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_defaults", to: "hermes_cli.web_routers.config_env:get_defaults", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_egress_status", to: "hermes_cli.web_routers.config_env:get_egress_status", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_elevenlabs_voices", to: "hermes_cli.web_routers.audio:get_elevenlabs_voices", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_env_path", to: "hermes_cli.config:get_env_path", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_env_vars", to: "hermes_cli.web_routers.config_env:get_env_vars", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_health", to: "hermes_cli.web_routers.status:get_health", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_hermes_home", to: "hermes_cli.config:get_hermes_home", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_learning_graph", to: "hermes_cli.web_routers.status:get_learning_graph", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_learning_node", to: "hermes_cli.web_routers.status:get_learning_node", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_logs", to: "hermes_cli.web_routers.status:get_logs", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_media", to: "hermes_cli.web_routers.files:get_media", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_memory_provider_config", to: "hermes_cli.web_routers.memory_providers:get_memory_provider_config", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_memory_status", to: "hermes_cli.web_routers.ops:get_memory_status", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_messaging_platforms", to: "hermes_cli.web_routers.messaging:get_messaging_platforms", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_moa_models", to: "hermes_cli.web_routers.models:get_moa_models", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_model_info", to: "hermes_cli.web_routers.models:get_model_info", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_model_options", to: "hermes_cli.web_routers.models:get_model_options", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_models_analytics", to: "hermes_cli.web_routers.analytics:get_models_analytics", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_plugins_hub", to: "hermes_cli.web_routers.dashboard_ui:get_plugins_hub", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_portal_status", to: "hermes_cli.web_routers.status:get_portal_status", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_process_hermes_home", to: "hermes_cli.config:get_process_hermes_home", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_profile_setup_command", to: "hermes_cli.web_routers.profiles:get_profile_setup_command", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_profile_soul", to: "hermes_cli.web_routers.profiles:get_profile_soul", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_profiles_sessions", to: "hermes_cli.web_routers.profiles:get_profiles_sessions", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_profiles_sessions_sidebar", to: "hermes_cli.web_routers.profiles:get_profiles_sessions_sidebar", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_provider_config_schema", to: "plugins.memory.config_schema:get_provider_config_schema", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_recommended_default_model", to: "hermes_cli.web_routers.models:get_recommended_default_model", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_running_pid", to: "gateway.status:get_running_pid", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_running_pid_cached", to: "gateway.status:get_running_pid_cached", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_runtime_status_running_pid", to: "gateway.status:get_runtime_status_running_pid", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_schema", to: "hermes_cli.web_routers.config_env:get_schema", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_session_detail", to: "hermes_cli.web_routers.sessions:get_session_detail", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_session_latest_descendant", to: "hermes_cli.web_routers.sessions:get_session_latest_descendant", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_session_messages", to: "hermes_cli.web_routers.sessions:get_session_messages", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_session_stats", to: "hermes_cli.web_routers.sessions:get_session_stats", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_sessions", to: "hermes_cli.web_routers.sessions:get_sessions", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_skill_content", to: "hermes_cli.web_routers.skills:get_skill_content", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_skills", to: "hermes_cli.web_routers.skills:get_skills", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_ssh_ownership", to: "hermes_cli.web_routers.status:get_ssh_ownership", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_status", to: "hermes_cli.web_routers.status:get_status", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_system_stats", to: "hermes_cli.web_routers.status:get_system_stats", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_telegram_onboarding_status", to: "hermes_cli.web_routers.messaging:get_telegram_onboarding_status", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_terminal_backends", to: "hermes_cli.web_routers.tools:get_terminal_backends", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_toolset_config", to: "hermes_cli.web_routers.tools:get_toolset_config", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_toolset_models", to: "hermes_cli.web_routers.tools:get_toolset_models", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_toolsets", to: "hermes_cli.web_routers.tools:get_toolsets", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:get_update_receipt", to: "hermes_cli.web_routers.actions:get_update_receipt", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_usage_analytics", to: "hermes_cli.web_routers.analytics:get_usage_analytics", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:get_whatsapp_onboarding_status", to: "hermes_cli.web_routers.messaging:get_whatsapp_onboarding_status", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:git_base_branches_route", to: "hermes_cli.web_routers.git:git_base_branches_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_branch_switch_route", to: "hermes_cli.web_routers.git:git_branch_switch_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_branches_route", to: "hermes_cli.web_routers.git:git_branches_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_commit_context_route", to: "hermes_cli.web_routers.git:git_commit_context_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_commit_route", to: "hermes_cli.web_routers.git:git_commit_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_create_pr_route", to: "hermes_cli.web_routers.git:git_create_pr_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_file_diff_route", to: "hermes_cli.web_routers.git:git_file_diff_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_push_route", to: "hermes_cli.web_routers.git:git_push_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_rev_parse_route", to: "hermes_cli.web_routers.git:git_rev_parse_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_revert_route", to: "hermes_cli.web_routers.git:git_revert_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_review_diff_route", to: "hermes_cli.web_routers.git:git_review_diff_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_review_list_route", to: "hermes_cli.web_routers.git:git_review_list_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_ship_info_route", to: "hermes_cli.web_routers.git:git_ship_info_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_stage_route", to: "hermes_cli.web_routers.git:git_stage_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_status_route", to: "hermes_cli.web_routers.git:git_status_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_unstage_route", to: "hermes_cli.web_routers.git:git_unstage_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_worktree_add_route", to: "hermes_cli.web_routers.git:git_worktree_add_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_worktree_remove_route", to: "hermes_cli.web_routers.git:git_worktree_remove_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:git_worktrees_route", to: "hermes_cli.web_routers.git:git_worktrees_route", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:grant_computer_use_permissions", to: "hermes_cli.web_routers.tools:grant_computer_use_permissions", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:import_sessions_endpoint", to: "hermes_cli.web_routers.sessions:import_sessions_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:importlib", to: "importlib", import: "importlib.util", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:inspect", to: "inspect", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:install_mcp_catalog_entry", to: "hermes_cli.web_routers.mcp:install_mcp_catalog_entry", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:install_skill_hub", to: "hermes_cli.web_routers.skills:install_skill_hub", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:instantiate_blueprint", to: "hermes_cli.web_routers.cron:instantiate_blueprint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:ipaddress", to: "ipaddress", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_cli.web_server:is_nix_install_method", to: "hermes_cli.config:is_nix_install_method", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:list_checkpoints", to: "hermes_cli.web_routers.ops:list_checkpoints", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:list_credential_pool", to: "hermes_cli.web_routers.ops:list_credential_pool", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:list_cron_blueprints", to: "hermes_cli.web_routers.cron:list_cron_blueprints", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:list_cron_job_runs", to: "hermes_cli.web_routers.cron:list_cron_job_runs", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:list_cron_jobs", to: "hermes_cli.web_routers.cron:list_cron_jobs", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:list_custom_endpoints", to: "hermes_cli.web_routers.config_env:list_custom_endpoints", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:list_hooks", to: "hermes_cli.web_routers.ops:list_hooks", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:list_managed_files", to: "hermes_cli.web_routers.files:list_managed_files", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:list_mcp_catalog", to: "hermes_cli.web_routers.mcp:list_mcp_catalog", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:list_mcp_servers", to: "hermes_cli.web_routers.mcp:list_mcp_servers", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:list_oauth_providers", to: "hermes_cli.web_routers.oauth:list_oauth_providers", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:list_pairing", to: "hermes_cli.web_routers.ops:list_pairing", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:list_profiles_endpoint", to: "hermes_cli.web_routers.profiles:list_profiles_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:list_skills_hub_sources", to: "hermes_cli.web_routers.skills:list_skills_hub_sources", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:list_webhooks", to: "hermes_cli.web_routers.ops:list_webhooks", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:load_env", to: "hermes_cli.config:load_env", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:math", to: "math", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:mcp_oauth_callback", to: "hermes_cli.web_routers.mcp:mcp_oauth_callback", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:mcp_oauth_flow_status", to: "hermes_cli.web_routers.mcp:mcp_oauth_flow_status", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:mimetypes", to: "mimetypes", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:normalize_updated_at", to: "gateway.status:normalize_updated_at", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:open_profile_terminal_endpoint", to: "hermes_cli.web_routers.profiles:open_profile_terminal_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:parse_active_agents", to: "gateway.status:parse_active_agents", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:pause_cron_job", to: "hermes_cli.web_routers.cron:pause_cron_job", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:poll_oauth_session", to: "hermes_cli.web_routers.oauth:poll_oauth_session", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:post_agent_plugin_disable", to: "hermes_cli.web_routers.dashboard_ui:post_agent_plugin_disable", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:post_agent_plugin_enable", to: "hermes_cli.web_routers.dashboard_ui:post_agent_plugin_enable", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:post_agent_plugin_install", to: "hermes_cli.web_routers.dashboard_ui:post_agent_plugin_install", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:post_agent_plugin_update", to: "hermes_cli.web_routers.dashboard_ui:post_agent_plugin_update", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:post_plugin_visibility", to: "hermes_cli.web_routers.dashboard_ui:post_plugin_visibility", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:preview_skill_hub", to: "hermes_cli.web_routers.skills:preview_skill_hub", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:prune_checkpoints", to: "hermes_cli.web_routers.ops:prune_checkpoints", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:prune_sessions_endpoint", to: "hermes_cli.web_routers.sessions:prune_sessions_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:pty_ws", to: "hermes_cli.web_routers.chat_ws:pty_ws", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:pub_ws", to: "hermes_cli.web_routers.chat_ws:pub_ws", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:put_plugin_providers", to: "hermes_cli.web_routers.dashboard_ui:put_plugin_providers", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:queue", to: "queue", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:read_managed_file", to: "hermes_cli.web_routers.files:read_managed_file", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:read_raw_config", to: "hermes_cli.config:read_raw_config", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:read_runtime_status", to: "gateway.status:read_runtime_status", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:recommended_update_command_for_method", to: "hermes_cli.config:recommended_update_command_for_method", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:redact_key", to: "hermes_cli.config:redact_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:remove_credential_pool_entry", to: "hermes_cli.web_routers.ops:remove_credential_pool_entry", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:remove_env_value", to: "hermes_cli.config:remove_env_value", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:remove_env_var", to: "hermes_cli.web_routers.config_env:remove_env_var", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:remove_mcp_server", to: "hermes_cli.web_routers.mcp:remove_mcp_server", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:rename_profile_endpoint", to: "hermes_cli.web_routers.profiles:rename_profile_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:rename_session_endpoint", to: "hermes_cli.web_routers.sessions:rename_session_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:replace_mcp_servers", to: "hermes_cli.web_routers.mcp:replace_mcp_servers", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:rescan_dashboard_plugins", to: "hermes_cli.web_routers.dashboard_ui:rescan_dashboard_plugins", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:reset_memory", to: "hermes_cli.web_routers.ops:reset_memory", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:resolve_cron_model_drift_defaults", to: "hermes_cli.config:resolve_cron_model_drift_defaults", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:resolve_gateway_liveness", to: "gateway.status:resolve_gateway_liveness", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:restart_gateway", to: "hermes_cli.web_routers.actions:restart_gateway", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:resume_cron_job", to: "hermes_cli.web_routers.cron:resume_cron_job", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:reveal_env_var", to: "hermes_cli.web_routers.config_env:reveal_env_var", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:revoke_pairing", to: "hermes_cli.web_routers.ops:revoke_pairing", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:run_backup", to: "hermes_cli.web_routers.ops:run_backup", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:run_config_migrate", to: "hermes_cli.web_routers.status:run_config_migrate", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:run_curator", to: "hermes_cli.web_routers.status:run_curator", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:run_debug_share_endpoint", to: "hermes_cli.web_routers.status:run_debug_share_endpoint", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:run_doctor", to: "hermes_cli.web_routers.ops:run_doctor", note: "this is the HTTP handler; the name in hermes_cli.doctor is the command", corrects: "hermes_cli.doctor", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:run_dump", to: "hermes_cli.web_routers.status:run_dump", note: "this is the HTTP handler; the name in hermes_cli.dump is the command", corrects: "hermes_cli.dump", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:run_import", to: "hermes_cli.web_routers.ops:run_import", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:run_import_upload", to: "hermes_cli.web_routers.ops:run_import_upload", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:run_in_threadpool", to: "starlette.concurrency:run_in_threadpool", manual: true, note: "Hermes imported this inside try, because starlette may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:run_prompt_size", to: "hermes_cli.web_routers.status:run_prompt_size", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:run_security_audit", to: "hermes_cli.web_routers.ops:run_security_audit", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:run_toolset_post_setup", to: "hermes_cli.web_routers.tools:run_toolset_post_setup", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:save_config", to: "hermes_cli.config:save_config", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:save_env_value", to: "hermes_cli.config:save_env_value", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:save_toolset_env", to: "hermes_cli.web_routers.tools:save_toolset_env", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:scan_skill_hub", to: "hermes_cli.web_routers.skills:scan_skill_hub", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:search_sessions", to: "hermes_cli.web_routers.sessions:search_sessions", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:search_skills_hub", to: "hermes_cli.web_routers.skills:search_skills_hub", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:select_terminal_backend", to: "hermes_cli.web_routers.tools:select_terminal_backend", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:select_toolset_model", to: "hermes_cli.web_routers.tools:select_toolset_model", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:select_toolset_provider", to: "hermes_cli.web_routers.tools:select_toolset_provider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:serve_plugin_asset", to: "hermes_cli.web_routers.dashboard_ui:serve_plugin_asset", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:set_active_profile_endpoint", to: "hermes_cli.web_routers.profiles:set_active_profile_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:set_curator_paused", to: "hermes_cli.web_routers.status:set_curator_paused", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:set_dashboard_font", to: "hermes_cli.web_routers.dashboard_ui:set_dashboard_font", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:set_dashboard_theme", to: "hermes_cli.web_routers.dashboard_ui:set_dashboard_theme", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:set_env_var", to: "hermes_cli.web_routers.config_env:set_env_var", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:set_mcp_server_enabled", to: "hermes_cli.web_routers.mcp:set_mcp_server_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:set_memory_provider", to: "hermes_cli.web_routers.ops:set_memory_provider", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:set_moa_models", to: "hermes_cli.web_routers.models:set_moa_models", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:set_model_assignment", to: "hermes_cli.web_routers.models:set_model_assignment", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:set_webhook_enabled", to: "hermes_cli.web_routers.ops:set_webhook_enabled", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:setup_memory_provider", to: "hermes_cli.web_routers.memory_providers:setup_memory_provider", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:shlex", to: "shlex", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:speak_stream_ws", to: "hermes_cli.web_routers.audio:speak_stream_ws", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:speak_text", to: "hermes_cli.web_routers.audio:speak_text", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:start_gateway", to: "hermes_cli.web_routers.ops:start_gateway", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:start_oauth_login", to: "hermes_cli.web_routers.oauth:start_oauth_login", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:start_telegram_onboarding", to: "hermes_cli.web_routers.messaging:start_telegram_onboarding", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:start_whatsapp_onboarding", to: "hermes_cli.web_routers.messaging:start_whatsapp_onboarding", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:stat", to: "stat", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:stop_gateway", to: "hermes_cli.web_routers.ops:stop_gateway", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:stream_managed_file", to: "hermes_cli.web_routers.files:stream_managed_file", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:submit_oauth_code", to: "hermes_cli.web_routers.oauth:submit_oauth_code", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:tempfile", to: "tempfile", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:test_mcp_server", to: "hermes_cli.web_routers.mcp:test_mcp_server", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:test_messaging_platform", to: "hermes_cli.web_routers.messaging:test_messaging_platform", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:timezone", to: "datetime:timezone", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:toggle_skill", to: "hermes_cli.web_routers.skills:toggle_skill", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:toggle_toolset", to: "hermes_cli.web_routers.tools:toggle_toolset", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:transcribe_audio_upload", to: "hermes_cli.web_routers.audio:transcribe_audio_upload", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:trigger_cron_job", to: "hermes_cli.web_routers.cron:trigger_cron_job", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:tts_lease", to: "hermes_cli.web_routers.audio:tts_lease", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:uninstall_skill_hub", to: "hermes_cli.web_routers.skills:uninstall_skill_hub", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:update_config", to: "hermes_cli.web_routers.config_env:update_config", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:update_config_raw", to: "hermes_cli.web_routers.analytics:update_config_raw", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:update_cron_job", to: "hermes_cli.web_routers.cron:update_cron_job", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:update_hermes", to: "hermes_cli.web_routers.actions:update_hermes", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:update_learning_node", to: "hermes_cli.web_routers.status:update_learning_node", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:update_memory_provider_config", to: "hermes_cli.web_routers.memory_providers:update_memory_provider_config", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:update_messaging_platform", to: "hermes_cli.web_routers.messaging:update_messaging_platform", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:update_profile_description_endpoint", to: "hermes_cli.web_routers.profiles:update_profile_description_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:update_profile_model_endpoint", to: "hermes_cli.web_routers.profiles:update_profile_model_endpoint", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:update_profile_soul", to: "hermes_cli.web_routers.profiles:update_profile_soul", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:update_skill_content", to: "hermes_cli.web_routers.skills:update_skill_content", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:update_skills_hub", to: "hermes_cli.web_routers.skills:update_skills_hub", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:upload_chat_image", to: "hermes_cli.web_routers.files:upload_chat_image", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:upload_managed_file", to: "hermes_cli.web_routers.files:upload_managed_file", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:upload_managed_file_stream", to: "hermes_cli.web_routers.files:upload_managed_file_stream", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:upsert_custom_endpoint", to: "hermes_cli.web_routers.config_env:upsert_custom_endpoint", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:validate_custom_endpoint", to: "hermes_cli.web_routers.config_env:validate_custom_endpoint", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:validate_provider_credential", to: "hermes_cli.web_routers.config_env:validate_provider_credential", evidence: "listed as moved-lazy"}
+  - {from: "hermes_cli.web_server:windows_detach_flags", to: "hermes_cli._subprocess_compat:windows_detach_flags", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:windows_hide_flags", to: "hermes_cli._subprocess_compat:windows_hide_flags", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:write_platform_config_field", to: "hermes_cli.config:write_platform_config_field", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:yaml", to: "yaml", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.web_server:zipfile", to: "zipfile", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.webhook:atomic_replace", to: "utils:atomic_replace", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.webhook:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.webhook:tempfile", to: "tempfile", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.win_pty_bridge:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_logging:rotating_file_handlers", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_state:AUTO_VACUUM_MIN_FREELIST_RATIO", to: "hermes_state_common:AUTO_VACUUM_MIN_FREELIST_RATIO", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:ActivityProvenance", to: "agent.session_activity:ActivityProvenance", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:CompressionSessionBusyError", to: "hermes_state_errors:CompressionSessionBusyError", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:CompressionSessionClosedError", to: "hermes_state_errors:CompressionSessionClosedError", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:DEFERRED_INDEX_SQL", to: "hermes_state_common:DEFERRED_INDEX_SQL", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:FTS_CJK_STALE_KEY", to: "hermes_state_common:FTS_CJK_STALE_KEY", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:FTS_CJK_TABLE_SQL", to: "hermes_state_fts:FTS_CJK_TABLE_SQL", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:FTS_CJK_TRIGGER_SQL", to: "hermes_state_fts:FTS_CJK_TRIGGER_SQL", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:FTS_REBUILD_DEFERRAL_KEY", to: "hermes_state_common:FTS_REBUILD_DEFERRAL_KEY", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:FTS_SQL", to: "hermes_state_common:FTS_SQL", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:FTS_STALE_KEY", to: "hermes_state_common:FTS_STALE_KEY", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:FTS_STORAGE_VERSION", to: "hermes_state_common:FTS_STORAGE_VERSION", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:FTS_TRIGRAM_SQL", to: "hermes_state_common:FTS_TRIGRAM_SQL", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:LEGACY_FTS_SQL", to: "hermes_state_common:LEGACY_FTS_SQL", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:LEGACY_FTS_TRIGRAM_SQL", to: "hermes_state_common:LEGACY_FTS_TRIGRAM_SQL", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:MAX_FTS5_QUERY_CHARS", to: "hermes_state_common:MAX_FTS5_QUERY_CHARS", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:MAX_SAFE_EXPORT_MESSAGES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_state:MAX_SAFE_RESUME_MESSAGES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_state:PERSISTENCE_ERROR_CAUSES", to: "hermes_state_errors:PERSISTENCE_ERROR_CAUSES", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:SCHEMA_SQL", to: "hermes_state_common:SCHEMA_SQL", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:SCHEMA_VERSION", to: "hermes_state_common:SCHEMA_VERSION", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:SESSION_STATUS_COMPLETE", to: "hermes_state_sessions:SESSION_STATUS_COMPLETE", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:SESSION_STATUS_EMPTY", to: "hermes_state_sessions:SESSION_STATUS_EMPTY", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:SESSION_STATUS_ERROR", to: "hermes_state_sessions:SESSION_STATUS_ERROR", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:SESSION_STATUS_INTERRUPTED", to: "hermes_state_sessions:SESSION_STATUS_INTERRUPTED", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:SKILL_EXCERPT_JOINT", to: "agent.skill_commands:SKILL_EXCERPT_JOINT", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:SKILL_SCAFFOLD_SQL_LIKE", to: "agent.skill_commands:SKILL_SCAFFOLD_SQL_LIKE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:SessionTurnLeaseLostError", to: "hermes_state_errors:SessionTurnLeaseLostError", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:Set", to: "typing:Set", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_state:WalUnsupportedError", to: "hermes_state_wal:WalUnsupportedError", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:apply_durability_barriers", to: "hermes_state_repair:apply_durability_barriers", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:classify_session_status", to: "hermes_state_sessions:classify_session_status", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:close_shared_session_dbs", note: "use hermes_state_registry.close_all if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as unrestorable"}
+  - {from: "hermes_state:collect_state_db_stats", to: "hermes_state_dbfile:collect_state_db_stats", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:contextlib", to: "contextlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_state:count_db_holders", to: "hermes_state_dbfile:count_db_holders", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:describe_skill_invocation", to: "agent.skill_commands:describe_skill_invocation", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:errno", to: "errno", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_state:fts5_cjk_so_path", to: "hermes_state_fts:fts5_cjk_so_path", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:get_shared_session_db", note: "use hermes_state_registry.acquire if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as unrestorable"}
+  - {from: "hermes_state:is_advisory_lock_contention", to: "hermes_state_common:is_advisory_lock_contention", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:is_automatic_end_reason", to: "hermes_state_common:is_automatic_end_reason", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:is_disk_full_error", to: "hermes_state_errors:is_disk_full_error", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:is_sqlite_wal_reset_vulnerable", to: "hermes_state_wal:is_sqlite_wal_reset_vulnerable", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:is_transient_sqlite_error", to: "hermes_state_errors:is_transient_sqlite_error", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:iter_deleted_sqlite_sidecar_holders", to: "hermes_state_dbfile:iter_deleted_sqlite_sidecar_holders", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:release_or_close", to: "hermes_state_registry:release_or_close", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:release_shared_session_db", note: "use hermes_state_registry.release if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as unrestorable"}
+  - {from: "hermes_state:report_startup_progress", to: "hermes_startup_watchdog:report_startup_progress", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:resolve_journal_mode", to: "hermes_state_wal:resolve_journal_mode", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:resolve_synchronous_level", to: "hermes_state_wal:resolve_synchronous_level", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:sanitize_context", to: "agent.memory_manager:sanitize_context", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:sqlite_source_id", to: "hermes_state_wal:sqlite_source_id", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state:struct", to: "struct", evidence: "listed as import; found in the standard library"}
+  - {from: "hermes_state:weakref", to: "weakref", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_state:workspace_key", to: "hermes_state_sessions:workspace_key", evidence: "listed as moved-lazy"}
+  - {from: "hermes_state_registry:close_shared_session_dbs", note: "use hermes_state_registry.close_all if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_state_registry:get_shared_session_db", note: "use hermes_state_registry.acquire if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_state_registry:release_shared_session_db", note: "use hermes_state_registry.release if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_state_search:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_state_search:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.browser.browser_use.provider:BrowserProvider", to: "agent.browser_provider:BrowserProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.browser.browser_use.provider:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.browser.browserbase.provider:BrowserProvider", to: "agent.browser_provider:BrowserProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.browser.browserbase.provider:requests", to: "requests", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.browser.browserbase.provider:uuid", to: "uuid", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.browser.firecrawl.provider:BrowserProvider", to: "agent.browser_provider:BrowserProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.browser.firecrawl.provider:requests", to: "requests", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.browser.firecrawl.provider:uuid", to: "uuid", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.context_engine:importlib", to: "importlib", import: "importlib.util", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.context_engine:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.cron_providers:importlib", to: "importlib", import: "importlib.util", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.cron_providers:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.cron_providers.chronos:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.cron_providers.chronos._nas_client:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.basic:Any", to: "typing:Any", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.basic:LoginStart", to: "hermes_cli.dashboard_auth:LoginStart", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.drain:LoginStart", to: "hermes_cli.dashboard_auth:LoginStart", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.nous:DashboardAuthProvider", to: "hermes_cli.dashboard_auth:DashboardAuthProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.nous:InvalidCodeError", to: "hermes_cli.dashboard_auth:InvalidCodeError", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.nous:RefreshExpiredError", to: "hermes_cli.dashboard_auth:RefreshExpiredError", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.nous:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.nous:classify_jwks_lookup_error", to: "hermes_cli.dashboard_auth:classify_jwks_lookup_error", evidence: "listed as moved-lazy"}
+  - {from: "plugins.dashboard_auth.nous:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.nous:httpx", to: "httpx", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.nous:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.nous:secrets", to: "secrets", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.nous:urllib", to: "urllib", import: "urllib.parse", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.self_hosted:DashboardAuthProvider", to: "hermes_cli.dashboard_auth:DashboardAuthProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.self_hosted:InvalidCodeError", to: "hermes_cli.dashboard_auth:InvalidCodeError", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.self_hosted:RefreshExpiredError", to: "hermes_cli.dashboard_auth:RefreshExpiredError", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.self_hosted:classify_jwks_lookup_error", to: "hermes_cli.dashboard_auth:classify_jwks_lookup_error", evidence: "listed as moved-lazy"}
+  - {from: "plugins.dashboard_auth.self_hosted:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.self_hosted:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.dashboard_auth.self_hosted:secrets", to: "secrets", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.google_meet.audio_bridge:chrome_fake_audio_flags", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.google_meet.meet_bot:SAY_PCM_FILENAME", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.google_meet.meet_bot:SAY_QUEUE_FILENAME", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.google_meet.meet_bot:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.google_meet.node.cli:Any", to: "typing:Any", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.google_meet.node.registry:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.image_gen.deepinfra:ImageGenProvider", to: "agent.image_gen_provider:ImageGenProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.deepinfra:error_response", to: "agent.image_gen_provider:error_response", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.deepinfra:save_b64_image", to: "agent.image_gen_provider:save_b64_image", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.deepinfra:save_url_image", to: "agent.image_gen_provider:save_url_image", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.fal:ImageGenProvider", to: "agent.image_gen_provider:ImageGenProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.fal:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.image_gen.krea:ImageGenProvider", to: "agent.image_gen_provider:ImageGenProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.krea:error_response", to: "agent.image_gen_provider:error_response", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.krea:normalize_reference_images", to: "agent.image_gen_provider:normalize_reference_images", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.krea:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.image_gen.openai:ImageGenProvider", to: "agent.image_gen_provider:ImageGenProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.openai:error_response", to: "agent.image_gen_provider:error_response", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.openai:normalize_reference_images", to: "agent.image_gen_provider:normalize_reference_images", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.openai:save_b64_image", to: "agent.image_gen_provider:save_b64_image", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.openai:save_url_image", to: "agent.image_gen_provider:save_url_image", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.xai:ImageGenProvider", to: "agent.image_gen_provider:ImageGenProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.xai:error_response", to: "agent.image_gen_provider:error_response", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.xai:normalize_reference_images", to: "agent.image_gen_provider:normalize_reference_images", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.xai:save_b64_image", to: "agent.image_gen_provider:save_b64_image", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.image_gen.xai:save_url_image", to: "agent.image_gen_provider:save_url_image", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.memory.hindsight:dataclass", to: "dataclasses:dataclass", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.memory.hindsight:importlib", to: "importlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.memory.honcho:CONCLUDE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.honcho:CONTEXT_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.honcho:PROFILE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.honcho:REASONING_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.honcho:SEARCH_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.honcho:TRIVIAL_PROMPT_RE", to: "agent.memory_provider:TRIVIAL_PROMPT_RE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.memory.honcho.client:SingletonSlot", to: "plugins.plugin_utils:SingletonSlot", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.memory.honcho.oauth:Callable", to: "typing:Callable", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.memory.honcho.session:Callable", to: "typing:Callable", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.memory.honcho.session:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.memory.honcho.session:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.memory.honcho.session:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.memory.mem0:ADD_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.mem0:DELETE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.mem0:SEARCH_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.mem0:UPDATE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.mem0._setup:has_oss_flags", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.retaindb:CONTEXT_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.retaindb:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.memory.retaindb:FILE_DELETE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.retaindb:FILE_INGEST_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.retaindb:FILE_LIST_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.retaindb:FILE_READ_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.retaindb:FILE_UPLOAD_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.retaindb:FORGET_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.retaindb:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.memory.retaindb:PROFILE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.retaindb:REMEMBER_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.retaindb:SEARCH_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.supermemory:FORGET_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.supermemory:PROFILE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.supermemory:SEARCH_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.memory.supermemory:STORE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.protocol:ERR_PUSH_NOT_SUPPORTED", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.protocol:STATE_AUTH_REQUIRED", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.protocol:copy", to: "copy", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.a2a.protocol:data_part", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.protocol:file_part", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.protocol:message_with_parts", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.protocol:stream_message", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.security:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.a2a.security:authenticate", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.security:get_bearer_token", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.security:get_peer_tokens", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.security:get_push_secret", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.security:get_trusted_peers", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.security:is_trusted_peer", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.security:resolve_bind_host", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.security:sign_push_payload", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.a2a.tools:TypedDict", to: "typing:TypedDict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.dingtalk.adapter:DINGTALK_TYPE_MAPPING", to: "plugins.platforms.dingtalk.inbound:DINGTALK_TYPE_MAPPING", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.dingtalk.adapter:EXT_MAP", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.dingtalk.adapter:MessageType", to: "gateway.platforms.base:MessageType", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.platforms.discord.adapter:env_int", to: "utils:env_int", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.platforms.feishu.feishu_comment:add_comment_reaction", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.feishu.feishu_comment:delete_comment_reaction", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.google_chat.oauth:atomic_replace", to: "utils:atomic_replace", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.platforms.google_chat.oauth:secrets", to: "secrets", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.google_chat.oauth:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.irc.adapter:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.line.adapter:field", to: "dataclasses:field", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.matrix.adapter:MAX_MESSAGE_LENGTH", note: "use plugins.platforms.matrix.adapter.DEFAULT_MAX_MESSAGE_LENGTH if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.matrix.adapter:PaginationDirection", to: "mautrix.types:PaginationDirection", manual: true, note: "Hermes imported this inside try, because mautrix may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "plugins.platforms.matrix.adapter:SyncToken", to: "mautrix.types:SyncToken", manual: true, note: "Hermes imported this inside try, because mautrix may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "plugins.platforms.matrix.adapter:_MATRIX_CAPABILITIES", note: "deleted with get_matrix_capabilities, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "plugins.platforms.matrix.adapter:get_matrix_capabilities", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.ntfy.adapter:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.photon.adapter:ProcessingOutcome", to: "gateway.platforms.base:ProcessingOutcome", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.platforms.photon.adapter:resolve_sidecar_dir", to: "plugins.platforms.photon.sidecar_paths:resolve_sidecar_dir", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.platforms.photon.auth:credential_summary", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.photon.auth:get_session", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.photon.cli:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.photon.cli:resolve_sidecar_dir", to: "plugins.platforms.photon.sidecar_paths:resolve_sidecar_dir", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.platforms.raft.adapter:asyncio", to: "asyncio", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.teams.adapter:TeamsSummaryWriter", to: "plugins.platforms.teams.summary_writer:TeamsSummaryWriter", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.teams.adapter:html", to: "html", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.teams.adapter:quote", to: "urllib.parse:quote", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.telegram.adapter:atomic_replace", to: "utils:atomic_replace", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.platforms.telegram.adapter:cache_document_from_bytes", to: "gateway.platforms.base:cache_document_from_bytes", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.platforms.telegram.adapter:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.telegram.telegram_ids:telegram_chat_id_key", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.wecom.adapter:ABSOLUTE_MAX_BYTES", to: "plugins.platforms.wecom.media:ABSOLUTE_MAX_BYTES", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:APP_CMD_UPLOAD_MEDIA_CHUNK", to: "plugins.platforms.wecom.media:APP_CMD_UPLOAD_MEDIA_CHUNK", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:APP_CMD_UPLOAD_MEDIA_FINISH", to: "plugins.platforms.wecom.media:APP_CMD_UPLOAD_MEDIA_FINISH", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:APP_CMD_UPLOAD_MEDIA_INIT", to: "plugins.platforms.wecom.media:APP_CMD_UPLOAD_MEDIA_INIT", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:FILE_MAX_BYTES", to: "plugins.platforms.wecom.media:FILE_MAX_BYTES", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:IMAGE_MAX_BYTES", to: "plugins.platforms.wecom.media:IMAGE_MAX_BYTES", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:MAX_INTERMEDIATE_FRAMES", to: "plugins.platforms.wecom.streaming:MAX_INTERMEDIATE_FRAMES", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:MAX_UPLOAD_CHUNKS", to: "plugins.platforms.wecom.media:MAX_UPLOAD_CHUNKS", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.wecom.adapter:ReplyFrame", to: "plugins.platforms.wecom.streaming:ReplyFrame", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:STREAM_EXPIRED_ERRCODE", to: "plugins.platforms.wecom.streaming:STREAM_EXPIRED_ERRCODE", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:STREAM_REQUEST_EXPIRED_ERRCODE", to: "plugins.platforms.wecom.streaming:STREAM_REQUEST_EXPIRED_ERRCODE", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:STREAM_VERSION_CONFLICT_ERRCODE", to: "plugins.platforms.wecom.streaming:STREAM_VERSION_CONFLICT_ERRCODE", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:UPLOAD_CHUNK_SIZE", to: "plugins.platforms.wecom.media:UPLOAD_CHUNK_SIZE", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:VIDEO_MAX_BYTES", to: "plugins.platforms.wecom.media:VIDEO_MAX_BYTES", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:VOICE_MAX_BYTES", to: "plugins.platforms.wecom.media:VOICE_MAX_BYTES", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:VOICE_SUPPORTED_MIMES", to: "plugins.platforms.wecom.media:VOICE_SUPPORTED_MIMES", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:WeComStreamExpiredError", to: "plugins.platforms.wecom.streaming:WeComStreamExpiredError", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.wecom.adapter:cache_document_from_bytes_async", to: "gateway.platforms.base:cache_document_from_bytes_async", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:cache_image_from_bytes_async", to: "gateway.platforms.base:cache_image_from_bytes_async", evidence: "listed as moved-lazy"}
+  - {from: "plugins.platforms.wecom.adapter:dataclass", to: "dataclasses:dataclass", evidence: "listed as import; found in the standard library"}
+  - {from: "plugins.platforms.wecom.adapter:deque", to: "collections:deque", evidence: "listed as import; found in the standard library"}
+  - {from: "plugins.platforms.wecom.adapter:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.wecom.adapter:mimetypes", to: "mimetypes", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.wecom.adapter:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.wecom.adapter:unquote", to: "urllib.parse:unquote", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.platforms.wecom.adapter:urlparse", to: "urllib.parse:urlparse", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_ALBUMS_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_ALBUMS_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_DEVICES_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_DEVICES_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_LIBRARY_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_LIBRARY_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_PLAYBACK_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_PLAYBACK_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_PLAYLISTS_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_PLAYLISTS_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_QUEUE_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_QUEUE_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_SEARCH_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_SEARCH_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify.client:compact_json", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.spotify.client:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.spotify.tools:SpotifyAPIError", to: "plugins.spotify.client:SpotifyAPIError", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify.tools:SpotifyAuthRequiredError", to: "plugins.spotify.client:SpotifyAuthRequiredError", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.teams_pipeline.cli:GraphSubscription", to: "plugins.teams_pipeline.models:GraphSubscription", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.teams_pipeline.cli:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.teams_pipeline.cli:datetime", to: "datetime:datetime", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.teams_pipeline.cli:timedelta", to: "datetime:timedelta", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.teams_pipeline.cli:timezone", to: "datetime:timezone", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.teams_pipeline.meetings:fetch_call_record_artifact", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.teams_pipeline.pipeline:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.teams_pipeline.subscriptions:build_store", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.teams_pipeline.subscriptions:resolve_store_path", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.teams_pipeline.subscriptions:resolve_teams_pipeline_store_path", to: "plugins.teams_pipeline.store:resolve_teams_pipeline_store_path", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.video_gen.fal:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.video_gen.xai:_run_xai_video_coroutine", note: "deleted with run_xai_video_generation, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "plugins.video_gen.xai:run_xai_video_generation", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "plugins.web.brave_free.provider:WebSearchProvider", to: "agent.web_search_provider:WebSearchProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.web.brave_free.provider:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.web.ddgs.provider:WebSearchProvider", to: "agent.web_search_provider:WebSearchProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.web.exa.provider:WebSearchProvider", to: "agent.web_search_provider:WebSearchProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.web.exa.provider:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.web.firecrawl.provider:NoReturn", to: "typing:NoReturn", evidence: "listed as import; found in the standard library"}
+  - {from: "plugins.web.firecrawl.provider:TYPE_CHECKING", to: "typing:TYPE_CHECKING", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.web.firecrawl.provider:WebSearchProvider", to: "agent.web_search_provider:WebSearchProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.web.firecrawl.provider:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.web.keenable.provider:WebSearchProvider", to: "agent.web_search_provider:WebSearchProvider", evidence: "listed as moved-lazy"}
+  - {from: "plugins.web.parallel.provider:WebSearchProvider", to: "agent.web_search_provider:WebSearchProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.web.searxng.provider:WebSearchProvider", to: "agent.web_search_provider:WebSearchProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.web.searxng.provider:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.web.tavily.provider:WebSearchProvider", to: "agent.web_search_provider:WebSearchProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.web.xai.provider:WebSearchProvider", to: "agent.web_search_provider:WebSearchProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "providers:OMIT_TEMPERATURE", to: "providers.base:OMIT_TEMPERATURE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:COMPRESSED_SUMMARY_METADATA_KEY", to: "agent.context_compressor:COMPRESSED_SUMMARY_METADATA_KEY", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:ContextCompressor", to: "agent.context_compressor:ContextCompressor", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:DEFAULT_AGENT_IDENTITY", to: "agent.prompt_builder:DEFAULT_AGENT_IDENTITY", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:FailoverReason", to: "agent.error_classifier:FailoverReason", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:OpenAI", to: "agent.process_bootstrap:OpenAI", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:SimpleNamespace", to: "types:SimpleNamespace", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "run_agent:asyncio", to: "asyncio", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "run_agent:atomic_json_write", to: "utils:atomic_json_write", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "run_agent:build_context_files_prompt", to: "agent.prompt_builder:build_context_files_prompt", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:build_environment_hints", to: "agent.prompt_builder:build_environment_hints", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:build_skills_system_prompt", to: "agent.prompt_builder:build_skills_system_prompt", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:check_toolset_requirements", to: "model_tools:check_toolset_requirements", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:convert_scratchpad_to_think", to: "agent.trajectory:convert_scratchpad_to_think", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:copy", to: "copy", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "run_agent:estimate_request_tokens_rough", to: "agent.model_metadata:estimate_request_tokens_rough", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:file_mutation_result_landed", to: "agent.tool_result_classification:file_mutation_result_landed", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:flatten_message_text", to: "agent.message_content:flatten_message_text", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:get_tool_definitions", to: "model_tools:get_tool_definitions", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:handle_function_call", to: "model_tools:handle_function_call", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "run_agent:is_truthy_value", to: "utils:is_truthy_value", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:jittered_backoff", to: "agent.retry_utils:jittered_backoff", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:load_soul_md", to: "agent.prompt_builder:load_soul_md", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:normalize_usage", to: "agent.usage_pricing:normalize_usage", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:redact_sensitive_text", to: "agent.redact:redact_sensitive_text", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:request_hard_interrupt", to: "agent.interrupt_compat:request_hard_interrupt", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:sanitize_context", to: "agent.memory_manager:sanitize_context", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "run_agent:tempfile", to: "tempfile", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "run_agent:user_originated_turn_view", to: "agent.context_compressor:user_originated_turn_view", evidence: "listed as moved-lazy"}
+  - {from: "tools.apply_layout_tool:json", to: "json", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.approval:DANGEROUS_PATTERNS", to: "tools.approval_detection:DANGEROUS_PATTERNS", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:DANGEROUS_PATTERNS_COMPILED", to: "tools.approval_detection:DANGEROUS_PATTERNS_COMPILED", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:HARDLINE_PATTERNS", to: "tools.approval_detection:HARDLINE_PATTERNS", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:HARDLINE_PATTERNS_COMPILED", to: "tools.approval_detection:HARDLINE_PATTERNS_COMPILED", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:HUMAN_WAIT_MARGIN_S", to: "tools.approval_human_wait:HUMAN_WAIT_MARGIN_S", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:_approval_session_id", to: "tools.approval_context:_approval_session_id", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:_approval_session_key", to: "tools.approval_context:_approval_session_key", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:_approval_tool_call_id", to: "tools.approval_context:_approval_tool_call_id", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:_approval_turn_id", to: "tools.approval_context:_approval_turn_id", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:_fire_approval_hook", to: "tools.approval_context:_fire_approval_hook", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:_get_approval_config", to: "tools.approval_context:_get_approval_config", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:_get_approval_mode", to: "tools.approval_context:_get_approval_mode", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:_get_smart_policy", to: "tools.approval_smart:_get_smart_policy", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:_hermes_interactive_ctx", to: "tools.approval_context:_hermes_interactive_ctx", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:_normalize_approval_mode", to: "tools.approval_context:_normalize_approval_mode", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:_smart_approve", to: "tools.approval_smart:_smart_approve", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:_strip_line_comment", to: "tools.approval_smart:_strip_line_comment", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:_strip_shell_comments", to: "tools.approval_smart:_strip_shell_comments", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.approval:cfg_get", to: "hermes_cli.config:cfg_get", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.approval:contextlib", to: "contextlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.approval:contextvars", to: "contextvars", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.approval:fnmatch", to: "fnmatch", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.approval:functools", to: "functools", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.approval:get_plugin_manager", to: "tools.approval_prompt:get_plugin_manager", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:human_wait_ceiling", to: "tools.approval_human_wait:human_wait_ceiling", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:human_wait_seconds", to: "tools.approval_human_wait:human_wait_seconds", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:human_wait_window", to: "tools.approval_human_wait:human_wait_window", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:is_interrupted", to: "tools.interrupt:is_interrupted", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.approval:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.approval:request_elicitation_consent", to: "tools.approval_prompt:request_elicitation_consent", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:reset_current_observability_context", to: "tools.approval_context:reset_current_observability_context", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:reset_current_session_key", to: "tools.approval_context:reset_current_session_key", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:reset_hermes_interactive_context", to: "tools.approval_context:reset_hermes_interactive_context", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:set_current_observability_context", to: "tools.approval_context:set_current_observability_context", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:set_current_session_key", to: "tools.approval_context:set_current_session_key", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:set_hermes_interactive_context", to: "tools.approval_context:set_hermes_interactive_context", evidence: "listed as moved-lazy"}
+  - {from: "tools.approval:shlex", to: "shlex", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.approval:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.approval:tempfile", to: "tempfile", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.approval:time", to: "time", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.approval:unicodedata", to: "unicodedata", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.approval:uuid", to: "uuid", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.async_delegation:active_for_session", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.browser_camofox_state:CAMOFOX_STATE_DIR_NAME", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.browser_camofox_state:CAMOFOX_STATE_SUBDIR", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.browser_dialog_tool:logger", note: "it was the module's own logger; use logging.getLogger(\"tools.browser_dialog_tool\")", corrects: "tools.approval", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.browser_dialog_tool:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.browser_supervisor:CONSOLE_HISTORY_MAX", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.browser_supervisor:ConsoleEvent", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.browser_supervisor:DIALOG_BRIDGE_HOST", to: "tools.browser_supervisor_dialogs:DIALOG_BRIDGE_HOST", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_supervisor:DIALOG_BRIDGE_URL_PATTERN", to: "tools.browser_supervisor_dialogs:DIALOG_BRIDGE_URL_PATTERN", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_supervisor:DIALOG_POLICY_AUTO_ACCEPT", to: "tools.browser_supervisor_dialogs:DIALOG_POLICY_AUTO_ACCEPT", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_supervisor:DIALOG_POLICY_AUTO_DISMISS", to: "tools.browser_supervisor_dialogs:DIALOG_POLICY_AUTO_DISMISS", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_supervisor:DIALOG_POLICY_MUST_RESPOND", to: "tools.browser_supervisor_dialogs:DIALOG_POLICY_MUST_RESPOND", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_supervisor:FRAME_TREE_MAX_ENTRIES", to: "tools.browser_supervisor_frames:FRAME_TREE_MAX_ENTRIES", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_supervisor:FRAME_TREE_MAX_OOPIF_DEPTH", to: "tools.browser_supervisor_frames:FRAME_TREE_MAX_OOPIF_DEPTH", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_tool:BrowserUseProvider", to: "plugins.browser.browser_use.provider:BrowserUseBrowserProvider", evidence: "listed as moved-lazy; read in a compat block"}
+  - {from: "tools.browser_tool:BrowserbaseProvider", to: "plugins.browser.browserbase.provider:BrowserbaseBrowserProvider", evidence: "listed as moved-lazy; read in a compat block"}
+  - {from: "tools.browser_tool:CloudBrowserProvider", to: "agent.browser_provider:BrowserProvider", evidence: "listed as moved-lazy; read in a compat block"}
+  - {from: "tools.browser_tool:FirecrawlProvider", to: "plugins.browser.firecrawl.provider:FirecrawlBrowserProvider", evidence: "listed as moved-lazy; read in a compat block"}
+  - {from: "tools.browser_tool:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.browser_tool:SNAPSHOT_SUMMARIZE_THRESHOLD", note: "use tools.browser_tool.DEFAULT_SNAPSHOT_THRESHOLD if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "tools.browser_tool:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.browser_tool:_chromium_installed", to: "tools.browser_tool_install:_chromium_installed", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.browser_tool:agent_browser_runnable", to: "hermes_constants:agent_browser_runnable", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.browser_tool:check_browser_requirements", to: "tools.browser_tool_install:check_browser_requirements", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_tool:check_browser_vision_requirements", to: "tools.browser_tool_install:check_browser_vision_requirements", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_tool:cleanup_all_browsers", to: "tools.browser_tool_lifecycle:cleanup_all_browsers", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_tool:cleanup_browser", to: "tools.browser_tool_lifecycle:cleanup_browser", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_tool:contextlib", to: "contextlib", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.browser_tool:datetime", to: "datetime:datetime", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.browser_tool:functools", to: "functools", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.browser_tool:get_hermes_home_override", to: "hermes_constants:get_hermes_home_override", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.browser_tool:hermes_home_key", to: "hermes_constants:hermes_home_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.browser_tool:is_truthy_value", to: "utils:is_truthy_value", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.browser_tool:lightpanda_engine_status", to: "tools.browser_tool_lightpanda_fallback:lightpanda_engine_status", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_tool:node_tool_runnable", to: "hermes_constants:node_tool_runnable", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.browser_tool:normalize_browser_cloud_provider", to: "tools.tool_backend_helpers:normalize_browser_cloud_provider", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.browser_tool:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.browser_tool:reset_hermes_home_override", to: "hermes_constants:reset_hermes_home_override", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_tool:set_hermes_home_override", to: "hermes_constants:set_hermes_home_override", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_tool:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.browser_tool:signal", to: "signal", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.browser_tool:timezone", to: "datetime:timezone", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.browser_tool:warm_agent_browser_npx_cache", to: "tools.browser_tool_install:warm_agent_browser_npx_cache", evidence: "listed as moved-lazy"}
+  - {from: "tools.browser_tool:windows_hide_flags", to: "hermes_cli._subprocess_compat:windows_hide_flags", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.clarify_gateway:get_notify", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.clarify_gateway:register_notify", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.clarify_gateway:unregister_notify", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.close_preview_tool:CLOSE_PREVIEW_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.close_preview_tool:json", to: "json", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.close_preview_tool:registry", to: "tools.registry:registry", evidence: "listed as moved-lazy"}
+  - {from: "tools.close_preview_tool:tool_error", to: "tools.registry:tool_error", evidence: "listed as moved-lazy"}
+  - {from: "tools.code_execution_tool:DEFAULT_KERNEL_MODE", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.code_execution_tool:KERNEL_MODES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.code_execution_tool:platform", to: "platform", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.code_execution_tool:socket", to: "socket", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.code_execution_tool:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.code_execution_tool:thread_scoped_silence", to: "agent.thread_scoped_output:thread_scoped_silence", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.code_kernel_remote:base64", to: "base64", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.computer_use:annotations", to: "__future__:annotations", manual: true, note: "a __future__ import changes how the importing file is compiled; drop this use, or put that import first in the file", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use:check_computer_use_requirements", to: "tools.computer_use.tool:check_computer_use_requirements", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.computer_use:get_computer_use_schema", to: "tools.computer_use.tool:get_computer_use_schema", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.computer_use:handle_computer_use", to: "tools.computer_use.tool:handle_computer_use", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.computer_use:release_computer_use_session", to: "tools.computer_use.tool:release_computer_use_session", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.computer_use:set_approval_callback", to: "tools.computer_use.tool:set_approval_callback", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:CaptureResult", to: "tools.computer_use.backend:CaptureResult", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:PureWindowsPath", to: "pathlib:PureWindowsPath", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:UIElement", to: "tools.computer_use.backend:UIElement", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:asyncio", to: "asyncio", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:concurrent", to: "concurrent", import: "concurrent.futures", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:cua_driver_install_hint", to: "tools.computer_use.cua_backend_driver:cua_driver_install_hint", evidence: "listed as moved-lazy"}
+  - {from: "tools.computer_use.cua_backend:cua_driver_update_check", to: "tools.computer_use.cua_backend_driver:cua_driver_update_check", evidence: "listed as moved-lazy"}
+  - {from: "tools.computer_use.cua_backend:deque", to: "collections:deque", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:functools", to: "functools", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:tempfile", to: "tempfile", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.cua_backend:time", to: "time", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.permissions:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.computer_use.tool:struct", to: "struct", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.cronjob_tools:effective_job_state", to: "cron.jobs:effective_job_state", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.cronjob_tools:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.delegate_tool:DEFAULT_CHILD_TIMEOUT", to: "tools.delegate_tool_config:DEFAULT_CHILD_TIMEOUT", evidence: "listed as moved-lazy"}
+  - {from: "tools.delegate_tool:DEFAULT_MAX_SUMMARY_CHARS", to: "tools.delegate_tool_results:DEFAULT_MAX_SUMMARY_CHARS", evidence: "listed as moved-lazy"}
+  - {from: "tools.delegate_tool:DEFAULT_TOOLSETS", to: "tools.delegate_tool_toolsets:DEFAULT_TOOLSETS", evidence: "listed as moved-lazy"}
+  - {from: "tools.delegate_tool:FuturesTimeoutError", to: "concurrent.futures:TimeoutError", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.delegate_tool:MAX_DEPTH", to: "tools.delegate_tool_config:MAX_DEPTH", evidence: "listed as moved-lazy"}
+  - {from: "tools.delegate_tool:TOOLSETS", to: "toolsets:TOOLSETS", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.delegate_tool:base_url_hostname", to: "utils:base_url_hostname", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.delegate_tool:contextvars", to: "contextvars", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.delegate_tool:enum", to: "enum", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.delegate_tool:file_state", to: "tools.file_state", evidence: "listed as moved-lazy; read in a compat block"}
+  - {from: "tools.delegate_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.delegate_tool:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.delegate_tool:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.delegate_tool:request_hard_interrupt", to: "agent.interrupt_compat:request_hard_interrupt", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.delegate_tool:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.delegate_tool:urlsplit", to: "urllib.parse:urlsplit", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.delegate_tool:urlunsplit", to: "urllib.parse:urlunsplit", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.delegation_live_log:new_live_delegation_id", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.delegation_output_schema:MAX_SCHEMA_RETRIES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.discord_tool:TYPE_CHECKING", to: "typing:TYPE_CHECKING", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.discord_tool:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.discord_tool:get_dynamic_schema", note: "use tools.discord_tool.get_dynamic_schema_core if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "tools.drive_preview_tool:json", to: "json", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.env_probe:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.environments:modal_utils", note: "the module was deleted; keep your own copy of what you need from it", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "tools.environments.base:IO", to: "typing:IO", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.environments.base:Protocol", to: "typing:Protocol", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.environments.base:codecs", to: "codecs", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.environments.base:deque", to: "collections:deque", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.environments.base:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.environments.base:sanitize_task_id_for_path", to: "tools.environments.path_utils:sanitize_task_id_for_path", evidence: "listed as moved-lazy"}
+  - {from: "tools.environments.base:select", to: "select", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.environments.base:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.environments.base:windows_hide_flags", to: "hermes_cli._subprocess_compat:windows_hide_flags", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.environments.managed_modal:BaseModalExecutionEnvironment", note: "it came from tools.environments.modal_utils and was deleted there; keep your own copy if you need it", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "tools.environments.managed_modal:ModalExecStart", note: "it came from tools.environments.modal_utils and was deleted there; keep your own copy if you need it", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "tools.environments.managed_modal:PreparedModalExec", note: "it came from tools.environments.modal_utils and was deleted there; keep your own copy if you need it", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "tools.environments.managed_modal:dataclass", to: "dataclasses:dataclass", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.environments.modal_utils", note: "the module was deleted; keep your own copy of what you need from it", evidence: "listed as module-stub"}
+  - {from: "tools.environments.vercel_sandbox:dataclass", to: "dataclasses:dataclass", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.feishu_doc_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.feishu_doc_tool:logger", note: "it was the module's own logger; use logging.getLogger(\"tools.feishu_doc_tool\")", corrects: "tools.approval", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.feishu_doc_tool:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.feishu_doc_tool:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.feishu_drive_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.feishu_drive_tool:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.file_operations:Any", to: "typing:Any", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.file_operations:ClassVar", to: "typing:ClassVar", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.file_operations:DEFAULT_READ_LIMIT", to: "tools.file_operations_common:DEFAULT_READ_LIMIT", evidence: "listed as moved-lazy"}
+  - {from: "tools.file_operations:DEFAULT_READ_OFFSET", to: "tools.file_operations_common:DEFAULT_READ_OFFSET", evidence: "listed as moved-lazy"}
+  - {from: "tools.file_operations:DEFAULT_SEARCH_LIMIT", to: "tools.file_operations_common:DEFAULT_SEARCH_LIMIT", evidence: "listed as moved-lazy"}
+  - {from: "tools.file_operations:DEFAULT_SEARCH_OFFSET", to: "tools.file_operations_common:DEFAULT_SEARCH_OFFSET", evidence: "listed as moved-lazy"}
+  - {from: "tools.file_operations:LINTERS", to: "tools.file_operations_lint:LINTERS", evidence: "listed as moved-lazy"}
+  - {from: "tools.file_operations:LintResult", to: "tools.file_operations_common:LintResult", evidence: "listed as moved-lazy"}
+  - {from: "tools.file_operations:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.file_operations:MAX_FILE_SIZE", note: "it was 50 * 1024; define that limit yourself (the name in tools.transcription_common is the 25 MiB limit for audio)", corrects: "tools.transcription_common", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.file_operations:MAX_LINES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.file_operations:MAX_LINE_LENGTH", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.file_operations:SEARCH_PRUNE_DIR_NAMES", to: "agent.search_policy:SEARCH_PRUNE_DIR_NAMES", evidence: "listed as moved-lazy"}
+  - {from: "tools.file_operations:SearchMatch", to: "tools.file_operations_common:SearchMatch", evidence: "listed as moved-lazy"}
+  - {from: "tools.file_operations:WRITE_DENIED_PATHS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.file_operations:WRITE_DENIED_PREFIXES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.file_operations:build_write_denied_paths", to: "agent.file_safety:build_write_denied_paths", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.file_operations:build_write_denied_prefixes", to: "agent.file_safety:build_write_denied_prefixes", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.file_operations:dataclass", to: "dataclasses:dataclass", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.file_operations:field", to: "dataclasses:field", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.file_operations:posixpath", to: "posixpath", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.file_operations:threading", to: "threading", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.file_operations:tool_interrupt", to: "tools.interrupt", module: true, evidence: "listed as moved-lazy; read in a compat block"}
+  - {from: "tools.file_tools:PurePosixPath", to: "pathlib:PurePosixPath", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.file_tools:has_opaque_document_extension", to: "tools.binary_extensions:has_opaque_document_extension", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.file_tools:is_pdf_path", to: "tools.binary_extensions:is_pdf_path", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.file_tools:notify_other_tool_call", to: "tools.file_tools_read_tracking:notify_other_tool_call", evidence: "listed as moved-lazy"}
+  - {from: "tools.file_tools:posixpath", to: "posixpath", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.file_tools:reset_file_dedup", to: "tools.file_tools_read_tracking:reset_file_dedup", evidence: "listed as moved-lazy"}
+  - {from: "tools.file_tools:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.focus_pane_tool:FOCUS_PANE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.focus_pane_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.fuzzy_match:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.fuzzy_match:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.image_generation_tool:is_krea_model", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.lazy_deps:feature_specs", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.managed_tool_gateway:_MANAGED_GATEWAY_VENDOR", note: "deleted with build_managed_media_uploader, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "tools.managed_tool_gateway:_MEDIA_UPLOAD_PRESIGN_TIMEOUT_SECONDS", note: "deleted with build_managed_media_uploader, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "tools.managed_tool_gateway:_MEDIA_UPLOAD_PUT_READ_TIMEOUT_SECONDS", note: "deleted with build_managed_media_uploader, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "tools.managed_tool_gateway:_MEDIA_UPLOAD_PUT_WRITE_TIMEOUT_SECONDS", note: "deleted with build_managed_media_uploader, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "tools.managed_tool_gateway:_describe_media_upload_refusal", note: "deleted with build_managed_media_uploader, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "tools.managed_tool_gateway:build_managed_media_uploader", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.managed_tool_gateway:is_managed_nous_gateway_url", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.managed_tool_gateway:managed_gateway_auth_headers", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.managed_tool_gateway:managed_vendor_base_path", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.managed_tool_gateway:managed_vendor_endpoints", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.managed_tool_gateway:managed_vendor_upload_path", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.managed_tool_gateway:urlsplit", to: "urllib.parse:urlsplit", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_oauth:OAuthClientInformationFull", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.mcp_oauth:OAuthClientMetadata", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.mcp_oauth:OAuthClientProvider", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.mcp_oauth:OAuthMetadata", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.mcp_oauth:OAuthToken", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.mcp_oauth:contextmanager", to: "contextlib:contextmanager", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_schema_cache:clear_cache_entry", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.mcp_schema_cache:has_cached_entry", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.mcp_tool:Coroutine", to: "typing:Coroutine", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:InvalidMcpUrlError", to: "tools.mcp_tool_errors:InvalidMcpUrlError", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:MCP_TOOL_NAME_PREFIX", to: "tools.mcp_tool_schema:MCP_TOOL_NAME_PREFIX", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:NonMcpEndpointError", to: "tools.mcp_tool_errors:NonMcpEndpointError", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:SimpleNamespace", to: "types:SimpleNamespace", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:_LockCookie", to: "tools.mcp_tool_loop:_LockCookie", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.mcp_tool:_acquire_lock_on_fh", to: "tools.mcp_tool_loop:_acquire_lock_on_fh", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.mcp_tool:_ensure_mcp_loop", to: "tools.mcp_tool_loop:_ensure_mcp_loop", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.mcp_tool:_mcp_loop_exception_handler", to: "tools.mcp_tool_loop:_mcp_loop_exception_handler", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.mcp_tool:_run_on_mcp_loop", to: "tools.mcp_tool_loop:_run_on_mcp_loop", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.mcp_tool:_signal_reconnect", to: "tools.mcp_tool_loop:_signal_reconnect", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.mcp_tool:_signal_reconnect_and_wait", to: "tools.mcp_tool_loop:_signal_reconnect_and_wait", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.mcp_tool:_stop_mcp_loop", to: "tools.mcp_tool_loop:_stop_mcp_loop", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.mcp_tool:_try_acquire_mcp_discovery_lock", to: "tools.mcp_tool_loop:_try_acquire_mcp_discovery_lock", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.mcp_tool:_wait_for_server_session_ready", to: "tools.mcp_tool_loop:_wait_for_server_session_ready", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.mcp_tool:_wrap_with_dashboard_oauth_flow", to: "tools.mcp_tool_loop:_wrap_with_dashboard_oauth_flow", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.mcp_tool:_wrap_with_home_override", to: "tools.mcp_tool_loop:_wrap_with_home_override", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.mcp_tool:asynccontextmanager", to: "contextlib:asynccontextmanager", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.mcp_tool:concurrent", to: "concurrent", import: "concurrent.futures", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:datetime", to: "datetime:datetime", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:discover_mcp_tools", to: "tools.mcp_tool_discovery:discover_mcp_tools", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:errno", to: "errno", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:fnmatch", to: "fnmatch", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:get_mcp_status", to: "tools.mcp_tool_discovery:get_mcp_status", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:get_registered_mcp_server_names", to: "tools.mcp_tool_discovery:get_registered_mcp_server_names", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:has_registered_mcp_tools", to: "tools.mcp_tool_discovery:has_registered_mcp_tools", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:is_mcp_tool_parallel_safe", to: "tools.mcp_tool_discovery:is_mcp_tool_parallel_safe", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:matches_name_filter", to: "tools.mcp_tool_schema:matches_name_filter", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:math", to: "math", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:mcp_prefixed_tool_name", to: "tools.mcp_tool_schema:mcp_prefixed_tool_name", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:persist_agent_tool_names", to: "tools.mcp_tool_agent:persist_agent_tool_names", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:probe_mcp_server_tools", to: "tools.mcp_tool_discovery:probe_mcp_server_tools", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:random", to: "random", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:reconnect_mcp_server", to: "tools.mcp_tool_loop:reconnect_mcp_server", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:refresh_agent_mcp_tools", to: "tools.mcp_tool_agent:refresh_agent_mcp_tools", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:register_mcp_servers", to: "tools.mcp_tool_discovery:register_mcp_servers", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:reprobe_tool_availability", to: "tools.mcp_tool_agent:reprobe_tool_availability", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:restore_agent_tool_prefix", to: "tools.mcp_tool_agent:restore_agent_tool_prefix", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:sanitize_mcp_name_component", to: "tools.mcp_tool_schema:sanitize_mcp_name_component", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:shutdown_mcp_servers", to: "tools.mcp_tool_lifecycle:shutdown_mcp_servers", evidence: "listed as moved-lazy"}
+  - {from: "tools.mcp_tool:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:strip_unicode_tags", to: "tools.ansi_strip:strip_unicode_tags", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:tool_error", to: "tools.registry:tool_error", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.mcp_tool:urlparse", to: "urllib.parse:urlparse", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.memory_tool:atomic_write_text", to: "utils:atomic_write_text", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.memory_tool:contextmanager", to: "contextlib:contextmanager", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.memory_tool:time", to: "time", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.microsoft_graph_client:AsyncIterator", to: "typing:AsyncIterator", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.microsoft_graph_client:GraphCredentials", to: "tools.microsoft_graph_auth:GraphCredentials", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.open_preview_tool:OPEN_PREVIEW_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.open_preview_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.open_preview_tool:registry", to: "tools.registry:registry", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.openrouter_client:get_async_client", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.path_security:logger", note: "it was the module's own logger; use logging.getLogger(\"tools.path_security\")", corrects: "tools.approval", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.path_security:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.preview_tool:json", to: "json", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.preview_tool:preview_open", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.process_registry:MAX_ACTIVE_PROCESS_AGE", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.react_to_message_tool:env_var_enabled", to: "utils:env_var_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.read_extract:MAX_XLSX_BYTES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.read_preview_tool:READ_PREVIEW_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.read_preview_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.read_preview_tool:registry", to: "tools.registry:registry", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.read_preview_tool:tool_error", to: "tools.registry:tool_error", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.read_terminal_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.read_window_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.read_window_tool:tool_error", to: "tools.registry:tool_error", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.send_message_tool:SEND_MESSAGE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.send_message_tool:_E164_TARGET_RE", to: "tools.send_message_targets:_E164_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_EMAIL_TARGET_RE", to: "tools.send_message_targets:_EMAIL_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_FEISHU_TARGET_RE", to: "tools.send_message_targets:_FEISHU_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_NUMERIC_TOPIC_RE", to: "tools.send_message_targets:_NUMERIC_TOPIC_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_PHONE_PLATFORMS", to: "tools.send_message_targets:_PHONE_PLATFORMS", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_PHOTON_DM_GUID_RE", to: "tools.send_message_targets:_PHOTON_DM_GUID_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_SLACK_MENTION_RE", to: "tools.send_message_targets:_SLACK_MENTION_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_SLACK_TARGET_RE", to: "tools.send_message_targets:_SLACK_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_SLACK_THREAD_TARGET_RE", to: "tools.send_message_targets:_SLACK_THREAD_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_SLACK_USER_NAME_RE", to: "tools.send_message_targets:_SLACK_USER_NAME_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_TELEGRAM_TOPIC_TARGET_RE", to: "tools.send_message_targets:_TELEGRAM_TOPIC_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_WEIXIN_TARGET_RE", to: "tools.send_message_targets:_WEIXIN_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_WHATSAPP_JID_RE", to: "tools.send_message_targets:_WHATSAPP_JID_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_YUANBAO_TARGET_RE", to: "tools.send_message_targets:_YUANBAO_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_parse_target_ref", to: "tools.send_message_targets:_parse_target_ref", note: "its caller moved too, so a patch belongs on the new module", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.send_message_tool:redact_sensitive_text", to: "agent.redact:redact_sensitive_text", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.send_message_tool:time", to: "time", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skill_ledger:ACTOR_AGENT", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skill_ledger:ACTOR_CURATOR", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skill_ledger:ACTOR_USER", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skill_linter:format_findings", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skill_linter:has_errors", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skill_manager_tool:mark_background_review_skill_read", to: "tools.skill_manager_guards:mark_background_review_skill_read", evidence: "listed as moved-lazy"}
+  - {from: "tools.skill_usage:_suppressed_file", note: "deleted with add_suppressed_name, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "tools.skill_usage:_write_suppressed_names", note: "deleted with add_suppressed_name, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
+  - {from: "tools.skill_usage:add_suppressed_name", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skill_usage:agent_created_report", note: "use tools.skill_usage.curated_report if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "tools.skill_usage:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skill_usage:remove_suppressed_name", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skill_usage:tempfile", to: "tempfile", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skillevaluator_scan:Optional", to: "typing:Optional", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.skillevaluator_scan:SCANNER_NAME", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skillevaluator_scan:scanner_available", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skills_guard:full_content_hash", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skills_hub:ABC", to: "abc:ABC", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:BrowseShSource", to: "tools.skills_hub_sources:BrowseShSource", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:ClawHubSource", to: "tools.skills_hub_clawhub:ClawHubSource", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:GITHUB_TAP_PROVIDERS", to: "tools.skills_hub_github:GITHUB_TAP_PROVIDERS", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:GitHubAuth", to: "tools.skills_hub_github:GitHubAuth", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:GitHubSource", to: "tools.skills_hub_github:GitHubSource", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:HERMES_INDEX_TTL", to: "tools.skills_hub_search:HERMES_INDEX_TTL", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:HERMES_INDEX_URL", to: "tools.skills_hub_search:HERMES_INDEX_URL", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:HermesIndexSource", to: "tools.skills_hub_official:HermesIndexSource", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:LobeHubSource", to: "tools.skills_hub_sources:LobeHubSource", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:OptionalSkillSource", to: "tools.skills_hub_official:OptionalSkillSource", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:PurePosixPath", to: "pathlib:PurePosixPath", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:ScanResult", to: "tools.skills_guard:ScanResult", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.skills_hub:SkillBundle", to: "tools.skills_hub_models:SkillBundle", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:SkillMeta", to: "tools.skills_hub_models:SkillMeta", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:SkillSource", to: "tools.skills_hub_models:SkillSource", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:SkillsShSource", to: "tools.skills_hub_skillssh:SkillsShSource", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:TRUSTED_REPOS", to: "tools.skills_guard:TRUSTED_REPOS", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.skills_hub:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:Union", to: "typing:Union", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:UrlSource", to: "tools.skills_hub_sources:UrlSource", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:WellKnownSkillSource", to: "tools.skills_hub_sources:WellKnownSkillSource", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:abstractmethod", to: "abc:abstractmethod", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:bundle_content_hash", to: "tools.skills_hub_install:bundle_content_hash", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:check_for_skill_updates", to: "tools.skills_hub_install:check_for_skill_updates", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:content_hash", to: "tools.skills_guard:content_hash", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.skills_hub:create_source_router", to: "tools.skills_hub_search:create_source_router", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:dataclass", to: "dataclasses:dataclass", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:field", to: "dataclasses:field", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:github_provider_for", to: "tools.skills_hub_github:github_provider_for", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:install_from_quarantine", to: "tools.skills_hub_install:install_from_quarantine", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:is_excluded_skill_path", to: "agent.skill_utils:is_excluded_skill_path", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.skills_hub:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:parallel_search_sources", to: "tools.skills_hub_search:parallel_search_sources", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:quarantine_bundle", to: "tools.skills_hub_install:quarantine_bundle", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:quote", to: "urllib.parse:quote", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.skills_hub:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:source_url_for_bundle", to: "tools.skills_hub_models:source_url_for_bundle", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:unified_search", to: "tools.skills_hub_search:unified_search", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:uninstall_skill", to: "tools.skills_hub_install:uninstall_skill", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_hub:unquote", to: "urllib.parse:unquote", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:urlparse", to: "urllib.parse:urlparse", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:urlsplit", to: "urllib.parse:urlsplit", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:urlunparse", to: "urllib.parse:urlunparse", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_hub:windows_hide_flags", to: "hermes_cli._subprocess_compat:windows_hide_flags", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.skills_hub:yaml", to: "yaml", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_sync:PurePosixPath", to: "pathlib:PurePosixPath", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_sync:atomic_replace", to: "utils:atomic_replace", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.skills_sync:datetime", to: "datetime:datetime", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_sync:diff_bundled_skill", to: "tools.skills_sync_bundled_ops:diff_bundled_skill", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync:is_bundled_skills_opt_out", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skills_sync:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_sync:list_user_modified_bundled_skills", to: "tools.skills_sync_bundled_ops:list_user_modified_bundled_skills", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync:remove_pristine_bundled_skills", to: "tools.skills_sync_bundled_ops:remove_pristine_bundled_skills", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync:reset_bundled_skill", to: "tools.skills_sync_bundled_ops:reset_bundled_skill", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync:restore_official_optional_skill", to: "tools.skills_sync_optional:restore_official_optional_skill", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync:set_bundled_skills_opt_out", to: "tools.skills_sync_bundled_ops:set_bundled_skills_opt_out", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync:timezone", to: "datetime:timezone", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_sync_client:ARTIFACT_TYPE_SKILL", to: "tools.skills_sync_client_wire:ARTIFACT_TYPE_SKILL", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync_client:KIND_COMMIT", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skills_sync_client:KIND_TREE", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skills_sync_client:MODE_DIR", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skills_sync_client:MODE_EXEC", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skills_sync_client:MODE_FILE", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skills_sync_client:SYNC_MANIFEST_ENTRY_NAME", to: "tools.skills_sync_client_wire:SYNC_MANIFEST_ENTRY_NAME", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync_client:SYNC_MANIFEST_TYPE", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skills_sync_client:SYNC_MANIFEST_VERSION", to: "tools.skills_sync_client_wire:SYNC_MANIFEST_VERSION", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync_client:WIRE_VERSION", to: "tools.skills_sync_client_wire:WIRE_VERSION", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync_client:canonical_json_bytes", to: "tools.skills_sync_client_wire:canonical_json_bytes", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync_client:datetime", to: "datetime:datetime", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_sync_client:dev_gate_open", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skills_sync_client:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_sync_client:maybe_pull_org_skills", to: "tools.skills_sync_client_org:maybe_pull_org_skills", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync_client:org_head_ref", to: "tools.skills_sync_client_org:org_head_ref", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync_client:org_skill_is_locally_modified", to: "tools.skills_sync_client_org:org_skill_is_locally_modified", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync_client:org_sync_available", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skills_sync_client:parse_sync_manifest", to: "tools.skills_sync_client_wire:parse_sync_manifest", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync_client:propose_skill", to: "tools.skills_sync_client_org:propose_skill", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync_client:pull_org_skills", to: "tools.skills_sync_client_org:pull_org_skills", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_sync_client:time", to: "time", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_sync_client:timezone", to: "datetime:timezone", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_sync_client:user_conflict_ref", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.skills_sync_client:wire_address", to: "tools.skills_sync_client_wire:wire_address", evidence: "listed as moved-lazy"}
+  - {from: "tools.skills_tool:Enum", to: "enum:Enum", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_tool:Set", to: "typing:Set", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_tool:_ENV_VAR_NAME_RE", to: "tools.skills_tool_setup:_ENV_VAR_NAME_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.skills_tool:_REMOTE_ENV_BACKENDS", to: "tools.skills_tool_setup:_REMOTE_ENV_BACKENDS", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.skills_tool:_is_gateway_surface", to: "tools.skills_tool_setup:_is_gateway_surface", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.skills_tool:display_hermes_home", to: "hermes_constants:display_hermes_home", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.skills_tool:env_var_enabled", to: "utils:env_var_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.skills_tool:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.skills_tool:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.slash_confirm:asyncio", to: "asyncio", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.slash_confirm:resolve_sync_compat", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.terminal_scope:install_refusal_scope", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.terminal_scope:terminal_scope", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.terminal_tool:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:cleanup_vm", to: "tools.terminal_tool_lifecycle:cleanup_vm", evidence: "listed as moved-lazy"}
+  - {from: "tools.terminal_tool:env_var_enabled", to: "utils:env_var_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:get_active_env", to: "tools.terminal_tool_lifecycle:get_active_env", evidence: "listed as moved-lazy"}
+  - {from: "tools.terminal_tool:has_direct_modal_credentials", to: "tools.tool_backend_helpers:has_direct_modal_credentials", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:importlib", to: "importlib", import: "importlib.util", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:is_interrupted", to: "tools.interrupt:is_interrupted", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:is_managed_tool_gateway_ready", to: "tools.managed_tool_gateway:is_managed_tool_gateway_ready", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:is_persistent_env", to: "tools.terminal_tool_lifecycle:is_persistent_env", evidence: "listed as moved-lazy"}
+  - {from: "tools.terminal_tool:nous_tool_gateway_unavailable_message", to: "tools.tool_backend_helpers:nous_tool_gateway_unavailable_message", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:platform", to: "platform", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:resolve_modal_backend_state", to: "tools.tool_backend_helpers:resolve_modal_backend_state", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:shlex", to: "shlex", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:stat", to: "stat", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:strip_inert_heredoc_bodies", to: "tools.shell_heredoc:strip_inert_heredoc_bodies", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tool_result_storage:HEREDOC_MARKER", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.tool_result_storage:uuid", to: "uuid", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tool_search:Literal", to: "typing:Literal", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.tool_search:build_catalog_listing", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.tool_search:copy", to: "copy", evidence: "listed as import; read in a compat block"}
+  - {from: "tools.tool_search:field", to: "dataclasses:field", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tool_search:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tool_search:snowballstemmer", to: "snowballstemmer", evidence: "listed as import; read in a compat block"}
+  - {from: "tools.tool_search:threading", to: "threading", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.transcription_tools:COMMAND_STT_OUTPUT_FORMATS", to: "tools.transcription_command:COMMAND_STT_OUTPUT_FORMATS", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:COMMON_LOCAL_BIN_DIRS", to: "tools.transcription_common:COMMON_LOCAL_BIN_DIRS", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:DEFAULT_COMMAND_STT_LANGUAGE", to: "tools.transcription_command:DEFAULT_COMMAND_STT_LANGUAGE", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:DEFAULT_COMMAND_STT_OUTPUT_FORMAT", to: "tools.transcription_command:DEFAULT_COMMAND_STT_OUTPUT_FORMAT", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:DEFAULT_COMMAND_STT_TIMEOUT_SECONDS", to: "tools.transcription_command:DEFAULT_COMMAND_STT_TIMEOUT_SECONDS", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:DEFAULT_LOCAL_STT_LANGUAGE", to: "tools.transcription_common:DEFAULT_LOCAL_STT_LANGUAGE", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:ELEVENLABS_STT_BASE_URL", to: "tools.transcription_common:ELEVENLABS_STT_BASE_URL", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:GROQ_BASE_URL", to: "tools.transcription_common:GROQ_BASE_URL", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:GROQ_MODELS", to: "tools.transcription_common:GROQ_MODELS", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:LOCAL_NATIVE_AUDIO_FORMATS", to: "tools.transcription_common:LOCAL_NATIVE_AUDIO_FORMATS", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:MAX_FILE_SIZE", to: "tools.transcription_common:MAX_FILE_SIZE", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:OPENAI_BASE_URL", to: "tools.transcription_common:OPENAI_BASE_URL", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:OPENAI_MODELS", to: "tools.transcription_common:OPENAI_MODELS", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:SUPPORTED_FORMATS", to: "tools.transcription_common:SUPPORTED_FORMATS", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:XAI_STT_BASE_URL", to: "tools.transcription_common:XAI_STT_BASE_URL", evidence: "listed as moved-lazy"}
+  - {from: "tools.transcription_tools:managed_nous_tools_enabled", to: "tools.tool_backend_helpers:managed_nous_tools_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.transcription_tools:nous_tool_gateway_unavailable_message", to: "tools.tool_backend_helpers:nous_tool_gateway_unavailable_message", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.transcription_tools:platform", to: "platform", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.transcription_tools:queue", to: "queue", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.transcription_tools:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.transcription_tools:resolve_managed_tool_gateway", to: "tools.managed_tool_gateway:resolve_managed_tool_gateway", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.transcription_tools:resolve_openai_audio_api_key", to: "tools.tool_backend_helpers:resolve_openai_audio_api_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.transcription_tools:shlex", to: "shlex", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.transcription_tools:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.transcription_tools:tempfile", to: "tempfile", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.transcription_tools:urljoin", to: "urllib.parse:urljoin", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.transcription_tools:windows_hide_flags", to: "hermes_cli._subprocess_compat:windows_hide_flags", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.tts_tool:AudioDeliveryProfile", to: "tools.tts_tool_delivery:AudioDeliveryProfile", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:COMMAND_TTS_OUTPUT_FORMATS", to: "tools.tts_command_provider:COMMAND_TTS_OUTPUT_FORMATS", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_COMMAND_TTS_MAX_TEXT_LENGTH", to: "tools.tts_command_provider:DEFAULT_COMMAND_TTS_MAX_TEXT_LENGTH", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_COMMAND_TTS_OUTPUT_FORMAT", to: "tools.tts_command_provider:DEFAULT_COMMAND_TTS_OUTPUT_FORMAT", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_COMMAND_TTS_TIMEOUT_SECONDS", to: "tools.tts_command_provider:DEFAULT_COMMAND_TTS_TIMEOUT_SECONDS", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_DEEPINFRA_TTS_VOICE", to: "tools.tts_tool_openai:DEFAULT_DEEPINFRA_TTS_VOICE", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_EDGE_VOICE", to: "tools.tts_tool_providers:DEFAULT_EDGE_VOICE", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_ELEVENLABS_MODEL_ID", to: "tools.tts_tool_providers:DEFAULT_ELEVENLABS_MODEL_ID", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_ELEVENLABS_STREAMING_MODEL_ID", to: "tools.tts_tool_providers:DEFAULT_ELEVENLABS_STREAMING_MODEL_ID", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_ELEVENLABS_VOICE_ID", to: "tools.tts_tool_providers:DEFAULT_ELEVENLABS_VOICE_ID", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_GEMINI_AUDIO_TAGS", to: "tools.tts_tool_providers:DEFAULT_GEMINI_AUDIO_TAGS", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_GEMINI_TTS_BASE_URL", to: "tools.tts_tool_providers:DEFAULT_GEMINI_TTS_BASE_URL", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_GEMINI_TTS_MODEL", to: "tools.tts_tool_providers:DEFAULT_GEMINI_TTS_MODEL", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_GEMINI_TTS_VOICE", to: "tools.tts_tool_providers:DEFAULT_GEMINI_TTS_VOICE", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_KITTENTTS_MODEL", to: "tools.tts_tool_local:DEFAULT_KITTENTTS_MODEL", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_KITTENTTS_VOICE", to: "tools.tts_tool_local:DEFAULT_KITTENTTS_VOICE", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_MINIMAX_BASE_URL", to: "tools.tts_tool_providers:DEFAULT_MINIMAX_BASE_URL", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_MINIMAX_CN_BASE_URL", to: "tools.tts_tool_providers:DEFAULT_MINIMAX_CN_BASE_URL", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_MINIMAX_MODEL", to: "tools.tts_tool_providers:DEFAULT_MINIMAX_MODEL", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_MINIMAX_VOICE_ID", to: "tools.tts_tool_providers:DEFAULT_MINIMAX_VOICE_ID", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_MISTRAL_TTS_MODEL", to: "tools.tts_tool_providers:DEFAULT_MISTRAL_TTS_MODEL", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_MISTRAL_TTS_VOICE_ID", to: "tools.tts_tool_providers:DEFAULT_MISTRAL_TTS_VOICE_ID", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_OPENAI_BASE_URL", to: "tools.tts_tool_openai:DEFAULT_OPENAI_BASE_URL", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_OPENAI_MODEL", to: "tools.tts_tool_openai:DEFAULT_OPENAI_MODEL", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_OPENAI_VOICE", to: "tools.tts_tool_openai:DEFAULT_OPENAI_VOICE", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_PIPER_VOICE", to: "tools.tts_tool_local:DEFAULT_PIPER_VOICE", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_XAI_AUTO_SPEECH_TAGS", to: "tools.tts_tool_providers:DEFAULT_XAI_AUTO_SPEECH_TAGS", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_XAI_BASE_URL", to: "tools.tts_tool_providers:DEFAULT_XAI_BASE_URL", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_XAI_BIT_RATE", to: "tools.tts_tool_providers:DEFAULT_XAI_BIT_RATE", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_XAI_LANGUAGE", to: "tools.tts_tool_providers:DEFAULT_XAI_LANGUAGE", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_XAI_OPTIMIZE_STREAMING_LATENCY_DEFAULT", to: "tools.tts_tool_providers:DEFAULT_XAI_OPTIMIZE_STREAMING_LATENCY_DEFAULT", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_XAI_SAMPLE_RATE", to: "tools.tts_tool_providers:DEFAULT_XAI_SAMPLE_RATE", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_XAI_SPEED_DEFAULT", to: "tools.tts_tool_providers:DEFAULT_XAI_SPEED_DEFAULT", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_XAI_SPEED_MAX", to: "tools.tts_tool_providers:DEFAULT_XAI_SPEED_MAX", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_XAI_SPEED_MIN", to: "tools.tts_tool_providers:DEFAULT_XAI_SPEED_MIN", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_XAI_TEXT_NORMALIZATION_DEFAULT", to: "tools.tts_tool_providers:DEFAULT_XAI_TEXT_NORMALIZATION_DEFAULT", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:DEFAULT_XAI_VOICE_ID", to: "tools.tts_tool_providers:DEFAULT_XAI_VOICE_ID", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:ELEVENLABS_MODEL_MAX_TEXT_LENGTH", to: "tools.tts_tool_delivery:ELEVENLABS_MODEL_MAX_TEXT_LENGTH", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:FALLBACK_MAX_TEXT_LENGTH", to: "tools.tts_tool_delivery:FALLBACK_MAX_TEXT_LENGTH", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:Future", to: "concurrent.futures:Future", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:GEMINI_AUDIO_TAG_REWRITE_TASK", to: "tools.tts_tool_providers:GEMINI_AUDIO_TAG_REWRITE_TASK", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:GEMINI_TTS_CHANNELS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.tts_tool:GEMINI_TTS_SAMPLE_RATE", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.tts_tool:GEMINI_TTS_SAMPLE_WIDTH", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.tts_tool:Iterator", to: "typing:Iterator", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:MANAGED_OPENAI_TTS_MODELS", to: "tools.tts_tool_openai:MANAGED_OPENAI_TTS_MODELS", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:MAX_TEXT_LENGTH", note: "use tools.tts_tool_delivery.FALLBACK_MAX_TEXT_LENGTH if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "tools.tts_tool:PROVIDER_MAX_TEXT_LENGTH", to: "tools.tts_tool_delivery:PROVIDER_MAX_TEXT_LENGTH", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:TTS_RESPONSE_BODY_CHUNK_BYTES", to: "tools.tts_tool_providers:TTS_RESPONSE_BODY_CHUNK_BYTES", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:TTS_RESPONSE_BODY_LIMIT_BYTES", to: "tools.tts_tool_providers:TTS_RESPONSE_BODY_LIMIT_BYTES", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:ThreadPoolExecutor", to: "concurrent.futures:ThreadPoolExecutor", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:_apply_xai_auto_speech_tags", to: "tools.tts_tool_providers:_apply_xai_auto_speech_tags", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.tts_tool:acquire_tts_lease", to: "tools.tts_tool_lifecycle:acquire_tts_lease", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:dataclass", to: "dataclasses:dataclass", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:field", to: "dataclasses:field", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:hermes_xai_user_agent", to: "tools.xai_http:hermes_xai_user_agent", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.tts_tool:managed_nous_tools_enabled", to: "tools.tool_backend_helpers:managed_nous_tools_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.tts_tool:nous_tool_gateway_unavailable_message", to: "tools.tool_backend_helpers:nous_tool_gateway_unavailable_message", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.tts_tool:platform", to: "platform", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:queue", to: "queue", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:read_selection", to: "tools.tool_backend_helpers:read_selection", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:release_tts_lease", to: "tools.tts_tool_lifecycle:release_tts_lease", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:release_tts_provider", to: "tools.tts_tool_lifecycle:release_tts_provider", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:resolve_managed_tool_gateway", to: "tools.managed_tool_gateway:resolve_managed_tool_gateway", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.tts_tool:resolve_openai_audio_api_key", to: "tools.tool_backend_helpers:resolve_openai_audio_api_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.tts_tool:selection_error", to: "tools.tool_backend_helpers:selection_error", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:shlex", to: "shlex", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:shutil", to: "shutil", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:stream_tts_to_speaker", to: "tools.tts_tool_speaker:stream_tts_to_speaker", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:time", to: "time", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:tts_lease_holders", to: "tools.tts_tool_lifecycle:tts_lease_holders", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:urljoin", to: "urllib.parse:urljoin", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:urlparse", to: "urllib.parse:urlparse", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:uuid", to: "uuid", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.tts_tool:warm_tts_provider", to: "tools.tts_tool_lifecycle:warm_tts_provider", evidence: "listed as moved-lazy"}
+  - {from: "tools.tts_tool:windows_hide_flags", to: "hermes_cli._subprocess_compat:windows_hide_flags", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.url_safety:has_sensitive_query_params", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.url_safety:ssrf_safe_async_http_transport", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.url_safety:ssrf_safe_http_transport", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.vision_tools:contextlib", to: "contextlib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.vision_tools:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.vision_tools:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.voice_mode:DEFAULT_TTS_ECHO_SIMILARITY_THRESHOLD", to: "tools.voice_mode_transcript:DEFAULT_TTS_ECHO_SIMILARITY_THRESHOLD", evidence: "listed as moved-lazy"}
+  - {from: "tools.voice_mode:DEFAULT_VOICE_STOP_PHRASES", to: "tools.voice_mode_transcript:DEFAULT_VOICE_STOP_PHRASES", evidence: "listed as moved-lazy"}
+  - {from: "tools.voice_mode:MIN_FRAGMENT_LENGTH_FOR_ECHO", to: "tools.voice_mode_transcript:MIN_FRAGMENT_LENGTH_FOR_ECHO", evidence: "listed as moved-lazy"}
+  - {from: "tools.voice_mode:WHISPER_HALLUCINATIONS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.voice_mode:difflib", to: "difflib", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.voice_mode:is_tts_echo", to: "tools.voice_mode_transcript:is_tts_echo", evidence: "listed as moved-lazy"}
+  - {from: "tools.voice_mode:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.voice_mode:voice_stop_hint", to: "tools.voice_mode_transcript:voice_stop_hint", evidence: "listed as moved-lazy"}
+  - {from: "tools.web_result_cache:Any", to: "typing:Any", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.web_result_cache:List", to: "typing:List", evidence: "listed as import; found in the standard library"}
+  - {from: "tools.web_tools:DEFAULT_EXTRACT_CHAR_LIMIT", to: "tools.web_tools_truncate:DEFAULT_EXTRACT_CHAR_LIMIT", evidence: "listed as moved-lazy"}
+  - {from: "tools.web_tools:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.web_tools:Firecrawl", to: "plugins.web.firecrawl.provider:Firecrawl", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.web_tools:MAX_STORED_TEXT_CHARS", to: "tools.web_tools_truncate:MAX_STORED_TEXT_CHARS", evidence: "listed as moved-lazy"}
+  - {from: "tools.web_tools:TYPE_CHECKING", to: "typing:TYPE_CHECKING", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.web_tools:asyncio", to: "asyncio", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.web_tools:build_vendor_gateway_url", to: "tools.managed_tool_gateway:build_vendor_gateway_url", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.web_tools:httpx", to: "httpx", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.web_tools:managed_nous_tools_enabled", to: "tools.tool_backend_helpers:managed_nous_tools_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.web_tools:normalize_url_for_request", to: "tools.url_safety:normalize_url_for_request", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.web_tools:nous_tool_gateway_unavailable_message", to: "tools.tool_backend_helpers:nous_tool_gateway_unavailable_message", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.web_tools:prefers_gateway", to: "tools.tool_backend_helpers:prefers_gateway", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.web_tools:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.web_tools:resolve_managed_tool_gateway", to: "tools.managed_tool_gateway:resolve_managed_tool_gateway", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.web_tools:sensitive_query_param_name", to: "tools.url_safety:sensitive_query_param_name", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.web_tools:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.website_policy:invalidate_cache", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.write_approval:is_background", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.yuanbao_tools:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.yuanbao_tools:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "toolsets:resolve_multiple_toolsets", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tui_gateway.compute_host:HostSession", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tui_gateway.compute_host:SpikeAgent", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tui_gateway.compute_host:dataclass", to: "dataclasses:dataclass", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tui_gateway.compute_host:field", to: "dataclasses:field", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tui_gateway.compute_host:request_hard_interrupt", to: "agent.interrupt_compat:request_hard_interrupt", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tui_gateway.hosted_room_driver:contextlib", to: "contextlib", evidence: "listed as import; found in the standard library"}
+  - {from: "tui_gateway.hosted_room_driver:null_turn_lock", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tui_gateway.hosted_room_service:hashlib", to: "hashlib", evidence: "listed as import; found in the standard library"}
+  - {from: "tui_gateway.mcp_rpc_helpers:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tui_gateway.mcp_rpc_helpers:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tui_gateway.mcp_rpc_helpers:resolve_profile", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tui_gateway.methods_browser_control:BROWSER_CONTROL_PROTOCOL_VERSION", to: "gateway.browser_control_broker:BROWSER_CONTROL_PROTOCOL_VERSION", evidence: "listed as moved-lazy"}
+  - {from: "tui_gateway.methods_browser_control:browser_control_protocol_supported", to: "gateway.browser_control_broker:browser_control_protocol_supported", evidence: "listed as moved-lazy"}
+  - {from: "tui_gateway.methods_browser_control:filter_browser_control_capabilities", to: "gateway.browser_control_broker:filter_browser_control_capabilities", evidence: "listed as moved-lazy"}
+  - {from: "tui_gateway.methods_prompt:types", to: "types", evidence: "listed as import; checked against v0.20.3"}

@@ -1,0 +1,133 @@
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// YAML returns the manifest in our format, made for review: one sorted row to a
+// line, so that equal manifests give equal bytes and a change is a small diff.
+func (m *Manifest) YAML() []byte {
+	var b bytes.Buffer
+	// Go's quoting is valid in YAML, and leaves no text for YAML to interpret.
+	fmt.Fprintf(&b, "version: %d\nname: %q\nlanguage: %s\n", formatVersion, m.Name, m.Language)
+	if m.Removal != "" {
+		fmt.Fprintf(&b, "removal: %s\n", m.Removal)
+	}
+	if m.Description != "" {
+		fmt.Fprintf(&b, "description: %q\n", m.Description)
+	}
+	if m.Credit != "" {
+		fmt.Fprintf(&b, "credit: %q\n", m.Credit)
+	}
+	writeList(&b, "roots", slices.Sorted(slices.Values(m.Roots)), strconv.Quote)
+	byPath := func(a, b Replacement) int { return cmp.Compare(a.For, b.For) }
+	writeList(&b, "supported", slices.SortedStableFunc(slices.Values(m.Supported), byPath), func(way Replacement) string {
+		return fmt.Sprintf("{for: %q, use: %q}", way.For, way.Use)
+	})
+	writeList(&b, "kept", slices.SortedFunc(slices.Values(m.Kept), compareSymbols), func(sym Symbol) string {
+		return strconv.Quote(sym.Spec())
+	})
+	writeList(&b, "moves", m.SortedMoves(), yamlRow)
+	if len(m.Moves) == 0 {
+		b.WriteString("moves: []\n")
+	}
+	return b.Bytes()
+}
+
+func writeList[T any](b *bytes.Buffer, key string, entries []T, format func(T) string) {
+	if len(entries) > 0 {
+		b.WriteString(key + ":\n")
+	}
+	for _, entry := range entries {
+		b.WriteString("  - " + format(entry) + "\n")
+	}
+}
+
+func yamlRow(m Move) string {
+	var fields []string
+	text := func(key, value string) {
+		if value != "" {
+			fields = append(fields, key+": "+strconv.Quote(value))
+		}
+	}
+	flag := func(key string, set bool) {
+		if set {
+			fields = append(fields, key+": true")
+		}
+	}
+	text("from", m.From.Spec())
+	text("to", m.To.Spec())
+	flag("module", needsModuleMark(m))
+	text("import", m.Import)
+	flag("manual", m.Manual)
+	text("note", m.Note)
+	text("corrects", m.Corrects)
+	text("evidence", m.Evidence)
+	return "{" + strings.Join(fields, ", ") + "}"
+}
+
+// markdownMark opens our Markdown, so that it is never taken for Hermes's.
+const markdownMark = "<!-- Written by hermes-compat from a manifest. -->"
+
+// Markdown returns the manifest as a page for release notes: a table for each
+// old module. It leaves out the evidence, and cannot be loaded again.
+func (m *Manifest) Markdown() []byte {
+	var b bytes.Buffer
+	fmt.Fprintf(&b, "%s\n\n# Moved names: %s\n", markdownMark, markdownText(m.Name))
+	if m.Description != "" {
+		fmt.Fprintf(&b, "\n%s\n", markdownText(m.Description))
+	}
+	if m.Removal != "" {
+		fmt.Fprintf(&b, "\nRemoval date of the old paths: %s.\n", m.Removal)
+	}
+	module := ""
+	for _, move := range m.SortedMoves() {
+		if move.From.Module != module {
+			module = move.From.Module
+			fmt.Fprintf(&b, "\n## `%s`\n\n| Name | Now | Note |\n|---|---|---|\n", module)
+		}
+		name, now := "`"+move.From.Name+"`", "`"+move.To.String()+"`"
+		if move.From.Name == "" {
+			name = "the whole module"
+		}
+		switch {
+		case move.Removed():
+			now = "removed"
+		case move.Import != "":
+			now += " (import `" + move.Import + "`)"
+		}
+		if move.Manual && !move.Removed() {
+			now += ", to be changed by hand"
+		}
+		fmt.Fprintf(&b, "| %s | %s | %s |\n", name, now, markdownText(move.Note))
+	}
+	if m.Credit != "" {
+		fmt.Fprintf(&b, "\nSource: %s\n", markdownText(m.Credit))
+	}
+	return b.Bytes()
+}
+
+// markdownText puts text on one line, with nothing left that Markdown or HTML
+// would interpret.
+func markdownText(text string) string {
+	var b strings.Builder
+	text = strings.Join(strings.Fields(text), " ")
+	// A leading "-", "+" or "1." would start a list.
+	marker := len(text) - len(strings.TrimLeft(text, "0123456789"))
+	for i, r := range text {
+		switch {
+		case !strconv.IsPrint(r):
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+			continue
+		case strings.ContainsRune("\\`*_[]<>|&#~$", r), i == marker && strings.ContainsRune("-+.)", r):
+			b.WriteByte('\\')
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
+}
