@@ -67,6 +67,9 @@ func coveredBy(paths []string) func(backup) bool {
 	known := resolver{}
 	var places []string
 	for _, path := range paths {
+		if target, err := filepath.EvalSymlinks(path); err == nil && strings.Contains(path, "..") {
+			path = target // "link/.." is not where its spelling suggests
+		}
 		// The second form finds a file that has become a link since the fix.
 		abs := known.abs(path)
 		places = append(places, known.resolve(abs), filepath.Join(known.resolve(filepath.Dir(abs)), filepath.Base(abs)))
