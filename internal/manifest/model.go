@@ -129,6 +129,17 @@ type Move struct {
 // Removed reports whether the symbol has no new home.
 func (m Move) Removed() bool { return m.To.IsZero() }
 
+// String returns "old -> new", with a mark if the move is not to be rewritten.
+func (m Move) String() string {
+	switch {
+	case m.Removed():
+		return m.From.String() + " (removed)"
+	case m.Manual:
+		return m.From.String() + " -> " + m.To.String() + " (manual)"
+	}
+	return m.From.String() + " -> " + m.To.String()
+}
+
 // SortedMoves returns the moves by old module and name. The result may be
 // m.Moves itself, so it is read-only.
 func (m *Manifest) SortedMoves() []Move { return sorted(m.Moves) }

@@ -325,7 +325,7 @@ moves:
   - {from: "agent.lsp.protocol:ERROR_REQUEST_CANCELLED", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.monitoring.cron_health:GatewayHealthSnapshot", to: "agent.monitoring.gateway_health:GatewayHealthSnapshot", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.monitoring.cron_health:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
-  - {from: "agent.monitoring.emitter:TelemetryEmitter", note: "use agent.monitoring.emitter.MonitoringEmitter if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "agent.monitoring.emitter:TelemetryEmitter", note: "the closest thing left is agent.monitoring.emitter.MonitoringEmitter; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "agent.monitoring.gateway_health:redact_gateway_message", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.monitoring.gateway_health_export:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.nous_rate_guard:atomic_replace", to: "utils:atomic_replace", evidence: "listed as moved-lazy; checked against v0.20.3"}
@@ -413,8 +413,8 @@ moves:
   - {from: "agent.web_search_registry:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.web_search_registry:hermes_home_key", to: "hermes_constants:hermes_home_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.web_search_registry:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
-  - {from: "cli:AIAgent", note: "use run_agent.AIAgent if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
-  - {from: "cli:CanonicalUsage", note: "use agent.usage_pricing.CanonicalUsage if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "cli:AIAgent", note: "the closest thing left is run_agent.AIAgent; check that it fits your use", evidence: "listed as restored-def"}
+  - {from: "cli:CanonicalUsage", note: "the closest thing left is agent.usage_pricing.CanonicalUsage; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "cli:CompletionsMenu", to: "prompt_toolkit.layout.menus:CompletionsMenu", evidence: "listed as import; checked against v0.20.3"}
   - {from: "cli:Condition", to: "prompt_toolkit.filters:Condition", evidence: "listed as import; checked against v0.20.3"}
   - {from: "cli:ConditionalContainer", to: "prompt_toolkit.layout:ConditionalContainer", evidence: "listed as import; checked against v0.20.3"}
@@ -719,12 +719,12 @@ moves:
   - {from: "hermes_cli.doctor:agent_browser_runnable", to: "hermes_constants:agent_browser_runnable", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_cli.doctor:base_url_host_matches", to: "utils:base_url_host_matches", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_cli.doctor:check_certificates", to: "hermes_cli.doctor_platform:check_certificates", evidence: "listed as moved-lazy"}
-  - {from: "hermes_cli.doctor:check_fail", note: "use hermes_cli.doctor_report.check_fail if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.doctor:check_fail", note: "the closest thing left is hermes_cli.doctor_report.check_fail; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "hermes_cli.doctor:check_macos_full_disk_access", to: "hermes_cli.doctor_platform:check_macos_full_disk_access", evidence: "listed as moved-lazy"}
   - {from: "hermes_cli.doctor:check_macos_tcc_anchor", to: "hermes_cli.doctor_platform:check_macos_tcc_anchor", evidence: "listed as moved-lazy"}
   - {from: "hermes_cli.doctor:check_macos_tcc_grants", to: "hermes_cli.doctor_platform:check_macos_tcc_grants", evidence: "listed as moved-lazy"}
-  - {from: "hermes_cli.doctor:check_ok", note: "use hermes_cli.doctor_report.check_ok if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
-  - {from: "hermes_cli.doctor:check_warn", note: "use hermes_cli.doctor_report.check_warn if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.doctor:check_ok", note: "the closest thing left is hermes_cli.doctor_report.check_ok; check that it fits your use", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.doctor:check_warn", note: "the closest thing left is hermes_cli.doctor_report.check_warn; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "hermes_cli.doctor:collect_deprecated_config_keys", to: "hermes_cli.doctor_config:collect_deprecated_config_keys", evidence: "listed as moved-lazy"}
   - {from: "hermes_cli.doctor:collect_deprecated_env_vars", to: "hermes_cli.doctor_config:collect_deprecated_env_vars", evidence: "listed as moved-lazy"}
   - {from: "hermes_cli.doctor:collect_relay_plugin_cutover_findings", to: "hermes_cli.doctor_config:collect_relay_plugin_cutover_findings", evidence: "listed as moved-lazy"}
@@ -755,7 +755,7 @@ moves:
   - {from: "hermes_cli.kanban_db:DEFAULT_BUSY_TIMEOUT_MS", to: "hermes_cli.kanban_db_connect:DEFAULT_BUSY_TIMEOUT_MS", evidence: "listed as moved-lazy"}
   - {from: "hermes_cli.kanban_db:DEFAULT_LOG_BACKUP_COUNT", to: "hermes_cli.kanban_db_dispatch:DEFAULT_LOG_BACKUP_COUNT", evidence: "listed as moved-lazy"}
   - {from: "hermes_cli.kanban_db:DEFAULT_LOG_ROTATE_BYTES", to: "hermes_cli.kanban_db_dispatch:DEFAULT_LOG_ROTATE_BYTES", evidence: "listed as moved-lazy"}
-  - {from: "hermes_cli.kanban_db:DEFAULT_SPAWN_FAILURE_LIMIT", note: "use hermes_cli.kanban_db.DEFAULT_FAILURE_LIMIT if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.kanban_db:DEFAULT_SPAWN_FAILURE_LIMIT", note: "the closest thing left is hermes_cli.kanban_db.DEFAULT_FAILURE_LIMIT; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "hermes_cli.kanban_db:DERIVED_MAX_IN_PROGRESS_CEILING", to: "hermes_cli.kanban_db_dispatch:DERIVED_MAX_IN_PROGRESS_CEILING", evidence: "listed as moved-lazy"}
   - {from: "hermes_cli.kanban_db:DERIVED_MAX_IN_PROGRESS_FLOOR", to: "hermes_cli.kanban_db_dispatch:DERIVED_MAX_IN_PROGRESS_FLOOR", evidence: "listed as moved-lazy"}
   - {from: "hermes_cli.kanban_db:KANBAN_TERMINAL_TIMEOUT_GRACE_SECONDS", to: "hermes_cli.kanban_db_dispatch:KANBAN_TERMINAL_TIMEOUT_GRACE_SECONDS", evidence: "listed as moved-lazy"}
@@ -820,10 +820,10 @@ moves:
   - {from: "hermes_cli.main:tempfile", to: "tempfile", evidence: "listed as import; found in the standard library"}
   - {from: "hermes_cli.mcp_picker:color", to: "hermes_cli.colors:color", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_cli.mcp_security:is_mcp_server_entry_suspicious", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
-  - {from: "hermes_cli.middleware:API_EXECUTION_MIDDLEWARE", note: "use hermes_cli.middleware.LLM_EXECUTION_MIDDLEWARE if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
-  - {from: "hermes_cli.middleware:API_REQUEST_MIDDLEWARE", note: "use hermes_cli.middleware.LLM_REQUEST_MIDDLEWARE if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
-  - {from: "hermes_cli.middleware:apply_api_request_middleware", note: "use hermes_cli.middleware.apply_llm_request_middleware if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
-  - {from: "hermes_cli.middleware:run_api_execution_middleware", note: "use hermes_cli.middleware.run_llm_execution_middleware if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.middleware:API_EXECUTION_MIDDLEWARE", note: "the closest thing left is hermes_cli.middleware.LLM_EXECUTION_MIDDLEWARE; check that it fits your use", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.middleware:API_REQUEST_MIDDLEWARE", note: "the closest thing left is hermes_cli.middleware.LLM_REQUEST_MIDDLEWARE; check that it fits your use", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.middleware:apply_api_request_middleware", note: "the closest thing left is hermes_cli.middleware.apply_llm_request_middleware; check that it fits your use", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.middleware:run_api_execution_middleware", note: "the closest thing left is hermes_cli.middleware.run_llm_execution_middleware; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "hermes_cli.moa_config:build_moa_turn_prompt", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "hermes_cli.moa_config:encode_moa_turn", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "hermes_cli.moa_config:list_moa_presets", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
@@ -1442,14 +1442,14 @@ moves:
   - {from: "hermes_state:WalUnsupportedError", to: "hermes_state_wal:WalUnsupportedError", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:apply_durability_barriers", to: "hermes_state_repair:apply_durability_barriers", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:classify_session_status", to: "hermes_state_sessions:classify_session_status", evidence: "listed as moved-lazy"}
-  - {from: "hermes_state:close_shared_session_dbs", note: "use hermes_state_registry.close_all if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as unrestorable"}
+  - {from: "hermes_state:close_shared_session_dbs", note: "the closest thing left is hermes_state_registry.close_all; check that it fits your use", evidence: "listed as unrestorable"}
   - {from: "hermes_state:collect_state_db_stats", to: "hermes_state_dbfile:collect_state_db_stats", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:contextlib", to: "contextlib", evidence: "listed as import; checked against v0.20.3"}
   - {from: "hermes_state:count_db_holders", to: "hermes_state_dbfile:count_db_holders", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:describe_skill_invocation", to: "agent.skill_commands:describe_skill_invocation", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_state:errno", to: "errno", evidence: "listed as import; checked against v0.20.3"}
   - {from: "hermes_state:fts5_cjk_so_path", to: "hermes_state_fts:fts5_cjk_so_path", evidence: "listed as moved-lazy"}
-  - {from: "hermes_state:get_shared_session_db", note: "use hermes_state_registry.acquire if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as unrestorable"}
+  - {from: "hermes_state:get_shared_session_db", note: "the closest thing left is hermes_state_registry.acquire; check that it fits your use", evidence: "listed as unrestorable"}
   - {from: "hermes_state:is_advisory_lock_contention", to: "hermes_state_common:is_advisory_lock_contention", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:is_automatic_end_reason", to: "hermes_state_common:is_automatic_end_reason", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:is_disk_full_error", to: "hermes_state_errors:is_disk_full_error", evidence: "listed as moved-lazy"}
@@ -1457,7 +1457,7 @@ moves:
   - {from: "hermes_state:is_transient_sqlite_error", to: "hermes_state_errors:is_transient_sqlite_error", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:iter_deleted_sqlite_sidecar_holders", to: "hermes_state_dbfile:iter_deleted_sqlite_sidecar_holders", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:release_or_close", to: "hermes_state_registry:release_or_close", evidence: "listed as moved-lazy"}
-  - {from: "hermes_state:release_shared_session_db", note: "use hermes_state_registry.release if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as unrestorable"}
+  - {from: "hermes_state:release_shared_session_db", note: "the closest thing left is hermes_state_registry.release; check that it fits your use", evidence: "listed as unrestorable"}
   - {from: "hermes_state:report_startup_progress", to: "hermes_startup_watchdog:report_startup_progress", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:resolve_journal_mode", to: "hermes_state_wal:resolve_journal_mode", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:resolve_synchronous_level", to: "hermes_state_wal:resolve_synchronous_level", evidence: "listed as moved-lazy"}
@@ -1466,9 +1466,9 @@ moves:
   - {from: "hermes_state:struct", to: "struct", evidence: "listed as import; found in the standard library"}
   - {from: "hermes_state:weakref", to: "weakref", evidence: "listed as import; checked against v0.20.3"}
   - {from: "hermes_state:workspace_key", to: "hermes_state_sessions:workspace_key", evidence: "listed as moved-lazy"}
-  - {from: "hermes_state_registry:close_shared_session_dbs", note: "use hermes_state_registry.close_all if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
-  - {from: "hermes_state_registry:get_shared_session_db", note: "use hermes_state_registry.acquire if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
-  - {from: "hermes_state_registry:release_shared_session_db", note: "use hermes_state_registry.release if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "hermes_state_registry:close_shared_session_dbs", note: "the closest thing left is hermes_state_registry.close_all; check that it fits your use", evidence: "listed as restored-def"}
+  - {from: "hermes_state_registry:get_shared_session_db", note: "the closest thing left is hermes_state_registry.acquire; check that it fits your use", evidence: "listed as restored-def"}
+  - {from: "hermes_state_registry:release_shared_session_db", note: "the closest thing left is hermes_state_registry.release; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "hermes_state_search:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
   - {from: "hermes_state_search:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
   - {from: "plugins.browser.browser_use.provider:BrowserProvider", to: "agent.browser_provider:BrowserProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
@@ -1594,7 +1594,7 @@ moves:
   - {from: "plugins.platforms.google_chat.oauth:subprocess", to: "subprocess", evidence: "listed as import; checked against v0.20.3"}
   - {from: "plugins.platforms.irc.adapter:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
   - {from: "plugins.platforms.line.adapter:field", to: "dataclasses:field", evidence: "listed as import; checked against v0.20.3"}
-  - {from: "plugins.platforms.matrix.adapter:MAX_MESSAGE_LENGTH", note: "use plugins.platforms.matrix.adapter.DEFAULT_MAX_MESSAGE_LENGTH if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "plugins.platforms.matrix.adapter:MAX_MESSAGE_LENGTH", note: "the closest thing left is plugins.platforms.matrix.adapter.DEFAULT_MAX_MESSAGE_LENGTH; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "plugins.platforms.matrix.adapter:PaginationDirection", to: "mautrix.types:PaginationDirection", manual: true, note: "Hermes imported this inside try, because mautrix may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
   - {from: "plugins.platforms.matrix.adapter:SyncToken", to: "mautrix.types:SyncToken", manual: true, note: "Hermes imported this inside try, because mautrix may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
   - {from: "plugins.platforms.matrix.adapter:_MATRIX_CAPABILITIES", note: "deleted with get_matrix_capabilities, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
@@ -1774,7 +1774,7 @@ moves:
   - {from: "tools.browser_tool:CloudBrowserProvider", to: "agent.browser_provider:BrowserProvider", evidence: "listed as moved-lazy; read in a compat block"}
   - {from: "tools.browser_tool:FirecrawlProvider", to: "plugins.browser.firecrawl.provider:FirecrawlBrowserProvider", evidence: "listed as moved-lazy; read in a compat block"}
   - {from: "tools.browser_tool:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
-  - {from: "tools.browser_tool:SNAPSHOT_SUMMARIZE_THRESHOLD", note: "use tools.browser_tool.DEFAULT_SNAPSHOT_THRESHOLD if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "tools.browser_tool:SNAPSHOT_SUMMARIZE_THRESHOLD", note: "the closest thing left is tools.browser_tool.DEFAULT_SNAPSHOT_THRESHOLD; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "tools.browser_tool:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.browser_tool:_chromium_installed", to: "tools.browser_tool_install:_chromium_installed", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
   - {from: "tools.browser_tool:agent_browser_runnable", to: "hermes_constants:agent_browser_runnable", evidence: "listed as moved-lazy; checked against v0.20.3"}
@@ -1860,7 +1860,7 @@ moves:
   - {from: "tools.delegation_output_schema:MAX_SCHEMA_RETRIES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "tools.discord_tool:TYPE_CHECKING", to: "typing:TYPE_CHECKING", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.discord_tool:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
-  - {from: "tools.discord_tool:get_dynamic_schema", note: "use tools.discord_tool.get_dynamic_schema_core if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "tools.discord_tool:get_dynamic_schema", note: "the closest thing left is tools.discord_tool.get_dynamic_schema_core; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "tools.drive_preview_tool:json", to: "json", evidence: "listed as import; found in the standard library"}
   - {from: "tools.env_probe:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.environments:modal_utils", note: "the module was deleted; keep your own copy of what you need from it", evidence: "listed as unrestorable; checked against v0.20.3"}
@@ -2039,7 +2039,7 @@ moves:
   - {from: "tools.skill_usage:_suppressed_file", note: "deleted with add_suppressed_name, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
   - {from: "tools.skill_usage:_write_suppressed_names", note: "deleted with add_suppressed_name, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
   - {from: "tools.skill_usage:add_suppressed_name", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
-  - {from: "tools.skill_usage:agent_created_report", note: "use tools.skill_usage.curated_report if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "tools.skill_usage:agent_created_report", note: "the closest thing left is tools.skill_usage.curated_report; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "tools.skill_usage:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.skill_usage:remove_suppressed_name", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "tools.skill_usage:tempfile", to: "tempfile", evidence: "listed as import; checked against v0.20.3"}
@@ -2247,7 +2247,7 @@ moves:
   - {from: "tools.tts_tool:GEMINI_TTS_SAMPLE_WIDTH", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "tools.tts_tool:Iterator", to: "typing:Iterator", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.tts_tool:MANAGED_OPENAI_TTS_MODELS", to: "tools.tts_tool_openai:MANAGED_OPENAI_TTS_MODELS", evidence: "listed as moved-lazy"}
-  - {from: "tools.tts_tool:MAX_TEXT_LENGTH", note: "use tools.tts_tool_delivery.FALLBACK_MAX_TEXT_LENGTH if it fits your call; it is what this name stood for or its closest twin", evidence: "listed as restored-def"}
+  - {from: "tools.tts_tool:MAX_TEXT_LENGTH", note: "the closest thing left is tools.tts_tool_delivery.FALLBACK_MAX_TEXT_LENGTH; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "tools.tts_tool:PROVIDER_MAX_TEXT_LENGTH", to: "tools.tts_tool_delivery:PROVIDER_MAX_TEXT_LENGTH", evidence: "listed as moved-lazy"}
   - {from: "tools.tts_tool:TTS_RESPONSE_BODY_CHUNK_BYTES", to: "tools.tts_tool_providers:TTS_RESPONSE_BODY_CHUNK_BYTES", evidence: "listed as moved-lazy"}
   - {from: "tools.tts_tool:TTS_RESPONSE_BODY_LIMIT_BYTES", to: "tools.tts_tool_providers:TTS_RESPONSE_BODY_LIMIT_BYTES", evidence: "listed as moved-lazy"}

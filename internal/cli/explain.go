@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/explain"
+)
+
+func newExplainCommand(app *app) *cobra.Command {
+	var manifests manifestFlag
+	cmd := &cobra.Command{
+		Use:   "explain NAME",
+		Short: "Say where a name went, and on what evidence",
+		Long: `Say where a name went, on what evidence, and which import to write.
+
+NAME is a dotted path, module:name, a bare name, a module, an import statement,
+or a pasted ImportError, ModuleNotFoundError or AttributeError.
+
+Exit codes: 0 the manifests know the name, 1 they do not, 2 the job could not be done.`,
+		Example: `  hermes-compat explain tools.approval.set_current_session_key
+  hermes-compat explain connect
+  hermes-compat explain "ImportError: cannot import name 'connect' from 'hermes_cli.kanban_db'"`,
+		// A message that is pasted without quotes arrives as several words.
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			set, err := manifests.load()
+			if err != nil {
+				return err
+			}
+			app.mentionWarnings(set.Manifests()...)
+			text, known, err := explain.Answer(set, strings.Join(args, " "))
+			if err != nil {
+				return usageError(cmd, err)
+			}
+			if _, err := io.WriteString(app.stdout, text); err != nil {
+				return err
+			}
+			if !known {
+				return errProblems
+			}
+			return nil
+		},
+	}
+	manifests.addTo(cmd)
+	return cmd
+}

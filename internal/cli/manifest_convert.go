@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+)
+
+func newManifestConvertCommand(app *app) *cobra.Command {
+	var output, format string
+	cmd := &cobra.Command{
+		Use:   "convert NAME|FILE",
+		Short: "Write a manifest as YAML, or as Markdown for release notes",
+		Example: `  hermes-compat manifest convert compat_manifest.json -o moves.yaml
+  hermes-compat manifest convert moves.yaml --to markdown`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			render, err := manifestRenderer(format, output)
+			if err != nil {
+				return usageError(cmd, err)
+			}
+			m, err := manifest.Load(args[0])
+			if err != nil {
+				return err
+			}
+			app.mentionWarnings(m)
+			switch {
+			case output == "" || output == "-":
+				_, err = app.stdout.Write(render(m))
+				return err
+			case isSameFile(m.File, output):
+				return fmt.Errorf("%s is the input, and would lose its comments and layout; name another output file", output)
+			}
+			if err := writeOutput(output, render(m)); err != nil {
+				return fmt.Errorf("cannot write %s: %w", output, err)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of standard output")
+	cmd.Flags().StringVar(&format, "to", "", "the `FORMAT` to write, yaml or markdown (default: markdown for a FILE ending in .md, else yaml)")
+	return cmd
+}
+
+func manifestRenderer(format, output string) (func(*manifest.Manifest) []byte, error) {
+	if format == "" && strings.EqualFold(filepath.Ext(output), ".md") {
+		format = "markdown"
+	}
+	switch format {
+	case "", "yaml":
+		return (*manifest.Manifest).YAML, nil
+	case "markdown":
+		return (*manifest.Manifest).Markdown, nil
+	}
+	return nil, fmt.Errorf("--to takes yaml or markdown, not %q", format)
+}
+
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// writeOutput writes a file so that a failure leaves an earlier version whole.
+func writeOutput(path string, data []byte) error {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0o666) // a new file or a device has nothing to lose
+	}
+	if info.Mode().Perm()&0o200 == 0 {
+		return errors.New("the file is read-only")
+	}
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	if err = errors.Join(err, temp.Chmod(info.Mode().Perm()), temp.Sync(), temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(temp.Name()))
+	}
+	return nil
+}
