@@ -35,8 +35,8 @@ func (r *reader) readJSON(text string) {
 		r.failf(line, "not valid JSON: %v", err)
 		return
 	}
-	if schema := string(top["schema"]); schema != "" && schema != "1" {
-		r.failf(lineOfKey(text, "schema"), "schema is %s, but this program reads only the number 1; a newer hermes-compat may read it", quote(schema))
+	if schema := strings.Trim(string(top["schema"]), `"`); schema != "" && schema != "1" && schema != "1.0" {
+		r.failf(lineOfKey(text, "schema"), "schema is %s, but this program reads only schema 1; a newer hermes-compat may read it", quote(schema))
 		return
 	}
 	entries := string(top["entries"])

@@ -56,6 +56,8 @@ func (r *reader) readMarkdown(text string) {
 			r.readPreamble(cells, number, announced)
 		case len(cells) < 3:
 			r.failf(number, "this row needs three cells: name, kind and new location")
+		case strings.Count(line, "`")%2 != 0:
+			r.failf(number, "this row has an unclosed backtick; is the file cut short?")
 		default:
 			rows = append(rows, upstreamRow{module: module, name: cells[0], kind: cells[1], target: cells[2], line: number})
 		}

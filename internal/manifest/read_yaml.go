@@ -95,8 +95,18 @@ func (r *reader) syntaxError(text string, err error) {
 			cause, line = after, n
 		}
 	}
-	if tab := strings.Index("\n"+text, "\n\t"); tab >= 0 {
-		cause, line = "YAML is indented with spaces, not tabs", lineAt(text, tab)
+	// The library's wording does not help with the usual accidents of pasting.
+	for _, accident := range [][2]string{
+		{"\n```", "remove this Markdown code fence"},
+		{"\n//", "neither YAML nor JSON has // comments"},
+		{"\n\t", "YAML is indented with spaces, not tabs"},
+		{"\n\u00a0", "replace this no-break space with a plain one"},
+		{":\u00a0", "replace this no-break space with a plain one"},
+	} {
+		if at := strings.Index("\n"+text, accident[0]); at >= 0 {
+			cause, line = accident[1], lineAt(text, at)
+			break
+		}
 	}
 	r.failf(line, "not valid YAML: %s", cause)
 }

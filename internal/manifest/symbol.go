@@ -58,13 +58,10 @@ func isIdentifier(lang Language, name string) bool {
 	return true
 }
 
-// lastPart returns what follows the last dot of path, or all of it.
-func lastPart(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
-
 // splitCapital reads "module.Name" as a symbol. By the custom of both languages
 // a capital after the last dot starts a name, not a module.
 func splitCapital(path string) (Symbol, bool) {
-	name := lastPart(path)
+	name := path[strings.LastIndexByte(path, '.')+1:]
 	first, _ := utf8.DecodeRuneInString(name)
 	if name == path || !unicode.IsUpper(first) || strings.Contains(name, "/") {
 		return Symbol{}, false
@@ -72,9 +69,9 @@ func splitCapital(path string) (Symbol, bool) {
 	return Symbol{path[:len(path)-len(name)-1], name}, true
 }
 
-// needsModuleMark reports whether m sends a name to a module that is called
-// something else. That is more often a forgotten ":name" than an alias such as
-// "import rich.box as rich_box", so the format wants it said.
+// needsModuleMark reports whether m sends a name to a module in a way that is
+// more often a slip: "b" or "b.f" written for "b:f". Only a plain "import json"
+// is beyond doubt, so the format wants the others marked.
 func needsModuleMark(m Move) bool {
-	return m.From.Name != "" && !m.Removed() && m.To.Name == "" && lastPart(m.To.Module) != m.From.Name
+	return m.From.Name != "" && !m.Removed() && m.To.Name == "" && m.To.Module != m.From.Name
 }

@@ -42,8 +42,9 @@ func (row upstreamRow) agrees(known Move) bool {
 		// Upstream gave up on imports inside "try", and copied some helpers that it also forwards.
 		return known.Removed() || row.kind == "unrestorable" || row.kind == "restored-helper"
 	}
-	return row.target == known.To.Module || row.target == known.To.String() || row.target == known.Import ||
-		known.To == Symbol{Module: row.target + "." + row.name}
+	// For "from rich import box as rich_box" it lists the package and not the submodule.
+	submodule := known.To.Name == "" && Python.within(known.To.Module, row.target)
+	return submodule || row.target == known.To.Module || row.target == known.To.String() || row.target == known.Import
 }
 
 // readUpstream turns rows into the manifest's moves.

@@ -12,7 +12,7 @@ func TestNearest(t *testing.T) {
 		"nots":                    "note", // a tie goes to the first
 		"notess":                  "notes",
 		"grüße":                   "größe",
-		"set_curent_sesion_key":   "set_current_session_key",
+		"set_currnt_sesion_key":   "set_current_session_key",
 		"get_previous_session_id": "",
 		"target":                  "",
 		"t":                       "",

@@ -1848,7 +1848,7 @@ moves:
   - {from: "tools.delegate_tool:base_url_hostname", to: "utils:base_url_hostname", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "tools.delegate_tool:contextvars", to: "contextvars", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.delegate_tool:enum", to: "enum", evidence: "listed as import; checked against v0.20.3"}
-  - {from: "tools.delegate_tool:file_state", to: "tools.file_state", evidence: "listed as moved-lazy; read in a compat block"}
+  - {from: "tools.delegate_tool:file_state", to: "tools.file_state", module: true, evidence: "listed as moved-lazy; read in a compat block"}
   - {from: "tools.delegate_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.delegate_tool:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.delegate_tool:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
