@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+// Check analyzes every source file under the paths. It fails if a path is missing or there is nothing to check.
+func Check(opts Options) (*Result, error) {
+	langs := languages(opts)
+	tree, err := walk.Find(opts.Paths, walkOptions(opts, langs))
+	if err != nil {
+		return nil, err
+	}
+	files := slices.DeleteFunc(tree.Files, func(f walk.File) bool { return langs.of(f.Name) < 0 })
+	if len(files) == 0 && len(tree.Problems) == 0 {
+		return nil, nothingToCheck(opts, langs, tree.Skipped)
+	}
+
+	outcomes := make([]outcome, len(files))
+	var done atomic.Int64
+	walk.Each(len(files), func() *worker { return newWorker(langs, opts.Rewrites) }, func(w *worker, i int) {
+		outcomes[i] = w.check(files[i])
+		if opts.Progress != nil {
+			opts.Progress(int(done.Add(1)), len(files))
+		}
+	})
+
+	result := &Result{Files: len(files), Skipped: tree.Skipped}
+	var seams []finding.Seam
+	for _, o := range outcomes {
+		result.Findings = append(result.Findings, o.findings...)
+		seams = append(seams, o.seams...)
+		if o.rewrite != nil {
+			result.Rewrites = append(result.Rewrites, *o.rewrite)
+		}
+	}
+	for _, problem := range tree.Problems {
+		result.Findings = append(result.Findings, unreadable(problem.Name, problem.Err))
+	}
+	finding.Sort(result.Findings)
+	nameSeams(result.Findings, seams)
+	return result, nil
+}
+
+func walkOptions(opts Options, langs languageList) walk.Options {
+	options := walk.Options{
+		Exclude: opts.Exclude,
+		Want:    func(name string) bool { return langs.of(name) >= 0 && !(opts.RuntimeOnly && isTestFile(name)) },
+	}
+	if opts.RuntimeOnly {
+		options.SkipDir = func(name string) bool { return name == "test" || name == "tests" }
+	}
+	return options
+}
+
+func isTestFile(name string) bool {
+	return name == "conftest.py" || strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py") ||
+		strings.HasSuffix(name, "_test.go") || strings.HasSuffix(name, ".pyi")
+}
+
+func nothingToCheck(opts Options, langs languageList, skipped []walk.Skipped) error {
+	if len(langs) == 0 {
+		return errors.New("nothing to check: the manifests list no moves; name another with --manifest")
+	}
+	next := "name a folder or file that holds some"
+	if len(skipped) > 0 {
+		next = fmt.Sprintf("%s was left out (%s); name it to check it", skipped[0].Name, skipped[0].Reason)
+	}
+	return fmt.Errorf("nothing to check: no %s source in %s; %s", langs, strings.Join(opts.Paths, ", "), next)
+}
+
+func unreadable(name string, err error) finding.Finding {
+	return finding.Finding{
+		File: name, Line: 1, Column: 1, Rule: finding.Unparsed, Severity: finding.Error, Effect: finding.Load,
+		Message: "not checked: " + err.Error(),
+		Advice:  "make it readable, or leave it out with --exclude",
+	}
+}

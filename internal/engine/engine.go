@@ -1,0 +1,45 @@
+// Package engine runs a check from end to end: it walks the paths, hands each
+// file to its language's analyzer, and gathers findings and verified rewrites.
+// It reads files and never writes them.
+package engine
+
+import (
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/rewrite"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+// Options says what to check, and against what.
+type Options struct {
+	Paths   []string
+	Exclude []string
+	Moves   *manifest.Set
+	// RuntimeOnly leaves out tests, which a host never loads.
+	RuntimeOnly bool
+	// Rewrites asks for Result.Rewrites to be filled.
+	Rewrites bool
+	// Progress, if set, is called from several goroutines as files are finished.
+	Progress func(done, total int)
+}
+
+// Result is the outcome of a check.
+type Result struct {
+	// Findings describe the files as they are on disk, in report order.
+	Findings []finding.Finding
+	// Rewrites has one entry for each file with a fixable finding, in file order.
+	Rewrites []Rewrite
+	// Files counts the source files that were checked.
+	Files int
+	// Skipped lists what the walk left out on purpose.
+	Skipped []walk.Skipped
+}
+
+// Rewrite is the new content of one file, already parsed and checked again.
+type Rewrite struct {
+	rewrite.Change
+	// File is the name that findings in this file carry.
+	File string
+	// Remaining are the findings of the new content.
+	Remaining []finding.Finding
+}

@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+// analyzer checks files of one language, one at a time.
+type analyzer interface {
+	Analyze(file walk.File, src []byte) finding.Report
+}
+
+// language is all that the engine knows about one.
+type language struct {
+	name        string
+	isSource    func(name string) bool
+	maxSize     int64
+	newAnalyzer func() analyzer
+}
+
+type languageList []language
+
+// languages returns those that the manifests have moves for.
+func languages(opts Options) (langs languageList) {
+	if resolver := resolve.New(opts.Moves, manifest.Python); !resolver.Empty() {
+		project := pyflow.NewProject(resolver.Owns)
+		langs = append(langs, language{
+			name: "Python", isSource: pymoves.IsSource, maxSize: python.MaxFileSize,
+			newAnalyzer: func() analyzer { return pymoves.New(resolver, project) },
+		})
+	}
+	return langs
+}
+
+// of returns the index of the language of a file, or -1.
+func (l languageList) of(name string) int {
+	return slices.IndexFunc(l, func(lang language) bool { return lang.isSource(name) })
+}
+
+func (l languageList) String() string {
+	names := make([]string, len(l))
+	for i, lang := range l {
+		names[i] = lang.name
+	}
+	return strings.Join(names, " or ")
+}

@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/rewrite"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+// maxRounds bounds how often a file is rewritten before it must have settled.
+// A second round is needed when a module moves and then some of its names move again.
+const maxRounds = 4
+
+// worker checks files on one goroutine, reusing its memory.
+type worker struct {
+	langs     languageList
+	analyzers []analyzer
+	rewrites  bool
+	buf       []byte
+}
+
+// outcome is what is kept of one file.
+type outcome struct {
+	findings []finding.Finding
+	seams    []finding.Seam
+	rewrite  *Rewrite
+}
+
+func newWorker(langs languageList, rewrites bool) *worker {
+	w := &worker{langs: langs, rewrites: rewrites}
+	for _, lang := range langs {
+		w.analyzers = append(w.analyzers, lang.newAnalyzer())
+	}
+	return w
+}
+
+func (w *worker) check(file walk.File) (o outcome) {
+	defer func() {
+		// A fault of ours must not pass for a clean file, nor cost the user the other files' results.
+		if fault := recover(); fault != nil {
+			o = outcome{findings: []finding.Finding{unreadable(file.Name, fmt.Errorf("internal error: %v", fault))}}
+			o.findings[0].Advice = "please report this; leave the file out with --exclude meanwhile"
+		}
+	}()
+	lang := w.langs.of(file.Name)
+	src, err := walk.Read(file.Path, w.buf, w.langs[lang].maxSize)
+	if err != nil {
+		return outcome{findings: []finding.Finding{unreadable(file.Name, err)}}
+	}
+	w.buf = src
+
+	report := w.analyzers[lang].Analyze(file, src)
+	o = outcome{findings: report.Findings, seams: report.Seams}
+	if len(report.Edits) == 0 {
+		return o
+	}
+	if file.Outside {
+		decline(o.findings, "a link leads to this file from outside the paths given", "name "+file.Path+" itself")
+		return o
+	}
+	after, remaining, err := settle(w.analyzers[lang], file, src, report)
+	if err != nil {
+		decline(o.findings, "the rewritten file failed its check: "+err.Error(), "change it by hand")
+	} else if w.rewrites {
+		finding.Sort(remaining)
+		change := rewrite.Change{Path: file.Path, Via: file.Name, Before: bytes.Clone(src), After: after}
+		o.rewrite = &Rewrite{Change: change, File: file.Name, Remaining: remaining}
+	}
+	return o
+}
+
+// settle applies a report's edits and checks the result again, until nothing is left to rewrite.
+func settle(a analyzer, file walk.File, src []byte, report finding.Report) ([]byte, []finding.Finding, error) {
+	declined := 0
+	for _, f := range report.Findings {
+		if f.Severity == finding.Error && !f.Fixable {
+			declined++
+		}
+	}
+	for range maxRounds {
+		var err error
+		if src, err = rewrite.Apply(src, report.Edits); err != nil {
+			return nil, nil, err
+		}
+		report = a.Analyze(file, src)
+		switch {
+		case slices.ContainsFunc(report.Findings, func(f finding.Finding) bool { return f.Rule == finding.Unparsed }):
+			return nil, nil, errors.New("it would not parse")
+		case len(report.Edits) > 0:
+		case finding.Count(report.Findings, finding.Error) > declined:
+			return nil, nil, errors.New("it would have a new error")
+		default:
+			return src, report.Findings, nil
+		}
+	}
+	return nil, nil, errors.New("it would need rewriting again")
+}
+
+func decline(findings []finding.Finding, reason, advice string) {
+	for i := range findings {
+		if f := &findings[i]; f.Fixable {
+			f.Fixable, f.Reason, f.Advice = false, reason, advice
+		}
+	}
+}

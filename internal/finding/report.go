@@ -1,0 +1,20 @@
+package finding
+
+import "github.com/hermes-compat/hermes-compat/internal/rewrite"
+
+// Report is all that an analyzer says about one file.
+type Report struct {
+	Findings []Finding
+	// Edits mend every fixable finding, and are to be applied together.
+	Edits []rewrite.Edit
+	Seams []Seam
+}
+
+// Seam is a stub or patch that swaps out an old name or module. Code that is
+// rewritten to the new home no longer sees it.
+type Seam struct {
+	// Old is the dotted path of the name or module.
+	Old  string
+	File string
+	Line int
+}

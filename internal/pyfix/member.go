@@ -1,0 +1,252 @@
+package pyfix
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// A reference through a module object, such as kb.connect, needs a name for the
+// new module. Its import goes beside whatever bound the old one, so that both
+// run under the same guard and at the same time. Where that cannot be done it
+// goes right before the statement that uses it.
+
+// use is a module expression that gives way to the new module.
+type use struct {
+	site *Site
+	at   python.Node
+	// root is the variable that the expression starts from, if it has one.
+	root *python.Symbol
+	// anchors are the bindings of root that the import goes beside. With none, it goes before the use.
+	anchors []python.Node
+}
+
+// binder identifies the uses that share one new name.
+type binder struct {
+	scope  *python.Scope
+	root   *python.Symbol
+	module string // what the name is bound to
+	path   string // what is imported to bind it, if that is a submodule
+}
+
+func (p *planner) member(s *Site) {
+	switch {
+	case !s.Values.Only(s.Symbol.Module) && !s.Values.Came(pyflow.Loose):
+		s.decline(p.baseText(s)+" may be something other than "+s.Symbol.Module+" here", "")
+		return
+	case s.Values.Came(pyflow.Loose):
+		s.decline("the module arrives as an argument or attribute, so a caller may supply another object", "")
+		return
+	case s.Move.To.Name == "" && s.Form == pyref.ByName:
+		s.decline("the name is now a module of its own, which cannot be looked up this way", "")
+		return
+	case s.Form == pyref.ByName && s.Node.First().Kind() != python.Name:
+		s.decline("the name is looked up in the module's dictionary", "")
+		return
+	case p.inlineImport(s):
+		return
+	}
+
+	u := use{site: s, at: s.Node}
+	key := binder{scope: s.Node.Scope(), module: s.Move.To.Module, path: s.Move.Import}
+	if root := p.rootName(s); root != "" {
+		u.root = s.Node.Scope().Lookup(root)
+		u.anchors = p.anchors(s, u.root)
+	}
+	if len(u.anchors) > 0 {
+		key.scope, key.root = u.root.Scope(), u.root
+	} else if !p.canImportBefore(s) {
+		return
+	}
+	if p.uses[key] == nil {
+		p.binders = append(p.binders, key)
+	}
+	p.uses[key] = append(p.uses[key], u)
+}
+
+func (p *planner) baseText(s *Site) string {
+	if text := p.file.Decode(p.file.Src[s.BaseSpan.Start:s.BaseSpan.End]); pyflow.IsDottedName(text) {
+		return text
+	}
+	return "the object"
+}
+
+// rootName returns "a" if the module expression is "a" or "a.b.c".
+func (p *planner) rootName(s *Site) string {
+	if s.Form == pyref.Annotation {
+		return pyflow.Root(p.baseText(s))
+	}
+	n := s.Base
+	for n.Kind() == python.Attribute {
+		n = n.First()
+	}
+	if n.Kind() != python.Name {
+		return ""
+	}
+	return n.Name()
+}
+
+// inlineImport handles import_module("m").name, by changing the string.
+func (p *planner) inlineImport(s *Site) bool {
+	call := pyflow.Unparen(s.Base)
+	if call.Kind() != python.Call || s.Move.To.Name == "" {
+		return false
+	}
+	name := p.flow.ImportCall(call)
+	span, computed := pyref.LiteralSpan(name)
+	if text, _ := name.StringValue(); computed || text != s.Symbol.Module {
+		return false
+	}
+	if !pyflow.ReturnsLeaf(call) && strings.Contains(s.Move.To.Module, ".") {
+		return false
+	}
+	p.replace(span, s.Move.To.Module)
+	p.replace(s.Span, s.Move.To.Name)
+	return true
+}
+
+// anchors returns the bindings of root to put the new import beside, or none if one of them will not do.
+// Each must surely give the module, or surely None: that one gets a twin which sets the new name to None.
+func (p *planner) anchors(s *Site, root *python.Symbol) []python.Node {
+	reaching := p.flow.Reaching(root, s.Node)
+	if root != nil && len(root.Bindings()) > 1 && s.Values.Only(s.Symbol.Module) {
+		// Of "import a.b" and "import a.c", take the one that names the module.
+		for _, b := range root.Bindings() {
+			if importsSubmodule(b) && pyflow.ImportedModule(b) == s.Symbol.Module && b.Scope() == root.Scope() &&
+				b.End() < s.Start && pyflow.Dominates(b, s.Node) {
+				return []python.Node{b}
+			}
+		}
+	}
+	explained := !s.Values.Has(pyflow.None)
+	for _, b := range reaching {
+		kind, values := b.Statement().Kind(), p.flow.Bound(b)
+		simple := kind == python.Import || kind == python.ImportFrom || kind == python.Assign || kind == python.AnnAssign
+		if !simple || b.Parent().Kind() == python.NamedExpr || b.Scope() != root.Scope() || values.Has(pyflow.None) && len(values) > 1 {
+			return nil
+		}
+		explained = explained || values.Has(pyflow.None)
+	}
+	if !explained {
+		return nil // the None comes from further along the chain
+	}
+	return reaching
+}
+
+// canImportBefore reports whether an import right before the site's statement
+// is as good as evaluating the module expression. If not, it declines the site.
+func (p *planner) canImportBefore(s *Site) bool {
+	const assignFirst = "assign the module to a variable on a line of its own, and run fix again"
+	getter := pyflow.Unparen(s.Base)
+	for getter.Kind() == python.Attribute {
+		getter = getter.First()
+	}
+	switch {
+	case s.Form == pyref.Annotation:
+		s.decline("the annotation's module has no import to put the new one beside", "")
+	case getter.Kind() != python.Name && !p.onlyImports(s, getter):
+		s.decline("the expression that yields the module may do more than import it", assignFirst)
+	case conditional(s.Node):
+		s.decline("the module is not always needed when this statement runs, so it cannot be imported before it", "")
+	case s.Values.Has(pyflow.None) && s.Soft:
+		s.decline("the module may be None here, and importing its new home would then fail", "")
+	case s.Values.Has(pyflow.None) && p.expectsNone(s):
+		s.decline("the module may be None here, and the guard around it would not catch a failed import", "")
+	default:
+		return true
+	}
+	return false
+}
+
+// onlyImports reports whether n is a call of a getter that can be left out once its module is imported directly.
+func (p *planner) onlyImports(s *Site, n python.Node) bool {
+	if n.Kind() != python.Call || n.First() != n.Last() || s.Values.Came(pyflow.Busy) || s.Values.Has(pyflow.None) {
+		return false
+	}
+	callee := n.First()
+	for callee.Kind() == python.Attribute {
+		callee = callee.First()
+	}
+	earlierCall := false
+	s.Node.Statement().Walk(func(m python.Node) bool {
+		earlierCall = earlierCall || m.Kind() == python.Call && m.End() <= n.Start()
+		return m.Start() < n.Start()
+	})
+	return callee.Kind() == python.Name && !earlierCall
+}
+
+func (p *planner) expectsNone(s *Site) bool {
+	context := pyref.NewContext(p.flow)
+	catcher := context.Catcher(s.Node, "AttributeError")
+	return !catcher.IsNil() && catcher != context.Catcher(s.Node, "ModuleNotFoundError")
+}
+
+// conditional reports whether n's statement can start without n being evaluated at once.
+func conditional(n python.Node) bool {
+	for ; !n.IsStatement(); n = n.Parent() {
+		switch parent := n.Parent(); parent.Kind() {
+		case python.And, python.Or, python.Compare, python.Assert:
+			if parent.First() != n {
+				return true
+			}
+		case python.IfExp:
+			if parent.Child(1) != n {
+				return true
+			}
+		case python.Lambda, python.Handler, python.Case, python.CompFor, python.TypeAlias, python.TypeParams,
+			python.ListComp, python.SetComp, python.DictComp, python.GeneratorExp:
+			return true
+		}
+	}
+	return n.Has(python.FlagElif)
+}
+
+// dropUnused removes an import that the plan leaves without a use, where that is provable:
+// inside a function. A module-level name may be imported from elsewhere, so it only gets advice.
+func (p *planner) dropUnused() {
+	left := map[*python.Symbol]int{}
+	var roots []use
+	for _, key := range p.binders {
+		for _, u := range p.uses[key] {
+			if key.root == nil || u.site.Form == pyref.Annotation {
+				continue
+			}
+			if _, seen := left[u.root]; !seen {
+				left[u.root] = len(slices.Collect(u.root.Uses()))
+				roots = append(roots, u)
+			}
+			left[u.root]--
+		}
+	}
+	for _, u := range roots {
+		sym, first := u.root, u.root.Bindings()[0]
+		if left[sym] > 0 || importsSubmodule(first) || u.site.Reason != "" {
+			continue
+		}
+		provable := sym.Scope().Kind == python.FunctionScope && len(sym.Bindings()) == 1 && first.Kind() == python.Alias &&
+			!p.readsLocals() && !p.quotes(sym.Scope().Node, sym.Name()+".")
+		// The statement must get something in the name's place, or its block could end up empty.
+		if stmt := p.statements[first.Parent()]; provable && stmt != nil && len(stmt.after) > 0 && p.uncommented(stmt.node) {
+			stmt.aliases[first] = nil
+		} else {
+			u.site.Advice = sym.Name() + " is no longer used in this file; remove it if nothing else needs it"
+		}
+	}
+}
+
+func (p *planner) readsLocals() bool {
+	for _, name := range [...]string{"locals", "vars", "eval", "exec"} {
+		for range p.file.Occurrences(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// uncommented reports whether a statement has no comment inside, which could be about a name in it.
+func (p *planner) uncommented(stmt python.Node) bool {
+	return len(p.file.Comments(stmt.Start(), stmt.End())) == 0
+}

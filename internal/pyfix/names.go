@@ -1,0 +1,141 @@
+package pyfix
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// bind gives the uses a name for their new module, imports it, and rewrites them.
+func (p *planner) bind(key binder, uses []use) {
+	b, qualifier := p.choose(key, uses)
+	for _, u := range uses {
+		s := u.site
+		if qualifier == "" {
+			s.decline("the name "+key.module+" is taken", "")
+			continue
+		}
+		if !p.inScope(b, qualifier, u.at) {
+			p.importFor(u, b, qualifier)
+		}
+		if s.Move.To.Name == "" {
+			p.replace(python.Span{Start: s.BaseSpan.Start, End: s.End}, qualifier)
+		} else {
+			p.replace(s.BaseSpan, qualifier)
+			p.replace(s.Span, s.Move.To.Name)
+		}
+	}
+}
+
+// choose returns an import of the new module in the style of the old one, and
+// what to write for it at each use. That is empty if no name will do.
+func (p *planner) choose(key binder, uses []use) (binding, string) {
+	usable := func(b binding, name string) bool {
+		if !slices.ContainsFunc(uses, func(u use) bool { return !p.inScope(b, name, u.at) }) {
+			return true
+		}
+		if !p.free(name, key.module, key.scope, uses) {
+			return false
+		}
+		p.taken[name] = key.module
+		return true
+	}
+	if key.path != "" {
+		b := binding{module: key.path}
+		if usable(b, key.module) || p.rootImported(key.module, uses[0].at, uses) {
+			return b, key.module
+		}
+		return b, ""
+	}
+
+	var style python.Node
+	if anchors := uses[0].anchors; len(anchors) > 0 {
+		style = anchors[max(slices.IndexFunc(anchors, func(b python.Node) bool { return b.Kind() == python.Alias }), 0)]
+	}
+	if importsSubmodule(style) && style.Name() == pyflow.Root(key.module) && !uses[0].site.Values.Has(pyflow.None) {
+		return binding{module: key.module}, key.module
+	}
+	stem := key.module[strings.LastIndexByte(key.module, '.')+1:]
+	if strings.HasPrefix(style.Name(), "_") && !strings.HasPrefix(stem, "_") && stem != key.module {
+		stem = "_" + stem // the author keeps such names private
+	}
+	for attempt := 0; ; attempt++ {
+		name := stem
+		if attempt > 0 {
+			name += "_module"
+		}
+		if attempt > 1 {
+			name += strconv.Itoa(attempt)
+		}
+		b := moduleBinding(key.module, name)
+		if style.Parent().Kind() == python.Import {
+			b = binding{module: key.module, local: name}
+		}
+		if usable(b, name) {
+			return b, name
+		}
+	}
+}
+
+// free reports whether binding name to module in scope captures nothing, and is seen at every use.
+func (p *planner) free(name, module string, scope *python.Scope, uses []use) bool {
+	if other, ok := p.taken[name]; ok && other != module || pyflow.IsBuiltin(name) || scope.Lookup(name) != nil {
+		return false
+	}
+	for n := range p.file.Occurrences(name) {
+		if n.Symbol() == nil {
+			return false // a star import, or something we cannot see, provides it
+		}
+	}
+	return !slices.ContainsFunc(uses, func(u use) bool { return u.at.Scope().Lookup(name) != nil })
+}
+
+// inScope reports whether the file already has an import like b, which has surely run when at does.
+func (p *planner) inScope(b binding, qualifier string, at python.Node) bool {
+	sym := at.Scope().Lookup(pyflow.Root(qualifier))
+	if sym == nil {
+		return false
+	}
+	want := b.module
+	if b.name != "" {
+		want += "." + b.name
+	}
+	found := false
+	for _, alias := range sym.Bindings() {
+		if alias.Kind() != python.Alias {
+			return false
+		}
+		got := pyflow.ImportedModule(alias)
+		if alias.Parent().Kind() == python.ImportFrom {
+			got = pyflow.ImportedModule(alias.Parent()) + "." + got
+		}
+		if dotted := importsSubmodule(alias); dotted != (b.local == "") || !dotted && got != want {
+			return false
+		}
+		found = found || got == want && alias.End() < at.Start() && pyflow.Dominates(alias, at)
+	}
+	return found
+}
+
+func (p *planner) importFor(u use, b binding, qualifier string) {
+	if len(u.anchors) == 0 {
+		stmt := p.statement(u.at.Statement())
+		if !slices.Contains(stmt.before, b) {
+			stmt.before = append(stmt.before, b)
+		}
+	}
+	for _, anchor := range u.anchors {
+		switch values := p.flow.Bound(anchor); {
+		case len(values) == 0: // a bare annotation
+		case values.Has(pyflow.None):
+			if stmt := p.statement(anchor.Statement()); !slices.Contains(stmt.nones, qualifier) {
+				stmt.nones = append(stmt.nones, qualifier)
+			}
+		default:
+			p.addAfter(anchor.Statement(), b)
+		}
+	}
+}

@@ -1,0 +1,232 @@
+package pyfix
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// statement is the one plan for a statement, so that its edits cannot overlap.
+type statement struct {
+	node python.Node
+	// module replaces the module of an ImportFrom, for the names that stay in it.
+	module string
+	// aliases holds what each imported name becomes; nil drops it.
+	aliases map[python.Node]*binding
+	// before and after are further imports, and nones further names to set to None.
+	before, after []binding
+	nones         []string
+}
+
+// addition identifies an import that follows a statement.
+type addition struct {
+	stmt python.Node
+	binding
+}
+
+func (p *planner) statement(n python.Node) *statement {
+	stmt := p.statements[n]
+	if stmt == nil {
+		stmt = &statement{node: n, aliases: map[python.Node]*binding{}}
+		p.statements[n] = stmt
+		p.order = append(p.order, stmt)
+	}
+	return stmt
+}
+
+func (p *planner) addAfter(n python.Node, b binding) {
+	if key := (addition{n, b}); !p.added[key] {
+		p.added[key] = true
+		stmt := p.statement(n)
+		stmt.after = append(stmt.after, b)
+	}
+}
+
+// entry is one name of a new import statement, with the comments that travel with it.
+type entry struct {
+	binding
+	above  []string
+	beside string
+}
+
+func (p *planner) emit(stmt *statement) {
+	l := newLayout(p.file, stmt.node)
+	for _, b := range stmt.before {
+		p.insert(stmt.node.Start(), b.String()+l.separatorBefore())
+	}
+
+	leaving, kept := p.editAliases(stmt, l)
+	for _, b := range stmt.after {
+		leaving = append(leaving, entry{binding: b})
+	}
+	var added []string
+	for _, group := range groupByHead(leaving) {
+		added = append(added, l.render(group))
+	}
+	for _, name := range stmt.nones {
+		added = append(added, name+" = None")
+	}
+	if !kept {
+		p.replaceStatement(l, added[0])
+		added = added[1:]
+	}
+	for _, text := range added {
+		if l.alone {
+			p.insert(p.file.LineEnd(stmt.node.End()), l.newline+l.indent+l.withPragma(text))
+		} else {
+			p.insert(stmt.node.End(), "; "+text)
+		}
+	}
+}
+
+// editAliases edits an import statement in place. It returns the names that leave
+// it for new statements, and whether the statement itself still has any.
+func (p *planner) editAliases(stmt *statement, l layout) (leaving []entry, kept bool) {
+	if len(stmt.aliases) == 0 && stmt.module == "" {
+		return nil, true
+	}
+	var aliases []python.Node
+	for n := range stmt.node.Children() {
+		if n.Kind() == python.Alias {
+			aliases = append(aliases, n)
+		}
+	}
+	home, kept := stmt.home(aliases)
+	if home.name != "" && home.module != pyflow.ImportedModule(stmt.node) {
+		p.replace(spanOf(stmt.node.First()), home.module)
+	}
+	gone := make([]bool, len(aliases))
+	for i, alias := range aliases {
+		b, changes := stmt.aliases[alias]
+		switch {
+		case !changes:
+		case b != nil && kept && b.head() == home.head():
+			p.renameAlias(alias, *b)
+		default:
+			gone[i] = true
+		}
+	}
+	comments := make([]entry, len(aliases))
+	if kept {
+		p.removeAliases(l, aliases, gone, comments)
+	}
+	for i, alias := range aliases {
+		if b := stmt.aliases[alias]; gone[i] && b != nil {
+			comments[i].binding = *b
+			leaving = append(leaving, comments[i])
+		}
+	}
+	return leaving, kept
+}
+
+// home returns a binding whose head the statement will have, and whether any name stays in it.
+// Names that have not moved keep the statement; failing those, the first that fits its form takes it.
+func (stmt *statement) home(aliases []python.Node) (binding, bool) {
+	isFrom := stmt.node.Kind() == python.ImportFrom
+	for _, alias := range aliases {
+		if _, changes := stmt.aliases[alias]; changes {
+			continue
+		}
+		if !isFrom {
+			return binding{}, true
+		}
+		if stmt.module != "" {
+			return binding{module: stmt.module, name: "*"}, true
+		}
+		return binding{module: pyflow.ImportedModule(stmt.node), name: "*"}, true
+	}
+	for _, alias := range aliases {
+		if b := stmt.aliases[alias]; b != nil && (b.name != "") == isFrom {
+			return *b, true
+		}
+	}
+	return binding{}, false
+}
+
+// renameAlias changes what an alias imports and keeps the name that it binds.
+func (p *planner) renameAlias(alias python.Node, b binding) {
+	if alias.Last().Exists() {
+		b.local = ""
+	}
+	p.replace(spanOf(alias.First()), b.item())
+}
+
+// removeAliases deletes the aliases marked gone. Those on lines of their own take their comments along, into comments.
+func (p *planner) removeAliases(l layout, aliases []python.Node, gone []bool, comments []entry) {
+	for first := 0; first < len(aliases); first++ {
+		if !gone[first] {
+			continue
+		}
+		last := first
+		for last+1 < len(aliases) && gone[last+1] {
+			last++
+		}
+		run := aliases[first : last+1]
+		switch {
+		case !slices.ContainsFunc(run, func(alias python.Node) bool { return !l.ownsLine(alias) }):
+			for i, alias := range run {
+				p.replace(l.takeLines(alias, &comments[first+i]), "")
+			}
+		case last+1 < len(aliases) && l.plain(run[0].Start(), aliases[last+1].Start()):
+			p.replace(python.Span{Start: run[0].Start(), End: aliases[last+1].Start()}, "")
+		case first > 0 && l.plain(aliases[first-1].End(), aliases[last].End()):
+			p.replace(python.Span{Start: aliases[first-1].End(), End: aliases[last].End()}, "")
+		default:
+			for _, alias := range run {
+				p.removeAmongComments(alias)
+			}
+		}
+		first = last
+	}
+}
+
+// removeAmongComments deletes just the tokens of an alias and its comma.
+func (p *planner) removeAmongComments(alias python.Node) {
+	src := p.file.Src
+	for _, span := range withoutComments(p.file, spanOf(alias)) {
+		p.replace(span, "")
+	}
+	next := alias.End()
+	for strings.IndexByte(",)", src[next]) < 0 {
+		if src[next] == '#' {
+			next = p.file.LineEnd(next)
+		}
+		next++
+	}
+	if src[next] == ',' {
+		p.replace(python.Span{Start: next, End: skipBlank(src, next+1)}, "")
+	}
+}
+
+// replaceStatement puts text in the place of a statement that no name stays in. Its comments go above it,
+// but for a pragma, which works only on the statement's line.
+func (p *planner) replaceStatement(l layout, text string) {
+	lineEnd := p.file.LineEnd(l.node.End())
+	movesPragma := l.alone && l.pragma != "" && len(p.file.Comments(l.node.End(), lineEnd)) == 0
+	for _, comment := range p.file.Comments(l.node.Start(), l.node.End()) {
+		if text := l.text(comment); text != l.pragma || !movesPragma {
+			p.insert(l.node.Start(), text+l.newline+l.indent)
+		}
+	}
+	p.replace(spanOf(l.node), text)
+	if movesPragma {
+		p.insert(lineEnd, "  "+l.pragma)
+	}
+}
+
+// groupByHead gathers the entries that can share a statement: those from one module.
+func groupByHead(entries []entry) (groups [][]entry) {
+	at := map[string]int{}
+	for _, e := range entries {
+		i, ok := at[e.head()]
+		if !ok || e.name == "" {
+			i = len(groups)
+			at[e.head()] = i
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], e)
+	}
+	return groups
+}

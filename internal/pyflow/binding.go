@@ -1,0 +1,133 @@
+package pyflow
+
+import "github.com/hermes-compat/hermes-compat/internal/python"
+
+// Bound returns what a binding, one of Symbol.Bindings, gives its variable.
+func (f *Flow) Bound(b python.Node) Values { return f.settle(f.binding(b)) }
+
+func (f *Flow) binding(b python.Node) Values {
+	return f.memo(b, func() Values {
+		switch b.Kind() {
+		case python.Alias:
+			return imported(b)
+		case python.Name:
+			return f.assigned(b)
+		case python.Param:
+			return f.argument(b)
+		case python.FunctionDef:
+			return Values{{Kind: Func, Node: b}}
+		case python.ClassDef:
+			return Values{{Kind: Instance, Node: b}}
+		}
+		return unknown()
+	})
+}
+
+// memo computes the values for a node once. A cycle sees Unknown, which errs on the safe side.
+func (f *Flow) memo(key python.Node, compute func() Values) Values {
+	if vs, ok := f.bound[key]; ok {
+		return vs
+	}
+	f.bound[key] = unknown()
+	vs := compute()
+	f.bound[key] = vs
+	return vs
+}
+
+func imported(alias python.Node) Values {
+	path, stmt := ImportedModule(alias), alias.Parent()
+	switch {
+	case stmt.Kind() == python.ImportFrom:
+		path = join(ImportedModule(stmt), path)
+	case !alias.Last().Exists():
+		path = Root(path)
+	}
+	return pathValue(path, standby(stmt))
+}
+
+// assigned returns what is stored in a target: a Name, an Attribute, or a tuple of targets.
+func (f *Flow) assigned(target python.Node) Values {
+	if target.Has(python.FlagDelete) {
+		return nil
+	}
+	switch parent := target.Parent(); parent.Kind() {
+	case python.Assign, python.NamedExpr, python.AnnAssign:
+		if !parent.Last().Exists() {
+			return nil // "x: int" declares and stores nothing
+		}
+		return f.eval(parent.Last()).with(standby(parent))
+	case python.For, python.CompFor:
+		return f.element(f.eval(parent.Child(1)), -1).with(Listed)
+	case python.Paren:
+		return f.assigned(parent)
+	case python.Tuple, python.List:
+		i := 0
+		for item := parent.First(); item != target; item = item.Next() {
+			if item.Kind() == python.Starred {
+				return unknown()
+			}
+			i++
+		}
+		return f.element(f.assigned(parent), i)
+	}
+	return unknown()
+}
+
+// standby returns Standby for code that runs only when an earlier attempt has
+// failed: an exception handler, or what follows a try that returns.
+func standby(n python.Node) Via {
+	for ; !n.IsNil() && n.Kind() != python.FunctionDef; n = n.Parent() {
+		if n.Kind() == python.Handler {
+			return Standby
+		}
+		if n.Parent().Kind() != python.Block || n.Parent().Parent().Kind() != python.FunctionDef {
+			continue
+		}
+		const nearTheTop = 8 // such a getter is short; the bound keeps long functions linear
+		for i, before := 0, n.Parent().First(); before != n && i < nearTheTop; i, before = i+1, before.Next() {
+			if before.Kind() == python.Try && Leaves(before.First()) {
+				return Standby
+			}
+		}
+	}
+	return 0
+}
+
+// Leaves reports whether control never runs off the end of a Block.
+func Leaves(block python.Node) bool {
+	switch last := block.Last(); last.Kind() {
+	case python.Return, python.Raise, python.Continue, python.Break:
+		return true
+	case python.With:
+		return Leaves(last.Last())
+	case python.If:
+		return leavesIf(last)
+	case python.Try:
+		for handler := range last.Children() {
+			if handler.Kind() == python.Handler && !Leaves(handler.Last()) {
+				return false
+			}
+		}
+		return Leaves(last.First()) || Leaves(TryElse(last))
+	}
+	return false
+}
+
+func leavesIf(n python.Node) bool {
+	for n.Kind() == python.If {
+		if !Leaves(n.Child(1)) {
+			return false
+		}
+		n = n.Last()
+	}
+	return Leaves(n)
+}
+
+// TryElse returns the else Block of a Try, which may be Empty.
+func TryElse(try python.Node) python.Node {
+	n := try.First().Next()
+	for n.Kind() == python.Handler {
+		n = n.Next()
+	}
+	return n
+}

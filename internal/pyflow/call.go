@@ -1,0 +1,144 @@
+package pyflow
+
+import (
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// Argument returns the argument of a Call at the given position or with the
+// given keyword. It is nil if there is none, or if a * hides the position.
+func Argument(call python.Node, position int, keyword string) python.Node {
+	i := 0
+	for arg := call.First().Next(); !arg.IsNil(); arg = arg.Next() {
+		switch arg.Kind() {
+		case python.Keyword:
+			if arg.Name() == keyword {
+				return arg.First()
+			}
+		case python.Starred, python.DoubleStarred:
+			position = -1
+		default:
+			if i == position {
+				return arg
+			}
+			i++
+		}
+	}
+	return python.Node{}
+}
+
+// IsBuiltinCall reports whether call calls the builtin with that name.
+func IsBuiltinCall(call python.Node, name string) bool {
+	callee := call.First()
+	return call.Kind() == python.Call && callee.Kind() == python.Name && callee.Name() == name && callee.Symbol() == nil
+}
+
+// ImportCall returns the argument that names the module, if call imports one by name.
+func (f *Flow) ImportCall(call python.Node) python.Node {
+	callee := call.First()
+	switch {
+	case IsBuiltinCall(call, "__import__"):
+		if level := Argument(call, 4, "level"); !level.IsNil() && level.Text() != "0" {
+			return python.Node{}
+		}
+	case callee.Name() == "importorskip":
+		return Argument(call, 0, "modname")
+	case callee.Kind() == python.Attribute && callee.Name() != "import_module",
+		!f.File.HasName("import_module"),
+		!f.Is(callee, "importlib.import_module"):
+		return python.Node{}
+	}
+	return Argument(call, 0, "name")
+}
+
+func (f *Flow) call(n python.Node) Values {
+	callee := n.First()
+	if name := f.ImportCall(n); !name.IsNil() {
+		return f.importCall(n, name)
+	}
+	if IsBuiltinCall(n, "getattr") {
+		return f.getattr(n)
+	}
+	return f.eval(callee).flatMap(func(v Value) Values {
+		switch v.Kind {
+		case Func:
+			return f.returned(v.Node)
+		case Instance:
+			return Values{v}
+		case Path:
+			return f.callPath(n, v.Text)
+		}
+		return unknown()
+	})
+}
+
+func (f *Flow) importCall(call, name python.Node) Values {
+	modules := f.modulesNamed(name)
+	if !IsBuiltinCall(call, "__import__") {
+		pkg, _ := Argument(call, 1, "package").StringValue()
+		return modules.flatMap(func(v Value) Values {
+			if v.Kind == Path && pkg != "" && strings.HasPrefix(v.Text, ".") && !strings.HasPrefix(v.Text, "..") {
+				v.Text = pkg + v.Text
+			}
+			return Values{v}
+		})
+	}
+	if ReturnsLeaf(call) {
+		return modules
+	}
+	return modules.flatMap(func(v Value) Values {
+		v.Text = Root(v.Text)
+		return Values{v}
+	})
+}
+
+// ReturnsLeaf reports whether an ImportCall returns the module that it names.
+// Without a fromlist, __import__ returns the top package instead.
+func ReturnsLeaf(call python.Node) bool {
+	if !IsBuiltinCall(call, "__import__") {
+		return true
+	}
+	list := Argument(call, 3, "fromlist")
+	empty := (list.Kind() == python.List || list.Kind() == python.Tuple) && list.First().IsNil()
+	return !list.IsNil() && !empty && list.Text() != "None"
+}
+
+func (f *Flow) getattr(call python.Node) Values {
+	base := f.eval(Argument(call, 0, ""))
+	out := f.eval(Argument(call, 1, "")).flatMap(func(name Value) Values {
+		if name.Kind != Str {
+			return unknown()
+		}
+		return f.attribute(base, name.Text)
+	})
+	if fallback := Argument(call, 2, ""); !fallback.IsNil() {
+		out = out.union(f.eval(fallback).with(Standby))
+	}
+	return out
+}
+
+// callPath returns the result of calling something imported.
+func (f *Flow) callPath(call python.Node, path string) Values {
+	switch path {
+	case "importlib.reload":
+		return f.eval(Argument(call, 0, "module")).with(Busy)
+	case "typing.cast":
+		return f.eval(Argument(call, 1, "val"))
+	case "sys.modules.get":
+		otherwise := Values{{Kind: None}}
+		if fallback := Argument(call, 1, ""); !fallback.IsNil() {
+			otherwise = f.eval(fallback)
+		}
+		return f.modulesNamed(Argument(call, 0, "")).union(otherwise)
+	case "types.ModuleType":
+		if names, _ := f.Strings(Argument(call, 0, "name")); len(names) == 1 {
+			return Values{{Kind: Stub, Text: names[0]}}
+		}
+		return unknown()
+	}
+	if f.project.host(Root(path)) {
+		return unknown()
+	}
+	return pathValue(join(path, callStep), 0) // it may be a getter in another file
+}

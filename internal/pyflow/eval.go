@@ -1,0 +1,234 @@
+package pyflow
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// maxDepth bounds how many steps one value is followed.
+const maxDepth = 100
+
+// Flow answers questions about one file. It is not safe for concurrent use.
+type Flow struct {
+	File *python.File
+
+	project *Project
+	place   Place
+	// alone keeps other files closed: a path into one stays a path. Summaries
+	// are made this way, so that making one never waits for another.
+	alone bool
+
+	depth    int
+	bound    map[python.Node]Values // by binding; for a function's Block, what it returns
+	split    map[*python.Symbol]bindings
+	stubs    map[python.Node]string // bindings whose object is put into sys.modules
+	members  map[python.Node]map[string][]python.Node
+	stars    []python.Node
+	hasStars bool
+}
+
+// Flow returns the analysis of a file of the project.
+func (p *Project) Flow(file *python.File, place Place) *Flow {
+	return &Flow{File: file, project: p, place: place, bound: map[python.Node]Values{}}
+}
+
+// Of returns what the expression n may be. For an Alias it is what the import binds.
+func (f *Flow) Of(n python.Node) Values { return f.settle(f.eval(n)) }
+
+// OfChain returns what the name, followed by attrs, would be if it were written at n.
+func (f *Flow) OfChain(n python.Node, name string, attrs []string) Values {
+	vs := f.variable(n.Scope().Lookup(name), name, n)
+	for _, attr := range attrs {
+		vs = f.attribute(vs, attr)
+	}
+	return f.settle(vs)
+}
+
+// Is reports whether n is the standard object with the given dotted path, such as "sys.modules".
+func (f *Flow) Is(n python.Node, path string) bool { return f.eval(n).Index(path) >= 0 }
+
+// MarkStub records that the object which the Name n reads stands in for module.
+func (f *Flow) MarkStub(n python.Node, module string) {
+	if f.stubs == nil {
+		f.stubs = map[python.Node]string{}
+	}
+	for _, b := range f.Reaching(n.Symbol(), n) {
+		f.stubs[b] = module
+	}
+}
+
+// settle follows each path that leads into another file of the project.
+func (f *Flow) settle(vs Values) Values {
+	foreign := func(v Value) bool { return v.Kind == Path && !f.project.host(Root(v.Text)) }
+	if f.alone || !slices.ContainsFunc(vs, foreign) {
+		return vs
+	}
+	return vs.flatMap(func(v Value) Values { return f.project.follow(v, f.place, 0) })
+}
+
+func (f *Flow) eval(n python.Node) Values {
+	if f.depth >= maxDepth {
+		return unknown()
+	}
+	f.depth++
+	vs := f.evalKind(n)
+	f.depth--
+	return vs
+}
+
+func (f *Flow) evalKind(n python.Node) Values {
+	switch n.Kind() {
+	case python.Name:
+		return f.variable(n.Symbol(), n.Name(), n)
+	case python.Alias:
+		return f.binding(n)
+	case python.Attribute:
+		return f.attribute(f.eval(n.First()), n.Name())
+	case python.Call:
+		return f.call(n)
+	case python.Subscript:
+		return f.subscript(n)
+	case python.Paren, python.Await:
+		return f.eval(n.First())
+	case python.NamedExpr:
+		return f.eval(n.Last())
+	case python.IfExp:
+		return f.eval(n.First()).union(f.eval(n.Last()))
+	case python.Or:
+		return f.firstTrue(n)
+	case python.Tuple, python.List, python.Set:
+		return Values{{Kind: Sequence, Node: n}}
+	case python.Lambda:
+		return Values{{Kind: Func, Node: n}}
+	case python.String, python.Binary:
+		return f.text(n)
+	case python.Constant:
+		if n.Text() == "None" {
+			return Values{{Kind: None}}
+		}
+	}
+	return unknown()
+}
+
+// firstTrue evaluates "a or b": only the last operand can contribute None.
+func (f *Flow) firstTrue(or python.Node) Values {
+	var out Values
+	var via Via
+	for operand := range or.Children() {
+		vs := f.eval(operand)
+		if operand != or.Last() {
+			vs = slices.DeleteFunc(slices.Clone(vs), func(v Value) bool { return v.Kind == None })
+		}
+		out, via = out.union(vs.with(via)), Standby
+	}
+	return out
+}
+
+func (f *Flow) variable(sym *python.Symbol, name string, at python.Node) Values {
+	var out Values
+	for _, b := range f.Reaching(sym, at) {
+		if module, ok := f.stubs[b]; ok {
+			out = out.union(Values{{Kind: Stub, Text: module}})
+		} else {
+			out = out.union(f.binding(b))
+		}
+	}
+	if len(out) > 0 {
+		return out
+	}
+	if sym == nil {
+		if stars := f.Stars(); len(stars) == 1 && !IsBuiltin(name) {
+			return pathValue(join(ImportedModule(stars[0]), name), 0)
+		}
+	}
+	return unknown()
+}
+
+// Stars returns the file's "from m import *" statements.
+func (f *Flow) Stars() []python.Node {
+	if !f.hasStars {
+		f.hasStars = true
+		for stmt := range f.File.Nodes(python.ImportFrom) {
+			if stmt.Last().Name() == "*" {
+				f.stars = append(f.stars, stmt)
+			}
+		}
+		slices.SortFunc(f.stars, func(a, b python.Node) int { return a.Start() - b.Start() })
+	}
+	return f.stars
+}
+
+func (f *Flow) attribute(base Values, name string) Values {
+	return base.flatMap(func(v Value) Values {
+		switch v.Kind {
+		case Path:
+			return pathValue(join(v.Text, name), 0)
+		case Instance:
+			return f.member(v.Node, name)
+		case None:
+			return nil // raises, so nothing flows on
+		}
+		return unknown()
+	})
+}
+
+func (f *Flow) subscript(n python.Node) Values {
+	base, index := f.eval(n.First()), n.Last()
+	if base.Index("sys.modules") >= 0 {
+		return f.modulesNamed(index)
+	}
+	if i, err := strconv.Atoi(index.Text()); err == nil {
+		return f.element(base, i)
+	}
+	return unknown()
+}
+
+// element returns item i of a sequence, or every item when i is negative.
+func (f *Flow) element(sequences Values, i int) Values {
+	return sequences.flatMap(func(v Value) Values {
+		switch {
+		case v.Kind == None:
+			return nil
+		case v.Kind == Path && i >= 0 && !f.project.host(Root(v.Text)):
+			return pathValue(join(v.Text, indexStep(i)), 0)
+		case v.Kind != Sequence:
+			return unknown()
+		}
+		var out Values
+		position := 0
+		for item := range v.Node.Children() {
+			if item.Kind() == python.Starred || position > maxValues {
+				return out.union(unknown())
+			}
+			if i < 0 || i == position {
+				out = out.union(f.eval(item))
+			}
+			position++
+		}
+		if len(out) == 0 {
+			return unknown()
+		}
+		return out
+	})
+}
+
+// ImportedModule returns the module of an ImportFrom, or the path of an Alias,
+// with the leading dots of a relative import.
+func ImportedModule(n python.Node) string {
+	path, level := n.First().Path()
+	if level == 0 {
+		return path
+	}
+	return strings.Repeat(".", level) + path
+}
+
+// Unparen returns n without the brackets that only group it.
+func Unparen(n python.Node) python.Node {
+	for n.Kind() == python.Paren {
+		n = n.First()
+	}
+	return n
+}

@@ -1,0 +1,195 @@
+package pyflow
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// A path into another file is a list of steps: attributes, calls and indexes,
+// as in "api.bridge._kb.()" or ".compat.load.().[0]".
+const callStep = "()"
+
+func indexStep(i int) string { return "[" + strconv.Itoa(i) + "]" }
+
+// maxHops bounds how many files one value is followed through.
+const maxHops = 12
+
+// Place says where a file is. The zero Place is that of text which is in no file.
+type Place struct {
+	Path string // the file, absolute
+	Root string // the folder that the user asked to check
+}
+
+// Project reads the files around the checked ones, each at most once and only
+// when a value leads there. It is safe for concurrent use.
+type Project struct {
+	host      func(root string) bool
+	folders   sync.Map // folder -> map[string]bool: its entries
+	summaries sync.Map // file -> func() *summary
+	bases     sync.Map // Place of a folder -> []string
+}
+
+// NewProject returns a Project in which an absolute import is the host's, and
+// never the project's own, if host accepts its first component.
+func NewProject(host func(root string) bool) *Project { return &Project{host: host} }
+
+// follow resolves a path that may lead into another file of the project.
+func (p *Project) follow(v Value, from Place, hops int) Values {
+	if v.Kind != Path || p.host(Root(v.Text)) {
+		return Values{v}
+	}
+	if hops > maxHops {
+		return unknown()
+	}
+	rest := strings.TrimLeft(v.Text, ".")
+	level := len(v.Text) - len(rest)
+	base, ok := p.baseOf(from, level, Root(rest))
+	if !ok {
+		if level > 0 || strings.Contains(rest, callStep) {
+			return unknown()
+		}
+		return Values{v} // a library
+	}
+	file, steps := p.descend(base, strings.Split(rest, "."))
+	if file == "" || len(steps) == 0 {
+		return unknown()
+	}
+	there := Place{Path: file, Root: from.Root}
+	values, steps := p.summary(there).lookup(steps)
+	return values.flatMap(func(next Value) Values {
+		if next.Kind == Path {
+			for _, step := range steps {
+				next.Text = join(next.Text, step)
+			}
+			if p.host(Root(next.Text)) && strings.ContainsAny(next.Text, "([") {
+				return unknown()
+			}
+		} else if len(steps) > 0 && next.Kind != None {
+			return unknown()
+		}
+		return p.follow(next, there, hops+1)
+	})
+}
+
+// baseOf returns the folder in which an import with that many dots, starting with first, is looked up.
+func (p *Project) baseOf(from Place, level int, first string) (string, bool) {
+	if from.Path == "" {
+		return "", false
+	}
+	dir := filepath.Dir(from.Path)
+	if level > 0 {
+		for range level - 1 {
+			dir = filepath.Dir(dir)
+		}
+		return dir, true
+	}
+	for _, base := range p.searchPath(Place{Path: dir, Root: from.Root}) {
+		if entries := p.entries(base); entries[first] || entries[first+".py"] {
+			return base, true
+		}
+	}
+	return "", false
+}
+
+// searchPath returns the folders that may be on sys.path for the files of a
+// folder: it and its ancestors as far as the project goes, and their src folders.
+func (p *Project) searchPath(folder Place) []string {
+	if cached, ok := p.bases.Load(folder); ok {
+		return cached.([]string)
+	}
+	top := p.top(folder.Root)
+	var bases []string
+	for dir := folder.Path; ; dir = filepath.Dir(dir) {
+		bases = append(bases, dir)
+		if p.entries(dir)["src"] {
+			bases = append(bases, filepath.Join(dir, "src"))
+		}
+		if dir == top || !within(filepath.Dir(dir), top) || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	p.bases.Store(folder, bases)
+	return bases
+}
+
+// top returns the project's outermost folder, so that checking one file or
+// sub-folder sees the same siblings as checking the whole project.
+func (p *Project) top(root string) string {
+	for dir := root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if entries := p.entries(dir); entries[".git"] || entries["pyproject.toml"] || entries["setup.py"] {
+			return dir
+		}
+	}
+	for p.entries(root)["__init__.py"] && root != filepath.Dir(root) {
+		root = filepath.Dir(root)
+	}
+	return root
+}
+
+func within(path, folder string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
+}
+
+// descend follows steps through folders to a source file, and returns it with the steps left over.
+func (p *Project) descend(dir string, steps []string) (file string, rest []string) {
+	for ; len(steps) > 0; steps = steps[1:] {
+		entries, sub := p.entries(dir), filepath.Join(dir, steps[0])
+		isPackage := entries[steps[0]] && p.entries(sub)["__init__.py"]
+		if !isPackage && entries[steps[0]+".py"] {
+			return sub + ".py", steps[1:]
+		}
+		if !entries[steps[0]] {
+			break
+		}
+		dir = sub
+	}
+	if p.entries(dir)["__init__.py"] {
+		return filepath.Join(dir, "__init__.py"), steps
+	}
+	return "", steps
+}
+
+// entries returns the names in a folder that an import could use; none if it cannot be read.
+func (p *Project) entries(dir string) map[string]bool {
+	if cached, ok := p.folders.Load(dir); ok {
+		return cached.(map[string]bool)
+	}
+	names := map[string]bool{}
+	list, _ := os.ReadDir(dir) // the walk reports unreadable folders
+	for _, entry := range list {
+		if name := entry.Name(); !entry.Type().IsRegular() || strings.HasSuffix(name, ".py") || name == ".git" || name == "pyproject.toml" {
+			names[name] = true
+		}
+	}
+	p.folders.Store(dir, names)
+	return names
+}
+
+// Own returns the file in which the checked folder itself has the module, as seen from a file in it.
+func (p *Project) Own(from Place, module string) (string, bool) {
+	if from.Path == "" {
+		return "", false
+	}
+	root := Root(module)
+	for _, base := range p.searchPath(Place{Path: filepath.Dir(from.Path), Root: from.Root}) {
+		if entries := p.entries(base); !within(base, from.Root) || !entries[root] && !entries[root+".py"] {
+			continue
+		}
+		if file, rest := p.descend(base, strings.Split(module, ".")); file != "" && len(rest) == 0 && file != from.Path {
+			return file, true
+		}
+	}
+	return "", false
+}
+
+// Defines reports whether the project's file for module binds name at its top level,
+// other than by importing it from the host's module of the same path.
+func (p *Project) Defines(file Place, module, name string) bool {
+	s := p.summary(file)
+	values, bound := s.values[name]
+	return bound && values.Index(join(module, name)) < 0
+}

@@ -1,0 +1,100 @@
+package pyflow
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+// summary is what other files can get from one file. It holds no syntax, so it stays small.
+type summary struct {
+	// values is keyed by a top-level name and the steps after it, as in "load.().[0]".
+	// A name that leads to no module has no values.
+	values map[string]Values
+	star   string // the module of the file's only star import
+}
+
+// scratch is the memory that reading one more file needs.
+type scratch struct {
+	parser python.Parser
+	buf    []byte
+}
+
+var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
+
+func (p *Project) summary(place Place) *summary {
+	once, ok := p.summaries.Load(place.Path)
+	if !ok {
+		once, _ = p.summaries.LoadOrStore(place.Path, sync.OnceValue(func() *summary { return p.summarize(place) }))
+	}
+	return once.(func() *summary)()
+}
+
+func (p *Project) summarize(place Place) *summary {
+	s := &summary{values: map[string]Values{}}
+	mem := scratchPool.Get().(*scratch)
+	defer scratchPool.Put(mem)
+	src, err := walk.Read(place.Path, mem.buf, python.MaxFileSize)
+	if err != nil {
+		return s // it is reported when its own turn comes
+	}
+	mem.buf = src
+	f := p.Flow(mem.parser.Parse(src), place)
+	f.alone = true
+	for sym := range f.File.Module().Symbols() {
+		var values Values
+		for _, b := range sym.Bindings() {
+			values = values.union(f.binding(b))
+		}
+		name := strings.Clone(sym.Name())
+		s.values[name] = nil
+		s.add(f, name, values, 0)
+	}
+	if stars := f.Stars(); len(stars) == 1 {
+		s.star = strings.Clone(ImportedModule(stars[0]))
+	}
+	return s
+}
+
+// add records values under key, and what calling or unpacking them gives under longer keys.
+func (s *summary) add(f *Flow, key string, values Values, depth int) {
+	const maxSteps, maxItems = 2, 8
+	leads := func(v Value) bool { return v.Kind == Path || v.Kind == Str && f.project.host(Root(v.Text)) }
+	switch {
+	case slices.ContainsFunc(values, leads):
+		s.values[key] = values.flatMap(func(v Value) Values {
+			if v.Kind != None && !leads(v) {
+				return unknown()
+			}
+			return Values{{Kind: v.Kind, Text: strings.Clone(v.Text)}}
+		})
+	case depth == maxSteps:
+	case values.Has(Func):
+		s.add(f, join(key, callStep), values.flatMap(func(v Value) Values {
+			if v.Kind != Func {
+				return unknown()
+			}
+			return f.returned(v.Node)
+		}), depth+1)
+	case values.Has(Sequence) && depth > 0:
+		for i := range maxItems {
+			s.add(f, join(key, indexStep(i)), f.element(values, i), depth+1)
+		}
+	}
+}
+
+// lookup returns the values at the longest known prefix of steps, and the steps after it.
+func (s *summary) lookup(steps []string) (Values, []string) {
+	for n := min(len(steps), 3); n > 0; n-- {
+		if values := s.values[strings.Join(steps[:n], ".")]; len(values) > 0 {
+			return values, steps[n:]
+		}
+	}
+	if _, bound := s.values[steps[0]]; !bound && s.star != "" {
+		return pathValue(s.star, 0), steps
+	}
+	return unknown(), nil
+}

@@ -1,0 +1,121 @@
+// Package pymoves finds the uses of moved symbols in Python files and plans their repair.
+//
+// It reads and never runs what it checks. A rewrite is planned only where it
+// is certain; every other error carries the reason why not.
+package pymoves
+
+import (
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/pyfix"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+// Analyzer checks files one after another. Each goroutine needs its own; they may share a Project.
+type Analyzer struct {
+	resolver *resolve.Resolver
+	project  *pyflow.Project
+	parser   python.Parser
+}
+
+// New returns an Analyzer.
+func New(resolver *resolve.Resolver, project *pyflow.Project) *Analyzer {
+	return &Analyzer{resolver: resolver, project: project}
+}
+
+// IsSource reports whether a file name is that of Python source.
+func IsSource(name string) bool {
+	ext := strings.ToLower(name[max(strings.LastIndexByte(name, '.'), 0):])
+	return ext == ".py" || ext == ".pyi" || ext == ".pyw"
+}
+
+// pass is the work on one file.
+type pass struct {
+	*Analyzer
+	name    string
+	file    *python.File
+	place   pyflow.Place
+	flow    *pyflow.Flow
+	context *pyref.Context
+
+	cases []*verdictAt
+	seams []finding.Seam
+	// oldArms holds the arms of working fallbacks, which serve old hosts and must stay as they are.
+	oldArms map[python.Node]bool
+}
+
+// verdictAt is a reference that will be reported.
+type verdictAt struct {
+	pyfix.Site
+	resolve.Verdict
+	rule     finding.Rule
+	severity finding.Severity
+}
+
+// Analyze checks src as the content of file. The report shares no memory with src.
+func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
+	p := &pass{Analyzer: a, name: file.Name, file: a.parser.Parse(src), place: pyflow.Place{Path: file.Path, Root: file.Root}}
+	p.flow = a.project.Flow(p.file, p.place)
+	p.context = pyref.NewContext(p.flow)
+
+	p.judge(pyref.Collect(p.flow, a.resolver))
+	report := finding.Report{Edits: p.plan(), Seams: p.seams}
+	for _, c := range p.cases {
+		report.Findings = append(report.Findings, p.describe(c))
+	}
+	if len(p.file.Errors) > 0 {
+		report.Findings = append(report.Findings, p.unparsed())
+	}
+	return report
+}
+
+// at returns a finding that covers span.
+func (p *pass) at(span python.Span) finding.Finding {
+	line, column := p.file.Position(span.Start)
+	_, end := p.file.Position(min(span.End, p.file.LineEnd(span.Start)))
+	f := finding.Finding{File: p.name, Line: line, Column: column, Width: end - column}
+	const longestShown = 2000
+	if p.file.LineEnd(span.Start)-p.file.LineStart(span.Start) <= longestShown {
+		f.Source = strings.Clone(p.file.LineText(span.Start))
+	}
+	return f
+}
+
+// unparsed reports the file's first syntax error. It is an error if the file could hide one.
+func (p *pass) unparsed() finding.Finding {
+	first := p.file.Errors[0]
+	f := p.at(python.Span{Start: first.Offset, End: first.Offset})
+	f.Rule, f.Severity, f.Effect = finding.Unparsed, finding.Error, finding.Load
+	if p.file.Unreadable {
+		f.Message, f.Source = "the file was not checked: "+first.Message, ""
+		return f
+	}
+	f.Message = "syntax error: " + first.Message + "; the file was checked only in part"
+	f.Advice = "correct the syntax, or leave the file out with --exclude"
+	if len(p.cases) == 0 && !p.namesHost() {
+		f.Severity = finding.Warning
+	}
+	return f
+}
+
+// namesHost reports whether the raw text imports a host module or quotes a path into one.
+func (p *pass) namesHost() bool {
+	text := string(p.file.Src)
+	if pyref.ImportsHost(text, p.resolver) {
+		return true
+	}
+	previous := ""
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n\\()[],\"'", r) }) {
+		root := pyflow.Root(word)
+		if p.resolver.Owns(root) && (previous == "from" || previous == "import" || previous == "import_module" || root != word && pyflow.IsDottedName(word)) {
+			return true
+		}
+		previous = word
+	}
+	return false
+}

@@ -1,0 +1,114 @@
+package pymoves
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/pyfix"
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/resolve"
+)
+
+// describe words a finding: what happened, what it costs, and what to do.
+func (p *pass) describe(c *verdictAt) finding.Finding {
+	f := p.at(c.Span)
+	f.Rule, f.Severity, f.Effect = c.rule, c.severity, p.context.Effect(c.Ref)
+	f.Old, f.New = strings.Clone(c.Symbol.String()), strings.Clone(c.To.String())
+	f.Fixable = c.severity == finding.Error && c.Reason == ""
+	f.Reason, f.Basis = c.Reason, c.Basis
+
+	switch {
+	case c.rule == finding.Unchecked:
+		f.Message = f.Old + " is private, and no manifest says whether it is still there"
+	case c.Status == resolve.Moved:
+		f.Message = f.Old + " moved to " + f.New + "; " + p.cost(c, f.Effect)
+	case c.Status == resolve.Removed:
+		f.Message = f.Old + " was removed; " + p.cost(c, f.Effect)
+	default:
+		f.Message = f.Old + " was split up; " + p.cost(c, f.Effect)
+	}
+
+	advice := []string{c.Note, c.Advice}
+	if c.Advice == "" && !f.Fixable {
+		advice[1] = nextStep(c)
+	}
+	if use, ok := p.resolver.Supported(f.Old); ok && c.rule != finding.Stub && c.rule != finding.SourcePath {
+		advice = append(advice, "the supported way is "+use)
+	}
+	f.Advice = strings.Join(slices.DeleteFunc(advice, func(s string) bool { return s == "" }), "; ")
+	return f
+}
+
+func (p *pass) cost(c *verdictAt, effect finding.Effect) string {
+	switch {
+	case c.rule == finding.Stub:
+		return "this stand-in keeps the test passing while real code fails, and fixed code will not see it"
+	case c.rule == finding.InString:
+		return "this string still has the old path"
+	case c.rule == finding.SourcePath:
+		return "code that reads or edits this file may not find what it looks for"
+	case effect == finding.Types:
+		return "type checkers no longer find it"
+	case effect == finding.Load:
+		return "the file fails to load with " + c.Raises()
+	case effect == finding.Call:
+		return "this raises " + c.Raises() + " when it runs"
+	case c.Soft && c.Patch:
+		return "the patch sets a name that the host no longer reads"
+	case c.Soft:
+		return "the probe finds nothing, so the feature is silently taken for absent"
+	}
+	guard := p.context.Swallower(c.Ref)
+	line, _ := p.file.Position(guard.Start())
+	return fmt.Sprintf("the guard on line %d hides the %s, so the feature silently stops%s", line, c.Raises(), p.alsoLost(c, guard))
+}
+
+// alsoLost names the sound imports that the same guard gives up on.
+func (p *pass) alsoLost(c *verdictAt, guard python.Node) string {
+	const mostNamed, mostRead = 5, 50
+	if c.Node.Kind() != python.Alias {
+		return ""
+	}
+	var names []string
+	for i, stmt := 0, c.Node.Parent(); i < mostRead && !stmt.IsNil() && guard.Parent().Contains(stmt); i, stmt = i+1, stmt.Next() {
+		for alias := range stmt.Children() {
+			if alias.Kind() == python.Alias && len(names) <= mostNamed && !p.reported(alias) {
+				names = append(names, alias.Name())
+			}
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return ""
+	case len(names) > mostNamed:
+		names[mostNamed] = "more"
+	}
+	return "; lost with it: " + strings.Join(names, ", ")
+}
+
+// reported reports whether an import's alias is an error of its own.
+func (p *pass) reported(alias python.Node) bool {
+	i, ok := slices.BinarySearchFunc(p.cases, alias.Start(), func(c *verdictAt, offset int) int { return c.Start - offset })
+	return ok && p.cases[i].severity == finding.Error
+}
+
+func nextStep(c *verdictAt) string {
+	switch {
+	case c.rule == finding.Unchecked, c.rule == finding.SourcePath:
+		return ""
+	case c.Status == resolve.Removed && c.Note != "":
+		return ""
+	case c.Status == resolve.Removed:
+		return "drop the use, or keep a copy of the old code in your project"
+	case c.rule == finding.Stub:
+		return "stub " + c.To.String() + " instead"
+	case c.rule == finding.Patch:
+		return "see which module the reader now takes the name from, and patch it there (it is defined in " + c.To.Module + ")"
+	case c.Form == pyref.InString, c.Form == pyref.NamedModule:
+		return "write " + c.To.String() + " instead"
+	}
+	return "by hand: " + pyfix.Import(c.Site.Move)
+}

@@ -1,0 +1,159 @@
+package pymoves
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyfix"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/resolve"
+)
+
+// judge decides which references are findings, and of what rule and severity.
+func (p *pass) judge(refs []pyref.Ref) {
+	var stubbed map[manifest.Symbol]bool
+	for _, ref := range refs {
+		if ref.Form == pyref.StubName || ref.Form == pyref.StubModule {
+			if stubbed == nil {
+				stubbed = map[manifest.Symbol]bool{}
+			}
+			stubbed[ref.Symbol] = true
+		}
+	}
+	for i, ref := range refs {
+		if i > 0 && refs[i-1].Span == ref.Span && refs[i-1].Symbol == ref.Symbol {
+			continue
+		}
+		verdict := p.resolver.Resolve(ref.Symbol)
+		if ref.Form == pyref.StubModule && len(p.resolver.Names(ref.Symbol.Module)) > 0 {
+			p.seam(ref)
+		}
+		switch {
+		case ref.Form == pyref.SourcePath:
+			p.sourcePath(ref, verdict)
+		case verdict.Status == resolve.Unchecked:
+			p.unchecked(ref)
+		case verdict.Status != resolve.Moved && verdict.Status != resolve.Removed:
+		case ref.Form == pyref.StubName || ref.Form == pyref.StubModule:
+			if !stubbed[verdict.To] { // else the test has stand-ins for both homes
+				p.seam(ref)
+				p.add(ref, verdict, finding.Stub, finding.Warning)
+			}
+		default:
+			p.broken(ref, verdict)
+		}
+	}
+}
+
+func (p *pass) add(ref pyref.Ref, verdict resolve.Verdict, rule finding.Rule, severity finding.Severity) *verdictAt {
+	c := &verdictAt{Site: pyfix.Site{Ref: ref, Move: verdict.Move}, Verdict: verdict, rule: rule, severity: severity}
+	p.cases = append(p.cases, c)
+	return c
+}
+
+func (p *pass) seam(ref pyref.Ref) {
+	line, _ := p.file.Position(ref.Start)
+	p.seams = append(p.seams, finding.Seam{Old: strings.Clone(ref.Symbol.String()), File: p.name, Line: line})
+}
+
+func (p *pass) sourcePath(ref pyref.Ref, verdict resolve.Verdict) {
+	split := slices.ContainsFunc(p.resolver.Names(ref.Symbol.Module), func(m manifest.Move) bool {
+		return p.resolver.Owns(pyflow.Root(m.To.Module))
+	})
+	if _, own := p.project.Own(p.place, ref.Symbol.Module); !own && (split || verdict.Status == resolve.Moved || verdict.Status == resolve.Removed) {
+		p.add(ref, verdict, finding.SourcePath, finding.Warning)
+	}
+}
+
+func (p *pass) unchecked(ref pyref.Ref) {
+	if ref.Form == pyref.StubName || ref.Form == pyref.StubModule || ref.Form == pyref.InString {
+		return
+	}
+	// A project that has the host's packages is the host, and its private names are its own.
+	// A lone module such as cli.py proves less, so there the name must be found.
+	for module := ref.Symbol.Module; strings.Contains(module, "."); module = module[:strings.LastIndexByte(module, '.')] {
+		if _, own := p.project.Own(p.place, module); own {
+			return
+		}
+	}
+	if _, own := p.ownDefinition(ref.Symbol); !own {
+		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note)
+	}
+}
+
+// ownDefinition returns the file in which the checked project itself has the symbol.
+func (p *pass) ownDefinition(sym manifest.Symbol) (string, bool) {
+	file, ok := p.project.Own(p.place, sym.Module)
+	if ok && sym.Name != "" {
+		ok = p.project.Defines(pyflow.Place{Path: file, Root: p.place.Root}, sym.Module, sym.Name)
+	}
+	return file, ok
+}
+
+// broken records a reference to a moved or removed symbol, unless it has a working fallback.
+func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
+	whole := verdict.From.Name == ""
+	if whole && p.namedByImport(ref, verdict.From.Module) {
+		return
+	}
+	if whole && ref.Form == pyref.DottedTarget {
+		ref.Patch = false // the patch moves with its module
+	}
+	var fallback pyref.Fallback
+	if verdict.Status == resolve.Moved {
+		if fallback = p.context.Fallback(ref, verdict.To); fallback.Works {
+			p.keepArm(fallback.Arm)
+			return
+		}
+	}
+
+	c := p.add(ref, verdict, finding.Moved, finding.Error)
+	switch {
+	case ref.Form == pyref.InString:
+		c.rule, c.severity = finding.InString, finding.Warning
+	case ref.Patch:
+		c.rule = finding.Patch
+		p.seam(ref)
+	case verdict.Status == resolve.Removed:
+		c.rule = finding.Removed
+	}
+	switch file, own := p.ownDefinition(verdict.From); {
+	case own:
+		name, _ := filepath.Rel(p.place.Root, file) // file is inside Root
+		c.severity = finding.Warning
+		c.Reason = "this project has " + verdict.From.String() + " itself, in " + filepath.ToSlash(name) + ", so the import may mean that"
+		c.Advice = "if it means the project's own, make the import relative"
+	case fallback.Gated:
+		c.severity = finding.Warning
+		c.Reason = "the other branch uses the new path, but is chosen by a test that does not ask the host"
+		c.Advice = "a version number does not tell the layout; try the new import and fall back on ImportError"
+	case fallback.Miscaught:
+		c.Reason = "a handler here gets the new path, but does not take over when this fails"
+		c.Advice = "catch " + ref.Raises() + " there, and bind the same name"
+	case ref.Form == pyref.StarName && slices.ContainsFunc(ref.Values, func(v pyflow.Value) bool { return !p.resolver.Owns(pyflow.Root(v.Text)) }):
+		c.severity, c.Reason = finding.Warning, "another star import may provide this name"
+	}
+}
+
+func (p *pass) keepArm(arm python.Node) {
+	if p.oldArms == nil {
+		p.oldArms = map[python.Node]bool{}
+	}
+	p.oldArms[arm] = true
+}
+
+// namedByImport reports whether ref is the "a.b" that an "import a.b" brought in, which is reported there.
+func (p *pass) namedByImport(ref pyref.Ref, module string) bool {
+	if ref.Form != pyref.Attribute && ref.Form != pyref.Annotation {
+		return false
+	}
+	root := ref.Node.Scope().Lookup(pyflow.Root(string(p.file.Src[ref.BaseSpan.Start:ref.BaseSpan.End])))
+	return root != nil && slices.ContainsFunc(root.Bindings(), func(b python.Node) bool {
+		return b.Parent().Kind() == python.Import && strings.HasPrefix(pyflow.ImportedModule(b)+".", module+".")
+	})
+}

@@ -1,0 +1,72 @@
+package pyref
+
+import (
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// annotations lists the references in quoted types.
+func (c *collector) annotations() {
+	for n := range c.file.Nodes(python.String) {
+		// Most strings are ruled out by their parent alone.
+		switch n.Parent().Kind() {
+		case python.Param, python.FunctionDef, python.AnnAssign, python.Subscript, python.Tuple, python.List, python.Binary, python.Call:
+			if IsQuotedType(n) && strings.IndexByte(n.Text(), '.') >= 0 {
+				c.quotedType(n)
+			}
+		}
+	}
+}
+
+// IsQuotedType reports whether a String stands for a type, rather than being data within one.
+func IsQuotedType(n python.Node) bool {
+	for child, parent := n, n.Parent(); ; child, parent = parent, parent.Parent() {
+		switch parent.Kind() {
+		case python.Subscript:
+			generic := parent.First().Name()
+			if generic == "Literal" || generic == "Annotated" && child.Kind() == python.Tuple && !child.First().Contains(n) {
+				return false
+			}
+		case python.Tuple, python.List, python.Binary, python.Paren:
+		case python.Call:
+			return parent.First().Next() == child && parent.First().Name() == "cast"
+		default:
+			return isAnnotation(child)
+		}
+	}
+}
+
+// isAnnotation reports whether n is the whole annotation of a parameter, result or variable.
+func isAnnotation(n python.Node) bool {
+	switch parent := n.Parent(); parent.Kind() {
+	case python.Param:
+		return parent.First() == n
+	case python.AnnAssign:
+		return parent.Child(1) == n
+	case python.FunctionDef:
+		return parent.Child(4) == n
+	}
+	return false
+}
+
+func (c *collector) quotedType(n python.Node) {
+	c.spoken[n] = true
+	u := unquote(n)
+	for attr := range python.Parse(u.text).Nodes(python.Attribute) {
+		chain := attr.First().Text()
+		if !c.watch.Watches(attr.Name()) || !pyflow.IsDottedName(chain) {
+			continue
+		}
+		steps := strings.Split(chain, ".")
+		whole := u.span(spanOf(attr))
+		c.member(Ref{
+			Form: Annotation, Node: n,
+			Span:     u.span(python.Span{Start: attr.End() - len(attr.Name()), End: attr.End()}),
+			BaseSpan: u.span(spanOf(attr.First())),
+			Computed: string(c.file.Src[whole.Start:whole.End]) != attr.Text(),
+			Values:   c.flow.OfChain(n, steps[0], steps[1:]),
+		}, strings.Clone(attr.Name()))
+	}
+}

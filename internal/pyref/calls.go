@@ -1,0 +1,168 @@
+package pyref
+
+import (
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// call lists the references that a call makes by name: probes, patches and dynamic imports.
+func (c *collector) call(n python.Node) {
+	callee := n.First()
+	if callee.Next().IsNil() {
+		return
+	}
+	if name := c.flow.ImportCall(n); !name.IsNil() {
+		c.namedModule(Ref{Form: NamedModule, Node: n}, name)
+		return
+	}
+	switch name := callee.Name(); name {
+	case "getattr", "hasattr":
+		if pyflow.IsBuiltinCall(n, name) {
+			soft := name == "hasattr" || !pyflow.Argument(n, 2, "").IsNil()
+			c.byName(Ref{Node: n, Soft: soft}, pyflow.Argument(n, 0, ""), pyflow.Argument(n, 1, ""))
+		}
+	case "vars":
+		c.namespace(n, pyflow.Argument(n, 0, ""))
+	case "find_spec":
+		c.namedModule(Ref{Form: NamedModule, Node: n, Soft: true}, pyflow.Argument(n, 0, "name"))
+	case "setattr", "delattr":
+		// The builtin creates a missing name; pytest's monkeypatch refuses to.
+		c.patch(n, "name", name == "setattr" && callee.Kind() == python.Name || hasKeyword(n, "raising", "False"))
+	case "spy":
+		c.patch(n, "name", false)
+	case "object", "dict", "multiple":
+		if c.isPatch(callee.First()) {
+			c.patchVariant(n, name)
+		}
+	default:
+		if c.isPatch(callee) {
+			c.dottedTarget(pyflow.Argument(n, 0, "target"), hasKeyword(n, "create", "True"))
+		} else {
+			c.stubFactory(n)
+		}
+	}
+}
+
+func hasKeyword(call python.Node, keyword, value string) bool {
+	return pyflow.Argument(call, -1, keyword).Text() == value
+}
+
+// isPatch reports whether n is mock's patch, under its own name or another.
+func (c *collector) isPatch(n python.Node) bool {
+	if n.Name() == "patch" {
+		return true
+	}
+	return n.Kind() == python.Name && strings.Contains(n.Name(), "patch") &&
+		(c.flow.Is(n, "unittest.mock.patch") || c.flow.Is(n, "mock.patch"))
+}
+
+func (c *collector) patchVariant(call python.Node, variant string) {
+	soft := hasKeyword(call, "create", "True")
+	switch variant {
+	case "object":
+		c.patch(call, "attribute", soft)
+	case "dict":
+		c.dottedTarget(pyflow.Argument(call, 0, "in_dict"), false)
+	case "multiple":
+		target := pyflow.Argument(call, 0, "target")
+		values := c.flow.Of(target)
+		if module, ok := target.StringValue(); ok {
+			values = pyflow.Values{{Kind: pyflow.Path, Text: module}}
+			c.namedModule(Ref{Form: NamedModule, Node: call}, target)
+		}
+		c.keywords(call, Ref{Form: ByName, Node: call, Values: values, Patch: true, Soft: soft})
+	}
+}
+
+// keywords lists each keyword of a call as a member of ref.Values.
+func (c *collector) keywords(call python.Node, ref Ref) {
+	for arg := range call.Children() {
+		if arg.Kind() == python.Keyword {
+			ref.Span = python.Span{Start: arg.Start(), End: arg.Start() + len(arg.Name())}
+			c.member(ref, arg.Name())
+		}
+	}
+}
+
+// patch lists a call that takes an object and a name, or a dotted path for both.
+func (c *collector) patch(call python.Node, keyword string, soft bool) {
+	target := pyflow.Argument(call, 0, "target")
+	if !c.dottedTarget(target, soft) {
+		c.byName(Ref{Node: call, Patch: true, Soft: soft}, target, pyflow.Argument(call, 1, keyword))
+	}
+}
+
+// namespace lists a subscript of a module's dictionary: m.__dict__["n"] or vars(m)["n"].
+func (c *collector) namespace(dict, base python.Node) {
+	switch n := dict.Parent(); {
+	case n.Kind() == python.Subscript && n.First() == dict:
+		stored := n.Has(python.FlagStore)
+		c.byName(Ref{Node: n, Patch: stored || n.Has(python.FlagDelete), Soft: stored}, base, n.Last())
+	case n.Kind() == python.Attribute && n.Name() == "get" && n.Parent().Kind() == python.Call:
+		c.byName(Ref{Node: n.Parent(), Soft: true}, base, pyflow.Argument(n.Parent(), 0, ""))
+	case n.Kind() == python.Compare && n.Last() == dict:
+		c.byName(Ref{Node: n, Soft: true}, base, n.First())
+	}
+}
+
+func (c *collector) byName(ref Ref, base, nameExpr python.Node) {
+	names, _ := c.flow.Strings(nameExpr)
+	for _, name := range names {
+		if !c.watch.Watches(name) || !pyflow.IsDottedName(name) {
+			continue
+		}
+		ref.Form, ref.Base, ref.BaseSpan, ref.Values = ByName, base, spanOf(base), c.flow.Of(base)
+		ref.Span, ref.Computed = LiteralSpan(nameExpr)
+		c.member(ref, name)
+	}
+}
+
+// namedModule lists each host module that the string expression may name.
+func (c *collector) namedModule(ref Ref, nameExpr python.Node) {
+	names, _ := c.flow.Strings(nameExpr)
+	for _, name := range names {
+		ref.Values = append(ref.Values, pyflow.Value{Kind: pyflow.Path, Text: name, Via: pyflow.Listed})
+	}
+	for _, name := range names {
+		if c.owned(name) && pyflow.IsDottedName(name) {
+			c.spoken[nameExpr] = true
+			ref.Symbol = manifest.Symbol{Module: name}
+			ref.Span, ref.Computed = LiteralSpan(nameExpr)
+			c.refs = append(c.refs, ref)
+		}
+	}
+}
+
+// dottedTarget lists the patch target "a.b.c", and reports whether n is a string at all.
+func (c *collector) dottedTarget(n python.Node, soft bool) bool {
+	paths, _ := c.flow.Strings(n)
+	for _, path := range paths {
+		if c.owned(path) && pyflow.IsDottedName(path) {
+			c.spoken[n] = true
+			c.dotted(Ref{Form: DottedTarget, Node: n, Patch: true, Soft: soft}, path)
+		}
+	}
+	return len(paths) > 0
+}
+
+// dotted lists every step of a path in the string ref.Node: any of them may be the one that moved.
+func (c *collector) dotted(ref Ref, path string) {
+	whole, computed := LiteralSpan(ref.Node)
+	ref.Computed = computed
+	for start := 0; start < len(path); {
+		name := pyflow.Root(path[start:])
+		ref.Symbol = manifest.Symbol{Module: name}
+		if start > 0 {
+			ref.Symbol = manifest.Symbol{Module: path[:start-1], Name: name}
+		}
+		ref.Span, ref.BaseSpan = whole, whole
+		if !computed {
+			ref.Span = python.Span{Start: whole.Start + start, End: whole.Start + start + len(name)}
+		}
+		c.refs = append(c.refs, ref)
+		start += len(name) + 1
+	}
+}

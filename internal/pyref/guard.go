@@ -1,0 +1,167 @@
+package pyref
+
+import (
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// Context answers questions about the code around the references of one file.
+type Context struct {
+	flow   *pyflow.Flow
+	gotten map[python.Node]map[string]bool
+}
+
+// NewContext returns the Context for a file.
+func NewContext(flow *pyflow.Flow) *Context {
+	return &Context{flow: flow, gotten: map[python.Node]map[string]bool{}}
+}
+
+// Raises returns the exception that the reference raises once its symbol is gone.
+func (r Ref) Raises() string {
+	switch {
+	case r.Node.Kind() == python.Subscript:
+		return "KeyError"
+	case r.Form == FromImport:
+		return "ImportError"
+	case r.Form == ImportModule, r.Form == NamedModule:
+		return "ModuleNotFoundError"
+	case r.Form == StarName:
+		return "NameError"
+	}
+	return "AttributeError"
+}
+
+// Catcher returns the Handler, or the With that suppresses, which first catches
+// the exception if n raises it. It does not look beyond n's function.
+func (c *Context) Catcher(n python.Node, exception string) python.Node {
+	for child, parent := n, n.Parent(); !parent.IsNil() && !isBody(child); child, parent = parent, parent.Parent() {
+		switch {
+		case parent.Kind() == python.Try && parent.First() == child:
+			for handler := child.Next(); handler.Kind() == python.Handler; handler = handler.Next() {
+				if !handler.First().Exists() || c.catches(handler.First(), exception, 0) {
+					return handler
+				}
+			}
+		case parent.Kind() == python.With && parent.Last() == child:
+			for item := parent.First(); item != child; item = item.Next() {
+				if call := item.First(); call.Kind() == python.Call && call.First().Name() == "suppress" && c.catches(call, exception, 0) {
+					return parent
+				}
+			}
+		}
+	}
+	return python.Node{}
+}
+
+// isBody reports whether n is the body of a function, which runs apart from the code around it.
+func isBody(n python.Node) bool {
+	parent := n.Parent()
+	return (parent.Kind() == python.FunctionDef || parent.Kind() == python.Lambda) && parent.Last() == n
+}
+
+// Function returns the body that n runs in: a function's, or the Module.
+func Function(n python.Node) python.Node {
+	for !n.Parent().IsNil() && (n.Kind() != python.Block || !isBody(n)) {
+		n = n.Parent()
+	}
+	return n
+}
+
+// catches reports whether the exception types in the expression cover the named exception.
+func (c *Context) catches(types python.Node, exception string, depth int) bool {
+	const deepest = 4
+	switch name := types.Name(); {
+	case name == exception, name == "Exception", name == "BaseException",
+		name == "ImportError" && exception == "ModuleNotFoundError",
+		name == "LookupError" && exception == "KeyError":
+		return true
+	case depth == deepest:
+	case types.Kind() == python.Name:
+		for _, v := range c.flow.Of(types) {
+			if v.Kind == pyflow.Sequence && c.catches(v.Node, exception, depth+1) {
+				return true
+			}
+		}
+	case types.Kind() != python.Attribute:
+		for item := range types.Children() {
+			if c.catches(item, exception, depth+1) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Swallower returns the Catcher that keeps the reference's failure from being seen, if any.
+func (c *Context) Swallower(r Ref) python.Node {
+	catcher := c.Catcher(r.Node, r.Raises())
+	for catcher.Kind() == python.Handler && catcher.Last().Last().Kind() == python.Raise {
+		catcher = c.Catcher(catcher.Parent(), r.Raises())
+	}
+	return catcher
+}
+
+// Effect says how the reference shows that its symbol is gone.
+func (c *Context) Effect(r Ref) finding.Effect {
+	effect := finding.Load
+	switch r.Form {
+	case Annotation:
+		return finding.Types
+	case StubName, StubModule, SourcePath:
+		return finding.Silent
+	case InString:
+		return finding.Call
+	}
+	for child, parent := r.Node, r.Node.Parent(); !parent.IsNil(); child, parent = parent, parent.Parent() {
+		switch {
+		case isAnnotation(child) && c.unevaluated(parent), typeCheckingOnly(child):
+			return finding.Types
+		case isBody(child), isMainBlock(child), child.Kind() == python.Decorators && r.Patch:
+			effect = finding.Call
+		}
+	}
+	if r.Soft || !c.Swallower(r).IsNil() {
+		return finding.Silent
+	}
+	return effect
+}
+
+// unevaluated reports whether Python skips the annotation that belongs to n.
+func (c *Context) unevaluated(n python.Node) bool {
+	if n.Kind() == python.AnnAssign && n.Scope().Kind == python.FunctionScope {
+		return true
+	}
+	if sym := c.flow.File.Module().Local("annotations"); sym != nil {
+		return c.flow.Bound(sym.Bindings()[0]).Index("__future__.annotations") >= 0
+	}
+	return false
+}
+
+func typeCheckingOnly(block python.Node) bool {
+	branch := block.Parent()
+	if branch.Kind() != python.If || block == branch.First() {
+		return false
+	}
+	test, negated := condition(branch.First())
+	return test.Name() == "TYPE_CHECKING" && (block == branch.Child(1)) != negated
+}
+
+func isMainBlock(block python.Node) bool {
+	branch := block.Parent()
+	test := branch.First()
+	if branch.Kind() != python.If || block != branch.Child(1) || test.Kind() != python.Compare {
+		return false
+	}
+	value, _ := test.Last().StringValue()
+	return test.First().Name() == "__name__" && value == "__main__"
+}
+
+// condition strips brackets and "not" from a test, and reports whether that flipped its sense.
+func condition(test python.Node) (python.Node, bool) {
+	negated := false
+	for test = pyflow.Unparen(test); test.Kind() == python.Not; test = pyflow.Unparen(test.First()) {
+		negated = !negated
+	}
+	return test, negated
+}

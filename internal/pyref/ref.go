@@ -1,0 +1,132 @@
+// Package pyref lists the places where a Python file reaches into a host, and
+// describes their surroundings: what guards them, and whether they have a fallback.
+//
+// It knows Python's forms and nothing about what has moved; package pymoves
+// judges the references, and package pyfix rewrites them.
+package pyref
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// Form is the way in which a reference is written.
+type Form uint8
+
+// The forms, each with the kind of its Ref.Node.
+const (
+	FromImport   Form = iota // Alias: n in "from m import n"
+	ImportModule             // Alias or ImportFrom: m in "import m" or "from m import n"
+	NamedModule              // Call, Subscript or Compare: import_module("m"), sys.modules["m"]
+	Attribute                // Attribute: m.n
+	ByName                   // Call or Subscript: getattr(m, "n"), patch.object(m, "n"), vars(m)["n"]
+	DottedTarget             // String: patch("m.n")
+	StarName                 // Name: n after "from m import *"
+	Annotation               // String: x: "m.n"
+	StubName                 // any: a name given to a stand-in for m
+	StubModule               // any: a stand-in for m itself
+	InString                 // String: code or a dotted path in any other string
+	SourcePath               // String: "m/sub.py"
+)
+
+// Ref is one reference to a host's module, or to a name in one.
+type Ref struct {
+	Symbol manifest.Symbol
+	Form   Form
+	Node   python.Node
+	// Span covers the name, or for a module its path. For a name given by an
+	// expression other than a plain literal, it covers that and Computed is set.
+	python.Span
+	Computed bool
+	// Base is the expression for the module, and Values all that it may be.
+	// In a string there is no such node, and BaseSpan alone says where it is written.
+	Base     python.Node
+	BaseSpan python.Span
+	Values   pyflow.Values
+	// Patch marks a write to the name.
+	Patch bool
+	// Soft marks a form that does not raise when the name is absent.
+	Soft bool
+
+	quoted *quoted
+}
+
+// Watch says which references are worth listing.
+type Watch interface {
+	// Owns reports whether a top-level module is the host's.
+	Owns(root string) bool
+	// Watches reports whether an attribute with this name could be a finding.
+	Watches(name string) bool
+}
+
+type collector struct {
+	flow  *pyflow.Flow
+	file  *python.File
+	watch Watch
+	refs  []Ref
+	// spoken holds the strings that a call has given a meaning, which are then not prose.
+	spoken map[python.Node]bool
+}
+
+// Collect returns the file's references in source order.
+func Collect(flow *pyflow.Flow, watch Watch) []Ref {
+	c := &collector{flow: flow, file: flow.File, watch: watch, spoken: map[python.Node]bool{}}
+	c.moduleTable() // first, as it marks the stubs that change what later names mean
+	c.imports()
+	c.starNames()
+	for n := range c.file.Nodes(python.Attribute) {
+		c.attribute(n)
+	}
+	for n := range c.file.Nodes(python.Call) {
+		c.call(n)
+	}
+	c.annotations()
+	for n := range c.file.Nodes(python.String) {
+		c.text(n)
+	}
+	slices.SortStableFunc(c.refs, func(a, b Ref) int { return cmp.Compare(a.Start, b.Start) })
+	return c.refs
+}
+
+func (c *collector) owned(path string) bool { return c.watch.Owns(pyflow.Root(path)) }
+
+func spanOf(n python.Node) python.Span { return python.Span{Start: n.Start(), End: n.End()} }
+
+// member lists ref, which lacks its Symbol, once for each host module that ref.Values holds.
+func (c *collector) member(ref Ref, name string) {
+	var seen []string
+	for _, v := range ref.Values {
+		stub := v.Kind == pyflow.Stub && ref.Patch
+		if v.Kind != pyflow.Path && !stub || !c.owned(v.Text) || slices.Contains(seen, v.Text) {
+			continue
+		}
+		seen = append(seen, v.Text)
+		one := ref
+		one.Symbol = manifest.Symbol{Module: v.Text, Name: name}
+		if stub {
+			one.Form, one.Patch = StubName, false
+		}
+		c.refs = append(c.refs, one)
+	}
+}
+
+func (c *collector) attribute(n python.Node) {
+	name, base := n.Name(), n.First()
+	if name == "__dict__" {
+		c.namespace(n, base)
+	}
+	if base.Kind() == python.Name && base.Name() == "self" || !c.watch.Watches(name) {
+		return
+	}
+	stored := n.Has(python.FlagStore)
+	c.member(Ref{
+		Form: Attribute, Node: n, Span: python.Span{Start: n.End() - len(name), End: n.End()},
+		Base: base, BaseSpan: spanOf(base), Values: c.flow.Of(base),
+		Patch: stored || n.Has(python.FlagDelete),
+		Soft:  stored && n.Parent().Kind() != python.AugAssign,
+	}, name)
+}

@@ -1,0 +1,138 @@
+package pyref
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// text lists what a string that is not a docstring says about the host: code, a dotted path or a file.
+func (c *collector) text(n python.Node) {
+	const shortest = len(`"a.b"`)
+	raw := n.Text()
+	if len(raw) < shortest || n.Parent().Kind() == python.ExprStmt {
+		return
+	}
+	if strings.IndexByte(raw, ' ') >= 0 {
+		if ImportsHost(raw, c.watch) {
+			c.code(n)
+		}
+		return
+	}
+	if strings.IndexByte(raw, '.') < 0 {
+		return
+	}
+	value, _ := n.StringValue()
+	if file, ok := strings.CutSuffix(value, ".py"); ok {
+		c.sourcePath(n, file)
+	} else if path := strings.Replace(value, ":", ".", 1); c.owned(path) && !c.spoken[n] && pyflow.IsDottedName(path) {
+		c.dotted(Ref{Form: InString, Node: n}, path)
+	}
+}
+
+// ImportsHost reports whether text, which need not parse, has an import statement for a host module.
+func ImportsHost(text string, watch Watch) bool {
+	for {
+		before, after, found := strings.Cut(text, "import ")
+		if !found {
+			return false
+		}
+		before = strings.TrimRight(before, " \t")
+		if i := strings.LastIndexByte(before, ' '); i >= 0 && strings.HasSuffix(strings.TrimRight(before[:i], " "), "from") {
+			if watch.Owns(pyflow.Root(before[i+1:])) {
+				return true
+			}
+		} else if slices.ContainsFunc(importedRoots(after), watch.Owns) {
+			return true
+		}
+		text = after
+	}
+}
+
+// importedRoots returns the top-level modules in the list that text starts with.
+func importedRoots(text string) (roots []string) {
+	if end := strings.IndexAny(text, "\r\n;#\\\"'"); end >= 0 {
+		text = text[:end]
+	}
+	const longestList = 400
+	for item := range strings.SplitSeq(text[:min(len(text), longestList)], ",") {
+		path, _, _ := strings.Cut(strings.TrimSpace(item), " ")
+		roots = append(roots, pyflow.Root(path))
+	}
+	return roots
+}
+
+// code lists the references of the program in a string, such as one for "python -c" or a template.
+func (c *collector) code(n python.Node) {
+	u := unquote(n)
+	// In a shell command the program starts after a quote; cut it out of the command.
+	if start := bytes.Index(u.text, []byte("-c ")); start >= 0 && start+3 < len(u.text) && strings.IndexByte(`"'`, u.text[start+3]) >= 0 {
+		program, _, _ := bytes.Cut(u.text[start+4:], u.text[start+3:start+4])
+		u.text, u.offsets = program, u.offsets[start+4:]
+	}
+	inner := pyflow.NewProject(c.watch.Owns).Flow(python.Parse(u.text), pyflow.Place{})
+	refs := Collect(inner, c.watch)
+	context := NewContext(inner)
+	for _, ref := range refs {
+		if ref.Form != SourcePath && ref.Form != StubModule && ref.End > ref.Start {
+			c.refs = append(c.refs, Ref{
+				Symbol: ref.Symbol, Form: InString, Node: n, Span: u.span(ref.Span), Computed: true,
+				quoted: &quoted{context, ref},
+			})
+		}
+	}
+}
+
+// quoted is a reference as it stands in the program inside a string.
+type quoted struct {
+	context *Context
+	ref     Ref
+}
+
+// sourcePath lists a path to one of the host's files, whole or built up with "/" or join.
+func (c *collector) sourcePath(n python.Node, file string) {
+	whole, parts := n, strings.Split(file, "/")
+	prepend := func(part python.Node) bool {
+		text, ok := part.StringValue()
+		if ok {
+			parts = append(strings.Split(text, "/"), parts...)
+		}
+		return ok
+	}
+	switch parent := n.Parent(); {
+	case parent.Kind() == python.Binary && parent.Last() == n:
+		whole = parent
+		for left := parent.First(); left.Kind() == python.Binary && prepend(left.Last()); {
+			left = left.First()
+		}
+	case parent.Kind() == python.Call && strings.HasPrefix(parent.First().Name(), "join"):
+		whole = parent
+		args := slices.Collect(parent.Children())
+		for i := slices.Index(args, n) - 1; i > 0 && prepend(args[i]); {
+			i--
+		}
+	}
+	if i := slices.Index(parts, "hermes-agent"); i >= 0 {
+		parts = parts[i+1:]
+	}
+	// A lone file name is too often the project's own, and a test for the file's presence still works.
+	module := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ".")
+	if strings.Contains(module, ".") && c.owned(module) && pyflow.IsDottedName(module) && !testedForPresence(whole) {
+		c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module}, Form: SourcePath, Node: n, Span: spanOf(n)})
+	}
+}
+
+func testedForPresence(path python.Node) bool {
+	user := path.Parent()
+	for user.Kind() == python.Paren {
+		user = user.Parent()
+	}
+	if user.Kind() == python.Call {
+		user = user.First()
+	}
+	return user.Name() == "exists" || user.Name() == "is_file" || user.Name() == "isfile"
+}

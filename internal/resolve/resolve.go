@@ -1,0 +1,101 @@
+// Package resolve answers one question for every language: where is this name now?
+package resolve
+
+import (
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+)
+
+// Status is the kind of answer.
+type Status uint8
+
+// The answers.
+const (
+	// Fine means that nothing is known against the name.
+	Fine Status = iota
+	// Moved means that it has a new home.
+	Moved
+	// Removed means that it is gone and has none.
+	Removed
+	// Unchecked means that it is private, so a manifest's silence says nothing about it.
+	Unchecked
+	// WithModule means that it went wherever its module went, which is reported where that is named.
+	WithModule
+)
+
+// Verdict says where a symbol is now.
+type Verdict struct {
+	Status Status
+	// Move is set for Moved and Removed. Its From has no Name when a whole module is meant.
+	manifest.Move
+	// Basis names what the verdict rests on.
+	Basis string
+}
+
+// Resolver gives the verdicts for one language. It is safe for concurrent use.
+type Resolver struct {
+	*manifest.Index
+	lang manifest.Language
+	// moduleEnds holds the last component of each module that moved whole.
+	moduleEnds map[string]bool
+}
+
+// New returns the Resolver for one language of a set of manifests.
+func New(set *manifest.Set, lang manifest.Language) *Resolver {
+	r := &Resolver{Index: set.For(lang), lang: lang, moduleEnds: map[string]bool{}}
+	rows := r.Rows()
+	for i := range rows {
+		if from := rows[i].From; from.Name == "" {
+			r.moduleEnds[from.Module[strings.LastIndexByte(from.Module, '.')+1:]] = true
+		}
+	}
+	return r
+}
+
+// Watches reports whether the verdict on a name so spelt can be other than Fine in some module.
+func (r *Resolver) Watches(name string) bool {
+	return private(name) || r.HasName(name) || r.moduleEnds[name]
+}
+
+func private(name string) bool {
+	return strings.HasPrefix(name, "_") && !strings.HasSuffix(name, "__")
+}
+
+// Resolve returns the verdict on a name, or on a module if sym has no Name.
+func (r *Resolver) Resolve(sym manifest.Symbol) Verdict {
+	move, ok := r.Lookup(sym)
+	if ok && sym.Name != "" {
+		if whole, moved := r.Lookup(manifest.Symbol{Module: sym.Module}); moved && follows(move, whole) {
+			return Verdict{Status: WithModule}
+		}
+	}
+	if !ok && r.lang == manifest.Python && r.moduleEnds[sym.Name] {
+		move, ok = r.Lookup(manifest.Symbol{Module: sym.String()}) // "from package import module"
+	}
+	switch root, _, _ := strings.Cut(sym.Module, "."); {
+	case ok && move.Removed():
+		return Verdict{Status: Removed, Move: move, Basis: "manifest " + move.Source}
+	case ok:
+		return Verdict{Status: Moved, Move: move, Basis: "manifest " + move.Source}
+	case r.Private(root) && isPrivate(sym) && !r.Kept(sym):
+		return Verdict{Status: Unchecked}
+	}
+	return Verdict{}
+}
+
+// isPrivate reports whether the name, or for a module its last component, is private.
+func isPrivate(sym manifest.Symbol) bool {
+	if sym.Name != "" {
+		return private(sym.Name)
+	}
+	return private(sym.Module[strings.LastIndexByte(sym.Module, '.')+1:])
+}
+
+// follows reports whether the move of a name says no more than the move of its whole module.
+func follows(name, whole manifest.Move) bool {
+	if whole.Removed() {
+		return name.Removed()
+	}
+	return name.To == manifest.Symbol{Module: whole.To.Module, Name: name.From.Name} && name.Manual == whole.Manual
+}
