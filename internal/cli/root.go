@@ -56,6 +56,10 @@ Exit codes: 0 no error remains, 1 an error remains, 2 the job could not be done.
   hermes-compat explain tools.approval.set_current_session_key`,
 	}
 	root.AddCommand(
+		newCheckCommand(app),
+		newFixCommand(app),
+		newUndoCommand(app),
+		newPluginsCommand(app),
 		newExplainCommand(app),
 		newManifestCommand(app),
 	)

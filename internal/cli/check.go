@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/report"
+)
+
+func newCheckCommand(app *app) *cobra.Command {
+	var flags checkFlags
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Report references to names that moved or were removed",
+		Long: `Report references to names that moved or were removed, in the given files and
+folders (default: the current folder). It changes nothing and runs none of the
+code that it reads.
+
+Exit codes: 0 no error, 1 an error (with --strict, a warning too), 2 the check
+could not be done.`,
+		Example: `  hermes-compat check my-plugin
+  hermes-compat check --strict --exclude 'examples/'
+  hermes-compat check --format json my-plugin
+  hermes-compat check --manifest hermes --manifest our-moves.yaml`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			opts, err := flags.options(args)
+			if err != nil {
+				return err
+			}
+			result, err := app.scan(opts)
+			if err != nil {
+				return err
+			}
+			r := newReport(opts, result)
+			r.Next = flags.nextAfterCheck(r.Findings, opts.Paths)
+			return flags.finish(app.stdout, r)
+		},
+	}
+	flags.addTo(cmd)
+	return cmd
+}
+
+// nextAfterCheck suggests what to do about findings that are still on disk.
+func (f *scanFlags) nextAfterCheck(findings []finding.Finding, paths []string) report.Step {
+	switch {
+	case slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Fixable }):
+		return report.Step{Lead: "rewrite what is certain (add --diff to see it first):", Command: f.command("fix", paths)}
+	case hasErrors(findings):
+		return report.Step{Lead: "mend the errors by hand, then check again:", Command: f.command("check", paths)}
+	}
+	return report.Step{}
+}

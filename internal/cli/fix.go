@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/engine"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/rewrite"
+)
+
+func newFixCommand(app *app) *cobra.Command {
+	var (
+		flags checkFlags
+		diff  bool
+	)
+	cmd := &cobra.Command{
+		Use:   "fix [PATH...]",
+		Short: "Rewrite the references whose new path is certain",
+		Long: `Rewrite the references whose new path is certain, in the given files and folders
+(default: the current folder), and report the rest with the reason. Each file
+is backed up first, outside the plugin; "undo" restores it.
+
+Exit codes: 0 no error remains, 1 an error remains (with --strict, a warning
+too; with --diff, there is something to change), 2 the job could not be done,
+or a file could not be written.`,
+		Example: `  hermes-compat fix my-plugin
+  hermes-compat fix --diff > fix.patch; git apply fix.patch
+  hermes-compat fix --format json my-plugin`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			opts, err := flags.options(args)
+			if err != nil {
+				return err
+			}
+			opts.Rewrites = true
+			result, err := app.scan(opts)
+			if err != nil {
+				return err
+			}
+			r := newReport(opts, result)
+			r.Fix = &report.Fix{Preview: diff}
+			if diff {
+				return app.previewFix(&flags, opts.Paths, result.Rewrites, r)
+			}
+			return app.applyFix(&flags, opts.Paths, result.Rewrites, r)
+		},
+	}
+	flags.addTo(cmd)
+	cmd.Flags().BoolVar(&diff, "diff", false, "change nothing: print a patch on stdout and the report on stderr")
+	return cmd
+}
+
+// applyFix writes the rewrites and reports what is left. The report comes even
+// after a failure, as some files may have been written by then.
+func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Rewrite, r *report.Report) error {
+	outcome, writeErr := write(rewrites)
+	settle(r, rewrites, outcome)
+	for _, failure := range r.Fix.Failed {
+		writeErr = errors.Join(writeErr, fmt.Errorf("%s was not written: %s", report.Escape(failure.File), failure.Error))
+	}
+	switch {
+	case writeErr != nil:
+		r.Next = report.Step{Lead: "clear the failure named below, then try again:", Command: flags.command("fix", paths)}
+	case hasErrors(r.Findings):
+		r.Next = flags.nextAfterCheck(r.Findings, paths)
+	case len(outcome.Done) > 0:
+		r.Next = report.Step{Lead: "review the change and run the plugin's tests. To take it back:", Command: undoCommand(paths)}
+	}
+	err := flags.finish(app.stdout, r)
+	if writeErr != nil {
+		return writeErr
+	}
+	return err
+}
+
+// write goes to the store even with nothing to write, since that clears up
+// after a run that was cut short.
+func write(rewrites []engine.Rewrite) (rewrite.Outcome, error) {
+	store, err := rewrite.OpenStore()
+	if err != nil {
+		if len(rewrites) == 0 {
+			err = nil // no backup is needed, so having no place for one is no failure
+		}
+		return rewrite.Outcome{}, err
+	}
+	changes := make([]rewrite.Change, len(rewrites))
+	for i := range rewrites {
+		changes[i] = rewrites[i].Change
+	}
+	return store.Write(changes)
+}
+
+// settle makes a report describe the disk after writing. A written file has
+// the findings of its new content; every other file keeps those that it had.
+func settle(r *report.Report, rewrites []engine.Rewrite, outcome rewrite.Outcome) {
+	byPath := make(map[string]*engine.Rewrite, len(rewrites))
+	for i := range rewrites {
+		byPath[rewrites[i].Path] = &rewrites[i]
+	}
+	var left []finding.Finding
+	written := make(map[string]bool, len(outcome.Done))
+	for _, path := range outcome.Done {
+		written[byPath[path].File] = true
+		left = append(left, byPath[path].Remaining...)
+	}
+	for _, failure := range outcome.Failed {
+		r.Fix.Failed = append(r.Fix.Failed, report.Failure{File: byPath[failure.Path].File, Error: failure.Err.Error()})
+	}
+	for _, f := range r.Findings {
+		if !written[f.File] {
+			left = append(left, f)
+		} else if f.Fixable {
+			r.Fix.Fixed = append(r.Fix.Fixed, f)
+		}
+	}
+	finding.Sort(left)
+	r.Findings = left
+}
+
+// previewFix prints the rewrites as a patch, and nothing else, on stdout.
+func (app *app) previewFix(flags *checkFlags, paths []string, rewrites []engine.Rewrite, r *report.Report) error {
+	r.Next = flags.nextAfterCheck(r.Findings, paths)
+	if len(rewrites) == 0 {
+		return flags.finish(app.stderr, r)
+	}
+	// Git refuses a name with ".." or a link in it, so a patch for files
+	// outside the working directory is made for their own folder.
+	root, err := commonFolder(paths)
+	if err != nil {
+		return err
+	}
+	r.Next.Lead = `apply the patch with "git apply" in ` + displayPath(root) + ", or run:"
+	if cwd, err := realPath("."); err == nil && contains(cwd, root) {
+		root, r.Next.Lead = cwd, `apply the patch with "git apply", or run:`
+	}
+	if err := app.printPatch(root, rewrites); err != nil {
+		return fmt.Errorf("writing the patch: %w", err)
+	}
+	if err := flags.finish(app.stderr, r); err != nil {
+		return err
+	}
+	return errProblems
+}
+
+// printPatch names files relative to root.
+func (app *app) printPatch(root string, rewrites []engine.Rewrite) error {
+	terminal := report.DetectTerminal(app.stdout)
+	for _, rw := range rewrites {
+		name, err := filepath.Rel(root, rw.Path)
+		if err != nil {
+			return err
+		}
+		if err := report.Patch(app.stdout, rewrite.Diff(filepath.ToSlash(name), rw.Before, rw.After), terminal); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// realPath returns path as an absolute path without links.
+func realPath(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		// The shell may know the working directory by a link, and ".." must
+		// start from where it really is.
+		cwd, err := os.Getwd()
+		if err == nil {
+			cwd, err = filepath.EvalSymlinks(cwd)
+		}
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(cwd, path)
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// commonFolder returns the deepest real folder that holds all the paths.
+func commonFolder(paths []string) (string, error) {
+	common := ""
+	for _, given := range paths {
+		path, err := realPath(given)
+		if err != nil {
+			return "", err
+		}
+		if common == "" {
+			common = path
+			if info, err := os.Stat(path); err != nil || !info.IsDir() {
+				common = filepath.Dir(path)
+			}
+		}
+		for !contains(common, path) {
+			if common == filepath.Dir(common) {
+				return "", fmt.Errorf("%s and %s are on different drives; give one at a time", paths[0], given)
+			}
+			common = filepath.Dir(common)
+		}
+	}
+	return common, nil
+}
+
+// contains reports whether path is at or below folder. Both are absolute.
+func contains(folder, path string) bool {
+	rel, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// displayPath spells a real path as findings do: from the working directory,
+// with forward slashes.
+func displayPath(path string) string {
+	if cwd, err := realPath("."); err == nil {
+		if rel, err := filepath.Rel(cwd, path); err == nil {
+			path = rel
+		}
+	}
+	return filepath.ToSlash(path)
+}
+
+// pathArgument spells a path so that no command takes it for a flag.
+func pathArgument(path string) string {
+	path = filepath.ToSlash(path)
+	if strings.HasPrefix(path, "-") {
+		return "./" + path
+	}
+	return path
+}
+
+// namesWithin returns a function that renames what a scan found below folder,
+// from relative to the working directory to relative to the folder. Either may
+// have been spelled with or without its links.
+func namesWithin(folder string) (func(name string) string, error) {
+	typed, err1 := filepath.Abs(folder)
+	resolved, err2 := realPath(folder)
+	shownCwd, err3 := os.Getwd()
+	realCwd, err4 := realPath(".")
+	if err := cmp.Or(err1, err2, err3, err4); err != nil {
+		return nil, err
+	}
+	return func(name string) string {
+		for _, cwd := range []string{realCwd, shownCwd} {
+			path := filepath.FromSlash(name)
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(cwd, path)
+			}
+			for _, root := range []string{typed, resolved} {
+				if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
+					return filepath.ToSlash(rel)
+				}
+			}
+		}
+		return name
+	}, nil
+}

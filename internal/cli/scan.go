@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/engine"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/report"
+)
+
+// scanFlags are the flags of every command that scans source.
+type scanFlags struct {
+	manifests     manifestFlag
+	host          hostFlag
+	exclude       []string
+	listUnchecked bool
+}
+
+func (f *scanFlags) addTo(cmd *cobra.Command) {
+	f.manifests.addTo(cmd)
+	f.host = noHost
+	flags := cmd.Flags()
+	flags.Var(&f.host, "host", "the Hermes tree to check against; only `none` is supported")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "skip what matches `PATTERN`, written as in .gitignore (repeatable)")
+	flags.BoolVar(&f.listUnchecked, "list-unchecked", false, "list the private names and skipped paths that the summary counts")
+}
+
+// command returns the words that run verb with the same scope, for a suggestion.
+func (f *scanFlags) command(verb string, paths []string) []string {
+	words := []string{toolName, verb}
+	for _, m := range f.manifests {
+		words = append(words, "--manifest", filepath.ToSlash(m))
+	}
+	for _, pattern := range f.exclude {
+		words = append(words, "--exclude", pattern)
+	}
+	for _, path := range paths {
+		words = append(words, pathArgument(path))
+	}
+	return words
+}
+
+// style returns how to print a report on w.
+func (f *scanFlags) style(w io.Writer) report.Style {
+	return report.Style{Terminal: report.DetectTerminal(w), ListUnchecked: f.listUnchecked}
+}
+
+// hostFlag is the value of --host.
+type hostFlag string
+
+const noHost hostFlag = "none"
+
+func (h *hostFlag) String() string { return string(*h) }
+func (h *hostFlag) Type() string   { return "string" }
+
+func (h *hostFlag) Set(value string) error {
+	if hostFlag(value) != noHost {
+		return fmt.Errorf("this version checks against manifests only; use --host %s", noHost)
+	}
+	*h = noHost
+	return nil
+}
+
+// formatFlag is the value of --format.
+type formatFlag struct{ report.Format }
+
+func (f *formatFlag) String() string { return f.Name }
+func (f *formatFlag) Type() string   { return "string" }
+
+func (f *formatFlag) Set(name string) error {
+	i := slices.Index(formatNames(), name)
+	if i < 0 {
+		return fmt.Errorf("use one of %s", strings.Join(formatNames(), ", "))
+	}
+	f.Format = report.Formats()[i]
+	return nil
+}
+
+func formatNames() []string {
+	var names []string
+	for _, format := range report.Formats() {
+		names = append(names, format.Name)
+	}
+	return names
+}
+
+// checkFlags are the flags that check and fix share.
+type checkFlags struct {
+	scanFlags
+	format formatFlag
+	strict bool
+}
+
+func (f *checkFlags) addTo(cmd *cobra.Command) {
+	f.scanFlags.addTo(cmd)
+	f.format.Format = report.Formats()[0]
+	cmd.Flags().Var(&f.format, "format", "print the report as `"+strings.Join(formatNames(), "|")+"`")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 1 for a warning too")
+}
+
+// options returns what the engine needs for the command's arguments.
+func (f *checkFlags) options(args []string) (engine.Options, error) {
+	if len(args) == 0 {
+		args = []string{"."}
+	}
+	moves, err := f.manifests.load()
+	return engine.Options{Paths: args, Exclude: f.exclude, Moves: moves}, err
+}
+
+// finish prints a report on w, and returns errProblems if it fails the run.
+func (f *checkFlags) finish(w io.Writer, r *report.Report) error {
+	if err := f.format.Write(w, r, f.style(w)); err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	if hasErrors(r.Findings) || f.strict && finding.Count(r.Findings, finding.Warning) > 0 {
+		return errProblems
+	}
+	return nil
+}
+
+func hasErrors(findings []finding.Finding) bool { return finding.Count(findings, finding.Error) > 0 }
+
+// scan runs the engine, with a progress line if someone is watching.
+func (app *app) scan(opts engine.Options) (*engine.Result, error) {
+	app.mentionWarnings(opts.Moves.Manifests()...)
+	if report.DetectTerminal(app.stderr).Interactive() {
+		progress := report.NewProgress(app.stderr)
+		defer progress.Clear()
+		opts.Progress = progress.Update
+	}
+	return engine.Check(opts)
+}
+
+// newReport describes a result as the engine left it, with nothing written.
+func newReport(opts engine.Options, result *engine.Result) *report.Report {
+	r := &report.Report{Findings: result.Findings, Files: result.Files, RuntimeOnly: opts.RuntimeOnly}
+	for _, m := range opts.Moves.Manifests() {
+		r.Manifests = append(r.Manifests, m.Name)
+	}
+	for _, s := range result.Skipped {
+		r.Skipped = append(r.Skipped, report.Skipped{Path: s.Name, Reason: s.Reason})
+	}
+	return r
+}
