@@ -29,7 +29,10 @@ func (p *parser) recover(c *checkpoint) {
 	if unclosed >= 0 && err.Offset >= stop.lineEnd {
 		err = Error{unclosed, "this bracket is never closed"}
 	}
-	p.report(err.Offset, err.Message)
+	// A broken case has been reported already, in the words that suit a case.
+	if errors := p.file.Errors; len(errors) == 0 || errors[len(errors)-1].Offset <= start {
+		p.report(err.Offset, err.Message)
+	}
 	if p.wasted > 8*p.size+1<<20 {
 		// Text made of unclosed brackets or strings would take quadratic time.
 		stop = boundary{p.size, p.size}

@@ -144,6 +144,8 @@ func (n Node) definitionScopeOf(inner Node) *Scope {
 // that nothing binds; a star import binds nothing. As in Python's compiler, the
 // order of statements plays no part: a name that a class body binds is the class's
 // throughout that body, though at run time a read before the binding finds a global.
+// A type parameter always hides a class member of the same name, though CPython
+// prefers the member where it evaluates lazily.
 func (s *Scope) Lookup(name string) *Symbol {
 	if s == nil {
 		return nil

@@ -232,6 +232,7 @@ const maxFieldDepth = 3
 // specifications, of the closing brace.
 func (p *parser) formatText(i, literal int, q quoting, depth int) int {
 	buf, quote := p.buf, q.quote()
+	doubling := depth == 0 // whether "{{" is a brace; in a specification, CPython has it so after a field
 	for !p.failed {
 		w := load(buf, i)
 		marks := (markEqual(w, quote) | markEqual(w, '\\') | markEqual(w, '\n') | markEqual(w, 0) |
@@ -242,12 +243,12 @@ func (p *parser) formatText(i, literal int, q quoting, depth int) int {
 		}
 		i += firstMarked(marks)
 		switch c := buf[i]; {
-		case (c == '{' || c == '}') && depth == 0 && buf[i+1] == c:
+		case (c == '{' && doubling || c == '}' && depth == 0) && buf[i+1] == c:
 			i += 2
 		case c == '{' && depth == maxFieldDepth:
 			p.failAt(i, "f-string fields are nested too deeply")
 		case c == '{':
-			i = p.field(i, literal, q, depth)
+			i, doubling = p.field(i, literal, q, depth), true
 		case c == '}' && depth == 0:
 			p.failAt(i, "a single '}' in an f-string must be doubled")
 		case c == '}', depth == 0 && q.closesAt(buf, i):
