@@ -20,7 +20,7 @@ import (
 func moved() finding.Finding {
 	return finding.Finding{
 		File: "a.py", Line: 12, Column: 21, Rule: finding.Moved, Severity: finding.Error,
-		Old: "old.f", New: "new.f", Effect: finding.Load, Fixable: true, Message: "It moved.",
+		Old: "old.f", New: "new.f", Effect: finding.Load, Fixable: true, Message: "old.f moved to new.f; the file fails to load",
 		Source: "    from old import f  # why", Width: 1,
 	}
 }
@@ -52,16 +52,16 @@ func text(t *testing.T, r *Report, style Style) string {
 
 func TestText(t *testing.T) {
 	const want = `a.py:12:21: old.f -> new.f
-    It moved.
+    the file fails to load
 a.py:13:1: old.g -> (removed)
     It is gone.
-    Not rewritten: it has no new home
-    Use h.
+    not rewritten: it has no new home
+    advice: Use h.
 b.py:1:1: warning: cannot be read
 
 2 errors and 1 warning found in 3 files; 1 can be rewritten.
 Evidence: manifests one, two. No host tree was read, so a move that no manifest lists is not seen.
-Not checked: 1 file that could not be read or parsed; 1 use of private Hermes names; v1 (environment), v2 (environment), v3 (cache) and 1 more skipped path. List them with --list-unchecked.
+Not checked: 1 file that could not be read or parsed; 1 use of private Hermes names; skipped v1 (environment), v2 (environment), v3 (cache) and 1 more. List them with --list-unchecked.
 Next: run
     tool fix 'my plugin'
 `

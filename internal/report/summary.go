@@ -116,7 +116,7 @@ func uncheckedSentence(r *Report, t tally, listed bool) string {
 		parts = append(parts, Count(t.unchecked, "use")+" of private Hermes names")
 	}
 	if r.RuntimeOnly {
-		parts = append(parts, "tests, which a host never loads")
+		parts = append(parts, "test files, which a host never loads")
 	}
 	if len(r.Skipped) > 0 {
 		parts = append(parts, skippedPhrase(r.Skipped))
@@ -136,9 +136,9 @@ func skippedPhrase(skipped []Skipped) string {
 	for _, s := range skipped[:min(len(skipped), namedSkips)] {
 		names = append(names, s.Path+" ("+s.Reason+")")
 	}
-	text := strings.Join(names, ", ")
+	text := "skipped " + strings.Join(names, ", ")
 	if more := len(skipped) - len(names); more > 0 {
-		text += " and " + Count(more, "more skipped path")
+		text += fmt.Sprintf(" and %d more", more)
 	}
 	return text
 }

@@ -79,20 +79,33 @@ func (p *printer) finding(f *finding.Finding) {
 	if p.Interactive() {
 		p.source(f)
 	}
-	if f.Old != "" { // otherwise the message is the subject
-		p.detail(f.Message)
+	p.detail("", beyondHeadline(f))
+	p.detail("not rewritten: ", f.Reason)
+	p.detail("advice: ", f.Advice)
+	if p.Interactive() {
+		p.endBlock()
 	}
-	if f.Reason != "" {
-		p.detail("Not rewritten: " + f.Reason)
+}
+
+// beyondHeadline returns the message without what the headline has said. A
+// message has to stand alone in other formats, so most begin by repeating it.
+func beyondHeadline(f *finding.Finding) string {
+	switch {
+	case f.Old == "":
+		return ""
+	case f.New != "":
+		return strings.TrimPrefix(f.Message, f.Old+" moved to "+f.New+"; ")
+	case f.Rule == finding.Removed:
+		return strings.TrimPrefix(f.Message, f.Old+" was removed; ")
 	}
-	p.detail(f.Advice)
+	return f.Message
 }
 
 // rewritten prints a finding that is dealt with. Its advice still holds: it
 // names, for one, the test stubs that the rewrite disconnects.
 func (p *printer) rewritten(label string, f *finding.Finding) {
 	p.line(p.position(f), " ", p.paint(green, label+":"), " ", p.subject(f))
-	p.detail(f.Advice)
+	p.detail("advice: ", f.Advice)
 }
 
 func (p *printer) position(f *finding.Finding) string {
@@ -115,9 +128,9 @@ func (p *printer) subject(f *finding.Finding) string {
 	return old
 }
 
-func (p *printer) detail(text string) {
+func (p *printer) detail(label, text string) {
 	if text != "" {
-		p.wrapped(indent, indent, Escape(text))
+		p.wrapped(indent, indent, label+Escape(text))
 	}
 }
 
