@@ -3,6 +3,7 @@ package pyflow
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,6 +30,8 @@ type Project struct {
 	host      func(root string) bool
 	folders   sync.Map // folder -> map[string]bool: its entries
 	summaries sync.Map // file -> func() *summary
+	defined   sync.Map // file -> func() map[string]string
+	hosts     sync.Map // folder -> bool
 	bases     sync.Map // Place of a folder -> []string
 }
 
@@ -169,27 +172,52 @@ func (p *Project) entries(dir string) map[string]bool {
 	return names
 }
 
-// Own returns the file in which the checked folder itself has the module, as seen from a file in it.
-func (p *Project) Own(from Place, module string) (string, bool) {
+// ownBases returns the folders on a file's search path that lie within the checked folder.
+func (p *Project) ownBases(from Place) []string {
 	if from.Path == "" {
-		return "", false
+		return nil
 	}
+	bases := p.searchPath(Place{Path: filepath.Dir(from.Path), Root: from.Root})
+	if outside := slices.IndexFunc(bases, func(base string) bool { return !within(base, from.Root) }); outside >= 0 {
+		return bases[:outside]
+	}
+	return bases
+}
+
+// Own returns the file in which the checked folder itself has a module, as seen from a file in it.
+// Given a name, the module must bind it, other than by importing it from the host's module of the same path.
+func (p *Project) Own(from Place, module, name string) (string, bool) {
 	root := Root(module)
-	for _, base := range p.searchPath(Place{Path: filepath.Dir(from.Path), Root: from.Root}) {
-		if entries := p.entries(base); !within(base, from.Root) || !entries[root] && !entries[root+".py"] {
+	for _, base := range p.ownBases(from) {
+		if entries := p.entries(base); !entries[root] && !entries[root+".py"] {
 			continue
 		}
-		if file, rest := p.descend(base, strings.Split(module, ".")); file != "" && len(rest) == 0 && file != from.Path {
+		file, rest := p.descend(base, strings.Split(module, "."))
+		if file == "" || len(rest) > 0 || file == from.Path && !p.isHost(base) {
+			continue
+		}
+		if name == "" || p.defines(file, module, name) {
 			return file, true
 		}
 	}
 	return "", false
 }
 
-// Defines reports whether the project's file for module binds name at its top level,
-// other than by importing it from the host's module of the same path.
-func (p *Project) Defines(file Place, module, name string) bool {
-	s := p.summary(file)
-	values, bound := s.values[name]
-	return bound && values.Index(join(module, name)) < 0
+// InHost reports whether a file is part of a checkout of the host itself.
+func (p *Project) InHost(file Place) bool { return slices.ContainsFunc(p.ownBases(file), p.isHost) }
+
+// isHost reports whether a folder has more of the host's top-level modules than a plugin would by chance.
+func (p *Project) isHost(dir string) bool {
+	const telling = 12
+	if cached, ok := p.hosts.Load(dir); ok {
+		return cached.(bool)
+	}
+	count := 0
+	for name := range p.entries(dir) {
+		if module, isFile := strings.CutSuffix(name, ".py"); p.host(module) && (isFile || p.entries(filepath.Join(dir, name))["__init__.py"]) {
+			count++
+		}
+	}
+	p.hosts.Store(dir, count >= telling)
+	return count >= telling
 }

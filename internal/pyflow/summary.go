@@ -25,24 +25,60 @@ type scratch struct {
 
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
 
-func (p *Project) summary(place Place) *summary {
-	once, ok := p.summaries.Load(place.Path)
+// once returns what compute makes of a file, which is read and parsed the first time only.
+// A file that cannot be read counts as empty; it is reported when its own turn comes.
+func once[T any](cache *sync.Map, path string, compute func(*python.File) T) T {
+	get, ok := cache.Load(path)
 	if !ok {
-		once, _ = p.summaries.LoadOrStore(place.Path, sync.OnceValue(func() *summary { return p.summarize(place) }))
+		get, _ = cache.LoadOrStore(path, sync.OnceValue(func() T {
+			mem := scratchPool.Get().(*scratch)
+			defer scratchPool.Put(mem)
+			src, err := walk.Read(path, mem.buf, python.MaxFileSize)
+			if err != nil {
+				return compute(python.Parse(nil))
+			}
+			mem.buf = src
+			return compute(mem.parser.Parse(src))
+		}))
 	}
-	return once.(func() *summary)()
+	return get.(func() T)()
 }
 
-func (p *Project) summarize(place Place) *summary {
+// defines reports whether the file for a module binds name at its top level, other than from that same module.
+func (p *Project) defines(path, module, name string) bool {
+	from, bound := once(&p.defined, path, topLevelNames)[name]
+	return bound && from != module
+}
+
+// topLevelNames maps each name that a file's own statements bind to the module that it is imported from, if it is.
+func topLevelNames(file *python.File) map[string]string {
+	names := map[string]string{}
+	walkStatements(file.Root(), func(stmt python.Node) {
+		switch stmt.Kind() {
+		case python.FunctionDef, python.ClassDef:
+			names[strings.Clone(stmt.Name())] = ""
+		case python.Import, python.ImportFrom, python.Assign, python.AnnAssign:
+			from := ""
+			if stmt.Kind() == python.ImportFrom {
+				from = strings.Clone(ImportedModule(stmt))
+			}
+			stmt.Walk(func(n python.Node) bool {
+				if n.Kind() == python.Alias || n.Kind() == python.Name && n.Has(python.FlagStore) {
+					names[strings.Clone(n.Name())] = from
+				}
+				return n == stmt || n.Has(python.FlagStore)
+			})
+		}
+	})
+	return names
+}
+
+func (p *Project) summary(place Place) *summary {
+	return once(&p.summaries, place.Path, func(file *python.File) *summary { return summarize(p.Flow(file, place)) })
+}
+
+func summarize(f *Flow) *summary {
 	s := &summary{values: map[string]Values{}}
-	mem := scratchPool.Get().(*scratch)
-	defer scratchPool.Put(mem)
-	src, err := walk.Read(place.Path, mem.buf, python.MaxFileSize)
-	if err != nil {
-		return s // it is reported when its own turn comes
-	}
-	mem.buf = src
-	f := p.Flow(mem.parser.Parse(src), place)
 	f.alone = true
 	for sym := range f.File.Module().Symbols() {
 		var values Values

@@ -42,6 +42,8 @@ type pass struct {
 	place   pyflow.Place
 	flow    *pyflow.Flow
 	context *pyref.Context
+	// inHost is set for a file of the host itself, to which the host's private names are no secret.
+	inHost bool
 
 	cases []*verdictAt
 	seams []finding.Seam
@@ -62,8 +64,9 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p := &pass{Analyzer: a, name: file.Name, file: a.parser.Parse(src), place: pyflow.Place{Path: file.Path, Root: file.Root}}
 	p.flow = a.project.Flow(p.file, p.place)
 	p.context = pyref.NewContext(p.flow)
+	p.inHost = a.project.InHost(p.place)
 
-	p.judge(pyref.Collect(p.flow, a.resolver))
+	p.judge(pyref.Collect(p.flow, p))
 	report := finding.Report{Edits: p.plan(), Seams: p.seams}
 	for _, c := range p.cases {
 		report.Findings = append(report.Findings, p.describe(c))
@@ -72,6 +75,14 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 		report.Findings = append(report.Findings, p.unparsed())
 	}
 	return report
+}
+
+// Owns implements [pyref.Watch].
+func (p *pass) Owns(root string) bool { return p.resolver.Owns(root) }
+
+// Watches implements [pyref.Watch].
+func (p *pass) Watches(name string) bool {
+	return p.resolver.Lists(name) || !p.inHost && resolve.IsPrivate(name)
 }
 
 // at returns a finding that covers span.
@@ -106,7 +117,7 @@ func (p *pass) unparsed() finding.Finding {
 // namesHost reports whether the raw text imports a host module or quotes a path into one.
 func (p *pass) namesHost() bool {
 	text := string(p.file.Src)
-	if pyref.ImportsHost(text, p.resolver) {
+	if pyref.ImportsHost(text, p) {
 		return true
 	}
 	previous := ""

@@ -92,7 +92,7 @@ func (p *pass) alsoLost(c *verdictAt, guard python.Node) string {
 // reported reports whether an import's alias is an error of its own.
 func (p *pass) reported(alias python.Node) bool {
 	i, ok := slices.BinarySearchFunc(p.cases, alias.Start(), func(c *verdictAt, offset int) int { return c.Start - offset })
-	return ok && p.cases[i].severity == finding.Error
+	return ok && p.cases[i].severity != finding.Note
 }
 
 func nextStep(c *verdictAt) string {

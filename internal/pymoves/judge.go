@@ -65,34 +65,18 @@ func (p *pass) sourcePath(ref pyref.Ref, verdict resolve.Verdict) {
 	split := slices.ContainsFunc(p.resolver.Names(ref.Symbol.Module), func(m manifest.Move) bool {
 		return p.resolver.Owns(pyflow.Root(m.To.Module))
 	})
-	if _, own := p.project.Own(p.place, ref.Symbol.Module); !own && (split || verdict.Status == resolve.Moved || verdict.Status == resolve.Removed) {
+	if _, own := p.project.Own(p.place, ref.Symbol.Module, ""); !own && (split || verdict.Status == resolve.Moved || verdict.Status == resolve.Removed) {
 		p.add(ref, verdict, finding.SourcePath, finding.Warning)
 	}
 }
 
 func (p *pass) unchecked(ref pyref.Ref) {
-	if ref.Form == pyref.StubName || ref.Form == pyref.StubModule || ref.Form == pyref.InString {
+	if ref.Form == pyref.StubName || ref.Form == pyref.StubModule || ref.Form == pyref.InString || p.inHost {
 		return
 	}
-	// A project that has the host's packages is the host, and its private names are its own.
-	// A lone module such as cli.py proves less, so there the name must be found.
-	for module := ref.Symbol.Module; strings.Contains(module, "."); module = module[:strings.LastIndexByte(module, '.')] {
-		if _, own := p.project.Own(p.place, module); own {
-			return
-		}
-	}
-	if _, own := p.ownDefinition(ref.Symbol); !own {
+	if _, own := p.project.Own(p.place, ref.Symbol.Module, ref.Symbol.Name); !own {
 		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note)
 	}
-}
-
-// ownDefinition returns the file in which the checked project itself has the symbol.
-func (p *pass) ownDefinition(sym manifest.Symbol) (string, bool) {
-	file, ok := p.project.Own(p.place, sym.Module)
-	if ok && sym.Name != "" {
-		ok = p.project.Defines(pyflow.Place{Path: file, Root: p.place.Root}, sym.Module, sym.Name)
-	}
-	return file, ok
 }
 
 // broken records a reference to a moved or removed symbol, unless it has a working fallback.
@@ -122,7 +106,7 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 	case verdict.Status == resolve.Removed:
 		c.rule = finding.Removed
 	}
-	switch file, own := p.ownDefinition(verdict.From); {
+	switch file, own := p.project.Own(p.place, verdict.From.Module, verdict.From.Name); {
 	case own:
 		name, _ := filepath.Rel(p.place.Root, file) // file is inside Root
 		c.severity = finding.Warning

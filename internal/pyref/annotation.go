@@ -7,19 +7,6 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
-// annotations lists the references in quoted types.
-func (c *collector) annotations() {
-	for n := range c.file.Nodes(python.String) {
-		// Most strings are ruled out by their parent alone.
-		switch n.Parent().Kind() {
-		case python.Param, python.FunctionDef, python.AnnAssign, python.Subscript, python.Tuple, python.List, python.Binary, python.Call:
-			if IsQuotedType(n) && strings.IndexByte(n.Text(), '.') >= 0 {
-				c.quotedType(n)
-			}
-		}
-	}
-}
-
 // IsQuotedType reports whether a String stands for a type, rather than being data within one.
 func IsQuotedType(n python.Node) bool {
 	for child, parent := n, n.Parent(); ; child, parent = parent, parent.Parent() {
@@ -52,7 +39,6 @@ func isAnnotation(n python.Node) bool {
 }
 
 func (c *collector) quotedType(n python.Node) {
-	c.spoken[n] = true
 	u := unquote(n)
 	for attr := range python.Parse(u.text).Nodes(python.Attribute) {
 		chain := attr.First().Text()

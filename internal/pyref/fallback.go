@@ -32,8 +32,8 @@ func (c *Context) Fallback(r Ref, to manifest.Symbol) Fallback {
 	}
 	path := to.String()
 	if r.Patch {
-		// Setting a name in both homes serves both hosts, where setting cannot fail.
-		return Fallback{Works: r.Soft && (r.Values.Index(to.Module) >= 0 || c.patches(Function(r.Node), to))}
+		// Patching the new home too proves nothing: a reader may hold its own copy of the name.
+		return Fallback{}
 	}
 	if c.prefersNew(r, to) {
 		return Fallback{Works: true}
@@ -290,22 +290,4 @@ func (c *Context) fetched(n python.Node) (paths []string) {
 		}
 	}
 	return paths
-}
-
-// patches reports whether the code at n sets the symbol.
-func (c *Context) patches(n python.Node, sym manifest.Symbol) (found bool) {
-	if !c.gets(n, sym.Module) {
-		return false
-	}
-	n.Walk(func(n python.Node) bool {
-		switch {
-		case n.Kind() == python.Attribute && n.Has(python.FlagStore) && n.Name() == sym.Name:
-			found = found || c.flow.Of(n.First()).Index(sym.Module) >= 0
-		case n.Kind() == python.Call && n.First().Name() == "setattr":
-			name, _ := pyflow.Argument(n, 1, "name").StringValue()
-			found = found || name == sym.Name && c.flow.Of(pyflow.Argument(n, 0, "target")).Index(sym.Module) >= 0
-		}
-		return !found
-	})
-	return found
 }

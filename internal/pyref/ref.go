@@ -84,7 +84,6 @@ func Collect(flow *pyflow.Flow, watch Watch) []Ref {
 	for n := range c.file.Nodes(python.Call) {
 		c.call(n)
 	}
-	c.annotations()
 	for n := range c.file.Nodes(python.String) {
 		c.text(n)
 	}

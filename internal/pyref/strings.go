@@ -17,13 +17,17 @@ func (c *collector) text(n python.Node) {
 	if len(raw) < shortest || n.Parent().Kind() == python.ExprStmt {
 		return
 	}
-	if strings.IndexByte(raw, ' ') >= 0 {
+	dotted := strings.IndexByte(raw, '.') >= 0
+	switch {
+	case dotted && IsQuotedType(n):
+		c.quotedType(n)
+		return
+	case strings.IndexByte(raw, ' ') >= 0:
 		if ImportsHost(raw, c.watch) {
 			c.code(n)
 		}
 		return
-	}
-	if strings.IndexByte(raw, '.') < 0 {
+	case !dotted:
 		return
 	}
 	value, _ := n.StringValue()
@@ -119,20 +123,32 @@ func (c *collector) sourcePath(n python.Node, file string) {
 	if i := slices.Index(parts, "hermes-agent"); i >= 0 {
 		parts = parts[i+1:]
 	}
-	// A lone file name is too often the project's own, and a test for the file's presence still works.
+	// A lone file name is too often the project's own, and a file that is only found or run still serves.
 	module := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ".")
-	if strings.Contains(module, ".") && c.owned(module) && pyflow.IsDottedName(module) && !testedForPresence(whole) {
+	if strings.Contains(module, ".") && c.owned(module) && pyflow.IsDottedName(module) && mayBeRead(whole, true) {
 		c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module}, Form: SourcePath, Node: n, Span: spanOf(n)})
 	}
 }
 
-func testedForPresence(path python.Node) bool {
+// mayBeRead reports whether the content of the file at a path may be read, here or through a local variable.
+func mayBeRead(path python.Node, followVariable bool) bool {
 	user := path.Parent()
 	for user.Kind() == python.Paren {
 		user = user.Parent()
 	}
-	if user.Kind() == python.Call {
+	switch user.Kind() {
+	case python.Compare:
+		return false
+	case python.Call:
 		user = user.First()
+	case python.Assign:
+		if sym := user.First().Symbol(); followVariable && sym != nil && sym.Scope().Kind == python.FunctionScope {
+			return slices.ContainsFunc(slices.Collect(sym.Uses()), func(use python.Node) bool { return mayBeRead(use, false) })
+		}
 	}
-	return user.Name() == "exists" || user.Name() == "is_file" || user.Name() == "isfile"
+	switch user.Name() {
+	case "exists", "is_file", "isfile", "parent", "touch", "write_text", "str":
+		return false
+	}
+	return true
 }

@@ -53,12 +53,11 @@ func New(set *manifest.Set, lang manifest.Language) *Resolver {
 	return r
 }
 
-// Watches reports whether the verdict on a name so spelt can be other than Fine in some module.
-func (r *Resolver) Watches(name string) bool {
-	return private(name) || r.HasName(name) || r.moduleEnds[name]
-}
+// Lists reports whether some row is about a name or a module so spelt.
+func (r *Resolver) Lists(name string) bool { return r.HasName(name) || r.moduleEnds[name] }
 
-func private(name string) bool {
+// IsPrivate reports whether a Python name is private by convention.
+func IsPrivate(name string) bool {
 	return strings.HasPrefix(name, "_") && !strings.HasSuffix(name, "__")
 }
 
@@ -78,18 +77,18 @@ func (r *Resolver) Resolve(sym manifest.Symbol) Verdict {
 		return Verdict{Status: Removed, Move: move, Basis: "manifest " + move.Source}
 	case ok:
 		return Verdict{Status: Moved, Move: move, Basis: "manifest " + move.Source}
-	case r.Private(root) && isPrivate(sym) && !r.Kept(sym):
+	case r.Private(root) && endsPrivate(sym) && !r.Kept(sym):
 		return Verdict{Status: Unchecked}
 	}
 	return Verdict{}
 }
 
-// isPrivate reports whether the name, or for a module its last component, is private.
-func isPrivate(sym manifest.Symbol) bool {
+// endsPrivate reports whether the name, or for a module its last component, is private.
+func endsPrivate(sym manifest.Symbol) bool {
 	if sym.Name != "" {
-		return private(sym.Name)
+		return IsPrivate(sym.Name)
 	}
-	return private(sym.Module[strings.LastIndexByte(sym.Module, '.')+1:])
+	return IsPrivate(sym.Module[strings.LastIndexByte(sym.Module, '.')+1:])
 }
 
 // follows reports whether the move of a name says no more than the move of its whole module.
