@@ -1,6 +1,7 @@
 package pyflow
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/python"
@@ -37,19 +38,35 @@ func IsBuiltinCall(call python.Node, name string) bool {
 // ImportCall returns the argument that names the module, if call imports one by name.
 func (f *Flow) ImportCall(call python.Node) python.Node {
 	callee := call.First()
-	switch {
-	case IsBuiltinCall(call, "__import__"):
+	switch name := callee.Name(); {
+	case name == "__import__":
 		if level := Argument(call, 4, "level"); !level.IsNil() && level.Text() != "0" {
 			return python.Node{}
 		}
-	case callee.Name() == "importorskip":
+	case name == "importorskip":
 		return Argument(call, 0, "modname")
-	case callee.Kind() == python.Attribute && callee.Name() != "import_module",
-		!f.File.HasName("import_module"),
-		!f.Is(callee, "importlib.import_module"):
+	case name != "import_module" && !slices.Contains(f.importerAliases(), name), !f.Is(callee, "importlib.import_module"):
 		return python.Node{}
 	}
 	return Argument(call, 0, "name")
+}
+
+// importerAliases returns the other names that the file gives import_module, so that few calls need resolving.
+func (f *Flow) importerAliases() []string {
+	if f.importers == nil {
+		f.importers = []string{}
+		for alias := range f.File.Nodes(python.Alias) {
+			if alias.Last().Exists() && alias.First().Text() == "import_module" {
+				f.importers = append(f.importers, alias.Name())
+			}
+		}
+		for assign := range f.File.Nodes(python.Assign) {
+			if assign.Last().Name() == "import_module" {
+				f.importers = append(f.importers, assign.First().Name())
+			}
+		}
+	}
+	return f.importers
 }
 
 func (f *Flow) call(n python.Node) Values {
@@ -75,7 +92,7 @@ func (f *Flow) call(n python.Node) Values {
 
 func (f *Flow) importCall(call, name python.Node) Values {
 	modules := f.modulesNamed(name)
-	if !IsBuiltinCall(call, "__import__") {
+	if call.First().Name() != "__import__" {
 		pkg, _ := Argument(call, 1, "package").StringValue()
 		return modules.flatMap(func(v Value) Values {
 			if v.Kind == Path && pkg != "" && strings.HasPrefix(v.Text, ".") && !strings.HasPrefix(v.Text, "..") {
@@ -96,7 +113,7 @@ func (f *Flow) importCall(call, name python.Node) Values {
 // ReturnsLeaf reports whether an ImportCall returns the module that it names.
 // Without a fromlist, __import__ returns the top package instead.
 func ReturnsLeaf(call python.Node) bool {
-	if !IsBuiltinCall(call, "__import__") {
+	if call.First().Name() != "__import__" {
 		return true
 	}
 	list := Argument(call, 3, "fromlist")

@@ -21,13 +21,14 @@ type Flow struct {
 	// are made this way, so that making one never waits for another.
 	alone bool
 
-	depth    int
-	bound    map[python.Node]Values // by binding; for a function's Block, what it returns
-	split    map[*python.Symbol]bindings
-	stubs    map[python.Node]string // bindings whose object is put into sys.modules
-	members  map[python.Node]map[string][]python.Node
-	stars    []python.Node
-	hasStars bool
+	depth     int
+	bound     map[python.Node]Values // by binding; for a function's Block, what it returns
+	split     map[*python.Symbol]bindings
+	stubs     map[python.Node]string // bindings whose object is put into sys.modules
+	members   map[python.Node]map[string][]python.Node
+	stars     []python.Node
+	hasStars  bool
+	importers []string
 }
 
 // Flow returns the analysis of a file of the project.
