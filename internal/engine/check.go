@@ -52,7 +52,7 @@ func Check(opts Options) (*Result, error) {
 func walkOptions(opts Options, langs languageList) walk.Options {
 	options := walk.Options{
 		Exclude: opts.Exclude,
-		Want:    func(name string) bool { return langs.of(name) >= 0 && !(opts.RuntimeOnly && isTestFile(name)) },
+		Want:    func(name string) bool { return langs.of(name) >= 0 && (!opts.RuntimeOnly || !isTestFile(name)) },
 	}
 	if opts.RuntimeOnly {
 		options.SkipDir = func(name string) bool { return name == "test" || name == "tests" }

@@ -28,6 +28,7 @@ type Place struct {
 // when a value leads there. It is safe for concurrent use.
 type Project struct {
 	host      func(root string) bool
+	reader    reader
 	folders   sync.Map // folder -> map[string]bool: its entries
 	summaries sync.Map // file -> func() *summary
 	defined   sync.Map // file -> func() map[string]string

@@ -17,22 +17,21 @@ type summary struct {
 	star   string // the module of the file's only star import
 }
 
-// scratch is the memory that reading one more file needs.
-type scratch struct {
+// reader parses one more file at a time. Few are needed, so all workers share its memory.
+type reader struct {
+	sync.Mutex
 	parser python.Parser
 	buf    []byte
 }
 
-var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
-
 // once returns what compute makes of a file, which is read and parsed the first time only.
 // A file that cannot be read counts as empty; it is reported when its own turn comes.
-func once[T any](cache *sync.Map, path string, compute func(*python.File) T) T {
+func once[T any](mem *reader, cache *sync.Map, path string, compute func(*python.File) T) T {
 	get, ok := cache.Load(path)
 	if !ok {
 		get, _ = cache.LoadOrStore(path, sync.OnceValue(func() T {
-			mem := scratchPool.Get().(*scratch)
-			defer scratchPool.Put(mem)
+			mem.Lock()
+			defer mem.Unlock()
 			src, err := walk.Read(path, mem.buf, python.MaxFileSize)
 			if err != nil {
 				return compute(python.Parse(nil))
@@ -46,7 +45,7 @@ func once[T any](cache *sync.Map, path string, compute func(*python.File) T) T {
 
 // defines reports whether the file for a module binds name at its top level, other than from that same module.
 func (p *Project) defines(path, module, name string) bool {
-	from, bound := once(&p.defined, path, topLevelNames)[name]
+	from, bound := once(&p.reader, &p.defined, path, topLevelNames)[name]
 	return bound && from != module
 }
 
@@ -74,7 +73,7 @@ func topLevelNames(file *python.File) map[string]string {
 }
 
 func (p *Project) summary(place Place) *summary {
-	return once(&p.summaries, place.Path, func(file *python.File) *summary { return summarize(p.Flow(file, place)) })
+	return once(&p.reader, &p.summaries, place.Path, func(file *python.File) *summary { return summarize(p.Flow(file, place)) })
 }
 
 func summarize(f *Flow) *summary {

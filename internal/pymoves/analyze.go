@@ -21,6 +21,7 @@ type Analyzer struct {
 	resolver *resolve.Resolver
 	project  *pyflow.Project
 	parser   python.Parser
+	refs     []pyref.Ref
 }
 
 // New returns an Analyzer.
@@ -66,7 +67,8 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.context = pyref.NewContext(p.flow)
 	p.inHost = a.project.InHost(p.place)
 
-	p.judge(pyref.Collect(p.flow, p))
+	a.refs = pyref.Collect(p.flow, p, a.refs)
+	p.judge(a.refs)
 	report := finding.Report{Edits: p.plan(), Seams: p.seams}
 	for _, c := range p.cases {
 		report.Findings = append(report.Findings, p.describe(c))

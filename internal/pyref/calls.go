@@ -162,7 +162,9 @@ func (c *collector) dotted(ref Ref, path string) {
 		if !computed {
 			ref.Span = python.Span{Start: whole.Start + start, End: whole.Start + start + len(name)}
 		}
-		c.refs = append(c.refs, ref)
+		if start == 0 || c.watch.Watches(name) {
+			c.refs = append(c.refs, ref)
+		}
 		start += len(name) + 1
 	}
 }

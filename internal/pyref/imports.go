@@ -15,7 +15,7 @@ func (c *collector) imports() {
 	for stmt := range c.file.Nodes(python.ImportFrom) {
 		module, direct := c.importedModule(stmt)
 		for alias := stmt.First().Next(); !alias.IsNil() && alias.Name() != "*"; alias = alias.Next() {
-			if name := alias.First().First(); direct {
+			if name := alias.First().First(); direct && c.watch.Watches(name.Name()) {
 				c.refs = append(c.refs, Ref{
 					Symbol: manifest.Symbol{Module: module, Name: name.Name()},
 					Form:   FromImport, Node: alias, Span: spanOf(name),

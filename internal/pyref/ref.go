@@ -72,9 +72,9 @@ type collector struct {
 	spoken map[python.Node]bool
 }
 
-// Collect returns the file's references in source order.
-func Collect(flow *pyflow.Flow, watch Watch) []Ref {
-	c := &collector{flow: flow, file: flow.File, watch: watch, spoken: map[python.Node]bool{}}
+// Collect returns the file's references in source order, in the memory of buf if they fit.
+func Collect(flow *pyflow.Flow, watch Watch, buf []Ref) []Ref {
+	c := &collector{flow: flow, file: flow.File, watch: watch, refs: buf[:0], spoken: map[python.Node]bool{}}
 	c.moduleTable() // first, as it marks the stubs that change what later names mean
 	c.imports()
 	c.starNames()

@@ -79,7 +79,7 @@ func (c *collector) code(n python.Node) {
 		u.text, u.offsets = program, u.offsets[start+4:]
 	}
 	inner := pyflow.NewProject(c.watch.Owns).Flow(python.Parse(u.text), pyflow.Place{})
-	refs := Collect(inner, c.watch)
+	refs := Collect(inner, c.watch, nil)
 	context := NewContext(inner)
 	for _, ref := range refs {
 		if ref.Form != SourcePath && ref.Form != StubModule && ref.End > ref.Start {
