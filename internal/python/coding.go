@@ -61,7 +61,7 @@ func (f *File) applyCoding() *Error {
 	if f.textStart > 0 {
 		return &Error{at, fmt.Sprintf("the file starts with a UTF-8 byte order mark but declares the coding %.40q; declare utf-8", declared)}
 	}
-	bad := -1
+	var bad int
 	switch name = codingKey(name); name {
 	case "utf8", "u8", "utf", "cp65001":
 		return f.checkUTF8()

@@ -71,11 +71,9 @@ var punctuation = [256]token{
 func (p *parser) next() {
 	buf, i := p.buf, p.end
 	p.prevEnd = i
-	var space int // added without a branch, since no predictor could guess it
-	if buf[i] == ' ' {
-		space = 1
+	for buf[i] == ' ' {
+		i++
 	}
-	i += space
 	for {
 		p.start = i
 		c := buf[i]

@@ -91,6 +91,9 @@ func (o *oracle) compare(t *testing.T, f *File) (v verdict) {
 	want := strings.Split(answer, "\n")
 	for i, n := range d.nodes[:min(len(d.nodes), len(want))] {
 		got := d.columns(i)
+		if o.minor == 8 && strings.HasSuffix(n.Text(), ";") {
+			got[4] = "?" // 3.8 ends a block before its last semicolon
+		}
 		for j, column := range strings.Split(want[i], "\t") {
 			if column != got[j] && column != "?" && got[j] != "?" {
 				line, _ := f.Position(n.Start())

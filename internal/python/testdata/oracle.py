@@ -334,7 +334,8 @@ def string(node: Any) -> Shape:
 
 
 def pattern(node: Any) -> Shape:
-    k, children = kind(node), []
+    k = kind(node)
+    children: list[Any] = []
     if k == "MatchSingleton":
         children = [Shape("Constant").of(node)]
     elif k == "MatchClass":
@@ -377,7 +378,9 @@ def convert(node: Any) -> Shape:
         return definition(node)
     if k == "arguments":
         params = [
-            Shape("Param", [arg.annotation, default], flag, arg.arg).of(None if default or flag in ("*", "2") else arg, arg)
+            Shape("Param", [arg.annotation, default], flag, arg.arg).of(
+                None if default or flag in ("*", "2") else arg, arg
+            )
             for arg, flag, default in parameters(node)
         ]
         return Shape("Params", params)
@@ -443,7 +446,8 @@ def describe(source: bytes) -> str:
     lines = []
     for depth, shape, located in shapes:
         at, span, meaning = shape.at, "?", shape.meaning
-        if located and hasattr(at, "lineno"):
+        misplaced = MINOR == 8 and (shape.what == "Starred" or shape.flags == "k")  # 3.8 ends these too early
+        if located and hasattr(at, "lineno") and not misplaced:
             span = f"{at.lineno}:{at.col_offset}-{at.end_lineno}:{at.end_col_offset}"
         if shape.binder:
             meaning = "?"
