@@ -286,7 +286,7 @@ PLAIN = {
 def plain(node: Any) -> Shape:
     k = kind(node)
     what, *fields = PLAIN[k].split()
-    children = []
+    children: list[Any] = []
     for field in fields:
         children += getattr(node, field[1:]) if field[0] == "*" else [getattr(node, field)]
     flags = {"Store": "s", "Del": "d"}.get(kind(getattr(node, "ctx", None)), "") if k != "Starred" else ""
