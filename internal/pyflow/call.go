@@ -80,6 +80,9 @@ func (f *Flow) call(n python.Node) Values {
 	return f.eval(callee).flatMap(func(v Value) Values {
 		switch v.Kind {
 		case Func:
+			if f.importsArgument(v.Node) {
+				return f.throughImporter(n)
+			}
 			return f.returned(v.Node)
 		case Instance:
 			return Values{v}
@@ -157,5 +160,42 @@ func (f *Flow) callPath(call python.Node, path string) Values {
 	if f.project.host(Root(path)) {
 		return unknown()
 	}
+	if name, _ := Argument(call, 0, "").StringValue(); f.project.host(Root(name)) && f.settle(pathValue(path, 0)).Has(importer) {
+		return f.throughImporter(call)
+	}
 	return pathValue(join(path, callStep), 0) // it may be a getter in another file
+}
+
+// importsArgument reports whether def is a helper that returns the module named by its first argument.
+// Each call of one is evaluated by itself; merging them would mix up the callers' modules.
+func (f *Flow) importsArgument(def python.Node) bool {
+	if def.Kind() != python.FunctionDef || !f.File.HasName("import_module") && !f.File.HasName("__import__") {
+		return false
+	}
+	param := def.Child(3).First()
+	if !classOf(def).IsNil() {
+		param = param.Next()
+	}
+	for use := range param.Symbol().Uses() {
+		call := use.Parent()
+		if call.Kind() != python.Call || f.ImportCall(call) != use || !ReturnsLeaf(call) {
+			continue
+		}
+		if call.Parent().Kind() == python.Return {
+			return true
+		}
+		if call.Parent().Kind() == python.Assign {
+			for held := range call.Parent().First().Symbol().Uses() {
+				if held.Parent().Kind() == python.Return {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// throughImporter returns the result of such a helper. Most give None when the import fails.
+func (f *Flow) throughImporter(call python.Node) Values {
+	return f.modulesNamed(Argument(call, 0, "")).with(Busy).union(Values{{Kind: None}})
 }

@@ -102,6 +102,8 @@ func (f *Flow) evalKind(n python.Node) Values {
 		return f.firstTrue(n)
 	case python.Tuple, python.List, python.Set:
 		return Values{{Kind: Sequence, Node: n}}
+	case python.Dict:
+		return Values{{Kind: Mapping, Node: n}}
 	case python.Lambda:
 		return Values{{Kind: Func, Node: n}}
 	case python.String, python.Binary:
@@ -130,7 +132,15 @@ func (f *Flow) firstTrue(or python.Node) Values {
 
 func (f *Flow) variable(sym *python.Symbol, name string, at python.Node) Values {
 	var out Values
-	for _, b := range f.Reaching(sym, at) {
+	reaching := f.Reaching(sym, at)
+	if len(reaching) >= maxReaching {
+		out = unknown()
+	}
+	if sym != nil && sym.Scope().Kind == python.ClassScope && sym.Bindings()[0].Statement().End() > at.Start() {
+		// Until a class binds a name, it reads the global of that name.
+		return f.variable(f.File.Module().Local(name), name, at)
+	}
+	for _, b := range reaching {
 		if module, ok := f.stubs[b]; ok {
 			out = out.union(Values{{Kind: Stub, Text: module}})
 		} else {
@@ -166,6 +176,9 @@ func (f *Flow) attribute(base Values, name string) Values {
 	return base.flatMap(func(v Value) Values {
 		switch v.Kind {
 		case Path:
+			if name == "__name__" && f.project.host(Root(v.Text)) {
+				return Values{{Kind: Str, Text: v.Text}}
+			}
 			return pathValue(join(v.Text, name), 0)
 		case Instance:
 			return f.member(v.Node, name)
@@ -181,8 +194,21 @@ func (f *Flow) subscript(n python.Node) Values {
 	if base.Index("sys.modules") >= 0 {
 		return f.modulesNamed(index)
 	}
+	if key, ok := index.StringValue(); ok {
+		return base.flatMap(func(v Value) Values { return f.entry(v, key) })
+	}
 	if i, err := strconv.Atoi(index.Text()); err == nil {
 		return f.element(base, i)
+	}
+	return unknown()
+}
+
+// entry returns what a dictionary was made with under key. It is Loose, as dictionaries change.
+func (f *Flow) entry(dict Value, key string) Values {
+	for i, entry := 0, dict.Node.First(); dict.Kind == Mapping && i < maxValues && !entry.IsNil(); i, entry = i+1, entry.Next() {
+		if text, ok := entry.First().StringValue(); ok && text == key {
+			return f.eval(entry.Last()).with(Loose)
+		}
 	}
 	return unknown()
 }

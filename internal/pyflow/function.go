@@ -219,7 +219,19 @@ func (f *Flow) member(class python.Node, name string) Values {
 		}
 	}
 	if len(out) == 0 {
-		return unknown()
+		out = f.inherited(class, name)
 	}
 	return out.with(Loose)
+}
+
+func (f *Flow) inherited(class python.Node, name string) Values {
+	for base := range class.Child(3).Children() {
+		for _, v := range f.eval(base) {
+			// A base is written before its subclass, which also ends the search.
+			if v.Kind == Instance && v.Node.End() <= class.Start() {
+				return f.member(v.Node, name)
+			}
+		}
+	}
+	return unknown()
 }

@@ -10,8 +10,11 @@ import (
 // bindings are those of one symbol: in its own scope, and elsewhere through global or nonlocal.
 type bindings struct{ own, remote []python.Node }
 
+// maxReaching is the number of bindings at which Reaching gives up; the value is then partly Unknown.
+const maxReaching = 64
+
 // Reaching returns the bindings of sym whose value a read at n may see, in source order.
-// It may name one too many, never one too few.
+// It may name one too many, never one too few, up to maxReaching.
 func (f *Flow) Reaching(sym *python.Symbol, n python.Node) []python.Node {
 	if sym == nil {
 		return nil
@@ -31,10 +34,10 @@ func (f *Flow) Reaching(sym *python.Symbol, n python.Node) []python.Node {
 		return sym.Bindings() // its element is written before the targets that it reads
 	}
 
-	reaching := slices.Clone(b.remote)
+	reaching := slices.Clone(atMost(b.remote))
 	next := firstFrom(b.own, at.Start())
 	var sure python.Node
-	for i := next - 1; i >= 0 && sure.IsNil(); i-- {
+	for i := next - 1; i >= 0 && sure.IsNil() && len(reaching) < maxReaching; i-- {
 		switch candidate := b.own[i]; {
 		case later && candidate.Statement().Contains(at):
 			reaching = append(reaching, candidate)
@@ -47,10 +50,10 @@ func (f *Flow) Reaching(sym *python.Symbol, n python.Node) []python.Node {
 		}
 	}
 	if later {
-		reaching = append(reaching, b.own[next:]...)
+		reaching = append(reaching, atMost(b.own[next:])...)
 	}
 	if loop := outerLoop(at, sure); !loop.IsNil() {
-		reaching = append(reaching, b.own[firstFrom(b.own, loop.Start()):firstFrom(b.own, loop.End())]...)
+		reaching = append(reaching, atMost(b.own[firstFrom(b.own, loop.Start()):firstFrom(b.own, loop.End())])...)
 	}
 	slices.SortFunc(reaching, func(a, b python.Node) int { return a.Start() - b.Start() })
 	return slices.Compact(reaching)
@@ -74,6 +77,8 @@ func (f *Flow) bindingsOf(sym *python.Symbol) bindings {
 	f.split[sym] = b
 	return b
 }
+
+func atMost(nodes []python.Node) []python.Node { return nodes[:min(len(nodes), maxReaching)] }
 
 func firstFrom(nodes []python.Node, offset int) int {
 	return sort.Search(len(nodes), func(i int) bool { return nodes[i].Start() >= offset })

@@ -107,6 +107,8 @@ func (s *summary) add(f *Flow, key string, values Values, depth int) {
 			return Values{{Kind: v.Kind, Text: strings.Clone(v.Text)}}
 		})
 	case depth == maxSteps:
+	case len(values) == 1 && f.importsArgument(values[0].Node):
+		s.values[key] = Values{{Kind: importer}}
 	case values.Has(Func):
 		s.add(f, join(key, callStep), values.flatMap(func(v Value) Values {
 			if v.Kind != Func {
@@ -129,7 +131,7 @@ func (s *summary) lookup(steps []string) (Values, []string) {
 		}
 	}
 	if _, bound := s.values[steps[0]]; !bound && s.star != "" {
-		return pathValue(s.star, 0), steps
+		return pathValue(s.star, Starred), steps
 	}
 	return unknown(), nil
 }

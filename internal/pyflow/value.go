@@ -26,6 +26,8 @@ const (
 	Func          // the function defined by Node
 	Instance      // the class defined by Node, or an object of it
 	Sequence      // the tuple, list or set written out by Node
+	Mapping       // the dictionary written out by Node
+	importer      // a function that imports the module named by its first argument
 )
 
 // Via records how a value got to where it is used.
@@ -41,6 +43,8 @@ const (
 	Busy
 	// Listed marks a module named by one of several candidate strings.
 	Listed
+	// Starred marks a name that another file of the project has from a star import.
+	Starred
 )
 
 // Value is one thing that an expression may be.

@@ -50,6 +50,8 @@ type pass struct {
 	seams []finding.Seam
 	// oldArms holds the arms of working fallbacks, which serve old hosts and must stay as they are.
 	oldArms map[python.Node]bool
+	// keptProbes holds the probes that working fallbacks rely on, and stubbedIn what each function stubs.
+	keptProbes, stubbedIn map[bond]bool
 }
 
 // verdictAt is a reference that will be reported.
@@ -65,6 +67,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p := &pass{Analyzer: a, name: file.Name, file: a.parser.Parse(src), place: pyflow.Place{Path: file.Path, Root: file.Root}}
 	p.flow = a.project.Flow(p.file, p.place)
 	p.context = pyref.NewContext(p.flow)
+	p.oldArms, p.keptProbes, p.stubbedIn = map[python.Node]bool{}, map[bond]bool{}, map[bond]bool{}
 	p.inHost = a.project.InHost(p.place)
 
 	a.refs = pyref.Collect(p.flow, p, a.refs)

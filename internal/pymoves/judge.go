@@ -16,13 +16,11 @@ import (
 
 // judge decides which references are findings, and of what rule and severity.
 func (p *pass) judge(refs []pyref.Ref) {
-	var stubbed map[manifest.Symbol]bool
+	stubbed := map[manifest.Symbol]bool{}
 	for _, ref := range refs {
 		if ref.Form == pyref.StubName || ref.Form == pyref.StubModule {
-			if stubbed == nil {
-				stubbed = map[manifest.Symbol]bool{}
-			}
 			stubbed[ref.Symbol] = true
+			p.stubbedIn[bond{pyref.Function(ref.Node), ref.Symbol}] = true
 		}
 	}
 	for i, ref := range refs {
@@ -90,8 +88,11 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 	}
 	var fallback pyref.Fallback
 	if verdict.Status == resolve.Moved {
-		if fallback = p.context.Fallback(ref, verdict.To); fallback.Works {
-			p.keepArm(fallback.Arm)
+		if fallback = p.context.Fallback(ref, verdict.Move); fallback.Cover == pyref.Covered {
+			p.oldArms[fallback.Arm] = true
+			if ref.Soft {
+				p.keptProbes[bondOfProbe(ref, verdict.From)] = true
+			}
 			return
 		}
 	}
@@ -112,23 +113,20 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 		c.severity = finding.Warning
 		c.Reason = "this project has " + verdict.From.String() + " itself, in " + filepath.ToSlash(name) + ", so the import may mean that"
 		c.Advice = "if it means the project's own, make the import relative"
-	case fallback.Gated:
+	case fallback.Cover == pyref.Gated:
 		c.severity = finding.Warning
 		c.Reason = "the other branch uses the new path, but is chosen by a test that does not ask the host"
 		c.Advice = "a version number does not tell the layout; try the new import and fall back on ImportError"
-	case fallback.Miscaught:
-		c.Reason = "a handler here gets the new path, but does not take over when this fails"
-		c.Advice = "catch " + ref.Raises() + " there, and bind the same name"
+	case fallback.Cover == pyref.Miswired:
+		c.Reason = "another arm gets the new path, but does not take over when this one fails"
+		c.Advice = "try the new path first, fall back on ImportError, and bind the same names in both arms"
+	case ref.Form == pyref.FromImport && pyflow.ImportedModule(ref.Node.Parent()) != ref.Symbol.Module:
+		c.Reason = "it comes through a star import in another file"
+	case p.stubbedIn[bond{pyref.Function(ref.Node), manifest.Symbol{Module: ref.Symbol.Module}}] && ref.Form != pyref.InString:
+		c.Reason, c.Advice = "the same code puts a stand-in in the module's place", "change the stand-in and this together"
 	case ref.Form == pyref.StarName && slices.ContainsFunc(ref.Values, func(v pyflow.Value) bool { return !p.resolver.Owns(pyflow.Root(v.Text)) }):
 		c.severity, c.Reason = finding.Warning, "another star import may provide this name"
 	}
-}
-
-func (p *pass) keepArm(arm python.Node) {
-	if p.oldArms == nil {
-		p.oldArms = map[python.Node]bool{}
-	}
-	p.oldArms[arm] = true
 }
 
 // namedByImport reports whether ref is the "a.b" that an "import a.b" brought in, which is reported there.

@@ -55,6 +55,8 @@ func (p *pass) obstacle(c *verdictAt) string {
 		return "the move needs a person's judgement"
 	case len(p.file.Errors) > 0:
 		return "the file does not parse"
+	case p.keptProbes[bond{Symbol: c.From}], p.keptProbes[bond{pyref.Function(c.Node), c.From}]:
+		return "a probe of the old path chooses between old and new hosts here"
 	}
 	for n := c.Node; len(p.oldArms) > 0 && !n.IsNil(); n = n.Parent() {
 		if p.oldArms[n] {
@@ -71,9 +73,19 @@ type bond struct {
 	manifest.Symbol
 }
 
+// bondOfProbe ties a probe to the uses of its name in its function, or in the whole file if its answer gets out.
+func bondOfProbe(probe pyref.Ref, sym manifest.Symbol) bond {
+	function, stmt := pyref.Function(probe.Node), probe.Node.Statement()
+	local := stmt.Kind() != python.Assign || stmt.First().Symbol().Scope() == stmt.Scope()
+	if function.Kind() == python.Module || stmt.Kind() == python.Return || !local {
+		return bond{Symbol: sym}
+	}
+	return bond{function, sym}
+}
+
 // declineTogether spreads each refusal to what must change with it or not at all:
 //   - a patch, and the reads of the same name that save or wrap it;
-//   - a probe, the other uses of its name, and the module's uses in the same function;
+//   - a probe, the uses that its answer can guard, and the module's uses in the same function;
 //   - a module that moved whole, and those of its names that did not go with it.
 func (p *pass) declineTogether(errors []*verdictAt) {
 	bonds := map[bond]bool{}
@@ -82,7 +94,7 @@ func (p *pass) declineTogether(errors []*verdictAt) {
 		case c.Patch, c.From.Name == "":
 			bonds[bond{Symbol: c.From}] = true
 		case c.Soft:
-			bonds[bond{Symbol: c.From}] = true
+			bonds[bondOfProbe(c.Ref, c.From)] = true
 			bonds[bond{pyref.Function(c.Node), manifest.Symbol{Module: c.From.Module}}] = true
 		}
 	}

@@ -13,10 +13,15 @@ func IsQuotedType(n python.Node) bool {
 		switch parent.Kind() {
 		case python.Subscript:
 			generic := parent.First().Name()
+			if generic == "Optional" || generic == "Union" {
+				return true // in an alias too
+			}
 			if generic == "Literal" || generic == "Annotated" && child.Kind() == python.Tuple && !child.First().Contains(n) {
 				return false
 			}
 		case python.Tuple, python.List, python.Binary, python.Paren:
+		case python.Keyword:
+			return parent.Name() == "bound" && parent.Parent().First().Name() == "TypeVar"
 		case python.Call:
 			return parent.First().Next() == child && parent.First().Name() == "cast"
 		default:

@@ -1,9 +1,11 @@
 package pyref
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
@@ -56,7 +58,9 @@ func anyNode(n python.Node, is func(python.Node) bool) (found bool) {
 
 // binds reports whether the code at n binds sym.
 func binds(n python.Node, sym *python.Symbol) bool {
-	return sym != nil && slices.ContainsFunc(sym.Bindings(), n.Contains)
+	bindings := sym.Bindings()
+	i, _ := slices.BinarySearchFunc(bindings, n.Start(), func(b python.Node, offset int) int { return b.Start() - offset })
+	return i < len(bindings) && n.Contains(bindings[i])
 }
 
 // setIn reports whether a test reads a variable that the statement binds.
@@ -64,19 +68,116 @@ func setIn(test, stmt python.Node) bool {
 	return anyNode(test, func(n python.Node) bool { return n.Kind() == python.Name && binds(stmt, n.Symbol()) })
 }
 
-// probes reports whether a test asks what the host has: directly, or through a flag that an attempt has set.
-func (c *Context) probes(test python.Node) bool {
-	isProbe := func(n python.Node) bool {
-		name := n.First().Name()
-		return n.Kind() == python.Call && (name == "hasattr" || name == "getattr" || name == "find_spec")
+func isProbe(n python.Node) bool {
+	name := n.First().Name()
+	return n.Kind() == python.Call && (name == "hasattr" || name == "getattr" || name == "find_spec")
+}
+
+// exitsOf returns the statements of a block that leave it when their first clause succeeds.
+func (c *Context) exitsOf(block python.Node) []python.Node {
+	exits, ok := c.exits[block]
+	if ok {
+		return exits
 	}
-	return anyNode(test, func(n python.Node) bool {
-		if n.Kind() != python.Name {
-			return isProbe(n)
+	for stmt := range block.Children() {
+		switch kind := stmt.Kind(); {
+		case kind == python.Try && (pyflow.Leaves(stmt.First()) || pyflow.Leaves(pyflow.TryElse(stmt))),
+			kind == python.With && pyflow.Leaves(stmt.Last()),
+			kind == python.If && pyflow.Leaves(stmt.Child(1)):
+			exits = append(exits, stmt)
 		}
-		return slices.ContainsFunc(c.flow.Reaching(n.Symbol(), n), func(b python.Node) bool {
-			owner := b.Statement().Parent().Parent().Kind()
-			return b.Kind() != python.Param && (owner == python.Try || owner == python.Handler || b.Kind() == python.Name && anyNode(b.Parent(), isProbe))
-		})
-	})
+	}
+	c.exits[block] = exits
+	return exits
+}
+
+// era is the layout of the host that a test stands for when it is true.
+type era int8
+
+const (
+	oldHost era = -1
+	anyHost era = 0
+	newHost era = 1
+)
+
+// armFor returns the arm of a branch that runs on the given host, or nil if its test does not tell hosts apart.
+func (s search) armFor(branch python.Node, host era) python.Node {
+	meant := s.eraOf(testOf(branch), 0)
+	if meant == anyHost {
+		return python.Node{}
+	}
+	return armOf(branch, meant == host)
+}
+
+// armGets reports whether an arm gets the new path. After a body that leaves, what follows is the missing else.
+func (s search) armGets(branch, arm python.Node) bool {
+	if arm.Exists() || !pyflow.Leaves(branch.Child(1)) {
+		return s.gets(arm, s.wanted)
+	}
+	for i, next := 0, branch.Next(); i < nearby && !next.IsNil(); i, next = i+1, next.Next() {
+		if s.gets(next, s.wanted) {
+			return true
+		}
+	}
+	return false
+}
+
+// eraOf says which host makes a test true: it probes one of the two paths, or reads a flag that was set so.
+func (s search) eraOf(test python.Node, depth int) era {
+	const deepest = 4
+	test, negated := condition(test)
+	meant := anyHost
+	switch kind := test.Kind(); {
+	case depth > deepest:
+	case kind == python.Compare && test.Last().Text() == "None":
+		meant = s.eraOf(test.First(), depth+1)
+	case kind == python.And:
+		meant = cmp.Or(s.eraOf(test.Last(), depth+1), s.eraOf(test.First(), depth+1))
+	case kind == python.NamedExpr, pyflow.IsBuiltinCall(test, "callable"), pyflow.IsBuiltinCall(test, "bool"):
+		meant = s.eraOf(test.Last(), depth+1)
+	case kind == python.Call && test.First().Name() == "find_spec":
+		name, _ := pyflow.Argument(test, 0, "name").StringValue()
+		meant = s.eraOfPaths(func(path string) bool { return path == name })
+	default:
+		paths := s.fetched(test)
+		meant = s.eraOfPaths(func(path string) bool { return slices.Contains(paths, path) })
+		if meant == anyHost && kind == python.Name {
+			meant = s.eraOfFlag(test, depth)
+		}
+	}
+	if negated != absent(test) {
+		return -meant
+	}
+	return meant
+}
+
+// eraOfPaths says on which host a fetch succeeds.
+func (s search) eraOfPaths(fetches func(path string) bool) era {
+	switch {
+	case fetches(s.from.String()):
+		return oldHost
+	case fetches(s.to.String()), fetches(s.to.Module):
+		return newHost
+	}
+	return anyHost
+}
+
+// eraOfFlag says on which host a variable is true: it holds a probe's answer, or a try sets it after an import.
+func (s search) eraOfFlag(flag python.Node, depth int) era {
+	for _, b := range s.flow.Reaching(flag.Symbol(), flag) {
+		stmt := b.Statement()
+		if stmt.Kind() != python.Assign && stmt.Kind() != python.AnnAssign {
+			continue
+		}
+		meant := s.eraOf(stmt.Last(), depth+1)
+		if try := stmt.Parent().Parent(); try.Kind() == python.Try && stmt.Last().Kind() == python.Constant {
+			if meant = s.eraOfPaths(func(path string) bool { return s.attempts(try.First(), path) }); stmt.Last().Text() != "True" {
+				meant = -meant
+			}
+		}
+		if meant != anyHost {
+			return meant
+		}
+	}
+	return anyHost
 }

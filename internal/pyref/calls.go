@@ -24,7 +24,7 @@ func (c *collector) call(n python.Node) {
 			soft := name == "hasattr" || !pyflow.Argument(n, 2, "").IsNil()
 			c.byName(Ref{Node: n, Soft: soft}, pyflow.Argument(n, 0, ""), pyflow.Argument(n, 1, ""))
 		}
-	case "vars":
+	case "vars", "dir":
 		c.namespace(n, pyflow.Argument(n, 0, ""))
 	case "find_spec":
 		c.namedModule(Ref{Form: NamedModule, Node: n, Soft: true}, pyflow.Argument(n, 0, "name"))

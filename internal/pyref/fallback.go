@@ -2,69 +2,136 @@ package pyref
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
+// Cover says how well other code stands in for an old reference on a new host.
+type Cover uint8
+
+// The degrees of cover, from least to most.
+const (
+	// Uncovered means that nothing else gets the symbol from its new home.
+	Uncovered Cover = iota
+	// Miswired means that another arm gets it, but does not take over when the old one fails.
+	Miswired
+	// Gated means that the arm is chosen by a test which we cannot judge, such as a version number.
+	Gated
+	// Covered means that another arm, reached by the exception really raised or by a probe, gets it.
+	Covered
+)
+
 // Fallback describes the code that stands in for an old reference on a new host.
 type Fallback struct {
-	// Works is set when another arm, reached by the exception really raised or
-	// by a probe, gets the same symbol from its new home.
-	Works bool
-	// Gated is set when the other arm is chosen by a test that we cannot judge, such as a version number.
-	Gated bool
-	// Miscaught is set when a handler gets the new symbol but does not catch the exception really raised.
-	Miscaught bool
+	Cover Cover
 	// Arm is the code that holds the old reference and serves old hosts, if it is apart from the rest.
 	Arm python.Node
+}
+
+func (f Fallback) or(other Fallback) Fallback {
+	if other.Cover > f.Cover {
+		return other
+	}
+	return f
 }
 
 // nearby bounds how many statements away the other arm of a fallback may be.
 const nearby = 4
 
-// Fallback looks for the code that gets to, the new home of the reference's symbol.
-func (c *Context) Fallback(r Ref, to manifest.Symbol) Fallback {
+// search is the look for one move's fallback.
+type search struct {
+	*Context
+	from, to manifest.Symbol
+	// wanted is the dotted path that the other arm must get.
+	wanted string
+}
+
+// Fallback looks for the code that gets the new home of the reference's symbol.
+func (c *Context) Fallback(r Ref, move manifest.Move) Fallback {
 	if r.quoted != nil {
-		return r.quoted.context.Fallback(r.quoted.ref, to)
+		return r.quoted.context.Fallback(r.quoted.ref, move)
 	}
-	path := to.String()
 	if r.Patch {
 		// Patching the new home too proves nothing: a reader may hold its own copy of the name.
 		return Fallback{}
 	}
-	if c.prefersNew(r, to) {
-		return Fallback{Works: true}
-	}
-	if arm, ok := c.afterFailure(r, path); ok {
-		return Fallback{Works: true, Arm: arm}
-	}
-	return c.afterAttempt(r, path)
+	s := search{c, move.From, move.To, move.To.String()}
+	return s.eitherModule(r).or(s.around(r)).or(s.aroundCalls(r))
 }
 
-// prefersNew reports whether the module expression is the new module wherever that exists.
-func (c *Context) prefersNew(r Ref, to manifest.Symbol) bool {
-	fresh, old := r.Values.Index(to.Module), r.Values.Index(r.Symbol.Module)
-	if fresh < 0 || old < 0 || to.Name != r.Symbol.Name {
+func (s search) around(r Ref) Fallback {
+	if r.Soft {
+		return s.afterProbe(r.Node).or(s.afterAttempt(r))
+	}
+	return s.afterFailure(r).or(s.afterAttempt(r))
+}
+
+// aroundCalls judges a reference in a function that is only ever called as the old arm of a fallback.
+func (s search) aroundCalls(r Ref) Fallback {
+	const mostCalls = 8
+	body, calls := Function(r.Node), 0
+	if body.Parent().Kind() != python.FunctionDef || body.Parent().Scope().Kind == python.ClassScope {
+		return Fallback{}
+	}
+	for use := range body.Parent().Symbol().Uses() {
+		call := r
+		call.Node = use.Parent()
+		if calls++; calls > mostCalls || call.Node.Kind() != python.Call || s.around(call).Cover != Covered {
+			return Fallback{}
+		}
+	}
+	if calls == 0 {
+		return Fallback{}
+	}
+	return Fallback{Covered, body}
+}
+
+// eitherModule judges a module expression that may be the old module or the new one.
+func (s search) eitherModule(r Ref) Fallback {
+	fresh, old := r.Values.Index(s.to.Module), r.Values.Index(r.Symbol.Module)
+	if fresh < 0 || old < 0 || s.to.Name != r.Symbol.Name {
+		return Fallback{}
+	}
+	standby := func(i int) bool { return r.Values[i].Via&pyflow.Standby != 0 }
+	onlyStandby := !slices.ContainsFunc(r.Values, func(v pyflow.Value) bool {
+		return v.Text == r.Symbol.Module && v.Via&pyflow.Standby == 0
+	})
+	switch {
+	case r.Form == StarName, onlyStandby && !standby(fresh), s.newBindingWins(r):
+		return Fallback{Cover: Covered}
+	case r.Values[old].Via&pyflow.Listed != 0:
+		if r.Soft || !s.Catcher(r.Node, r.Raises()).IsNil() || fresh < old && !inLoop(r.Node) {
+			return Fallback{Cover: Covered}
+		}
+		return Fallback{}
+	case standby(fresh) && !standby(old):
+		return Fallback{Cover: Miswired} // the old module still imports, so its standby is never used
+	}
+	return Fallback{Cover: Gated}
+}
+
+// newBindingWins reports whether, on a new host, each binding of the module
+// variable to the old module is skipped, or is overwritten by one to the new.
+func (s search) newBindingWins(r Ref) bool {
+	if r.Base.Kind() != python.Name {
 		return false
 	}
-	if r.Form == StarName {
-		return true
-	}
-	tried := r.Soft || !c.Catcher(r.Node, r.Raises()).IsNil()
-	for _, v := range r.Values {
-		if v.Kind != pyflow.Path || v.Text != r.Symbol.Module {
-			continue
+	modules := s
+	modules.wanted = s.to.Module
+	wins := true
+	for _, b := range s.flow.Reaching(r.Base.Symbol(), r.Base) {
+		switch values := s.flow.Bound(b); {
+		case values.Index(s.from.Module) >= 0:
+			wins = wins && modules.afterAttempt(Ref{Form: ImportModule, Node: b}).Cover == Covered
+		case values.Index(s.to.Module) >= 0:
+			block := b.Statement().Parent()
+			owner := block.Parent()
+			wins = wins || owner.Kind() == python.Try && owner.First() == block || s.armFor(owner, newHost) == block
 		}
-		standby := v.Via&pyflow.Standby != 0 && r.Values[fresh].Via&pyflow.Standby == 0
-		listed := v.Via&pyflow.Listed != 0 && (tried || fresh < old && !inLoop(r.Node))
-		if !standby && !listed {
-			return false
-		}
 	}
-	return true
+	return wins
 }
 
 func inLoop(n python.Node) bool {
@@ -76,218 +143,153 @@ func inLoop(n python.Node) bool {
 	return false
 }
 
-// afterFailure reports whether the old path is tried first, and its failure leads to the new one.
-func (c *Context) afterFailure(r Ref, path string) (arm python.Node, ok bool) {
-	if r.Soft {
-		return python.Node{}, c.afterProbe(r.Node, path)
-	}
-	catcher := c.Catcher(r.Node, r.Raises())
-	switch catcher.Kind() {
-	case python.Handler:
-		try := catcher.Parent()
-		if c.gets(catcher, path) {
-			return try.First(), c.bindsSame(r, try.First(), catcher)
+// afterFailure judges an old path that is tried first, by where its failure leads.
+func (s search) afterFailure(r Ref) Fallback {
+	catcher := s.Catcher(r.Node, r.Raises())
+	attempt, body := catcher, catcher.Last()
+	if catcher.Kind() == python.Handler {
+		attempt, body = catcher.Parent(), catcher.Parent().First()
+		if s.gets(catcher, s.wanted) && s.bindsSame(r, body, catcher, true) {
+			return Fallback{Covered, body}
 		}
-		return try.First(), !pyflow.Leaves(catcher.Last()) && c.retried(r, try, path)
-	case python.With:
-		return catcher.Last(), c.retried(r, catcher, path)
+		if pyflow.Leaves(catcher.Last()) {
+			return Fallback{}
+		}
 	}
-	return python.Node{}, false
-}
-
-// retried reports whether the statements after a failed attempt get path, either
-// because success would have returned or under a test of what the attempt set.
-func (c *Context) retried(r Ref, attempt python.Node, path string) bool {
-	body := attempt.First()
-	if attempt.Kind() == python.With {
-		body = attempt.Last()
-	}
+	// The next statements try again: because success would have returned, or under a test of what the attempt set.
 	for i, next := 0, attempt.Next(); i < nearby && !next.IsNil(); i, next = i+1, next.Next() {
 		retries := pyflow.Leaves(body) || next.Kind() == python.If && setIn(next.First(), attempt) ||
 			r.Node.Kind() == python.Alias && binds(next, r.Node.Symbol())
-		if retries && c.gets(next, path) {
-			return true
+		if retries && s.gets(next, s.wanted) {
+			return Fallback{Covered, body}
 		}
 	}
-	return false
+	return Fallback{}
 }
 
-// afterProbe reports whether the new path is what a probe's caller turns to when the probe finds nothing.
-func (c *Context) afterProbe(probe python.Node, path string) bool {
-	if probe.Kind() == python.Call && c.gets(pyflow.Argument(probe, 2, ""), path) {
-		return true
+// afterProbe judges a probe of the old path by what its caller turns to when it finds nothing.
+func (s search) afterProbe(probe python.Node) Fallback {
+	const mostUses = 16
+	answers := []python.Node{probe}
+	if stmt := probe.Statement(); stmt.Kind() == python.Assign || stmt.Kind() == python.AnnAssign {
+		for use := range stmt.First().Symbol().Uses() {
+			if len(answers) > mostUses {
+				break
+			}
+			answers = append(answers, use)
+		}
 	}
-	stmt := probe.Statement()
-	for child, parent := probe, probe.Parent(); child != stmt; child, parent = parent, parent.Parent() {
-		switch {
-		case parent.Kind() == python.Or && slices.ContainsFunc(slices.Collect(parent.Children()), func(n python.Node) bool { return c.gets(n, path) }):
+	if probe.Kind() == python.Call && s.gets(pyflow.Argument(probe, 2, ""), s.wanted) || slices.ContainsFunc(answers, s.leadsToNew) {
+		return Fallback{Cover: Covered}
+	}
+	return Fallback{}
+}
+
+// leadsToNew reports whether a probe's answer is followed, when it is no, by code that gets the new path.
+func (s search) leadsToNew(answer python.Node) bool {
+	for n := answer; !n.IsNil() && !n.IsStatement(); n = n.Parent() {
+		switch parent := n.Parent(); {
+		case parent.Kind() == python.Or && s.gets(n.Next(), s.wanted):
 			return true
-		case child == testOf(parent):
-			_, negated := condition(child)
-			if absent(child) {
-				negated = !negated
-			}
-			if c.gets(armOf(parent, negated), path) {
-				return true
-			}
-			return parent.Kind() == python.If && !negated && pyflow.Leaves(parent.Child(1)) && c.getsSoon(parent, path)
+		case n == testOf(parent):
+			arm := s.armFor(parent, newHost)
+			return !arm.IsNil() && s.armGets(parent, arm)
 		}
-	}
-	// The result is kept, and tested a little later.
-	for i, next := 0, stmt.Next(); i < nearby && !next.IsNil(); i, next = i+1, next.Next() {
-		if next.Kind() != python.If || !setIn(next.First(), stmt) {
-			continue
-		}
-		_, negated := condition(next.First())
-		negated = negated != absent(next.First())
-		return c.gets(armOf(next, negated), path) || !negated && pyflow.Leaves(next.Child(1)) && c.getsSoon(next, path)
 	}
 	return false
 }
 
 // afterAttempt looks for an attempt at the new path whose success keeps the old reference from running.
-func (c *Context) afterAttempt(r Ref, path string) Fallback {
-	var doubtful Fallback
-	for child, parent := r.Node, r.Node.Parent(); !parent.IsNil(); child, parent = parent, parent.Parent() {
+func (s search) afterAttempt(r Ref) (best Fallback) {
+	for child, parent := r.Node, r.Node.Parent(); !parent.IsNil() && best.Cover < Covered; child, parent = parent, parent.Parent() {
 		switch parent.Kind() {
 		case python.Try:
-			if child.Kind() == python.Handler && c.gets(parent.First(), path) && c.bindsSame(r, child, parent.First()) {
-				return Fallback{Works: true, Arm: child}
-			}
-			for handler := child.Next(); child == parent.First() && handler.Kind() == python.Handler; handler = handler.Next() {
-				doubtful.Miscaught = doubtful.Miscaught || c.gets(handler, path)
-			}
+			best = best.or(s.otherClause(r, child))
 		case python.Or:
-			if child != parent.First() && c.gets(parent.First(), path) {
-				return Fallback{Works: true}
+			if child != parent.First() && s.gets(parent.First(), s.wanted) {
+				best.Cover = Covered
 			}
 		case python.If, python.IfExp:
-			if found := c.otherBranch(r, child, path); found.Works {
-				return found
-			} else if found.Gated {
-				doubtful = found
+			if child != testOf(parent) {
+				best = best.or(Fallback{s.otherBranch(parent, child), child})
 			}
 		case python.Block:
-			if c.returnsEarlier(child, path) {
-				return Fallback{Works: true, Arm: child}
-			}
+			best = best.or(Fallback{s.earlierExit(child), child})
 		}
 	}
-	return doubtful
+	return best
+}
+
+// otherClause judges a Try, one of whose clauses holds the old reference.
+func (s search) otherClause(r Ref, clause python.Node) Fallback {
+	body := clause.Parent().First()
+	if clause.Kind() == python.Handler && s.catchesAbsence(clause) && s.attempts(body, s.wanted) {
+		if s.bindsSame(r, clause, body, false) {
+			return Fallback{Covered, clause}
+		}
+		return Fallback{Cover: Miswired}
+	}
+	for handler := clause.Next(); clause == body && handler.Kind() == python.Handler; handler = handler.Next() {
+		if s.attempts(handler, s.wanted) {
+			return Fallback{Cover: Miswired}
+		}
+	}
+	return Fallback{}
+}
+
+func (s search) catchesAbsence(handler python.Node) bool {
+	types := handler.First()
+	return !types.Exists() || s.catches(types, "ModuleNotFoundError", 0) || s.catches(types, "AttributeError", 0)
 }
 
 // otherBranch judges an If or IfExp, one of whose arms holds the old reference.
-func (c *Context) otherBranch(r Ref, arm python.Node, path string) Fallback {
-	branch := arm.Parent()
+func (s search) otherBranch(branch, arm python.Node) Cover {
 	test := testOf(branch)
-	if arm == test {
-		return Fallback{}
+	other := s.armGets(branch, armOf(branch, arm != armOf(branch, true)))
+	switch old := s.armFor(branch, oldHost); {
+	case old == arm && (other || s.gets(test, s.wanted)):
+		return Covered
+	case !other:
+		return Uncovered
+	case !old.IsNil(), anyNode(test, isProbe):
+		return Miswired
 	}
-	_, negated := condition(test)
-	onFailure := (arm == armOf(branch, true)) == (negated != absent(test))
-	if onFailure && c.gets(test, path) {
-		return Fallback{Works: true, Arm: arm}
-	}
-	other := c.gets(armOf(branch, arm != armOf(branch, true)), path)
-	// Under a probe of the old name, the old name is there.
-	if !onFailure && c.gets(test, r.Symbol.String()) && (other || pyflow.Leaves(arm) && c.getsSoon(branch, path)) {
-		return Fallback{Works: true, Arm: arm}
-	}
-	return Fallback{Works: other && c.probes(test), Gated: other, Arm: arm}
+	return Gated
 }
 
-// returnsEarlier reports whether a statement shortly before stmt gets path and leaves when that works.
-func (c *Context) returnsEarlier(stmt python.Node, path string) bool {
-	block := stmt.Parent()
-	if block.Parent().Kind() != python.FunctionDef {
-		return false
-	}
-	const shortFunction = 4 * nearby
-	for i, before := 0, block.First(); before != stmt && i < shortFunction; i, before = i+1, before.Next() {
-		var leaves bool
-		switch before.Kind() {
-		case python.Try:
-			leaves = pyflow.Leaves(before.First()) || pyflow.Leaves(pyflow.TryElse(before))
-		case python.With:
-			leaves = pyflow.Leaves(before.Last())
-		case python.If:
-			_, negated := condition(before.First())
-			leaves = negated == absent(before.First()) && pyflow.Leaves(before.Child(1)) &&
-				(c.probes(before.First()) || c.gets(before.First(), path))
-		}
-		if leaves && c.gets(before, path) {
-			return true
+// earlierExit judges the statements shortly before stmt that get the new path and leave when that works.
+func (s search) earlierExit(stmt python.Node) (best Cover) {
+	exits := s.exitsOf(stmt.Parent())
+	end, _ := slices.BinarySearchFunc(exits, stmt.Start(), func(n python.Node, offset int) int { return n.Start() - offset })
+	for _, exit := range exits[max(end-nearby, 0):end] {
+		switch {
+		case exit.Kind() != python.If:
+			if s.attempts(exit, s.wanted) {
+				return Covered
+			}
+		case !exit.Last().Exists():
+			best = max(best, s.otherBranch(exit, exit.Last()))
 		}
 	}
-	return false
+	return best
 }
 
-func (c *Context) getsSoon(stmt python.Node, path string) bool {
-	for i, next := 0, stmt.Next(); i < nearby && !next.IsNil(); i, next = i+1, next.Next() {
-		if c.gets(next, path) {
-			return true
-		}
-	}
-	return false
-}
-
-// bindsSame reports whether the other arm binds what the old import does, if the code after them needs it.
-func (c *Context) bindsSame(r Ref, arm, other python.Node) bool {
-	sym := r.Node.Symbol()
-	if r.Form != FromImport || sym == nil || binds(other, sym) {
+// bindsSame reports whether the other arm binds what the old import does, where the code after them needs it.
+// If the import is tried first, its failure loses every name of its statement.
+func (s search) bindsSame(r Ref, arm, other python.Node, triedFirst bool) bool {
+	if r.Node.Kind() != python.Alias || r.Form != FromImport {
 		return true
 	}
-	for use := range sym.Uses() {
-		if !arm.Contains(use) && !arm.Parent().Contains(use) && slices.Contains(c.flow.Reaching(sym, use), r.Node) {
-			return false
+	for alias := range r.Node.Parent().Children() {
+		sym := alias.Symbol()
+		if sym == nil || alias != r.Node && !triedFirst || binds(other, sym) {
+			continue
+		}
+		for use := range sym.Uses() {
+			if !arm.Parent().Contains(use) && slices.Contains(s.flow.Reaching(sym, use), alias) {
+				return false
+			}
 		}
 	}
 	return true
-}
-
-// gets reports whether the code at n fetches the dotted path, or something inside it.
-func (c *Context) gets(n python.Node, path string) bool {
-	paths, ok := c.gotten[n]
-	if !ok {
-		paths = map[string]bool{}
-		n.Walk(func(n python.Node) bool {
-			for _, gotten := range c.fetched(n) {
-				for ; gotten != "" && !paths[gotten]; gotten = gotten[:max(strings.LastIndexByte(gotten, '.'), 0)] {
-					paths[gotten] = true
-				}
-			}
-			return true
-		})
-		c.gotten[n] = paths
-	}
-	return paths[path]
-}
-
-// fetched returns the dotted paths that one node imports, reads or probes.
-func (c *Context) fetched(n python.Node) (paths []string) {
-	var values pyflow.Values
-	switch n.Kind() {
-	case python.Alias:
-		if n.Parent().Kind() == python.Import {
-			return []string{pyflow.ImportedModule(n)}
-		}
-		values = c.flow.Of(n)
-	case python.Name, python.Attribute, python.Subscript:
-		values = c.flow.Of(n)
-	case python.Call:
-		if !pyflow.IsBuiltinCall(n, "hasattr") {
-			values = c.flow.Of(n)
-			break
-		}
-		name, _ := pyflow.Argument(n, 1, "").StringValue()
-		for _, module := range c.fetched(pyflow.Argument(n, 0, "")) {
-			paths = append(paths, module+"."+name)
-		}
-	}
-	for _, v := range values {
-		if v.Kind == pyflow.Path {
-			paths = append(paths, v.Text)
-		}
-	}
-	return paths
 }

@@ -10,11 +10,12 @@ import (
 type Context struct {
 	flow   *pyflow.Flow
 	gotten map[python.Node]map[string]bool
+	exits  map[python.Node][]python.Node
 }
 
 // NewContext returns the Context for a file.
 func NewContext(flow *pyflow.Flow) *Context {
-	return &Context{flow: flow, gotten: map[python.Node]map[string]bool{}}
+	return &Context{flow: flow, gotten: map[python.Node]map[string]bool{}, exits: map[python.Node][]python.Node{}}
 }
 
 // Raises returns the exception that the reference raises once its symbol is gone.
@@ -96,10 +97,23 @@ func (c *Context) catches(types python.Node, exception string, depth int) bool {
 // Swallower returns the Catcher that keeps the reference's failure from being seen, if any.
 func (c *Context) Swallower(r Ref) python.Node {
 	catcher := c.Catcher(r.Node, r.Raises())
-	for catcher.Kind() == python.Handler && catcher.Last().Last().Kind() == python.Raise {
+	for catcher.Kind() == python.Handler && aborts(catcher.Last()) {
 		catcher = c.Catcher(catcher.Parent(), r.Raises())
 	}
 	return catcher
+}
+
+// aborts reports whether a block ends by raising or by exiting the process.
+func aborts(block python.Node) bool {
+	last := block.Last()
+	return last.Kind() == python.Raise || last.Kind() == python.ExprStmt && last.First().First().Name() == "exit"
+}
+
+// insisted reports whether a probe that finds nothing leads straight to an exception.
+func insisted(probe python.Node) bool {
+	stmt := probe.Statement()
+	test, negated := condition(stmt.First())
+	return test == probe && (stmt.Kind() == python.Assert && !negated || stmt.Kind() == python.If && aborts(armOf(stmt, negated)))
 }
 
 // Effect says how the reference shows that its symbol is gone.
@@ -121,7 +135,7 @@ func (c *Context) Effect(r Ref) finding.Effect {
 			effect = finding.Call
 		}
 	}
-	if r.Soft || !c.Swallower(r).IsNil() {
+	if r.Soft && !insisted(r.Node) || !c.Swallower(r).IsNil() {
 		return finding.Silent
 	}
 	return effect

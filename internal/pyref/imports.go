@@ -1,6 +1,9 @@
 package pyref
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
@@ -15,7 +18,11 @@ func (c *collector) imports() {
 	for stmt := range c.file.Nodes(python.ImportFrom) {
 		module, direct := c.importedModule(stmt)
 		for alias := stmt.First().Next(); !alias.IsNil() && alias.Name() != "*"; alias = alias.Next() {
-			if name := alias.First().First(); direct && c.watch.Watches(name.Name()) {
+			switch name := alias.First().First(); {
+			case !c.watch.Watches(name.Name()):
+			case !direct:
+				c.throughStar(alias, name)
+			default:
 				c.refs = append(c.refs, Ref{
 					Symbol: manifest.Symbol{Module: module, Name: name.Name()},
 					Form:   FromImport, Node: alias, Span: spanOf(name),
@@ -46,8 +53,34 @@ func (c *collector) starNames() {
 	}
 	for n := range c.file.Nodes(python.Name) {
 		// A star does not bring in private names.
-		if name := n.Name(); name[0] != '_' && c.watch.Watches(name) && n.Symbol() == nil && !pyflow.IsBuiltin(name) {
+		if name := n.Name(); name[0] != '_' && c.watch.Watches(name) && c.leftToStar(n) && !pyflow.IsBuiltin(name) {
 			c.member(Ref{Form: StarName, Node: n, Span: spanOf(n), Values: modules}, name)
+		}
+	}
+}
+
+// leftToStar reports whether a Name reads what a star import bound: the file has no binding
+// of its own, or only ones that come later, or that stand by in case the star import fails.
+func (c *collector) leftToStar(n python.Node) bool {
+	sym := n.Symbol()
+	if n.Has(python.FlagStore|python.FlagDelete) || sym != nil && sym.Scope().Kind != python.ModuleScope {
+		return false
+	}
+	for _, b := range sym.Bindings() {
+		handler := b.Statement().Parent().Parent()
+		standsBy := handler.Kind() == python.Handler && slices.ContainsFunc(c.flow.Stars(), handler.Parent().First().Contains)
+		if !standsBy && (n.Scope() != sym.Scope() || b.Scope() != sym.Scope() || b.Statement().End() <= n.Start()) {
+			return false
+		}
+	}
+	return true
+}
+
+// throughStar lists a name imported from one of the project's files that has it from a star import.
+func (c *collector) throughStar(alias, name python.Node) {
+	for _, v := range c.flow.Of(alias) {
+		if module, ok := strings.CutSuffix(v.Text, "."+name.Name()); ok && v.Via&pyflow.Starred != 0 && c.owned(module) {
+			c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module, Name: name.Name()}, Form: FromImport, Node: alias, Span: spanOf(name)})
 		}
 	}
 }

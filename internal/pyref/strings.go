@@ -35,6 +35,16 @@ func (c *collector) text(n python.Node) {
 		c.sourcePath(n, file)
 	} else if path := strings.Replace(value, ":", ".", 1); c.owned(path) && !c.spoken[n] && pyflow.IsDottedName(path) {
 		c.dotted(Ref{Form: InString, Node: n}, path)
+		c.pair(path, n.Next())
+	}
+}
+
+// pair lists a name that follows its module in a call or a table, as in ("a.b", "name").
+func (c *collector) pair(module string, next python.Node) {
+	kind := next.Parent().Kind()
+	if name, ok := next.StringValue(); ok && (kind == python.Call || kind == python.Tuple) && c.watch.Watches(name) {
+		span, _ := LiteralSpan(next)
+		c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module, Name: name}, Form: InString, Node: next, Span: span})
 	}
 }
 

@@ -1,0 +1,55 @@
+package pyref
+
+import (
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// gets reports whether the code at n fetches the dotted path or something inside it, or reads a variable that holds it.
+func (c *Context) gets(n python.Node, path string) bool {
+	_, ok := c.pathsAt(n)[path]
+	return ok
+}
+
+// attempts is like gets, but for a fetch that can fail there: reading a variable does not count.
+func (c *Context) attempts(n python.Node, path string) bool { return c.pathsAt(n)[path] }
+
+func (c *Context) pathsAt(n python.Node) map[string]bool {
+	paths, ok := c.gotten[n]
+	if ok {
+		return paths
+	}
+	paths = map[string]bool{}
+	n.Walk(func(n python.Node) bool {
+		for _, path := range c.fetched(n) {
+			for ; path != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
+				paths[path] = paths[path] || n.Kind() != python.Name
+			}
+		}
+		return true
+	})
+	c.gotten[n] = paths
+	return paths
+}
+
+// fetched returns the dotted paths that one node imports, reads or probes.
+func (c *Context) fetched(n python.Node) (paths []string) {
+	switch kind := n.Kind(); {
+	case kind == python.Alias && n.Parent().Kind() == python.Import:
+		return []string{pyflow.ImportedModule(n)}
+	case pyflow.IsBuiltinCall(n, "hasattr"):
+		name, _ := pyflow.Argument(n, 1, "").StringValue()
+		for _, module := range c.fetched(pyflow.Argument(n, 0, "")) {
+			paths = append(paths, module+"."+name)
+		}
+	case kind == python.Alias, kind == python.Name, kind == python.Attribute, kind == python.Subscript, kind == python.Call:
+		for _, v := range c.flow.Of(n) {
+			if v.Kind == pyflow.Path {
+				paths = append(paths, v.Text)
+			}
+		}
+	}
+	return paths
+}
