@@ -11,7 +11,11 @@ import (
 )
 
 // binding is one imported thing: "from module import name as local", or without a name "import module as local".
-type binding struct{ module, name, local string }
+type binding struct {
+	module, name, local string
+	// explicit keeps an "as" that repeats the name, which tells type checkers that it is exported.
+	explicit bool
+}
 
 // item returns the part after "import".
 func (b binding) item() string {
@@ -19,7 +23,7 @@ func (b binding) item() string {
 	if thing == "" {
 		thing = b.module
 	}
-	if b.local == "" || b.local == thing {
+	if b.local == "" || b.local == thing && !b.explicit {
 		return thing
 	}
 	return thing + " as " + b.local
@@ -38,7 +42,7 @@ func (b binding) String() string { return b.head() + b.item() }
 // moduleBinding binds local to a module, in the form "from package import module" where there is a package.
 func moduleBinding(module, local string) binding {
 	if dot := strings.LastIndexByte(module, '.'); dot >= 0 {
-		return binding{module[:dot], module[dot+1:], local}
+		return binding{module: module[:dot], name: module[dot+1:], local: local}
 	}
 	return binding{module: module, local: local}
 }
@@ -52,7 +56,7 @@ func targetBinding(move manifest.Move, local string) (binding, bool) {
 	case move.To.Name == "":
 		return moduleBinding(move.To.Module, local), true
 	}
-	return binding{move.To.Module, move.To.Name, local}, true
+	return binding{module: move.To.Module, name: move.To.Name, local: local}, true
 }
 
 // Import returns the statement that gets the target of a move under its old name.
@@ -61,18 +65,43 @@ func Import(move manifest.Move) string {
 	return b.String()
 }
 
-func (p *planner) fromImport(s *Site) {
-	b, ok := targetBinding(s.Move, s.Node.Name())
+// localName returns the name that an alias binds as the file spells it, in the file's encoding.
+func localName(alias python.Node) string {
+	if as := alias.Last(); as.Exists() {
+		return as.Text()
+	}
+	return alias.First().First().Text()
+}
+
+// target returns the binding of the site's new home to local, or declines the site.
+func (s *Site) target(local string) (binding, bool) {
+	b, ok := targetBinding(s.Move, local)
 	if !ok {
 		s.decline("\""+b.String()+"\" cannot bind the name "+s.Node.Name(), "")
-		return
 	}
-	stmt := s.Node.Parent()
-	if b.name == "" && !p.replaceable(stmt) {
+	return b, ok
+}
+
+func (p *planner) fromImport(s *Site) {
+	alias, stmt := s.Node, s.Node.Parent()
+	b, ok := s.target(localName(alias))
+	b.explicit = alias.Last().Name() == s.Symbol.Name
+	switch {
+	case !ok:
+	case b.name == "" && !p.replaceable(stmt):
 		s.decline("the statement shares its line with another and holds comments, which would have no place", "")
-		return
+	case boundTwice(alias):
+		s.decline("the statement binds "+alias.Name()+" to two things, and splitting it could change which one wins", "")
+	default:
+		p.statement(stmt).aliases[alias] = &b
 	}
-	p.statement(stmt).aliases[s.Node] = &b
+}
+
+// boundTwice reports whether the statement of an alias imports something else under the same name.
+func boundTwice(alias python.Node) bool {
+	return slices.ContainsFunc(alias.Symbol().Bindings(), func(b python.Node) bool {
+		return b.Parent() == alias.Parent() && pyflow.ImportedModule(b) != pyflow.ImportedModule(alias)
+	})
 }
 
 // replaceable reports whether the comments inside a statement could move to lines above it.
@@ -88,8 +117,9 @@ func (p *planner) starName(s *Site) {
 		s.decline("another star import may provide this name", "")
 		return
 	}
-	b, _ := targetBinding(s.Move, s.Symbol.Name)
-	p.addAfter(stars[0], b)
+	if b, ok := s.target(s.Node.Text()); ok {
+		p.addAfter(stars[0], b)
+	}
 }
 
 // importedModule repoints an import statement whose module moved whole.
@@ -99,13 +129,13 @@ func (p *planner) importedModule(s *Site) {
 	case alias.Kind() == python.ImportFrom:
 		p.statement(alias).module = to
 	case alias.Last().Exists():
-		p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: alias.Name()}
+		p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: localName(alias)}
 	case !strings.Contains(s.Symbol.Module, "."):
 		if len(alias.Symbol().Bindings()) > 1 && slices.ContainsFunc(alias.Symbol().Bindings(), importsSubmodule) {
 			s.decline("the same name is bound by an import of one of its submodules", "")
 			return
 		}
-		p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: alias.Name()}
+		p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: localName(alias)}
 	default:
 		p.dottedImport(s)
 	}
@@ -114,56 +144,6 @@ func (p *planner) importedModule(s *Site) {
 func importsSubmodule(b python.Node) bool {
 	return b.Kind() == python.Alias && b.Parent().Kind() == python.Import && !b.Last().Exists() &&
 		strings.Contains(pyflow.ImportedModule(b), ".")
-}
-
-// dottedImport repoints "import a.b", and with it each "a.b" that the file spells.
-func (p *planner) dottedImport(s *Site) {
-	alias, sym := s.Node, s.Node.Symbol()
-	old, to := s.Symbol.Module, s.Move.To.Module
-	var chains []use
-	othersNeedRoot := false
-	for root := range sym.Uses() {
-		chain := root
-		for chain.Parent().Kind() == python.Attribute && len(chainText(chain)) < len(old) {
-			chain = chain.Parent()
-		}
-		if chainText(chain) != old {
-			othersNeedRoot = true
-		} else if !p.replaced[chain] {
-			chains = append(chains, use{site: s, at: chain})
-		}
-	}
-	sameRoot := pyflow.Root(to) == sym.Name()
-	switch {
-	case slices.ContainsFunc(sym.Bindings(), func(b python.Node) bool { return b.Kind() != python.Alias }):
-		s.decline(sym.Name()+" is bound in another way too", "")
-	case p.quotes(sym.Scope().Node, old+"."):
-		s.decline("a quoted annotation spells the old module's path", "")
-	case !sameRoot && !p.free(pyflow.Root(to), pyflow.Root(to), sym.Scope(), chains) && !p.rootImported(pyflow.Root(to), alias, chains):
-		s.decline("the name "+pyflow.Root(to)+" is taken", "")
-	default:
-		p.statement(alias.Parent()).aliases[alias] = &binding{module: to}
-		if othersNeedRoot && !sameRoot {
-			p.addAfter(alias.Parent(), binding{module: sym.Name()})
-		}
-		for _, chain := range chains {
-			p.replace(spanOf(chain.at), to)
-		}
-	}
-}
-
-// rootImported reports whether root already means the top-level module of that name, at the import and at every use.
-func (p *planner) rootImported(root string, alias python.Node, uses []use) bool {
-	means := func(u use) bool { return p.flow.OfChain(u.at, root, nil).Only(root) }
-	return means(use{at: alias}) && !slices.ContainsFunc(uses, func(u use) bool { return !means(u) })
-}
-
-// chainText returns "a.b.c" for such an expression, however it is spaced.
-func chainText(n python.Node) string {
-	if n.Kind() == python.Attribute {
-		return chainText(n.First()) + "." + n.Name()
-	}
-	return n.Name()
 }
 
 // quotes reports whether a quoted type at or below n holds text.

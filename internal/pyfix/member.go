@@ -48,6 +48,9 @@ func (p *planner) member(s *Site) {
 		return
 	case p.inlineImport(s):
 		return
+	case !p.uncommented(s.moduleSpan()):
+		s.decline(commentReason, "")
+		return
 	}
 
 	u := use{site: s, at: s.Node}
@@ -67,6 +70,17 @@ func (p *planner) member(s *Site) {
 	p.uses[key] = append(p.uses[key], u)
 }
 
+// moduleSpan returns the text that gives way to the name of the new module.
+func (s *Site) moduleSpan() python.Span {
+	switch {
+	case s.Move.To.Name == "":
+		return python.Span{Start: s.BaseSpan.Start, End: s.End}
+	case s.Base.IsNil():
+		return s.BaseSpan
+	}
+	return spanOf(pyflow.Unparen(s.Base))
+}
+
 func (p *planner) baseText(s *Site) string {
 	if text := p.file.Decode(p.file.Src[s.BaseSpan.Start:s.BaseSpan.End]); pyflow.IsDottedName(text) {
 		return text
@@ -79,10 +93,7 @@ func (p *planner) rootName(s *Site) string {
 	if s.Form == pyref.Annotation {
 		return pyflow.Root(p.baseText(s))
 	}
-	n := s.Base
-	for n.Kind() == python.Attribute {
-		n = n.First()
-	}
+	n := chainRoot(s.Base)
 	if n.Kind() != python.Name {
 		return ""
 	}
@@ -115,8 +126,7 @@ func (p *planner) anchors(s *Site, root *python.Symbol) []python.Node {
 	if root != nil && len(root.Bindings()) > 1 && s.Values.Only(s.Symbol.Module) {
 		// Of "import a.b" and "import a.c", take the one that names the module.
 		for _, b := range root.Bindings() {
-			if importsSubmodule(b) && pyflow.ImportedModule(b) == s.Symbol.Module && b.Scope() == root.Scope() &&
-				b.End() < s.Start && pyflow.Dominates(b, s.Node) {
+			if importsSubmodule(b) && pyflow.ImportedModule(b) == s.Symbol.Module && b.Scope() == root.Scope() && precedes(b, s.Node) {
 				return []python.Node{b}
 			}
 		}
@@ -126,6 +136,10 @@ func (p *planner) anchors(s *Site, root *python.Symbol) []python.Node {
 		kind, values := b.Statement().Kind(), p.flow.Bound(b)
 		simple := kind == python.Import || kind == python.ImportFrom || kind == python.Assign || kind == python.AnnAssign
 		if !simple || b.Parent().Kind() == python.NamedExpr || b.Scope() != root.Scope() || values.Has(pyflow.None) && len(values) > 1 {
+			return nil
+		}
+		// Through another file, as in "shim.kb", the module is imported under a guard and at a time of that file's.
+		if slices.ContainsFunc(values, func(v pyflow.Value) bool { return v.Kind != pyflow.None && !within(s.Symbol.Module, v.Text) }) {
 			return nil
 		}
 		explained = explained || values.Has(pyflow.None)
@@ -140,10 +154,7 @@ func (p *planner) anchors(s *Site, root *python.Symbol) []python.Node {
 // is as good as evaluating the module expression. If not, it declines the site.
 func (p *planner) canImportBefore(s *Site) bool {
 	const assignFirst = "assign the module to a variable on a line of its own, and run fix again"
-	getter := pyflow.Unparen(s.Base)
-	for getter.Kind() == python.Attribute {
-		getter = getter.First()
-	}
+	getter := chainRoot(s.Base)
 	switch {
 	case s.Form == pyref.Annotation:
 		s.decline("the annotation's module has no import to put the new one beside", "")
@@ -151,6 +162,12 @@ func (p *planner) canImportBefore(s *Site) bool {
 		s.decline("the expression that yields the module may do more than import it", assignFirst)
 	case conditional(s.Node):
 		s.decline("the module is not always needed when this statement runs, so it cannot be imported before it", "")
+	case slices.ContainsFunc(p.flow.Reaching(getter.Symbol(), getter), func(b python.Node) bool {
+		return b.Parent().Kind() == python.NamedExpr && b.Statement() == s.Node.Statement()
+	}):
+		s.decline("the same statement gets the module, so its new home cannot be imported before it", assignFirst)
+	case s.Node.Scope().Kind == python.ClassScope:
+		s.decline("an import here would add an attribute to the class", "import the module outside the class, and run fix again")
 	case s.Values.Has(pyflow.None) && s.Soft:
 		s.decline("the module may be None here, and importing its new home would then fail", "")
 	case s.Values.Has(pyflow.None) && p.expectsNone(s):
@@ -196,6 +213,10 @@ func conditional(n python.Node) bool {
 			if parent.Child(1) != n {
 				return true
 			}
+		case python.Param, python.AnnAssign, python.FunctionDef:
+			if isAnnotation(n) {
+				return true
+			}
 		case python.Lambda, python.Handler, python.Case, python.CompFor, python.TypeAlias, python.TypeParams,
 			python.ListComp, python.SetComp, python.DictComp, python.GeneratorExp:
 			return true
@@ -204,49 +225,13 @@ func conditional(n python.Node) bool {
 	return n.Has(python.FlagElif)
 }
 
-// dropUnused removes an import that the plan leaves without a use, where that is provable:
-// inside a function. A module-level name may be imported from elsewhere, so it only gets advice.
-func (p *planner) dropUnused() {
-	left := map[*python.Symbol]int{}
-	var roots []use
-	for _, key := range p.binders {
-		for _, u := range p.uses[key] {
-			if key.root == nil || u.site.Form == pyref.Annotation {
-				continue
-			}
-			if _, seen := left[u.root]; !seen {
-				left[u.root] = len(slices.Collect(u.root.Uses()))
-				roots = append(roots, u)
-			}
-			left[u.root]--
-		}
+// isAnnotation reports whether n is the annotation of a parameter, result or variable, which Python may never evaluate.
+func isAnnotation(n python.Node) bool {
+	switch parent := n.Parent(); parent.Kind() {
+	case python.Param:
+		return parent.First() == n
+	case python.AnnAssign:
+		return parent.Child(1) == n
 	}
-	for _, u := range roots {
-		sym, first := u.root, u.root.Bindings()[0]
-		if left[sym] > 0 || importsSubmodule(first) || u.site.Reason != "" {
-			continue
-		}
-		provable := sym.Scope().Kind == python.FunctionScope && len(sym.Bindings()) == 1 && first.Kind() == python.Alias &&
-			!p.readsLocals() && !p.quotes(sym.Scope().Node, sym.Name()+".")
-		// The statement must get something in the name's place, or its block could end up empty.
-		if stmt := p.statements[first.Parent()]; provable && stmt != nil && len(stmt.after) > 0 && p.uncommented(stmt.node) {
-			stmt.aliases[first] = nil
-		} else {
-			u.site.Advice = sym.Name() + " is no longer used in this file; remove it if nothing else needs it"
-		}
-	}
-}
-
-func (p *planner) readsLocals() bool {
-	for _, name := range [...]string{"locals", "vars", "eval", "exec"} {
-		for range p.file.Occurrences(name) {
-			return true
-		}
-	}
-	return false
-}
-
-// uncommented reports whether a statement has no comment inside, which could be about a name in it.
-func (p *planner) uncommented(stmt python.Node) bool {
-	return len(p.file.Comments(stmt.Start(), stmt.End())) == 0
+	return n.Parent().Child(4) == n
 }

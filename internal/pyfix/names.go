@@ -18,13 +18,13 @@ func (p *planner) bind(key binder, uses []use) {
 			s.decline("the name "+key.module+" is taken", "")
 			continue
 		}
-		if !p.inScope(b, qualifier, u.at) {
+		if p.inScope(b, qualifier, u.at) {
+			p.reused[u.at.Scope().Lookup(pyflow.Root(qualifier))] = true
+		} else {
 			p.importFor(u, b, qualifier)
 		}
-		if s.Move.To.Name == "" {
-			p.replace(python.Span{Start: s.BaseSpan.Start, End: s.End}, qualifier)
-		} else {
-			p.replace(s.BaseSpan, qualifier)
+		p.replaceExpression(s.moduleSpan(), qualifier)
+		if s.Move.To.Name != "" {
 			p.replace(s.Span, s.Move.To.Name)
 		}
 	}
@@ -33,19 +33,18 @@ func (p *planner) bind(key binder, uses []use) {
 // choose returns an import of the new module in the style of the old one, and
 // what to write for it at each use. That is empty if no name will do.
 func (p *planner) choose(key binder, uses []use) (binding, string) {
+	nullable := slices.ContainsFunc(uses, func(u use) bool {
+		return slices.ContainsFunc(u.anchors, func(b python.Node) bool { return p.flow.Bound(b).Has(pyflow.None) })
+	})
+	claimOn := func(name string) claim {
+		return claim{name: name, module: key.module, scope: key.scope, uses: uses, nullable: nullable}
+	}
 	usable := func(b binding, name string) bool {
-		if !slices.ContainsFunc(uses, func(u use) bool { return !p.inScope(b, name, u.at) }) {
-			return true
-		}
-		if !p.free(name, key.module, key.scope, uses) {
-			return false
-		}
-		p.taken[name] = key.module
-		return true
+		return !slices.ContainsFunc(uses, func(u use) bool { return !p.inScope(b, name, u.at) }) || p.take(claimOn(name))
 	}
 	if key.path != "" {
 		b := binding{module: key.path}
-		if usable(b, key.module) || p.rootImported(key.module, uses[0].at, uses) {
+		if usable(b, key.module) || p.takeAgain(claimOn(key.module), python.Node{}) {
 			return b, key.module
 		}
 		return b, ""
@@ -55,7 +54,7 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 	if anchors := uses[0].anchors; len(anchors) > 0 {
 		style = anchors[max(slices.IndexFunc(anchors, func(b python.Node) bool { return b.Kind() == python.Alias }), 0)]
 	}
-	if importsSubmodule(style) && style.Name() == pyflow.Root(key.module) && !uses[0].site.Values.Has(pyflow.None) {
+	if importsSubmodule(style) && style.Name() == pyflow.Root(key.module) {
 		return binding{module: key.module}, key.module
 	}
 	stem := key.module[strings.LastIndexByte(key.module, '.')+1:]
@@ -80,19 +79,6 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 	}
 }
 
-// free reports whether binding name to module in scope captures nothing, and is seen at every use.
-func (p *planner) free(name, module string, scope *python.Scope, uses []use) bool {
-	if other, ok := p.taken[name]; ok && other != module || pyflow.IsBuiltin(name) || scope.Lookup(name) != nil {
-		return false
-	}
-	for n := range p.file.Occurrences(name) {
-		if n.Symbol() == nil {
-			return false // a star import, or something we cannot see, provides it
-		}
-	}
-	return !slices.ContainsFunc(uses, func(u use) bool { return u.at.Scope().Lookup(name) != nil })
-}
-
 // inScope reports whether the file already has an import like b, which has surely run when at does.
 func (p *planner) inScope(b binding, qualifier string, at python.Node) bool {
 	sym := at.Scope().Lookup(pyflow.Root(qualifier))
@@ -115,7 +101,7 @@ func (p *planner) inScope(b binding, qualifier string, at python.Node) bool {
 		if dotted := importsSubmodule(alias); dotted != (b.local == "") || !dotted && got != want {
 			return false
 		}
-		found = found || got == want && alias.End() < at.Start() && pyflow.Dominates(alias, at)
+		found = found || got == want && precedes(alias, at)
 	}
 	return found
 }
@@ -131,7 +117,8 @@ func (p *planner) importFor(u use, b binding, qualifier string) {
 		switch values := p.flow.Bound(anchor); {
 		case len(values) == 0: // a bare annotation
 		case values.Has(pyflow.None):
-			if stmt := p.statement(anchor.Statement()); !slices.Contains(stmt.nones, qualifier) {
+			// "a.new" needs no twin where "a" itself is set to None.
+			if stmt := p.statement(anchor.Statement()); pyflow.Root(qualifier) != u.root.Name() && !slices.Contains(stmt.nones, qualifier) {
 				stmt.nones = append(stmt.nones, qualifier)
 			}
 		default:

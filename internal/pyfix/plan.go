@@ -6,6 +6,8 @@
 package pyfix
 
 import (
+	"bytes"
+
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
@@ -33,17 +35,21 @@ func Plan(flow *pyflow.Flow, sites []*Site) []rewrite.Edit {
 		statements: map[python.Node]*statement{},
 		uses:       map[binder][]use{},
 		replaced:   map[python.Node]bool{},
-		taken:      map[string]string{},
+		pathEnds:   map[int]int{},
+		chains:     map[python.Node]respelling{},
+		claims:     map[string][]claim{},
+		reused:     map[*python.Symbol]bool{},
 		added:      map[addition]bool{},
 	}
 	for _, s := range sites {
-		if s.Form == pyref.Attribute {
-			p.replaced[s.Base] = true
-		}
+		p.cover(s)
 	}
 	for _, s := range sites {
-		p.site(s)
+		if !p.covered(s) {
+			p.site(s)
+		}
 	}
+	p.respellChains()
 	for _, key := range p.binders {
 		p.bind(key, p.uses[key])
 	}
@@ -65,11 +71,16 @@ type planner struct {
 	// uses holds the module expressions that need a name for a new module, and binders lists its keys as first met.
 	uses    map[binder][]use
 	binders []binder
-	// replaced holds the module expressions that give way to another.
+	// replaced holds the nodes of the module expressions that give way to another.
 	replaced map[python.Node]bool
-	// taken maps each name that this plan introduces to its module.
-	taken map[string]string
-	added map[addition]bool
+	// pathEnds maps the start of a dotted path in a string to the end of its last step that is a site.
+	pathEnds map[int]int
+	// chains holds the new spelling of each "a.b" that an "import a.b" brought in, by its "a".
+	chains map[python.Node]respelling
+	// claims holds the names that this plan introduces, and reused the file's own imports that it relies on.
+	claims map[string][]claim
+	reused map[*python.Symbol]bool
+	added  map[addition]bool
 }
 
 func (p *planner) replace(span python.Span, text string) {
@@ -82,6 +93,38 @@ func (p *planner) insert(offset int, text string) {
 	p.replace(python.Span{Start: offset, End: offset}, text)
 }
 
+// replaceExpression is replace for an expression whose brackets may be all that parts it from a keyword.
+func (p *planner) replaceExpression(span python.Span, text string) {
+	if src := p.file.Src; span.Start > 0 && src[span.Start] == '(' && 'a' <= src[span.Start-1] && src[span.Start-1] <= 'z' {
+		text = " " + text
+	}
+	p.replace(span, text)
+}
+
+// uncommented reports whether no comment starts within span.
+func (p *planner) uncommented(span python.Span) bool {
+	return len(p.file.Comments(span.Start, span.End)) == 0
+}
+
+// cover notes the module expression that rewriting s does away with.
+func (p *planner) cover(s *Site) {
+	if inString(s) {
+		p.pathEnds[s.BaseSpan.Start] = max(p.pathEnds[s.BaseSpan.Start], s.End)
+	}
+	s.Base.Walk(func(n python.Node) bool {
+		seen := p.replaced[n]
+		p.replaced[n] = true
+		return !seen
+	})
+}
+
+// covered reports whether s lies in the module expression of another site, and so needs no edit of its own.
+func (p *planner) covered(s *Site) bool {
+	return p.replaced[s.Node] || inString(s) && s.End < p.pathEnds[s.BaseSpan.Start]
+}
+
+func inString(s *Site) bool { return s.Form == pyref.Annotation || s.Form == pyref.DottedTarget }
+
 func spanOf(n python.Node) python.Span { return python.Span{Start: n.Start(), End: n.End()} }
 
 func (p *planner) site(s *Site) {
@@ -89,14 +132,16 @@ func (p *planner) site(s *Site) {
 	switch {
 	case s.Computed:
 		s.decline("the name is not written here as a plain string", "change it where the string is made")
-	case echoed(s.Node):
-		s.decline(`the f-string prints this expression's own text ("=")`, "")
+	case !p.writable(to.String() + s.Move.Import):
+		s.decline("the new path is not ASCII, and the file is not in UTF-8", "")
 	case s.Form == pyref.FromImport:
 		p.fromImport(s)
 	case s.Form == pyref.ImportModule:
 		p.importedModule(s)
 	case s.Form == pyref.StarName:
 		p.starName(s)
+	case echoed(s.Node):
+		s.decline(echoReason, "")
 	case s.Form == pyref.NamedModule && s.Node.Kind() == python.Call && !pyflow.ReturnsLeaf(s.Node):
 		s.decline("__import__ without a fromlist returns the top package, which may change", "use importlib.import_module")
 	case s.Form == pyref.NamedModule:
@@ -108,11 +153,19 @@ func (p *planner) site(s *Site) {
 	}
 }
 
+// writable reports whether text means the same in the file's encoding.
+func (p *planner) writable(text string) bool { return p.file.Decode([]byte(text)) == text }
+
+const (
+	echoReason    = `an f-string prints the expression's own text ("=")`
+	commentReason = "a comment inside the module's path would have no place"
+)
+
 // echoed reports whether n is inside an f-string field that ends in "=".
 func echoed(n python.Node) bool {
 	for ; !n.IsNil() && !n.IsStatement(); n = n.Parent() {
 		if n.Parent().Kind() == python.String {
-			if src := n.File().Src; src[skipBlank(src, n.End())] == '=' {
+			if rest := bytes.TrimLeft(n.File().Src[n.End():], " \t\f\r\n"); bytes.HasPrefix(rest, []byte("=")) {
 				return true
 			}
 		}

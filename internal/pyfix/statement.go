@@ -57,7 +57,7 @@ func (p *planner) emit(stmt *statement) {
 		p.insert(stmt.node.Start(), b.String()+l.separatorBefore())
 	}
 
-	leaving, kept := p.editAliases(stmt, l)
+	leaving, taken, kept := p.editAliases(stmt, l)
 	for _, b := range stmt.after {
 		leaving = append(leaving, entry{binding: b})
 	}
@@ -69,23 +69,28 @@ func (p *planner) emit(stmt *statement) {
 		added = append(added, name+" = None")
 	}
 	if !kept {
-		p.replaceStatement(l, added[0])
+		p.replaceStatement(l, added[0], taken)
 		added = added[1:]
 	}
-	for _, text := range added {
+	// One edit holds them all, as two that are equal would count once.
+	var text strings.Builder
+	at := stmt.node.End()
+	for _, statement := range added {
 		if l.alone {
-			p.insert(p.file.LineEnd(stmt.node.End()), l.newline+l.indent+l.withPragma(text))
+			at = p.file.LineEnd(at)
+			text.WriteString(l.newline + l.indent + l.withPragma(statement))
 		} else {
-			p.insert(stmt.node.End(), "; "+text)
+			text.WriteString("; " + statement)
 		}
 	}
+	p.insert(at, text.String())
 }
 
-// editAliases edits an import statement in place. It returns the names that leave
-// it for new statements, and whether the statement itself still has any.
-func (p *planner) editAliases(stmt *statement, l layout) (leaving []entry, kept bool) {
+// editAliases edits an import statement in place. It returns the names that leave it for
+// new statements, the lines whose comments go with them, and whether any name stays.
+func (p *planner) editAliases(stmt *statement, l layout) (leaving []entry, taken []python.Span, kept bool) {
 	if len(stmt.aliases) == 0 && stmt.module == "" {
-		return nil, true
+		return nil, nil, true
 	}
 	var aliases []python.Node
 	for n := range stmt.node.Children() {
@@ -108,17 +113,26 @@ func (p *planner) editAliases(stmt *statement, l layout) (leaving []entry, kept 
 			gone[i] = true
 		}
 	}
-	comments := make([]entry, len(aliases))
-	if kept {
-		p.removeAliases(l, aliases, gone, comments)
-	}
 	for i, alias := range aliases {
-		if b := stmt.aliases[alias]; gone[i] && b != nil {
-			comments[i].binding = *b
-			leaving = append(leaving, comments[i])
+		if !gone[i] {
+			continue
+		}
+		var e entry
+		if l.ownsLine(alias) {
+			taken = append(taken, l.takeLines(alias, &e))
+		}
+		if b := stmt.aliases[alias]; b != nil {
+			e.binding = *b
+			leaving = append(leaving, e)
 		}
 	}
-	return leaving, kept
+	if kept {
+		for _, lines := range taken {
+			p.replace(lines, "")
+		}
+		p.removeAliases(l, aliases, gone)
+	}
+	return leaving, taken, kept
 }
 
 // home returns a binding whose head the statement will have, and whether any name stays in it.
@@ -153,25 +167,23 @@ func (p *planner) renameAlias(alias python.Node, b binding) {
 	p.replace(spanOf(alias.First()), b.item())
 }
 
-// removeAliases deletes the aliases marked gone. Those on lines of their own take their comments along, into comments.
-func (p *planner) removeAliases(l layout, aliases []python.Node, gone []bool, comments []entry) {
+// removeAliases deletes the aliases marked gone that share a line with something else.
+func (p *planner) removeAliases(l layout, aliases []python.Node, gone []bool) {
+	goes := func(i int) bool { return i < len(aliases) && gone[i] && !l.ownsLine(aliases[i]) }
+	stays := func(i int) bool { return 0 <= i && i < len(aliases) && !gone[i] }
 	for first := 0; first < len(aliases); first++ {
-		if !gone[first] {
+		if !goes(first) {
 			continue
 		}
 		last := first
-		for last+1 < len(aliases) && gone[last+1] {
+		for goes(last + 1) {
 			last++
 		}
 		run := aliases[first : last+1]
 		switch {
-		case !slices.ContainsFunc(run, func(alias python.Node) bool { return !l.ownsLine(alias) }):
-			for i, alias := range run {
-				p.replace(l.takeLines(alias, &comments[first+i]), "")
-			}
-		case last+1 < len(aliases) && l.plain(run[0].Start(), aliases[last+1].Start()):
+		case stays(last+1) && l.plain(run[0].Start(), aliases[last+1].Start()):
 			p.replace(python.Span{Start: run[0].Start(), End: aliases[last+1].Start()}, "")
-		case first > 0 && l.plain(aliases[first-1].End(), aliases[last].End()):
+		case stays(first-1) && l.plain(aliases[first-1].End(), aliases[last].End()):
 			p.replace(python.Span{Start: aliases[first-1].End(), End: aliases[last].End()}, "")
 		default:
 			for _, alias := range run {
@@ -195,22 +207,33 @@ func (p *planner) removeAmongComments(alias python.Node) {
 		}
 		next++
 	}
-	if src[next] == ',' {
-		p.replace(python.Span{Start: next, End: skipBlank(src, next+1)}, "")
+	if src[next] != ',' {
+		return
 	}
+	end := skipBlank(src, next+1)
+	if src[end] == '#' {
+		end = next + 1 // the comment keeps its distance
+	}
+	p.replace(python.Span{Start: next, End: end}, "")
 }
 
-// replaceStatement puts text in the place of a statement that no name stays in. Its comments go above it,
-// but for a pragma, which works only on the statement's line.
-func (p *planner) replaceStatement(l layout, text string) {
+// replaceStatement puts text in the place of a statement that no name stays in. Its comments outside
+// the taken lines go above it, but for a pragma, which works only on the statement's line.
+func (p *planner) replaceStatement(l layout, text string, taken []python.Span) {
 	lineEnd := p.file.LineEnd(l.node.End())
 	movesPragma := l.alone && l.pragma != "" && len(p.file.Comments(l.node.End(), lineEnd)) == 0
+	var above strings.Builder
 	for _, comment := range p.file.Comments(l.node.Start(), l.node.End()) {
-		if text := l.text(comment); text != l.pragma || !movesPragma {
-			p.insert(l.node.Start(), text+l.newline+l.indent)
+		travels := slices.ContainsFunc(taken, func(lines python.Span) bool { return lines.Start <= comment.Start && comment.Start < lines.End })
+		if !travels && (l.text(comment) != l.pragma || !movesPragma) {
+			above.WriteString(l.text(comment) + l.newline + l.indent)
 		}
 	}
-	p.replace(spanOf(l.node), text)
+	if movesPragma && strings.Contains(text, "#") {
+		// A pragma counts only as the first comment of its line.
+		text, movesPragma = l.withPragma(text), false
+	}
+	p.replace(spanOf(l.node), above.String()+text)
 	if movesPragma {
 		p.insert(lineEnd, "  "+l.pragma)
 	}

@@ -1,0 +1,101 @@
+package pyfix
+
+import (
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// claim is a name that a plan binds to a module in a scope, for some uses.
+type claim struct {
+	name, module string
+	scope        *python.Scope
+	uses         []use
+	// nullable is set if the name is also set to None.
+	nullable bool
+}
+
+// take records a claim if its name captures nothing and is seen at every use.
+func (p *planner) take(c claim) bool {
+	if pyflow.IsBuiltin(c.name) || c.scope.Lookup(c.name) != nil || c.scope.Kind == python.ModuleScope && p.importsSibling(c.name) {
+		return false
+	}
+	for n := range p.file.Occurrences(c.name) {
+		if n.Symbol() == nil {
+			return false // a star import, or something we cannot see, provides it
+		}
+	}
+	return !slices.ContainsFunc(c.uses, func(u use) bool { return u.at.Scope().Lookup(c.name) != nil }) && p.record(c)
+}
+
+// takeAgain records a claim on a top-level module's name that already means that module.
+// The new import stands at the alias, or if that is nil somewhere before the uses.
+func (p *planner) takeAgain(c claim, alias python.Node) bool {
+	sym := c.scope.Lookup(c.name)
+	other := func(b python.Node) bool { return !p.flow.Bound(b).Only(c.name) }
+	hidden := func(u use) bool { return u.at.Scope().Lookup(c.name) != sym }
+	if sym == nil || c.nullable || slices.ContainsFunc(sym.Bindings(), other) || slices.ContainsFunc(c.uses, hidden) {
+		return false
+	}
+	if sym.Scope() != c.scope {
+		// The import makes the name local, so it must come before each read there.
+		for n := range sym.Uses() {
+			if encloses(c.scope, n.Scope()) && (alias.IsNil() || !precedes(alias, n)) {
+				return false
+			}
+		}
+	}
+	return p.record(c)
+}
+
+// record keeps a claim unless it clashes with an earlier one.
+func (p *planner) record(c claim) bool {
+	if slices.ContainsFunc(p.claims[c.name], c.clashes) {
+		return false
+	}
+	p.claims[c.name] = append(p.claims[c.name], c)
+	return true
+}
+
+func (c claim) clashes(other claim) bool {
+	if c.scope == other.scope {
+		return c.module != other.module || c.nullable || other.nullable
+	}
+	return c.hides(other) || other.hides(c)
+}
+
+// hides reports whether c's variable would come between outer's and one of its uses.
+func (c claim) hides(outer claim) bool {
+	return encloses(outer.scope, c.scope) && slices.ContainsFunc(outer.uses, func(u use) bool { return encloses(c.scope, u.at.Scope()) })
+}
+
+// encloses reports whether inner is outer or lies within it.
+func encloses(outer, inner *python.Scope) bool {
+	for inner != nil && inner != outer {
+		inner = inner.Parent
+	}
+	return inner != nil
+}
+
+// precedes reports whether the binding b is written before at, and has surely run when at does.
+func precedes(b, at python.Node) bool { return b.End() < at.Start() && pyflow.Dominates(b, at) }
+
+// importsSibling reports whether the file imports from a neighbour of that name.
+// In an __init__.py doing so sets the global of the same name.
+func (p *planner) importsSibling(name string) bool {
+	for stmt := range p.file.Nodes(python.ImportFrom) {
+		switch path, level := stmt.First().Path(); {
+		case level != 1:
+		case pyflow.Root(path) == name:
+			return true
+		case path == "":
+			for alias := stmt.First().Next(); !alias.IsNil(); alias = alias.Next() {
+				if pyflow.ImportedModule(alias) == name {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

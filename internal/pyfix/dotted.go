@@ -1,0 +1,109 @@
+package pyfix
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// respelling is the new text for a chain such as "a.b".
+type respelling struct {
+	chain python.Node
+	text  string
+}
+
+// dottedImport repoints "import a.b", and with it each "a.b" that the file spells.
+func (p *planner) dottedImport(s *Site) {
+	alias, sym := s.Node, s.Node.Symbol()
+	old, to := s.Symbol.Module, s.Move.To.Module
+	chains, parent := p.chainsOf(alias, old)
+	root := claim{name: pyflow.Root(to), module: pyflow.Root(to), scope: sym.Scope(), uses: chains}
+	sameRoot := root.name == sym.Name()
+	switch {
+	case slices.ContainsFunc(sym.Bindings(), func(b python.Node) bool { return b.Kind() != python.Alias }):
+		s.decline(sym.Name()+" is bound in another way too", "")
+	case p.quotes(sym.Scope().Node, old+"."):
+		s.decline("a quoted annotation spells the old module's path", "")
+	case slices.ContainsFunc(chains, func(u use) bool { return echoed(u.at) }):
+		s.decline(echoReason, "")
+	case slices.ContainsFunc(chains, func(u use) bool { return !p.uncommented(spanOf(u.at)) }):
+		s.decline(commentReason, "")
+	case !sameRoot && alias.Scope() != sym.Scope():
+		s.decline(sym.Name()+" is declared global or nonlocal, and "+root.name+" is not", "")
+	case !sameRoot && !p.take(root) && !p.takeAgain(root, alias):
+		s.decline("the name "+root.name+" is taken", "")
+	default:
+		p.statement(alias.Parent()).aliases[alias] = &binding{module: to}
+		if parent != "" && !within(to, parent) {
+			p.addAfter(alias.Parent(), binding{module: parent})
+		}
+		for _, u := range chains {
+			// Of "import a.b" and "import a.b.c", the longer speaks for "a.b.c".
+			if start := chainRoot(u.at); p.chains[start].chain.End() < u.at.End() {
+				p.chains[start] = respelling{u.at, to}
+			}
+		}
+	}
+}
+
+// chainsOf returns the expressions that spell the module of a dotted import, and the
+// innermost package above that module which other expressions get from this import alone.
+func (p *planner) chainsOf(alias python.Node, module string) (chains []use, parent string) {
+	for root := range alias.Symbol().Uses() {
+		if p.replaced[root] {
+			continue
+		}
+		chain, path := root, root.Name()
+		for next := outerAttribute(chain); !next.IsNil() && within(module, path+"."+next.Name()); next = outerAttribute(chain) {
+			chain, path = next, path+"."+next.Name()
+		}
+		if path == module {
+			chains = append(chains, use{at: chain})
+		} else if len(path) > len(parent) && !spellsImport(root) {
+			parent = path
+		}
+	}
+	return chains, parent
+}
+
+// spellsImport reports whether the chain that starts at root goes through the module of a dotted import that has surely run.
+func spellsImport(root python.Node) bool {
+	path := root.Name()
+	for n := outerAttribute(root); !n.IsNil(); n = outerAttribute(n) {
+		path += "." + n.Name()
+	}
+	return slices.ContainsFunc(root.Symbol().Bindings(), func(b python.Node) bool {
+		return importsSubmodule(b) && within(path, pyflow.ImportedModule(b)) && precedes(b, root)
+	})
+}
+
+func (p *planner) respellChains() {
+	for _, root := range slices.SortedFunc(maps.Keys(p.chains), func(a, b python.Node) int { return a.Start() - b.Start() }) {
+		p.replaceExpression(spanOf(p.chains[root].chain), p.chains[root].text)
+	}
+}
+
+// within reports whether a dotted path is module or lies below it.
+func within(path, module string) bool { return strings.HasPrefix(path+".", module+".") }
+
+// outerAttribute returns the Attribute that is taken of n, brackets aside, or nil.
+func outerAttribute(n python.Node) python.Node {
+	for n = n.Parent(); n.Kind() == python.Paren; {
+		n = n.Parent()
+	}
+	if n.Kind() != python.Attribute {
+		return python.Node{}
+	}
+	return n
+}
+
+// chainRoot returns the "a" of "a.b.c", brackets aside.
+func chainRoot(n python.Node) python.Node {
+	for n.Kind() == python.Attribute || n.Kind() == python.Paren {
+		n = n.First()
+	}
+	return n
+}

@@ -1,0 +1,62 @@
+package pyfix
+
+import (
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// dropUnused removes an import that the plan leaves without a use, where that is provable:
+// inside a function. A module-level name may be imported from elsewhere, so it only gets advice.
+func (p *planner) dropUnused() {
+	left := map[*python.Symbol]int{}
+	var roots []use
+	for _, key := range p.binders {
+		for _, u := range p.uses[key] {
+			if key.root == nil || u.site.Form == pyref.Annotation {
+				continue
+			}
+			if _, seen := left[u.root]; !seen {
+				left[u.root] = len(slices.Collect(u.root.Uses()))
+				roots = append(roots, u)
+			}
+			left[u.root]--
+		}
+	}
+	for _, u := range roots {
+		sym, first := u.root, u.root.Bindings()[0]
+		if left[sym] > 0 || p.reused[sym] || importsSubmodule(first) || u.site.Reason != "" {
+			continue
+		}
+		provable := sym.Scope().Kind == python.FunctionScope && len(sym.Bindings()) == 1 && first.Kind() == python.Alias &&
+			!p.readsLocals() && !p.declaredNonlocal(sym) && !p.quotes(sym.Scope().Node, sym.Name()+".")
+		// The statement must get something in the name's place, or its block could end up empty.
+		if stmt := p.statements[first.Parent()]; provable && stmt != nil && len(stmt.after) > 0 && p.uncommented(spanOf(stmt.node)) {
+			stmt.aliases[first] = nil
+		} else {
+			u.site.Advice = sym.Name() + " is no longer used in this file; remove it if nothing else needs it"
+		}
+	}
+}
+
+func (p *planner) readsLocals() bool {
+	for _, name := range [...]string{"locals", "vars", "eval", "exec"} {
+		for range p.file.Occurrences(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// declaredNonlocal reports whether a nonlocal statement names sym, and would not compile without it.
+func (p *planner) declaredNonlocal(sym *python.Symbol) bool {
+	for stmt := range p.file.Nodes(python.Nonlocal) {
+		for name := range stmt.Children() {
+			if name.Symbol() == sym {
+				return true
+			}
+		}
+	}
+	return false
+}
