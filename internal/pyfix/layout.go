@@ -87,6 +87,21 @@ func skipBlank(src []byte, offset int) int {
 	return offset
 }
 
+// startWithDirective returns where the statement starts, counting a comment
+// right above it that speaks of the next line, such as "pylint: disable-next".
+func (l layout) startWithDirective() int {
+	if line := l.file.LineStart(l.node.Start()); l.first && line > 0 {
+		above := l.file.LineStart(line - 1)
+		for _, comment := range l.file.Comments(above, line) {
+			text := l.text(comment)
+			if string(l.file.Src[above:comment.Start]) == l.indent && (strings.Contains(text, "-next") || strings.HasPrefix(text, "# pyre-")) {
+				return comment.Start
+			}
+		}
+	}
+	return l.node.Start()
+}
+
 // separatorBefore returns what goes between a new statement and this one.
 func (l layout) separatorBefore() string {
 	if l.first {

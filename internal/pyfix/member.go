@@ -123,7 +123,7 @@ func (p *planner) inlineImport(s *Site) bool {
 // Each must surely give the module, or surely None: that one gets a twin which sets the new name to None.
 func (p *planner) anchors(s *Site, root *python.Symbol) []python.Node {
 	reaching := p.flow.Reaching(root, s.Node)
-	if root != nil && len(root.Bindings()) > 1 && s.Values.Only(s.Symbol.Module) {
+	if len(reaching) > 0 && importsSubmodule(reaching[len(reaching)-1]) && s.Values.Only(s.Symbol.Module) {
 		// Of "import a.b" and "import a.c", take the one that names the module.
 		for _, b := range root.Bindings() {
 			if importsSubmodule(b) && pyflow.ImportedModule(b) == s.Symbol.Module && b.Scope() == root.Scope() && precedes(b, s.Node) {

@@ -54,7 +54,7 @@ type entry struct {
 func (p *planner) emit(stmt *statement) {
 	l := newLayout(p.file, stmt.node)
 	for _, b := range stmt.before {
-		p.insert(stmt.node.Start(), b.String()+l.separatorBefore())
+		p.insert(l.startWithDirective(), b.String()+l.separatorBefore())
 	}
 
 	leaving, taken, kept := p.editAliases(stmt, l)
@@ -223,9 +223,14 @@ func (p *planner) replaceStatement(l layout, text string, taken []python.Span) {
 	lineEnd := p.file.LineEnd(l.node.End())
 	movesPragma := l.alone && l.pragma != "" && len(p.file.Comments(l.node.End(), lineEnd)) == 0
 	var above strings.Builder
+	pragmaAhead := movesPragma
 	for _, comment := range p.file.Comments(l.node.Start(), l.node.End()) {
 		travels := slices.ContainsFunc(taken, func(lines python.Span) bool { return lines.Start <= comment.Start && comment.Start < lines.End })
-		if !travels && (l.text(comment) != l.pragma || !movesPragma) {
+		switch {
+		case travels:
+		case pragmaAhead && l.text(comment) == l.pragma:
+			pragmaAhead = false
+		default:
 			above.WriteString(l.text(comment) + l.newline + l.indent)
 		}
 	}

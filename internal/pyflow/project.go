@@ -32,6 +32,7 @@ type Project struct {
 	folders   sync.Map // folder -> map[string]bool: its entries
 	summaries sync.Map // file -> func() *summary
 	defined   sync.Map // file -> func() map[string]string
+	starred   sync.Map // file -> bool
 	hosts     sync.Map // folder -> bool
 	bases     sync.Map // Place of a folder -> []string
 }
@@ -48,16 +49,10 @@ func (p *Project) follow(v Value, from Place, hops int) Values {
 	if hops > maxHops {
 		return unknown()
 	}
-	rest := strings.TrimLeft(v.Text, ".")
-	level := len(v.Text) - len(rest)
-	base, ok := p.baseOf(from, level, Root(rest))
-	if !ok {
-		if level > 0 || strings.Contains(rest, callStep) {
-			return unknown()
-		}
+	file, steps := p.locate(v.Text, from)
+	if steps == nil && !strings.HasPrefix(v.Text, ".") && !strings.Contains(v.Text, callStep) {
 		return Values{v} // a library
 	}
-	file, steps := p.descend(base, strings.Split(rest, "."))
 	if file == "" || len(steps) == 0 {
 		return unknown()
 	}
@@ -76,6 +71,17 @@ func (p *Project) follow(v Value, from Place, hops int) Values {
 		}
 		return p.follow(next, there, hops+1)
 	})
+}
+
+// locate returns the project's file that a path leads into, and the steps that follow.
+// Those are nil if the path is not the project's at all.
+func (p *Project) locate(path string, from Place) (file string, steps []string) {
+	rest := strings.TrimLeft(path, ".")
+	base, ok := p.baseOf(from, len(path)-len(rest), Root(rest))
+	if !ok {
+		return "", nil
+	}
+	return p.descend(base, strings.Split(rest, "."))
 }
 
 // baseOf returns the folder in which an import with that many dots, starting with first, is looked up.

@@ -1,6 +1,7 @@
 package pyflow
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"sync"
@@ -134,4 +135,19 @@ func (s *summary) lookup(steps []string) (Values, []string) {
 		return pathValue(s.star, Starred), steps
 	}
 	return unknown(), nil
+}
+
+// MayUseStar reports whether module is a file of the project that may hold a star import. It parses nothing.
+func (f *Flow) MayUseStar(module string) bool {
+	file, steps := f.project.locate(module, f.place)
+	if file == "" || len(steps) > 0 {
+		return false
+	}
+	uses, ok := f.project.starred.Load(file)
+	if !ok {
+		src, _ := walk.Read(file, nil, python.MaxFileSize) // an unreadable file is reported in its own turn
+		uses = bytes.Contains(src, []byte("import *")) || bytes.Contains(src, []byte("import*"))
+		f.project.starred.Store(file, uses)
+	}
+	return uses.(bool)
 }

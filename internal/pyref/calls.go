@@ -11,8 +11,9 @@ import (
 // call lists the references that a call makes by name: probes, patches and dynamic imports.
 func (c *collector) call(n python.Node) {
 	callee := n.First()
-	if callee.Next().IsNil() {
-		return
+	switch callee.Next().Kind() {
+	case python.Invalid, python.Number, python.Dict, python.List, python.Lambda, python.Constant:
+		return // its first argument can be neither a module nor the name of one
 	}
 	if name := c.flow.ImportCall(n); !name.IsNil() {
 		c.namedModule(Ref{Form: NamedModule, Node: n}, name)
@@ -38,7 +39,7 @@ func (c *collector) call(n python.Node) {
 			c.patchVariant(n, name)
 		}
 	default:
-		if c.isPatch(callee) {
+		if strings.Contains(name, "patch") && c.isPatch(callee) {
 			c.dottedTarget(pyflow.Argument(n, 0, "target"), hasKeyword(n, "create", "True"))
 		} else {
 			c.stubFactory(n)

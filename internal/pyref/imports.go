@@ -78,6 +78,9 @@ func (c *collector) leftToStar(n python.Node) bool {
 
 // throughStar lists a name imported from one of the project's files that has it from a star import.
 func (c *collector) throughStar(alias, name python.Node) {
+	if name.Name()[0] == '_' || !c.flow.MayUseStar(pyflow.ImportedModule(alias.Parent())) {
+		return // a star does not bring in private names
+	}
 	for _, v := range c.flow.Of(alias) {
 		if module, ok := strings.CutSuffix(v.Text, "."+name.Name()); ok && v.Via&pyflow.Starred != 0 && c.owned(module) {
 			c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module, Name: name.Name()}, Form: FromImport, Node: alias, Span: spanOf(name)})

@@ -118,7 +118,7 @@ func (c *collector) attribute(n python.Node) {
 	if name == "__dict__" {
 		c.namespace(n, base)
 	}
-	if base.Kind() == python.Name && base.Name() == "self" || !c.watch.Watches(name) {
+	if !c.watch.Watches(name) || base.Kind() == python.Name && base.Name() == "self" {
 		return
 	}
 	stored := n.Has(python.FlagStore)

@@ -8,23 +8,15 @@ import (
 
 // moduleTable lists the uses of sys.modules: reads of a module, and stubs put in its place.
 func (c *collector) moduleTable() {
-	if !c.file.HasName("modules") && !c.file.HasName("patch") {
-		return
-	}
 	var tables []python.Node
-	for n := range c.file.Nodes(python.Attribute) {
-		if n.Name() == "modules" && c.flow.Is(n, "sys.modules") {
-			tables = append(tables, n)
-		}
-		if n.Name() == "dict" && n.Parent().Kind() == python.Call {
-			if text, _ := n.Next().StringValue(); text == "sys.modules" {
-				tables = append(tables, n.Next())
-			}
-		}
-	}
-	for n := range c.file.Occurrences("modules") {
+	for n := range c.file.Named("modules") {
 		if c.flow.Is(n, "sys.modules") {
 			tables = append(tables, n)
+		}
+	}
+	for n := range c.file.Named("dict") {
+		if text, _ := n.Next().StringValue(); n.Kind() == python.Attribute && text == "sys.modules" {
+			tables = append(tables, n.Next())
 		}
 	}
 	for _, table := range tables {

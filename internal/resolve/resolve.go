@@ -39,6 +39,8 @@ type Resolver struct {
 	lang manifest.Language
 	// moduleEnds holds the last component of each module that moved whole.
 	moduleEnds map[string]bool
+	// sketch marks the sketchOf every listed spelling.
+	sketch [1 << 16]bool
 }
 
 // New returns the Resolver for one language of a set of manifests.
@@ -46,15 +48,25 @@ func New(set *manifest.Set, lang manifest.Language) *Resolver {
 	r := &Resolver{Index: set.For(lang), lang: lang, moduleEnds: map[string]bool{}}
 	rows := r.Rows()
 	for i := range rows {
-		if from := rows[i].From; from.Name == "" {
-			r.moduleEnds[from.Module[strings.LastIndexByte(from.Module, '.')+1:]] = true
+		name := rows[i].From.Name
+		if module := rows[i].From.Module; name == "" {
+			name = module[strings.LastIndexByte(module, '.')+1:]
+			r.moduleEnds[name] = true
 		}
+		r.sketch[sketchOf(name)] = true
 	}
 	return r
 }
 
 // Lists reports whether some row is about a name or a module so spelt.
-func (r *Resolver) Lists(name string) bool { return r.HasName(name) || r.moduleEnds[name] }
+func (r *Resolver) Lists(name string) bool {
+	return name != "" && r.sketch[sketchOf(name)] && (r.HasName(name) || r.moduleEnds[name])
+}
+
+// sketchOf is a hash that costs next to nothing: Lists is asked about every attribute of every file.
+func sketchOf(name string) uint16 {
+	return uint16(name[0])*961 + uint16(name[len(name)/2])*7919 + uint16(name[len(name)-1])*31 + uint16(len(name)&0xff)*4099
+}
 
 // IsPrivate reports whether a Python name is private by convention.
 func IsPrivate(name string) bool {
