@@ -77,7 +77,7 @@ func (c *chainCheck) merge(manifests []*Manifest) []Move {
 			continue
 		}
 		first := &merged[len(merged)-1]
-		if first.To != row.To {
+		if first.To != row.To || first.TypeArgs != row.TypeArgs {
 			c.failf(&row, "%s has two targets: %s here, and %s at %s; keep one of the two",
 				row.From.Spec(), describeTarget(row), describeTarget(*first), c.at(first).Position())
 			continue
@@ -86,8 +86,28 @@ func (c *chainCheck) merge(manifests []*Manifest) []Move {
 		first.Manual = first.Manual || row.Manual
 		first.Note = joinText(first.Note, row.Note)
 		first.Import = cmp.Or(first.Import, row.Import)
+		first.MinGo = laterGo(first.MinGo, row.MinGo)
+		first.Needs = laterNeeds(first.Needs, row.Needs, row.To.Module)
 	}
 	return merged
+}
+
+// packageNames returns the names of Go packages by path.
+func (c *chainCheck) packageNames(manifests []*Manifest) map[string]string {
+	names, places := map[string]string{}, map[string]Problem{}
+	for _, m := range manifests {
+		for _, pkg := range m.Packages {
+			here := Problem{File: cmp.Or(m.File, m.Name), Line: pkg.Line}
+			if first, ok := names[pkg.Path]; !ok {
+				names[pkg.Path], places[pkg.Path] = pkg.Name, here
+			} else if first != pkg.Name {
+				here.Message = fmt.Sprintf("the package %s has two names: %s here, and %s at %s; keep one of the two",
+					pkg.Path, pkg.Name, first, places[pkg.Path].Position())
+				c.faults = append(c.faults, here)
+			}
+		}
+	}
+	return names
 }
 
 // findCycles follows every row to its end, and reports each cycle once.
@@ -132,7 +152,7 @@ func describeTarget(m Move) string {
 	if m.Removed() {
 		return "none (removed)"
 	}
-	return m.To.Spec()
+	return m.To.Spec() + m.brackets()
 }
 
 func describePath(path []Symbol) string {

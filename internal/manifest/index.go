@@ -22,6 +22,9 @@ type Index struct {
 	roots     map[string]bool
 	kept      map[Symbol]bool
 	supported map[string]string
+	packages  map[string]string
+	// exempt holds the Go packages that a manifest keeps, by the manifest's name.
+	exempt map[string][]string
 
 	namesOnce sync.Once
 	names     map[string]struct{}
@@ -39,6 +42,7 @@ func newIndex(lang Language, manifests []*Manifest) (*Index, Problems) {
 		roots:     map[string]bool{},
 		kept:      map[Symbol]bool{},
 		supported: map[string]string{},
+		exempt:    map[string][]string{},
 	}
 	for _, m := range slices.Backward(manifests) {
 		for _, root := range m.Roots {
@@ -46,16 +50,20 @@ func newIndex(lang Language, manifests []*Manifest) (*Index, Problems) {
 		}
 		for _, sym := range m.Kept {
 			x.kept[sym] = true
+			if lang == Go && sym.Name == "" {
+				x.exempt[m.Name] = append(x.exempt[m.Name], sym.Module)
+			}
 		}
 		for _, way := range m.Supported {
 			x.supported[way.For] = way.Use
 		}
 	}
+	var check chainCheck
+	x.packages = check.packageNames(manifests)
 	if len(manifests) == 1 && manifests[0].verified {
 		x.setRows(manifests[0].Moves)
 		return x, nil
 	}
-	var check chainCheck
 	x.setRows(check.merge(manifests))
 	check.findCycles(x, x.rows)
 	return x, check.faults
@@ -93,8 +101,8 @@ func (x *Index) Rows() []Move { return x.rows }
 // A row for a name beats the row for its module, and a module's row covers its
 // submodules. A Symbol without a Name asks about the module itself. In the
 // result From is sym, Source and Line are those of the first row, and Manual,
-// Note and Evidence gather what all rows say. A chain that ends in a removal is
-// a removal.
+// Note and Evidence gather what all rows say; MinGo is the highest. A chain that
+// ends in a removal is a removal.
 func (x *Index) Lookup(sym Symbol) (Move, bool) {
 	move, ok := x.hop(sym)
 	for hops := 1; ok && !move.Removed(); hops++ {
@@ -115,6 +123,7 @@ func (x *Index) Lookup(sym Symbol) (Move, bool) {
 		default:
 			move.Import = next.Import
 		}
+		move.followGo(next)
 		move.To = next.To
 		move.Manual = move.Manual || next.Manual
 		move.Note = joinText(move.Note, next.Note)
@@ -153,6 +162,7 @@ func (x *Index) step(sym Symbol) (*Move, Symbol) {
 			switch below := sym.Module[len(parent):]; {
 			case x.lang == Go && isMajorVersion(below):
 				// example.com/m/v3 is another module, not a package of example.com/m.
+			case x.isExempt(sym.Module, row):
 			case row.Removed():
 				return row, Symbol{}
 			case x.lang.within(row.To.Module, parent) && x.lang.within(sym.Module, row.To.Module):
@@ -164,6 +174,16 @@ func (x *Index) step(sym Symbol) (*Move, Symbol) {
 		parent = parent[:max(strings.LastIndex(parent, x.lang.separator()), 0)]
 	}
 	return nil, Symbol{}
+}
+
+// isExempt reports whether the manifest of a package's row keeps the sub-package at path.
+func (x *Index) isExempt(path string, row *Move) bool {
+	for _, kept := range x.exempt[row.Source] {
+		if Go.within(path, kept) && Go.within(kept, row.From.Module) {
+			return true
+		}
+	}
+	return false
 }
 
 // isMajorVersion reports whether the first element of "/v2/..." is the suffix of a Go module.
@@ -184,6 +204,12 @@ func (x *Index) row(sym Symbol) *Move {
 		return nil
 	}
 	return &entry.names[i]
+}
+
+// PackageName returns the name of the Go package at an import path, if a manifest states it.
+func (x *Index) PackageName(path string) (string, bool) {
+	name, ok := x.packages[path]
+	return name, ok
 }
 
 // Listed reports whether a row names exactly sym, and not merely its module.

@@ -49,9 +49,12 @@ type Manifest struct {
 	Roots []string
 	// Supported lists the public ways to do what some internals do.
 	Supported []Replacement
-	// Kept lists symbols that are known to work still at their old path.
-	Kept  []Symbol
-	Moves []Move
+	// Kept lists symbols that are known to work still at their old path. A Go
+	// package listed here is exempt from this manifest's rows for its parents.
+	Kept []Symbol
+	// Packages gives the names of Go packages, which their paths do not always tell.
+	Packages []Package
+	Moves    []Move
 
 	// File is the path that the manifest was read from; it is "" for a built-in one.
 	File string
@@ -61,6 +64,13 @@ type Manifest struct {
 	// verified says that Moves holds no duplicate and no cycle, which spares
 	// the built-in manifests that check at every start.
 	verified bool
+}
+
+// Package is the name that a Go package declares.
+type Package struct {
+	Path, Name string
+	// Line is that of the entry in its manifest (0 if unknown).
+	Line int
 }
 
 // Replacement names the supported way to do what an internal does. It is
@@ -110,6 +120,14 @@ type Move struct {
 	// To is zero for a removal. It has no Name when From is a module, or when
 	// the Python name From was bound to a module (as "json" is by "import json").
 	To Symbol
+	// TypeArgs is the text between the brackets of a Go target, "int32" for
+	// "ptr:To[int32]". A named type in it is qualified by its full import path.
+	TypeArgs string
+	// MinGo is the least Go version that has the target, as "1.16", or "".
+	MinGo string
+	// Needs is the least version of the Go module that has the target, as
+	// "module@version", or "".
+	Needs string
 	// Import is the submodule to import for To to be usable, where To is a
 	// Python package: "concurrent.futures" for "concurrent".
 	Import string
@@ -135,9 +153,9 @@ func (m Move) String() string {
 	case m.Removed():
 		return m.From.String() + " (removed)"
 	case m.Manual:
-		return m.From.String() + " -> " + m.To.String() + " (manual)"
+		return m.From.String() + " -> " + m.Target() + " (manual)"
 	}
-	return m.From.String() + " -> " + m.To.String()
+	return m.From.String() + " -> " + m.Target()
 }
 
 // SortedMoves returns the moves by old module and name. The result may be

@@ -32,7 +32,7 @@ func (r *reader) readYAML(text string) {
 	if !r.knownVersion(root) {
 		return
 	}
-	top := r.fields(root, "version", "name", "language", "removal", "description", "credit", "roots", "supported", "kept", "moves")
+	top := r.fields(root, "version", "name", "language", "removal", "description", "credit", "roots", "supported", "kept", "packages", "moves")
 	r.require(root, top, "version", "language", "moves")
 	r.readHead(top)
 	m := r.manifest
@@ -46,10 +46,11 @@ func (r *reader) readYAML(text string) {
 	for _, node := range r.list(top["supported"], "supported") {
 		r.readReplacement(node)
 	}
+	r.readPackages(top["packages"])
 	seen := map[Move]int{}
 	for _, node := range r.list(top["moves"], "moves") {
 		if move, ok := r.readMove(node); ok {
-			key := Move{From: move.From, To: move.To}
+			key := Move{From: move.From, To: move.To, TypeArgs: move.TypeArgs}
 			if first, repeated := seen[key]; repeated {
 				r.warnf(move.Line, "%s repeats line %d", move.From.Spec(), first)
 			} else {
@@ -194,6 +195,8 @@ func (r *reader) readKept(nodes []*yaml.Node) {
 		sym, ok := r.symbol(node, "kept")
 		if line, moved := rows[sym]; moved {
 			r.failf(node.Line, "%s is kept here but has a row on line %d; remove one of them", sym.Spec(), line)
+		} else if line, whole := rows[Symbol{Module: sym.Module}]; whole && r.manifest.Language == Go {
+			r.failf(node.Line, `%s is kept here but its package moves on line %d; give the name a row with a "note" instead`, sym.Spec(), line)
 		} else if ok {
 			r.manifest.Kept = append(r.manifest.Kept, sym)
 		}
@@ -207,9 +210,11 @@ func (r *reader) readMove(node *yaml.Node) (Move, bool) {
 		return Move{}, false
 	}
 	before := len(r.faults)
-	row := r.fields(node, "from", "to", "module", "import", "manual", "note", "corrects", "evidence")
+	row := r.fields(node, "from", "to", "go", "needs", "module", "import", "manual", "note", "corrects", "evidence")
 	r.require(node, row, "from")
 	move := Move{
+		MinGo:    r.text(row["go"], "go"),
+		Needs:    r.text(row["needs"], "needs"),
 		Import:   r.text(row["import"], "import"),
 		Manual:   r.flag(row["manual"], "manual"),
 		Note:     r.text(row["note"], "note"),
@@ -219,11 +224,12 @@ func (r *reader) readMove(node *yaml.Node) (Move, bool) {
 	}
 	move.From, _ = r.symbol(row["from"], "from")
 	if to := row["to"]; to != nil && !isNull(to) {
-		move.To, _ = r.symbol(to, "to")
+		r.readTarget(to, &move)
 	}
 	marked := r.flag(row["module"], "module")
 	if len(r.faults) == before && r.manifest.Language != "" {
 		r.checkMove(move, marked)
+		r.checkVersions(move)
 	}
 	return move, len(r.faults) == before && r.manifest.Language != ""
 }

@@ -32,6 +32,7 @@ func (m *Manifest) YAML() []byte {
 	writeList(&b, "kept", slices.SortedFunc(slices.Values(m.Kept), compareSymbols), func(sym Symbol) string {
 		return strconv.Quote(sym.Spec())
 	})
+	writePackages(&b, m.Packages)
 	writeList(&b, "moves", m.SortedMoves(), yamlRow)
 	if len(m.Moves) == 0 {
 		b.WriteString("moves: []\n")
@@ -48,6 +49,15 @@ func writeList[T any](b *bytes.Buffer, key string, entries []T, format func(T) s
 	}
 }
 
+func writePackages(b *bytes.Buffer, packages []Package) {
+	if len(packages) > 0 {
+		b.WriteString("packages:\n")
+	}
+	for _, pkg := range slices.SortedFunc(slices.Values(packages), func(a, b Package) int { return cmp.Compare(a.Path, b.Path) }) {
+		fmt.Fprintf(b, "  %q: %q\n", pkg.Path, pkg.Name)
+	}
+}
+
 func yamlRow(m Move) string {
 	var fields []string
 	text := func(key, value string) {
@@ -61,7 +71,9 @@ func yamlRow(m Move) string {
 		}
 	}
 	text("from", m.From.Spec())
-	text("to", m.To.Spec())
+	text("to", m.To.Spec()+m.brackets())
+	text("go", m.MinGo)
+	text("needs", m.Needs)
 	flag("module", needsModuleMark(m))
 	text("import", m.Import)
 	flag("manual", m.Manual)
@@ -91,7 +103,7 @@ func (m *Manifest) Markdown() []byte {
 			module = move.From.Module
 			fmt.Fprintf(&b, "\n## `%s`\n\n| Name | Now | Note |\n|---|---|---|\n", module)
 		}
-		name, now := "`"+move.From.Name+"`", "`"+move.To.String()+"`"
+		name, now := "`"+move.From.Name+"`", "`"+move.Target()+"`"
 		if move.From.Name == "" {
 			name = "the whole module"
 		}
@@ -100,6 +112,9 @@ func (m *Manifest) Markdown() []byte {
 			now = "removed"
 		case move.Import != "":
 			now += " (import `" + move.Import + "`)"
+		}
+		if needs := move.Requirement(); needs != "" {
+			now += ", needs " + markdownText(needs)
 		}
 		if move.Manual && !move.Removed() {
 			now += ", to be changed by hand"

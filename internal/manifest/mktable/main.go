@@ -72,6 +72,7 @@ func (t *table) add(m *manifest.Manifest) {
 	list(t, "Roots: []string", m.Roots, func(root string) { t.printf("%q", root) })
 	list(t, "Supported: []Replacement", m.Supported, func(way manifest.Replacement) { t.printf("{%q, %q}", way.For, way.Use) })
 	list(t, "Kept: []Symbol", m.Kept, func(sym manifest.Symbol) { t.printf("{%q, %q}", sym.Module, sym.Name) })
+	list(t, "Packages: []Package", m.Packages, func(pkg manifest.Package) { t.printf("{%q, %q, %d}", pkg.Path, pkg.Name, pkg.Line) })
 	list(t, "Moves: []Move", m.SortedMoves(), t.move)
 	t.printf("},\n")
 }
@@ -96,6 +97,9 @@ func (t *table) move(m manifest.Move) {
 	if m.Manual {
 		t.printf(", Manual: true")
 	}
+	t.text("TypeArgs", m.TypeArgs)
+	t.text("MinGo", m.MinGo)
+	t.text("Needs", m.Needs)
 	t.text("Import", m.Import)
 	t.text("Note", m.Note)
 	t.text("Evidence", m.Evidence)
