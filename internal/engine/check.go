@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -18,7 +17,7 @@ func Check(opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := slices.DeleteFunc(tree.Files, func(f walk.File) bool { return langs.of(f.Name) < 0 })
+	files := langs.sources(tree)
 	if len(files) == 0 && len(tree.Problems) == 0 {
 		return nil, nothingToCheck(opts, langs, tree.Skipped)
 	}

@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/gomoves"
+	"github.com/hermes-compat/hermes-compat/internal/gosource"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pymoves"
@@ -18,11 +21,18 @@ type analyzer interface {
 	Analyze(file walk.File, src []byte) finding.Report
 }
 
+// tidier is an analyzer whose language has a layout to keep up. That costs time, so it is done only for a rewrite that is kept.
+type tidier interface {
+	Tidy(before, after []byte) ([]byte, error)
+}
+
 // language is all that the engine knows about one.
 type language struct {
-	name        string
-	isSource    func(name string) bool
-	maxSize     int64
+	name     string
+	isSource func(name string) bool
+	maxSize  int64
+	// fixtures names the folders that the language's own tools never build.
+	fixtures    string
 	newAnalyzer func() analyzer
 }
 
@@ -35,6 +45,13 @@ func languages(opts Options) (langs languageList) {
 		langs = append(langs, language{
 			name: "Python", isSource: pymoves.IsSource, maxSize: python.MaxFileSize,
 			newAnalyzer: func() analyzer { return pymoves.New(resolver, project) },
+		})
+	}
+	if resolver := resolve.New(opts.Moves, manifest.Go); !resolver.Empty() {
+		shared := gomoves.New(resolver)
+		langs = append(langs, language{
+			name: "Go", isSource: gosource.IsSource, maxSize: gosource.MaxFileSize, fixtures: "testdata",
+			newAnalyzer: func() analyzer { return shared },
 		})
 	}
 	return langs
@@ -51,4 +68,24 @@ func (l languageList) String() string {
 		names[i] = lang.name
 	}
 	return strings.Join(names, " or ")
+}
+
+// sources returns the files to check, and adds the folders of fixtures that it leaves out to tree.Skipped.
+func (l languageList) sources(tree *walk.Tree) []walk.File {
+	return slices.DeleteFunc(tree.Files, func(f walk.File) bool {
+		i := l.of(f.Name)
+		if i < 0 || l[i].fixtures == "" {
+			return i < 0
+		}
+		below := filepath.ToSlash(strings.TrimPrefix(f.Path, f.Root))
+		at := strings.Index(below, "/"+l[i].fixtures+"/")
+		if at < 0 {
+			return false
+		}
+		skipped := walk.Skipped{Name: strings.TrimSuffix(f.Name, below[at+1+len(l[i].fixtures):]), Reason: l[i].name + " test data"}
+		if len(tree.Skipped) == 0 || tree.Skipped[len(tree.Skipped)-1] != skipped {
+			tree.Skipped = append(tree.Skipped, skipped)
+		}
+		return true
+	})
 }

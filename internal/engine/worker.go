@@ -38,7 +38,18 @@ func newWorker(langs languageList, rewrites bool) *worker {
 	return w
 }
 
-func (w *worker) check(file walk.File) (o outcome) {
+func (w *worker) check(file walk.File) outcome {
+	lang := w.langs.of(file.Name)
+	src, err := walk.Read(file.Path, w.buf, w.langs[lang].maxSize)
+	if err != nil {
+		return outcome{findings: []finding.Finding{unreadable(file.Name, err)}}
+	}
+	w.buf = src
+	return examine(w.analyzers[lang], file, src, w.rewrites)
+}
+
+// examine analyzes one file and verifies its rewrite, which it keeps if asked to.
+func examine(a analyzer, file walk.File, src []byte, keep bool) (o outcome) {
 	defer func() {
 		// A fault of ours must not pass for a clean file, nor cost the user the other files' results.
 		if fault := recover(); fault != nil {
@@ -46,14 +57,7 @@ func (w *worker) check(file walk.File) (o outcome) {
 			o.findings[0].Advice = "please report this; leave the file out with --exclude meanwhile"
 		}
 	}()
-	lang := w.langs.of(file.Name)
-	src, err := walk.Read(file.Path, w.buf, w.langs[lang].maxSize)
-	if err != nil {
-		return outcome{findings: []finding.Finding{unreadable(file.Name, err)}}
-	}
-	w.buf = src
-
-	report := w.analyzers[lang].Analyze(file, src)
+	report := a.Analyze(file, src)
 	o = outcome{findings: report.Findings, seams: report.Seams}
 	if len(report.Edits) == 0 {
 		return o
@@ -62,10 +66,10 @@ func (w *worker) check(file walk.File) (o outcome) {
 		decline(o.findings, "a link leads to this file from outside the paths given", "name "+file.Path+" itself")
 		return o
 	}
-	after, remaining, err := settle(w.analyzers[lang], file, src, report)
+	after, remaining, err := settle(a, file, src, report, keep)
 	if err != nil {
 		decline(o.findings, "the rewritten file failed its check: "+err.Error(), "change it by hand")
-	} else if w.rewrites {
+	} else if keep {
 		finding.Sort(remaining)
 		change := rewrite.Change{Path: file.Path, Via: file.Name, Before: bytes.Clone(src), After: after}
 		o.rewrite = &Rewrite{Change: change, File: file.Name, Remaining: remaining}
@@ -74,7 +78,7 @@ func (w *worker) check(file walk.File) (o outcome) {
 }
 
 // settle applies a report's edits and checks the result again, until nothing is left to rewrite.
-func settle(a analyzer, file walk.File, src []byte, report finding.Report) ([]byte, []finding.Finding, error) {
+func settle(a analyzer, file walk.File, src []byte, report finding.Report, tidy bool) ([]byte, []finding.Finding, error) {
 	declined := 0
 	for _, f := range report.Findings {
 		if f.Severity == finding.Error && !f.Fixable {
@@ -82,10 +86,14 @@ func settle(a analyzer, file walk.File, src []byte, report finding.Report) ([]by
 		}
 	}
 	for range maxRounds {
-		var err error
-		if src, err = rewrite.Apply(src, report.Edits); err != nil {
+		after, err := rewrite.Apply(src, report.Edits)
+		if t, ok := a.(tidier); ok && tidy && err == nil {
+			after, err = t.Tidy(src, after)
+		}
+		if err != nil {
 			return nil, nil, err
 		}
+		src = after
 		report = a.Analyze(file, src)
 		switch {
 		case slices.ContainsFunc(report.Findings, func(f finding.Finding) bool { return f.Rule == finding.Unparsed }):

@@ -5,6 +5,7 @@ package finding
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Rule names the kind of problem.
@@ -70,6 +71,25 @@ type Finding struct {
 	// characters from Column that the finding covers.
 	Source string `json:"-"`
 	Width  int    `json:"-"`
+	// Offset and Length give the same span in bytes, for a Go finding.
+	Offset int `json:"-"`
+	Length int `json:"-"`
+}
+
+// LongestSource is the length of the longest line that is kept as a Source.
+const LongestSource = 2000
+
+// Happened returns the start of a message: where old went, or with no new path that it is gone.
+func Happened(oldPath, newPath string) string {
+	if newPath == "" {
+		return oldPath + " was removed"
+	}
+	return oldPath + " moved to " + newPath
+}
+
+// Join joins the clauses that are not empty.
+func Join(clauses ...string) string {
+	return strings.Join(slices.DeleteFunc(clauses, func(s string) bool { return s == "" }), "; ")
 }
 
 // Sort puts findings in report order: by file, line and column.

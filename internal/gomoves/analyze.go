@@ -1,0 +1,108 @@
+// Package gomoves finds the uses of moved symbols in Go files and plans their repair.
+//
+// It resolves by import and scope, one file at a time and without types, so it
+// sees every build tag and works when the old symbol is already gone. Methods
+// and fields are beyond it. A rewrite is planned only where it is certain.
+package gomoves
+
+import (
+	"bytes"
+	"errors"
+	"go/ast"
+	"go/scanner"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/gofix"
+	"github.com/hermes-compat/hermes-compat/internal/gosource"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+// Analyzer checks Go files. It is safe for concurrent use.
+type Analyzer struct {
+	resolver *resolve.Resolver
+	project  gosource.Project
+}
+
+// New returns an Analyzer.
+func New(resolver *resolve.Resolver) *Analyzer { return &Analyzer{resolver: resolver} }
+
+// pass is the work on one file.
+type pass struct {
+	*Analyzer
+	name    string
+	file    *gosource.File
+	module  *gosource.Module
+	imports []*gofix.Import
+	cases   []*verdictAt
+	others  []finding.Finding
+	lines   []int
+}
+
+// verdictAt is a reference that will be reported.
+type verdictAt struct {
+	gofix.Site
+	resolve.Verdict
+	// id is the qualifier, or under a dot import the name; expr is the whole reference. An import or a link has neither.
+	id             *ast.Ident
+	expr           ast.Expr
+	reason, advice string
+}
+
+// Analyze checks src as the content of file. The report shares no memory with src.
+func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
+	p := &pass{Analyzer: a, name: file.Name}
+	var err error
+	// Only an import can lead to an old name, so most files end here.
+	p.file, err = gosource.ParseHeader(file.Path, src)
+	importsOld := slices.ContainsFunc(p.file.Imports, func(spec *ast.ImportSpec) bool { return a.isOld(gosource.ImportPath(spec)) })
+	if err == nil && !importsOld && !a.mentionsOld(src) {
+		return finding.Report{}
+	}
+	p.file, err = gosource.Parse(file.Path, src)
+	p.module = a.project.Module(file.Path)
+	p.readImports()
+	for _, imp := range p.imports {
+		if a.isOld(imp.Path) {
+			p.references(imp)
+		}
+	}
+	p.comments()
+
+	report := finding.Report{Edits: p.plan(err == nil), Findings: p.others}
+	for _, c := range p.cases {
+		report.Findings = append(report.Findings, p.describe(c))
+	}
+	if err != nil {
+		report.Findings = append(report.Findings, p.unparsed(err, importsOld))
+	}
+	return report
+}
+
+// Tidy keeps a gofmt-clean file clean.
+func (*Analyzer) Tidy(before, after []byte) ([]byte, error) { return gofix.Tidy(before, after) }
+
+// isOld reports whether the manifests say anything about a package.
+func (a *Analyzer) isOld(importPath string) bool {
+	return len(a.resolver.Names(importPath)) > 0 || a.resolver.Resolve(manifest.Symbol{Module: importPath}).Status != resolve.Fine
+}
+
+// unparsed reports the first syntax error. It is an error if the file could hide a reference.
+func (p *pass) unparsed(err error, importsOld bool) finding.Finding {
+	offset, message := 0, err.Error()
+	if list := (scanner.ErrorList{}); errors.As(err, &list) && len(list) > 0 {
+		offset, message = list[0].Pos.Offset, list[0].Msg
+	}
+	f := p.at(gosource.Span{Start: offset, End: offset})
+	f.Rule, f.Severity, f.Effect = finding.Unparsed, finding.Warning, finding.Load
+	f.Message = "syntax error: " + message + "; the file was checked only in part"
+	f.Advice = "correct the syntax, or leave the file out with --exclude"
+	quoted := strings.FieldsFunc(string(p.file.Src), func(r rune) bool { return r == '"' || r == '`' })
+	if importsOld || bytes.IndexByte(p.file.Src, 0) >= 0 || slices.ContainsFunc(quoted, p.isOld) {
+		f.Severity = finding.Error
+	}
+	return f
+}

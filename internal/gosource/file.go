@@ -1,0 +1,123 @@
+// Package gosource reads Go source without type-checking it, so that it works
+// on code that no longer compiles: one file's imports and scopes, and what the
+// module and the files around it say.
+package gosource
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"path"
+	"strconv"
+	"strings"
+)
+
+// MaxFileSize is the size of the largest source that is read, in bytes.
+const MaxFileSize = 64 << 20
+
+// File is a parsed Go file.
+type File struct {
+	*ast.File
+	// Path is absolute.
+	Path string
+	Src  []byte
+
+	token  *token.File
+	locals map[string][]Span
+	free   map[string][]*ast.Ident
+	// qualifying holds each identifier that is the left side of a selector.
+	qualifying map[*ast.Ident]*ast.SelectorExpr
+	keys       map[*ast.Ident]bool
+	embedded   map[ast.Expr]bool
+	indexed    map[ast.Expr]bool
+}
+
+// Span is a half-open range of byte offsets.
+type Span struct{ Start, End int }
+
+// Parse parses a whole file. With an error the File holds what could be read.
+func Parse(path string, src []byte) (*File, error) { return parse(path, src, parser.ParseComments) }
+
+// ParseHeader parses a file up to the end of its imports.
+func ParseHeader(path string, src []byte) (*File, error) { return parse(path, src, parser.ImportsOnly) }
+
+func parse(path string, src []byte, mode parser.Mode) (*File, error) {
+	if src == nil {
+		src = []byte{} // with nil the parser would read the disk
+	}
+	fset := token.NewFileSet()
+	tree, err := parser.ParseFile(fset, path, src, mode|parser.SkipObjectResolution)
+	return &File{File: tree, Path: path, Src: src, token: fset.File(tree.FileStart)}, err
+}
+
+// Offset returns the byte offset of a position.
+func (f *File) Offset(pos token.Pos) int { return f.token.Offset(pos) }
+
+// SpanOf returns the bytes that a node covers.
+func (f *File) SpanOf(n ast.Node) Span { return Span{f.Offset(n.Pos()), f.Offset(n.End())} }
+
+// ImportPath returns the path of an import.
+func ImportPath(spec *ast.ImportSpec) string {
+	path, _ := strconv.Unquote(spec.Path.Value) // a bad literal is a syntax error, reported elsewhere
+	return path
+}
+
+// IsStandard reports whether an import path looks like one of the standard library.
+func IsStandard(importPath string) bool {
+	first, _, _ := strings.Cut(importPath, "/")
+	return !strings.Contains(first, ".")
+}
+
+// GuessName returns the likely name of the package at an import path, and
+// whether that is simply its last element.
+func GuessName(importPath string) (name string, plain bool) {
+	last := path.Base(importPath)
+	name = last
+	if digits, ok := strings.CutPrefix(last, "v"); ok && digits != "" && strings.Trim(digits, "0123456789") == "" {
+		name = path.Base(path.Dir(importPath))
+	}
+	name, _, _ = strings.Cut(strings.TrimSuffix(strings.TrimPrefix(name, "go-"), "-go"), ".")
+	if name = strings.ReplaceAll(name, "-", ""); !token.IsIdentifier(name) {
+		name = "pkg"
+	}
+	return name, name == last
+}
+
+// Generator returns the line that marks the file as generated, if there is one.
+func (f *File) Generator() (string, bool) {
+	for _, group := range f.Comments {
+		for _, comment := range group.List {
+			if comment.Pos() > f.Package {
+				return "", false
+			}
+			for line := range strings.Lines(comment.Text) {
+				rest, marked := strings.CutPrefix(strings.TrimSpace(line), "// Code generated ")
+				if rest, closed := strings.CutSuffix(rest, "DO NOT EDIT."); marked && closed {
+					return strings.Trim(rest, " .;,-"), true
+				}
+			}
+		}
+	}
+	return "", false
+}
+
+// Declared calls declare for each name that a top-level declaration adds to its package.
+func Declared(decl ast.Decl, declare func(name *ast.Ident)) {
+	switch decl := decl.(type) {
+	case *ast.FuncDecl:
+		if decl.Recv == nil {
+			declare(decl.Name)
+		}
+	case *ast.GenDecl:
+		for _, spec := range decl.Specs {
+			switch spec := spec.(type) {
+			case *ast.TypeSpec:
+				declare(spec.Name)
+			case *ast.ValueSpec:
+				for _, name := range spec.Names {
+					declare(name)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package gosource
+
+import (
+	"go/build"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+// Module is what a go.mod says. The zero Module is that of a file which has none.
+type Module struct {
+	Dir, Path string
+	// Go is the language version, such as "1.21".
+	Go string
+	// Err says why the go.mod could not be read.
+	Err error
+
+	requires []module.Version
+	replaces []*modfile.Replace
+}
+
+// Module returns the module that holds a file.
+func (p *Project) Module(file string) *Module {
+	dir := filepath.Dir(file)
+	if dir == file {
+		return &Module{}
+	}
+	return cached(&p.modules, dir, func() *Module {
+		src, err := walk.Read(filepath.Join(dir, "go.mod"), nil, MaxFileSize)
+		if _, absent := os.Lstat(filepath.Join(dir, "go.mod")); absent != nil {
+			return p.Module(dir)
+		}
+		if err != nil {
+			return &Module{Dir: dir, Err: err}
+		}
+		return parseModule(dir, src)
+	})
+}
+
+func parseModule(dir string, src []byte) *Module {
+	file, err := modfile.Parse("go.mod", src, nil)
+	if err != nil {
+		// The lax form takes directives from a later Go, but leaves out replacements.
+		if file, err = modfile.ParseLax("go.mod", src, nil); err != nil {
+			return &Module{Dir: dir, Err: err}
+		}
+	}
+	m := &Module{Dir: dir, Go: "1.16", replaces: file.Replace} // what the go command assumes
+	if file.Module != nil {
+		m.Path = file.Module.Mod.Path
+	}
+	if file.Go != nil {
+		m.Go = file.Go.Version
+	}
+	for _, require := range file.Require {
+		m.requires = append(m.requires, require.Mod)
+	}
+	return m
+}
+
+// Within reports whether an import path is prefix or lies below it.
+func Within(importPath, prefix string) bool {
+	return prefix != "" && strings.HasPrefix(importPath+"/", prefix+"/")
+}
+
+// ImportPath returns the import path of the package that holds a file; it is empty outside a module.
+func (m *Module) ImportPath(file string) string {
+	rel, err := filepath.Rel(m.Dir, filepath.Dir(file))
+	if err != nil || m.Path == "" {
+		return ""
+	}
+	return path.Join(m.Path, filepath.ToSlash(rel))
+}
+
+// Provider returns the module that provides a package: this one, with no version, or a required one.
+func (m *Module) Provider(importPath string) (provider module.Version, ok bool) {
+	for _, candidate := range append([]module.Version{{Path: m.Path}}, m.requires...) {
+		if !Within(importPath, candidate.Path) || len(candidate.Path) <= len(provider.Path) {
+			continue
+		}
+		// example.com/m/v2 is not a package of example.com/m.
+		next, _, _ := strings.Cut(strings.TrimPrefix(importPath[len(candidate.Path):], "/"), "/")
+		if _, major, _ := module.SplitPathVersion(candidate.Path + "/" + next); major == "" {
+			provider, ok = candidate, true
+		}
+	}
+	return provider, ok
+}
+
+// folders returns where the source of a package may be on this machine, best first.
+func (m *Module) folders(importPath string) []string {
+	provider, ok := m.Provider(importPath)
+	if !ok {
+		return nil
+	}
+	below := filepath.FromSlash(importPath[len(provider.Path):])
+	if provider.Version == "" {
+		return []string{m.Dir + below}
+	}
+	folders := []string{filepath.Join(m.Dir, "vendor", filepath.FromSlash(importPath))}
+	for _, replace := range m.replaces {
+		switch {
+		case replace.Old.Path != provider.Path:
+		case replace.New.Version != "":
+			provider = replace.New
+		case filepath.IsAbs(replace.New.Path):
+			return append(folders, replace.New.Path+below)
+		default:
+			return append(folders, filepath.Join(m.Dir, replace.New.Path)+below)
+		}
+	}
+	if escaped, err := module.EscapePath(provider.Path); err == nil {
+		folders = append(folders, filepath.Join(moduleCache(), filepath.FromSlash(escaped)+"@"+provider.Version)+below)
+	}
+	return folders
+}
+
+func moduleCache() string {
+	if dir := os.Getenv("GOMODCACHE"); dir != "" {
+		return dir
+	}
+	first, _, _ := strings.Cut(build.Default.GOPATH, string(os.PathListSeparator))
+	return filepath.Join(first, "pkg", "mod")
+}
