@@ -86,10 +86,21 @@ func describeManifest(m *manifest.Manifest) []string {
 	lines = append(lines, "")
 	for _, move := range m.SortedMoves() {
 		line := move.String()
+		if needs := move.Requirement(); needs != "" {
+			line += " (needs " + needs + ")"
+		}
 		if move.Note != "" {
 			line += ": " + move.Note
 		}
 		lines = append(lines, line)
+	}
+	if m.Language == manifest.Go {
+		for _, sym := range m.Kept {
+			lines = append(lines, sym.String()+" (kept)")
+		}
+	}
+	for _, pkg := range m.Packages {
+		lines = append(lines, pkg.Path+" is package "+pkg.Name)
 	}
 	return lines
 }

@@ -27,26 +27,33 @@ func Answer(set *manifest.Set, question string) (text string, known bool, err er
 		return "", false, errNoName
 	}
 	var searches []*search
-	var names []string
 	out := &page{}
 	for _, m := range set.Manifests() {
-		names = append(names, m.Name)
 		if !slices.ContainsFunc(searches, func(s *search) bool { return s.lang == m.Language }) {
 			searches = append(searches, &search{page: out, lang: m.Language, index: set.For(m.Language)})
 		}
 	}
-	basis := "manifest " + strings.Join(names, ", ")
+	answered := map[manifest.Language]bool{}
 	known = true
 	for _, path := range paths {
 		found := false
 		for _, s := range searches {
-			found = s.answer(path) || found
+			if s.answer(path) {
+				found, answered[s.lang] = true, true
+			}
 		}
 		if !found {
 			known = false
 			out.unknown(dotted(path), nearMisses(searches, dotted(path)))
 		}
 	}
+	var names []string
+	for _, m := range set.Manifests() {
+		if !known || answered[m.Language] {
+			names = append(names, m.Name)
+		}
+	}
+	basis := "manifest " + strings.Join(names, ", ")
 	if known {
 		out.heading("This rests on %s, not on the code that you have installed.", basis)
 	} else {

@@ -44,12 +44,13 @@ func (s *search) move(sym manifest.Symbol) {
 	case move.Removed():
 		s.heading("%s was removed", sym)
 	case move.Manual:
-		s.heading("%s moved to %s, but needs a change by hand", sym, move.To)
+		s.heading("%s moved to %s, but needs a change by hand", sym, move.Target())
 		s.field("consider", importLine(s.lang, move))
 	default:
-		s.heading("%s moved to %s", sym, move.To)
+		s.heading("%s moved to %s", sym, move.Target())
 		s.field("write", importLine(s.lang, move))
 	}
+	s.field("needs", move.Requirement())
 	s.field("note", move.Note)
 	s.supported(sym.String(), move.To.String())
 	hops := s.index.Hops(sym)
@@ -92,7 +93,7 @@ func importLine(lang manifest.Language, m manifest.Move) string {
 	case lang == manifest.Go && m.To.Name == "":
 		return fmt.Sprintf("import %q", m.To.Module)
 	case lang == manifest.Go:
-		return fmt.Sprintf("import %q, and use its %s", m.To.Module, m.To.Name)
+		return fmt.Sprintf("import %q, and use its %s", m.To.Module, strings.TrimPrefix(m.Target(), m.To.Module+"."))
 	case m.To.Name != "":
 		return "from " + m.To.Module + " import " + m.To.Name + alias(m.To.Name, m.From.Name)
 	case m.From.Name == "":

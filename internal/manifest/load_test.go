@@ -40,7 +40,7 @@ func readSample(tb testing.TB, path string) string {
 }
 
 func samples() []string {
-	return []string{"testdata/v1-python.yaml", "testdata/v1-go.yaml", "testdata/upstream.json", "testdata/upstream.md"}
+	return []string{"testdata/v1-python.yaml", "testdata/v1-go.yaml", "testdata/v1-go-versions.yaml", "testdata/upstream.json", "testdata/upstream.md"}
 }
 
 // withRows returns a manifest's text whose first row is on line 4.
@@ -248,8 +248,14 @@ func facts(m *Manifest) Manifest {
 	for i := range moves {
 		moves[i].Source, moves[i].Line = "", 0
 	}
+	var packages []Package
+	for _, pkg := range m.Packages {
+		packages = append(packages, Package{Path: pkg.Path, Name: pkg.Name})
+	}
+	slices.SortFunc(packages, func(a, b Package) int { return strings.Compare(a.Path, b.Path) })
 	return Manifest{
-		Name: m.Name, Language: m.Language, Removal: m.Removal, Description: m.Description, Credit: m.Credit, Moves: moves,
+		Packages: packages,
+		Name:     m.Name, Language: m.Language, Removal: m.Removal, Description: m.Description, Credit: m.Credit, Moves: moves,
 		Roots:     slices.Sorted(slices.Values(m.Roots)),
 		Kept:      slices.SortedFunc(slices.Values(m.Kept), compareSymbols),
 		Supported: slices.SortedStableFunc(slices.Values(m.Supported), func(a, b Replacement) int { return strings.Compare(a.For, b.For) }),
