@@ -15,21 +15,27 @@ import (
 
 func newFixCommand(app *app) *cobra.Command {
 	var (
-		flags checkFlags
-		diff  bool
+		flags          checkFlags
+		diff, verified bool
 	)
 	cmd := &cobra.Command{
 		Use:   "fix [PATH...]",
 		Short: "Rewrite the references whose new path is certain",
 		Long: `Rewrite the references whose new path is certain, in the given files and folders
 (default: the current folder), and report the rest with the reason. Each file
-is backed up first, outside the plugin; "undo" restores it.
+is backed up first, outside the project; "undo" restores it.
+
+With --verify, the changed Go packages, their tests and their importers are
+type-checked first, which runs the go command. Nothing is written unless every
+changed file was checked and there is no new error.
 
 Exit codes: 0 no error remains, 1 an error remains (with --strict, a warning
-too; with --diff, there is something to change), 2 the job could not be done,
-or a file could not be written.`,
+too; with --diff, there is something to change; with --verify, a rewrite would
+cause one), 2 the job could not be done, or a file could not be written or
+verified.`,
 		Example: `  hermes-compat fix my-plugin
   hermes-compat fix --diff > fix.patch; git apply fix.patch
+  hermes-compat fix --verify my-module
   hermes-compat fix --format json my-plugin`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			opts, err := flags.options(args)
@@ -43,6 +49,11 @@ or a file could not be written.`,
 			}
 			r := newReport(opts, result)
 			r.Fix = &report.Fix{Preview: diff}
+			if verified {
+				if r.Fix.Verification = verify(result.Rewrites, opts.Moves); !r.Fix.Verification.Passed() {
+					return app.refuseFix(&flags, opts.Paths, r)
+				}
+			}
 			if diff {
 				return app.previewFix(&flags, opts.Paths, result.Rewrites, r)
 			}
@@ -51,6 +62,7 @@ or a file could not be written.`,
 	}
 	flags.addTo(cmd)
 	cmd.Flags().BoolVar(&diff, "diff", false, "change nothing: print a patch on stdout and the report on stderr")
+	cmd.Flags().BoolVar(&verified, "verify", false, "type-check the rewritten Go code first, and write nothing if it has new errors")
 	return cmd
 }
 
@@ -68,7 +80,7 @@ func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Re
 	case hasErrors(r.Findings):
 		r.Next = flags.nextAfterCheck(r.Findings, paths)
 	case len(outcome.Done) > 0:
-		r.Next = report.Step{Lead: "review the change and run the plugin's tests. To take it back:", Command: undoCommand(paths)}
+		r.Next = report.Step{Lead: "review the change and run the tests. To take it back:", Command: undoCommand(paths)}
 	}
 	err := flags.finish(app.stdout, r)
 	if writeErr != nil {
@@ -87,11 +99,7 @@ func write(rewrites []engine.Rewrite) (rewrite.Outcome, error) {
 		}
 		return rewrite.Outcome{}, err
 	}
-	changes := make([]rewrite.Change, len(rewrites))
-	for i := range rewrites {
-		changes[i] = rewrites[i].Change
-	}
-	return store.Write(changes)
+	return store.Write(changesOf(rewrites))
 }
 
 // settle makes a report describe the disk after writing. A written file has

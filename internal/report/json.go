@@ -24,6 +24,9 @@ func JSON(w io.Writer, r *Report, _ Style) error {
 	if r.Fix != nil {
 		jsonArray(j, "fixed", r.Fix.Fixed)
 		jsonArray(j, "failed", r.Fix.Failed)
+		if r.Fix.Verification != nil {
+			j.verification(r.Fix.Verification)
+		}
 	}
 	jsonArray(j, "skipped", r.Skipped)
 	j.raw(",\n \"manifests\": ")

@@ -21,6 +21,8 @@ type Report struct {
 	Files int
 	// Manifests names the evidence that the verdicts rest on.
 	Manifests []string
+	// GoOnly says that no Python was checked, so that no host has a bearing.
+	GoOnly bool
 	// Skipped lists what was left out on purpose.
 	Skipped []Skipped
 	// RuntimeOnly says that tests were left out too.
@@ -37,6 +39,8 @@ type Fix struct {
 	Fixed []finding.Finding
 	// Failed are the files that could not be written. They keep their findings.
 	Failed []Failure
+	// Verification is nil unless it was asked for.
+	Verification *Verification
 }
 
 // Failure is a file that could not be written.

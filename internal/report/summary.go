@@ -18,8 +18,11 @@ func (p *printer) summary(r *Report) {
 	if r.Fix != nil && !r.Fix.Preview {
 		p.sentence(fixedSentence(r.Fix))
 	}
+	if r.Fix != nil && r.Fix.Verification != nil {
+		p.sentence(verificationSentence(r.Fix.Verification))
+	}
 	p.sentence(countsSentence(r, t))
-	p.sentence(evidenceSentence(r.Manifests))
+	p.sentence(evidenceSentence(r))
 	p.sentence(uncheckedSentence(r, t, p.ListUnchecked))
 	if len(r.Next.Command) > 0 {
 		p.sentence("Next: " + r.Next.Lead)
@@ -98,13 +101,16 @@ func countsSentence(r *Report, t tally) string {
 	return text + "."
 }
 
-func evidenceSentence(manifests []string) string {
+func evidenceSentence(r *Report) string {
 	noun := "manifest "
-	if len(manifests) > 1 {
+	if len(r.Manifests) > 1 {
 		noun = "manifests "
 	}
-	return "Evidence: " + noun + strings.Join(manifests, ", ") +
-		". No host tree was read, so a move that no manifest lists is not seen."
+	text := "Evidence: " + noun + strings.Join(r.Manifests, ", ")
+	if r.GoOnly {
+		return text + ". A move that no manifest lists is not seen."
+	}
+	return text + ". No host tree was read, so a move that no manifest lists is not seen."
 }
 
 func uncheckedSentence(r *Report, t tally, listed bool) string {

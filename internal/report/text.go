@@ -38,6 +38,9 @@ func Text(w io.Writer, r *Report, style Style) error {
 			p.line(p.paint(bold, Escape(s.Path)+":"), " ", p.paint(cyan, "skipped:"), " ", Escape(s.Reason))
 		}
 	}
+	if r.Fix != nil && r.Fix.Verification != nil {
+		p.verification(r.Fix.Verification)
+	}
 	p.summary(r)
 	return p.out.Flush()
 }

@@ -1,0 +1,154 @@
+// Package goverify type-checks rewritten Go files before they are written.
+//
+// It loads each module twice through the go command, with the old and with the
+// new content laid over the disk, and compares the errors: code that did not
+// compile before is the usual case. It covers the changed packages, their tests
+// and their importers in the same module. A file that the current platform
+// leaves out is checked under a platform and tags that select it.
+package goverify
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/rewrite"
+)
+
+// Result is the verdict on a set of changes. They pass if New and Unchecked are empty.
+type Result struct {
+	// New are the errors that only the new content has, at their positions in it.
+	New []Error
+	// Old counts the errors that remain from before.
+	Old int
+	// Unchecked says, by path, why a changed file could not be checked.
+	Unchecked map[string]string
+}
+
+// Error is a complaint of the go command or the type checker.
+type Error struct {
+	// Path is absolute. It is the module's go.mod, with no Line, for an error without a place.
+	Path         string
+	Line, Column int
+	Message      string
+}
+
+// Verify checks changes to Go files, and writes none of them. The moves tell
+// which imports are expected to be missing.
+func Verify(changes []rewrite.Change, moves *manifest.Index) Result {
+	v := verifier{
+		moves: moves, before: overlay{}, after: overlay{},
+		fresh: map[Error]bool{}, old: map[Error]bool{}, unchecked: map[string]string{},
+	}
+	modules := map[string][]string{}
+	for _, c := range changes {
+		v.before[c.Path], v.after[c.Path] = c.Before, c.After
+		if root := moduleRoot(c.Path); root != "" {
+			modules[root] = append(modules[root], c.Path)
+		} else {
+			v.unchecked[c.Path] = "it is in no Go module"
+		}
+	}
+	for root, files := range modules {
+		v.module(root, files)
+	}
+	return Result{New: slices.SortedFunc(maps.Keys(v.fresh), compareErrors), Old: len(v.old), Unchecked: v.unchecked}
+}
+
+// overlay holds the content of files by absolute path.
+type overlay map[string][]byte
+
+type verifier struct {
+	moves         *manifest.Index
+	before, after overlay
+	// fresh and old are sets, because each platform and test variant repeats an error.
+	fresh, old map[Error]bool
+	unchecked  map[string]string
+}
+
+// module checks the changed files of one module, in as many builds as they need.
+func (v *verifier) module(root string, files []string) {
+	others := map[variant][]string{}
+	for _, file := range v.check(loader{root: root}, files) {
+		if selecting, ok := variantFor(file, v.after[file]); ok {
+			others[selecting] = append(others[selecting], file)
+		} else {
+			v.unchecked[file] = "no platform and build tags were found that select it"
+		}
+	}
+	for selecting, group := range others {
+		for _, file := range v.check(loader{root: root, variant: selecting}, group) {
+			v.unchecked[file] = "the go command leaves it out even with " + selecting.String() + "; if it uses cgo, it needs a C compiler for that platform"
+		}
+	}
+}
+
+// check compares one build before and after, and returns the files that are not part of it.
+func (v *verifier) check(l loader, files []string) (excluded []string) {
+	included, err := l.plan(files, v.before)
+	var before *loaded
+	if err == nil && len(included) > 0 {
+		before, err = l.load(v.before)
+	}
+	if err != nil {
+		for _, file := range files {
+			v.unchecked[file] = "its module does not load: " + oneLine(err.Error())
+		}
+		return nil
+	}
+	if len(included) == 0 {
+		return files
+	}
+	after, err := l.load(v.after)
+	if err != nil {
+		v.fresh[Error{Path: filepath.Join(l.root, "go.mod"), Message: oneLine(err.Error())}] = true
+		return nil
+	}
+	v.compare(before.errors, after.errors)
+	for _, file := range included {
+		if why := v.blindSpot(file, after); why != "" {
+			v.unchecked[file] = why
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return slices.Contains(included, file) })
+}
+
+// blindSpot says why the absence of errors in a file proves nothing, or returns "".
+func (v *verifier) blindSpot(file string, after *loaded) string {
+	if why := after.skipped[file]; why != "" {
+		return "its package was not type-checked: " + why
+	}
+	for _, path := range importsOf(v.after[file]) {
+		// The checker accepts any use of a missing package. That does not
+		// matter for one that was abandoned, as no rewrite leads there.
+		if why, missing := after.missing[path]; missing && !v.abandoned(path) {
+			return "its import " + path + " does not load: " + why
+		}
+	}
+	return ""
+}
+
+// abandoned reports whether names moved out of a package, and none into it.
+func (v *verifier) abandoned(path string) bool {
+	if _, moved := v.moves.Lookup(manifest.Symbol{Module: path}); moved {
+		return true
+	}
+	return len(v.moves.Names(path)) > 0 && !slices.ContainsFunc(v.moves.Rows(), func(m manifest.Move) bool { return m.To.Module == path })
+}
+
+// moduleRoot returns the folder of the nearest go.mod above a file, or "".
+func moduleRoot(path string) string {
+	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+		if info, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil && !info.IsDir() {
+			return dir
+		}
+	}
+	return ""
+}
+
+func compareErrors(a, b Error) int {
+	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Message, b.Message))
+}

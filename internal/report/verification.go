@@ -1,0 +1,67 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// Verification is what "fix --verify" found out about the rewrites.
+type Verification struct {
+	// Files counts the changed files that were checked.
+	Files int
+	// Errors are those that the rewrites would cause.
+	Errors []NewError
+	// OldErrors counts the errors that were there before and would remain.
+	OldErrors int
+	// Unverified are the changed files that could not be checked.
+	Unverified []Skipped
+}
+
+// NewError is an error at its position in the rewritten content.
+type NewError struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Message string `json:"message"`
+}
+
+// Passed reports whether every changed file was checked, with no new error.
+func (v *Verification) Passed() bool { return len(v.Errors) == 0 && len(v.Unverified) == 0 }
+
+func (p *printer) verification(v *Verification) {
+	p.endBlock()
+	for _, e := range v.Errors {
+		position := Escape(e.File) + ":" + strconv.Itoa(e.Line) + ":" + strconv.Itoa(e.Column) + ":"
+		p.line(p.paint(bold, position), " ", p.paint(red, "after the rewrite:"), " ", Escape(e.Message))
+	}
+	for _, s := range v.Unverified {
+		p.line(p.paint(bold, Escape(s.Path)+":"), " ", p.paint(yellow, "not verified:"), " ", Escape(s.Reason))
+	}
+}
+
+func verificationSentence(v *Verification) string {
+	switch {
+	case len(v.Errors) > 0:
+		return fmt.Sprintf("Verification failed: the rewrites would cause %s.", Count(len(v.Errors), "new error"))
+	case len(v.Unverified) > 0:
+		return fmt.Sprintf("Verification is incomplete: %s could not be checked.", Count(len(v.Unverified), "changed file"))
+	case v.Files == 0:
+		return "There was no rewrite to verify."
+	case v.OldErrors > 0:
+		return fmt.Sprintf("Verified %s: no new errors, but the code still has %s from before, which may hide others.",
+			Count(v.Files, "changed file"), Count(v.OldErrors, "error"))
+	}
+	return fmt.Sprintf("Verified %s: no new errors.", Count(v.Files, "changed file"))
+}
+
+func (j *jsonWriter) verification(v *Verification) {
+	j.raw(",\n \"verify\": {\"passed\": ")
+	j.value(v.Passed())
+	j.raw(`, "files": `)
+	j.value(v.Files)
+	j.raw(`, "old_errors": `)
+	j.value(v.OldErrors)
+	jsonArray(j, "errors", v.Errors)
+	jsonArray(j, "unverified", v.Unverified)
+	j.raw("}")
+}
