@@ -1,0 +1,3 @@
+package client
+
+func Dial() int { return 0 }

@@ -1,0 +1,3 @@
+package legacy
+
+func Dial() int { return 0 }

@@ -1,0 +1,7 @@
+//go:build never
+
+package tags
+
+import "example.com/m/old"
+
+var A = old.Open()

@@ -1,0 +1,74 @@
+package unit
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/report"
+)
+
+// FixMessage is the title of the one fix that a file has.
+const FixMessage = "Rewrite the moved names in this file"
+
+// Reported says whether f becomes a diagnostic. Drivers know no severity and
+// fail on every diagnostic, so a note is left out unless a fix changes it.
+func Reported(f *finding.Finding) bool {
+	return f.Severity != finding.Note || f.Fixable
+}
+
+// Message returns f as one line that is safe to print.
+func Message(f *finding.Finding) string {
+	text := f.Message
+	if f.Reason != "" {
+		text += "; not rewritten: " + f.Reason
+	}
+	if f.Advice != "" {
+		text += "; advice: " + f.Advice
+	}
+	return report.Escape(text)
+}
+
+// Span returns the bytes of src that f covers. A finding that has only a line,
+// such as a syntax error, gets the start of that line.
+func Span(f *finding.Finding, src []byte) (start, end int) {
+	start = min(f.Offset, len(src))
+	if start == 0 {
+		for range f.Line - 1 {
+			start += bytes.IndexByte(src[start:], '\n') + 1
+		}
+	}
+	return start, min(start+f.Length, len(src))
+}
+
+// Edits returns sorted edits that turn before into after.
+//
+// It compares lines, and then narrows each run of changed lines at both ends,
+// so that another analyzer's edit on the same line can still be merged. A diff
+// of characters would spell one import out of pieces of its neighbours, and a
+// foreign edit between those pieces would merge into nonsense.
+func Edits(before, after []byte) []udiff.Edit {
+	edits := udiff.Lines(string(before), string(after))
+	for i := range edits {
+		e := &edits[i]
+		for e.New != "" && e.Start < e.End {
+			_, n := utf8.DecodeRuneInString(e.New)
+			if !bytes.HasPrefix(before[e.Start:e.End], []byte(e.New[:n])) {
+				break
+			}
+			e.Start, e.New = e.Start+n, e.New[n:]
+		}
+		for e.New != "" && e.Start < e.End {
+			_, n := utf8.DecodeLastRune(before[e.Start:e.End])
+			rest, ok := strings.CutSuffix(e.New, string(before[e.End-n:e.End]))
+			if !ok {
+				break
+			}
+			e.End, e.New = e.End-n, rest
+		}
+	}
+	return edits
+}
