@@ -16,6 +16,12 @@ type claim struct {
 	nullable bool
 }
 
+// scopedName indexes claims, which can clash only where one's scope encloses the other's.
+type scopedName struct {
+	scope *python.Scope
+	name  string
+}
+
 // take records a claim if its name captures nothing and is seen at every use.
 func (p *planner) take(c claim) bool {
 	if pyflow.IsBuiltin(c.name) || c.scope.Lookup(c.name) != nil || c.scope.Kind == python.ModuleScope && p.importsSibling(c.name) {
@@ -51,10 +57,20 @@ func (p *planner) takeAgain(c claim, alias python.Node) bool {
 
 // record keeps a claim unless it clashes with an earlier one.
 func (p *planner) record(c claim) bool {
-	if slices.ContainsFunc(p.claims[c.name], c.clashes) {
+	here := scopedName{c.scope, c.name}
+	if slices.ContainsFunc(p.claimsBelow[here], c.clashes) {
 		return false
 	}
-	p.claims[c.name] = append(p.claims[c.name], c)
+	for s := c.scope; s != nil; s = s.Parent {
+		if slices.ContainsFunc(p.claims[scopedName{s, c.name}], c.clashes) {
+			return false
+		}
+	}
+	p.claims[here] = append(p.claims[here], c)
+	for s := c.scope.Parent; s != nil; s = s.Parent {
+		outer := scopedName{s, c.name}
+		p.claimsBelow[outer] = append(p.claimsBelow[outer], c)
+	}
 	return true
 }
 

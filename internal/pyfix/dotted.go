@@ -15,38 +15,62 @@ type respelling struct {
 	text  string
 }
 
+// dotted identifies the statements "import a.b" that bind one variable from one scope, and so share their fate.
+type dotted struct {
+	sym    *python.Symbol
+	scope  *python.Scope
+	module string
+}
+
+// dottedPlan is the reason to decline such statements, or else the package that each must go on importing, if any.
+type dottedPlan struct{ reason, parent string }
+
 // dottedImport repoints "import a.b", and with it each "a.b" that the file spells.
 func (p *planner) dottedImport(s *Site) {
-	alias, sym := s.Node, s.Node.Symbol()
-	old, to := s.Symbol.Module, s.Move.To.Module
+	alias, to := s.Node, s.Move.To.Module
+	key := dotted{alias.Symbol(), alias.Scope(), s.Symbol.Module}
+	plan, ok := p.dotted[key]
+	if !ok {
+		plan = p.planDotted(alias, key.module, to)
+		p.dotted[key] = plan
+	}
+	if plan.reason != "" {
+		s.decline(plan.reason, "")
+		return
+	}
+	p.statement(alias.Parent()).aliases[alias] = &binding{module: to}
+	if plan.parent != "" && !within(to, plan.parent) {
+		p.addAfter(alias.Parent(), binding{module: plan.parent})
+	}
+}
+
+// planDotted judges the first of those statements, and if it can be repointed queues the new spellings.
+func (p *planner) planDotted(alias python.Node, old, to string) dottedPlan {
+	sym := alias.Symbol()
 	chains, parent := p.chainsOf(alias, old)
 	root := claim{name: pyflow.Root(to), module: pyflow.Root(to), scope: sym.Scope(), uses: chains}
 	sameRoot := root.name == sym.Name()
 	switch {
 	case slices.ContainsFunc(sym.Bindings(), func(b python.Node) bool { return b.Kind() != python.Alias }):
-		s.decline(sym.Name()+" is bound in another way too", "")
+		return dottedPlan{reason: sym.Name() + " is bound in another way too"}
 	case p.quotes(sym.Scope().Node, old+"."):
-		s.decline("a quoted annotation spells the old module's path", "")
+		return dottedPlan{reason: "a quoted annotation spells the old module's path"}
 	case slices.ContainsFunc(chains, func(u use) bool { return echoed(u.at) }):
-		s.decline(echoReason, "")
+		return dottedPlan{reason: echoReason}
 	case slices.ContainsFunc(chains, func(u use) bool { return !p.uncommented(spanOf(u.at)) }):
-		s.decline(commentReason, "")
+		return dottedPlan{reason: commentReason}
 	case !sameRoot && alias.Scope() != sym.Scope():
-		s.decline(sym.Name()+" is declared global or nonlocal, and "+root.name+" is not", "")
+		return dottedPlan{reason: sym.Name() + " is declared global or nonlocal, and " + root.name + " is not"}
 	case !sameRoot && !p.take(root) && !p.takeAgain(root, alias):
-		s.decline("the name "+root.name+" is taken", "")
-	default:
-		p.statement(alias.Parent()).aliases[alias] = &binding{module: to}
-		if parent != "" && !within(to, parent) {
-			p.addAfter(alias.Parent(), binding{module: parent})
-		}
-		for _, u := range chains {
-			// Of "import a.b" and "import a.b.c", the longer speaks for "a.b.c".
-			if start := chainRoot(u.at); p.chains[start].chain.End() < u.at.End() {
-				p.chains[start] = respelling{u.at, to}
-			}
+		return dottedPlan{reason: "the name " + root.name + " is taken"}
+	}
+	for _, u := range chains {
+		// Of "import a.b" and "import a.b.c", the longer speaks for "a.b.c".
+		if start := chainRoot(u.at); p.chains[start].chain.End() < u.at.End() {
+			p.chains[start] = respelling{u.at, to}
 		}
 	}
+	return dottedPlan{parent: parent}
 }
 
 // chainsOf returns the expressions that spell the module of a dotted import, and the

@@ -99,8 +99,8 @@ func (p *planner) fromImport(s *Site) {
 
 // boundTwice reports whether the statement of an alias imports something else under the same name.
 func boundTwice(alias python.Node) bool {
-	return slices.ContainsFunc(alias.Symbol().Bindings(), func(b python.Node) bool {
-		return b.Parent() == alias.Parent() && pyflow.ImportedModule(b) != pyflow.ImportedModule(alias)
+	return slices.ContainsFunc(alias.Symbol().BindingsIn(alias.Parent()), func(b python.Node) bool {
+		return pyflow.ImportedModule(b) != pyflow.ImportedModule(alias)
 	})
 }
 

@@ -32,14 +32,16 @@ func (s *Site) decline(reason, advice string) { s.Reason, s.Advice = reason, adv
 func Plan(flow *pyflow.Flow, sites []*Site) []rewrite.Edit {
 	p := &planner{
 		flow: flow, file: flow.File,
-		statements: map[python.Node]*statement{},
-		uses:       map[binder][]use{},
-		replaced:   map[python.Node]bool{},
-		pathEnds:   map[int]int{},
-		chains:     map[python.Node]respelling{},
-		claims:     map[string][]claim{},
-		reused:     map[*python.Symbol]bool{},
-		added:      map[addition]bool{},
+		statements:  map[python.Node]*statement{},
+		uses:        map[binder][]use{},
+		replaced:    map[python.Node]bool{},
+		pathEnds:    map[int]int{},
+		chains:      map[python.Node]respelling{},
+		dotted:      map[dotted]dottedPlan{},
+		claims:      map[scopedName][]claim{},
+		claimsBelow: map[scopedName][]claim{},
+		reused:      map[*python.Symbol]bool{},
+		added:       map[addition]bool{},
 	}
 	for _, s := range sites {
 		p.cover(s)
@@ -77,8 +79,10 @@ type planner struct {
 	pathEnds map[int]int
 	// chains holds the new spelling of each "a.b" that an "import a.b" brought in, by its "a".
 	chains map[python.Node]respelling
-	// claims holds the names that this plan introduces, and reused the file's own imports that it relies on.
-	claims map[string][]claim
+	dotted map[dotted]dottedPlan
+	// claims holds the names that this plan introduces in a scope, and claimsBelow those in the scopes within it.
+	claims, claimsBelow map[scopedName][]claim
+	// reused holds the file's own imports that the plan relies on.
 	reused map[*python.Symbol]bool
 	added  map[addition]bool
 }

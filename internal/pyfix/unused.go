@@ -24,13 +24,14 @@ func (p *planner) dropUnused() {
 			left[u.root]--
 		}
 	}
+	readsLocals, nonlocal := p.readsLocals(), p.nonlocals()
 	for _, u := range roots {
 		sym, first := u.root, u.root.Bindings()[0]
 		if left[sym] > 0 || p.reused[sym] || importsSubmodule(first) || u.site.Reason != "" {
 			continue
 		}
 		provable := sym.Scope().Kind == python.FunctionScope && len(sym.Bindings()) == 1 && first.Kind() == python.Alias &&
-			!p.readsLocals() && !p.declaredNonlocal(sym) && !p.quotes(sym.Scope().Node, sym.Name()+".")
+			!readsLocals && !nonlocal[sym] && !p.quotes(sym.Scope().Node, sym.Name()+".")
 		// The statement must get something in the name's place, or its block could end up empty.
 		if stmt := p.statements[first.Parent()]; provable && stmt != nil && len(stmt.after) > 0 && p.uncommented(spanOf(stmt.node)) {
 			stmt.aliases[first] = nil
@@ -49,14 +50,13 @@ func (p *planner) readsLocals() bool {
 	return false
 }
 
-// declaredNonlocal reports whether a nonlocal statement names sym, and would not compile without it.
-func (p *planner) declaredNonlocal(sym *python.Symbol) bool {
+// nonlocals returns the variables that a nonlocal statement names, and would not compile without.
+func (p *planner) nonlocals() map[*python.Symbol]bool {
+	declared := map[*python.Symbol]bool{}
 	for stmt := range p.file.Nodes(python.Nonlocal) {
 		for name := range stmt.Children() {
-			if name.Symbol() == sym {
-				return true
-			}
+			declared[name.Symbol()] = true
 		}
 	}
-	return false
+	return declared
 }

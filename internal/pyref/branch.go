@@ -58,9 +58,8 @@ func anyNode(n python.Node, is func(python.Node) bool) (found bool) {
 
 // binds reports whether the code at n binds sym.
 func binds(n python.Node, sym *python.Symbol) bool {
-	bindings := sym.Bindings()
-	i, _ := slices.BinarySearchFunc(bindings, n.Start(), func(b python.Node, offset int) int { return b.Start() - offset })
-	return i < len(bindings) && n.Contains(bindings[i])
+	within := sym.BindingsIn(n)
+	return len(within) > 0 && n.Contains(within[0])
 }
 
 // setIn reports whether a test reads a variable that the statement binds.

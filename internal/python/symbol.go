@@ -2,6 +2,7 @@ package python
 
 import (
 	"iter"
+	"sort"
 	"strings"
 )
 
@@ -41,6 +42,15 @@ func (s *Symbol) Bindings() []Node {
 		return nil
 	}
 	return s.bindings[:len(s.bindings):len(s.bindings)]
+}
+
+// BindingsIn returns those of [Symbol.Bindings] that start within n.
+func (s *Symbol) BindingsIn(n Node) []Node {
+	all := s.Bindings()
+	from := func(offset int) int {
+		return sort.Search(len(all), func(i int) bool { return all[i].Start() >= offset })
+	}
+	return all[from(n.Start()):from(n.End())]
 }
 
 // Uses yields the Name nodes that read the variable, in source order. The target
