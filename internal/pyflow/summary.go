@@ -50,6 +50,14 @@ func (p *Project) defines(path, module, name string) bool {
 	return bound && from != module
 }
 
+// Remember keeps what [Project.Own] needs of the file, so that it is not parsed again for that.
+func (f *Flow) Remember() {
+	if _, ok := f.project.defined.Load(f.place.Path); !ok {
+		names := topLevelNames(f.File)
+		f.project.defined.Store(f.place.Path, func() map[string]string { return names })
+	}
+}
+
 // topLevelNames maps each name that a file's own statements bind to the module that it is imported from, if it is.
 func topLevelNames(file *python.File) map[string]string {
 	names := map[string]string{}
@@ -145,9 +153,15 @@ func (f *Flow) MayUseStar(module string) bool {
 	}
 	uses, ok := f.project.starred.Load(file)
 	if !ok {
-		src, _ := walk.Read(file, nil, python.MaxFileSize) // an unreadable file is reported in its own turn
-		uses = bytes.Contains(src, []byte("import *")) || bytes.Contains(src, []byte("import*"))
+		uses = f.project.reader.spellsStar(file)
 		f.project.starred.Store(file, uses)
 	}
 	return uses.(bool)
+}
+
+func (r *reader) spellsStar(path string) bool {
+	r.Lock()
+	defer r.Unlock()
+	r.buf, _ = walk.Read(path, r.buf, python.MaxFileSize) // an unreadable file is reported in its own turn
+	return bytes.Contains(r.buf, []byte("import *")) || bytes.Contains(r.buf, []byte("import*"))
 }

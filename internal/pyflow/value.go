@@ -61,7 +61,10 @@ type Values []Value
 // maxValues bounds a Values, so that no input makes the analysis blow up.
 const maxValues = 64
 
-func unknown() Values { return Values{{}} }
+// onlyUnknown backs the most common answer, which no one changes in place.
+var onlyUnknown [1]Value
+
+func unknown() Values { return onlyUnknown[:] }
 
 func pathValue(path string, via Via) Values { return Values{{Kind: Path, Text: path, Via: via}} }
 

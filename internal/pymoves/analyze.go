@@ -5,6 +5,7 @@
 package pymoves
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
@@ -69,6 +70,9 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.context = pyref.NewContext(p.flow)
 	p.oldArms, p.keptProbes, p.stubbedIn = map[python.Node]bool{}, map[bond]bool{}, map[bond]bool{}
 	p.inHost = a.project.InHost(p.place)
+	if p.inHost && p.hasMovedNames() {
+		p.flow.Remember()
+	}
 
 	a.refs = pyref.Collect(p.flow, p, a.refs)
 	p.judge(a.refs)
@@ -80,6 +84,13 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 		report.Findings = append(report.Findings, p.unparsed())
 	}
 	return report
+}
+
+// hasMovedNames reports whether the file's path is that of a module which names have left.
+func (p *pass) hasMovedNames() bool {
+	path := strings.TrimSuffix(strings.TrimPrefix(p.place.Path, p.place.Root), ".py")
+	module := strings.Trim(strings.ReplaceAll(filepath.ToSlash(path), "/", "."), ".")
+	return len(p.resolver.Names(strings.TrimSuffix(module, ".__init__"))) > 0
 }
 
 // Owns implements [pyref.Watch].

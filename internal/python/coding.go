@@ -27,7 +27,7 @@ func (f *File) prepare() *Error {
 	if len(src) > MaxFileSize {
 		return &Error{0, fmt.Sprintf("the file is larger than %d MiB; split it, or exclude it", MaxFileSize>>20)}
 	}
-	f.buf = append(slices.Grow(f.buf, len(src)+padding), src...)
+	f.buf = append(room(f.buf, len(src)+padding), src...)
 	f.buf = append(f.buf, make([]byte, padding)...)
 	for i := 0; ; i++ {
 		n := bytes.IndexByte(f.buf[i:], '\r')

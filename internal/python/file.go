@@ -3,7 +3,6 @@ package python
 import (
 	"bytes"
 	"iter"
-	"slices"
 	"sort"
 
 	"golang.org/x/text/encoding"
@@ -58,6 +57,15 @@ func (f *File) recycle(old *File) {
 	*old = File{}
 }
 
+// room returns an empty slice with space for n items, in the memory of old if that is enough.
+// Unlike slices.Grow it neither copies nor clears, so pages that stay unused are never touched.
+func room[T any](old []T, n int) []T {
+	if cap(old) >= n {
+		return old[:0]
+	}
+	return make([]T, 0, max(n, 2*cap(old)))
+}
+
 // Root returns the Module node, which spans the whole text.
 func (f *File) Root() Node { return Node{f, narrow(len(f.nodes) - 1)} }
 
@@ -74,7 +82,7 @@ func (f *File) Nodes(kind Kind) iter.Seq[Node] {
 func (f *File) nextOfKind(kind Kind, i int32) int32 {
 	if len(f.kinds) == 0 {
 		nodes := f.nodes
-		kinds := slices.Grow(f.kinds, len(nodes))[:len(nodes)]
+		kinds := room(f.kinds, len(nodes))[:len(nodes)]
 		for j := range nodes {
 			kinds[j] = byte(nodes[j].kind)
 		}

@@ -3,7 +3,6 @@ package python
 import (
 	"iter"
 	"math/bits"
-	"slices"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -32,7 +31,7 @@ func (f *File) spelling(i int32) string {
 // only when a chain is read, which is far cheaper than interning every name.
 func (f *File) index() {
 	size := 1 << bits.Len(uint(len(f.idents)))
-	buckets := slices.Grow(f.buckets, size)[:size]
+	buckets := room(f.buckets, size)[:size]
 	clear(buckets)
 	for i := len(f.idents) - 1; i >= 0; i-- {
 		id := &f.idents[i]

@@ -1,9 +1,6 @@
 package python
 
-import (
-	"slices"
-	"strconv"
-)
+import "strconv"
 
 // Limits past which a file is refused as [File.Unreadable].
 const (
@@ -57,8 +54,8 @@ func (p *Parser) Parse(src []byte) *File {
 // parse builds the tree, unless it exceeds a limit.
 func (f *File) parse() *Error {
 	p := parser{tree: f.tree, file: f, size: len(f.Src)}
-	p.nodes = append(slices.Grow(p.nodes, p.size/10+16), node{})
-	p.idents = slices.Grow(p.idents, p.size/20+8)
+	p.nodes = append(room(p.nodes, p.size/10+16), node{})
+	p.idents = room(p.idents, p.size/20+8)
 	p.end = f.textStart
 	p.startLine()
 	p.statements(indent{})

@@ -30,7 +30,9 @@ func Read(path string, buf []byte, limit int64) ([]byte, error) {
 	}
 	// Asking for a byte more than is expected shows the end of the file
 	// without a second call.
-	buf = slices.Grow(buf, int(size)+1)
+	if cap(buf) <= int(size) {
+		buf = make([]byte, 0, max(int(size)+1, 2*cap(buf)))
+	}
 	for {
 		n, err := f.read(buf[len(buf):cap(buf)])
 		if err != nil {
