@@ -9,8 +9,11 @@ import (
 	"strings"
 )
 
-// comparisons lists what to measure.
-func comparisons(c config) ([]comparison, error) {
+// comparisons lists what to measure. Copies go into the folder scratch.
+func comparisons(c config, scratch string) ([]comparison, error) {
+	if c.goTree != "" {
+		return besideGofmt(c, scratch)
+	}
 	var list []comparison
 	for _, tree := range c.trees {
 		onTree, err := checkBesideRuff(c, tree)

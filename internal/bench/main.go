@@ -5,6 +5,7 @@
 // Run it from the root of the repository, with ruff on PATH:
 //
 //	go run ./internal/bench [flags] [TREE...]
+//	go run ./internal/bench -go TREE
 //
 // To compare something else, add an entry to the list in comparisons.go.
 package main
@@ -25,6 +26,7 @@ import (
 type config struct {
 	binary, ruff   string
 	trees          []string
+	gofmt, goTree  string
 	plugin         string
 	runs, fastRuns int
 }
@@ -34,6 +36,8 @@ func main() {
 	flag.StringVar(&c.binary, "binary", "", "the hermes-compat to measure (default: build this checkout)")
 	flag.StringVar(&c.ruff, "ruff", "ruff", "the ruff to compare with")
 	flag.StringVar(&c.plugin, "plugin", "examples/standup-plugin", "a small plugin, for start-up time")
+	flag.StringVar(&c.goTree, "go", "", "measure check and fix on this Go `tree`, instead of on Python")
+	flag.StringVar(&c.gofmt, "gofmt", "gofmt", "the gofmt to compare with")
 	flag.IntVar(&c.runs, "runs", 9, "runs of each command on a tree")
 	flag.IntVar(&c.fastRuns, "plugin-runs", 101, "runs of each command on the plugin")
 	flag.Parse()
@@ -48,17 +52,20 @@ func run(c config, out io.Writer) error {
 	if c.runs < 1 || c.fastRuns < 1 {
 		return errors.New("-runs and -plugin-runs must be at least 1")
 	}
+	if c.goTree != "" && len(c.trees) > 0 {
+		return errors.New("-go takes one tree; measure Python trees in a run of their own")
+	}
+	scratch, err := os.MkdirTemp("", "hermes-compat-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
 	if c.binary == "" {
-		dir, err := os.MkdirTemp("", "hermes-compat-bench")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-		if c.binary, err = build(dir); err != nil {
+		if c.binary, err = build(scratch); err != nil {
 			return err
 		}
 	}
-	list, err := comparisons(c)
+	list, err := comparisons(c, scratch)
 	if err != nil {
 		return err
 	}

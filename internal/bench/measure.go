@@ -18,6 +18,8 @@ type comparison struct {
 	runs       int
 	// wallOnly is for runs so short that the system's CPU and memory counts mean little.
 	wallOnly bool
+	// prepare, if set, is called before each round, and is not measured.
+	prepare func() error
 }
 
 // A command is a checker: it exits 0 or, with findings, 1. Any other end is a
@@ -39,6 +41,11 @@ func (c comparison) measure() (ours, peer usage, err error) {
 	sides := [2]command{c.ours, c.peer}
 	var samples [2][]usage
 	for round := range c.runs + 1 {
+		if c.prepare != nil {
+			if err := c.prepare(); err != nil {
+				return usage{}, usage{}, err
+			}
+		}
 		for turn := range sides {
 			side := (round + turn) % len(sides)
 			u, err := sides[side].run(nil)

@@ -22,11 +22,12 @@ func TestSidesTakeTurns(t *testing.T) {
 	side := func(mark string) command {
 		return command{mark, []string{"python3", "-Sc", "import sys; print(end=sys.argv[2], file=open(sys.argv[1], 'a')); sys.exit(1)", log, mark}}
 	}
-	if _, _, err := (comparison{ours: side("a"), peer: side("b"), runs: 2}).measure(); err != nil {
+	prepare := func() error { _, err := side("-").run(nil); return err }
+	if _, _, err := (comparison{ours: side("a"), peer: side("b"), runs: 2, prepare: prepare}).measure(); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := os.ReadFile(log); err != nil || string(got) != "abbaab" {
-		t.Errorf("order = %q, %v; want abbaab", got, err)
+	if got, err := os.ReadFile(log); err != nil || string(got) != "-ab-ba-ab" {
+		t.Errorf("order = %q, %v; want -ab-ba-ab", got, err)
 	}
 }
 

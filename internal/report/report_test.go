@@ -76,6 +76,13 @@ Next: run
 	}
 }
 
+func TestGoOnlyReportNamesNoHost(t *testing.T) {
+	const want = "No errors found in 1 file.\nEvidence: manifest go-std. A move that no manifest lists is not seen.\n"
+	if got := text(t, &Report{Files: 1, Manifests: []string{"go-std"}, GoOnly: true}, Style{}); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
 func TestSourceMarker(t *testing.T) {
 	long := strings.Repeat("x", 200)
 	for _, tc := range []struct {
