@@ -95,7 +95,7 @@ func (v *verifier) check(l loader, files []string) (excluded []string) {
 	}
 	if err != nil {
 		for _, file := range files {
-			v.unchecked[file] = "its module does not load: " + oneLine(err.Error())
+			v.unchecked[file] = "its module does not load: " + complaint(err)
 		}
 		return nil
 	}
@@ -104,7 +104,7 @@ func (v *verifier) check(l loader, files []string) (excluded []string) {
 	}
 	after, err := l.load(v.after)
 	if err != nil {
-		v.fresh[Error{Path: filepath.Join(l.root, "go.mod"), Message: oneLine(err.Error())}] = true
+		v.fresh[Error{Path: filepath.Join(l.root, "go.mod"), Message: complaint(err)}] = true
 		return nil
 	}
 	v.compare(before.errors, after.errors)

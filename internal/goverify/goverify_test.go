@@ -110,7 +110,7 @@ func TestVerify(t *testing.T) {
 		"hidden folder": {tree{"_x/a.go": "package a\n" + breaks}, []string{"_x/a.go:2: undefined"}},
 		"nested module outside the workspace": {
 			tree{"go.work": "go 1.21\nuse .\n", "n/go.mod": "module n\n", "n/a.go": "package a\n" + breaks}, []string{"n/a.go:2: undefined"}},
-		"bad go.mod": {tree{"n/go.mod": "modul n\n", "n/a.go": "package a\n" + breaks}, []string{"unchecked n/a.go: its module does not load"}},
+		"bad go.mod": {tree{"n/go.mod": "modul n\n", "n/a.go": "package a\n" + breaks}, []string{"unchecked n/a.go: its module does not load: go: errors parsing"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.tree["go.mod"], c.tree["lib/lib.go"] = goMod, lib

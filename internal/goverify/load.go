@@ -164,6 +164,16 @@ func (l *loader) parse(fset *token.FileSet, path string, src []byte) (*ast.File,
 	return file, err
 }
 
+// complaint returns what the go command said in failing, without its progress lines.
+func complaint(err error) string {
+	text := err.Error()
+	if _, stderr, ok := strings.Cut(text, "stderr: "); ok && strings.TrimSpace(stderr) != "" {
+		text = stderr
+	}
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.HasPrefix(line, "go: downloading ") })
+	return oneLine(strings.Join(lines, " "))
+}
+
 // place reads the position of an error, which is "file:line:column", a start of that, or nothing.
 func (l *loader) place(e packages.Error) Error {
 	placed := Error{Path: e.Pos, Message: oneLine(e.Msg)}
