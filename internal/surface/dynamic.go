@@ -1,0 +1,181 @@
+package surface
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// readDynamic accounts for the names that a module binds other than by statements.
+// Most such modules serve a fixed table of names, and any other name is still missing there.
+func (r *moduleReader) readDynamic() {
+	for entry := range tableOf(r.file, LazyTable).Children() {
+		name, ok := entry.First().StringValue()
+		module, _ := entry.Last().First().StringValue()
+		target, _ := entry.Last().Child(1).StringValue()
+		if ok {
+			r.set(name, Name{Leaving, manifest.Symbol{Module: module, Name: target}})
+		}
+	}
+	var getters []python.Node
+	for _, def := range r.file.Module().Local("__getattr__").Bindings() {
+		getters = append(getters, def)
+		switch {
+		case r.presenceAt(def) == Leaving:
+		case def.Kind() == python.FunctionDef && r.servesTable(def):
+			r.quotedNames()
+		default:
+			r.Dynamic = true
+		}
+	}
+	for _, name := range [...]string{"globals", "exec", "vars", "locals"} {
+		for n := range r.file.Occurrences(name) {
+			call := n.Parent()
+			inGetter := slices.ContainsFunc(getters, func(def python.Node) bool { return def.Contains(n) })
+			ownNames := name == "globals" || n.Scope().Kind == python.ModuleScope && (name == "exec" || call.Last() == n)
+			if call.Kind() == python.Call && call.First() == n && ownNames && !inGetter && r.presenceAt(n) == Present {
+				r.namespaceUse(call)
+			}
+		}
+	}
+	for n := range r.file.Occurrences("__name__") {
+		// sys.modules[__name__], replaced or written to.
+		if self := n.Parent(); self.Kind() == python.Subscript && self.First().Name() == "modules" && r.presenceAt(n) == Present {
+			user := self.Parent()
+			r.Dynamic = r.Dynamic || self.Has(python.FlagStore) || user.Has(python.FlagStore) || user.First().Name() == "setattr" ||
+				user.Kind() == python.Assign && r.file.HasName("setattr")
+		}
+	}
+}
+
+// namespaceUse judges what is done with the module's own dictionary.
+func (r *moduleReader) namespaceUse(call python.Node) {
+	literal := func(key python.Node) {
+		name, ok := key.StringValue()
+		if r.Dynamic = r.Dynamic || !ok; ok {
+			r.set(name, Name{Presence: Present})
+		}
+	}
+	switch user := call.Parent(); {
+	case call.First().Name() == "exec":
+		r.Dynamic = true
+	case user.Kind() == python.Subscript && user.Has(python.FlagStore):
+		literal(user.Last())
+	case user.Kind() == python.Subscript, user.Kind() == python.Compare, user.Kind() == python.For, user.Kind() == python.CompFor,
+		slices.Contains([]string{"get", "items", "keys", "values", "copy"}, user.Name()):
+	case user.Name() == "update" && user.Next().Kind() == python.Dict && user.Next().Next().IsNil():
+		for entry := range user.Next().Children() {
+			literal(entry.First())
+		}
+	default:
+		r.Dynamic = true
+	}
+}
+
+// quotedNames marks each identifier that the module quotes as one that its __getattr__ may serve.
+func (r *moduleReader) quotedNames() {
+	for n := range r.file.Nodes(python.String) {
+		if text, ok := n.StringValue(); ok && text != "" && !strings.ContainsAny(text, " \n.-/") && r.presenceAt(n) == Present {
+			r.set(text, Name{Presence: Unknown})
+		}
+	}
+}
+
+// servesTable reports whether a __getattr__ refuses every name that the module does not spell out:
+// up to a statement that raises, it only ever looks its argument up among literals.
+func (r *moduleReader) servesTable(def python.Node) bool {
+	param := def.Child(3).First().Symbol()
+	looked := false
+	for stmt := range def.Last().Children() {
+		decides := stmt
+		switch stmt.Kind() {
+		case python.Raise:
+			return true
+		case python.If:
+			decides = stmt.First()
+		}
+		for use := range param.Uses() {
+			inLaterArm := stmt.Kind() == python.If && stmt.Last().Contains(use) && use.Statement().Kind() != python.Raise
+			if decides.Contains(use) || inLaterArm && use.Statement().First().Contains(use) {
+				if !r.looksUp(use) {
+					return false
+				}
+				looked = true
+			}
+		}
+		if stmt.Kind() == python.If && looked && stmt.Child(1).Last().Kind() == python.Raise && isMiss(stmt.First()) {
+			return true
+		}
+	}
+	return false
+}
+
+// isMiss reports whether a test is true when a look-up has found nothing.
+func isMiss(test python.Node) bool {
+	text := test.Text()
+	return test.Kind() == python.Not || strings.HasSuffix(text, " is None") || strings.Contains(text, " not in ") || strings.Contains(text, " != ")
+}
+
+// looksUp reports whether a use of the argument compares it with literals, or finds it in a table of the module's own.
+func (r *moduleReader) looksUp(use python.Node) bool {
+	var table python.Node
+	switch user := use.Parent(); {
+	case user.Kind() == python.Compare && user.First() == use:
+		table = user.Last()
+	case user.Kind() == python.Subscript:
+		table = user.First()
+	case user.Kind() == python.Call && user.First().Name() == "get":
+		table = user.First().First()
+	}
+	return r.isLiteral(table, 0)
+}
+
+// isLiteral reports whether every key of a table is spelt out in the module.
+func (r *moduleReader) isLiteral(n python.Node, depth int) bool {
+	const deepest = 6
+	every := func(part func(python.Node) python.Node) bool {
+		for item := range n.Children() {
+			if !r.isLiteral(part(item), depth+1) {
+				return false
+			}
+		}
+		return true
+	}
+	switch kind := n.Kind(); {
+	case depth > deepest:
+		return false
+	case kind == python.String:
+		_, ok := n.StringValue()
+		return ok
+	case kind == python.Name:
+		return !r.filledLater(n.Name()) && r.isLiteral(tableOf(r.file, n.Name()), depth+1)
+	case kind == python.Dict:
+		return every(python.Node.First)
+	case kind == python.Tuple, kind == python.List, kind == python.Set, kind == python.Paren:
+		return every(func(item python.Node) python.Node { return item })
+	case kind == python.Call && n.First().Kind() == python.Attribute: // TABLE.items()
+		return n.First() == n.Last() && r.isLiteral(n.First().First(), depth+1)
+	case kind == python.Call: // frozenset({...})
+		return n.First().Symbol() == nil && n.First().Name() != "dir" && n.First().Name() != "vars" && r.isLiteral(n.Last(), depth+1)
+	case kind == python.DictComp:
+		return n.First().First().Kind() == python.Name && r.isLiteral(n.Child(1).Child(1), depth+1)
+	}
+	return false
+}
+
+// filledLater reports whether a table gets entries after it is made.
+func (r *moduleReader) filledLater(table string) bool {
+	for use := range r.file.Module().Local(table).Uses() {
+		switch user := use.Parent(); user.Name() {
+		case "update", "add", "append", "extend", "setdefault":
+			return true
+		default:
+			if user.Has(python.FlagStore) {
+				return true
+			}
+		}
+	}
+	return false
+}

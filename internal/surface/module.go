@@ -1,0 +1,239 @@
+package surface
+
+import (
+	"bytes"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+// Module is what one Python module binds. It holds no syntax, and is read-only.
+type Module struct {
+	// Path is the dotted path, and File the source, which a namespace package and a compiled module lack.
+	Path, File string
+	IsPackage  bool
+	Names      map[string]Name
+	// Stars holds a Name for each "from m import *", with m as its From.
+	Stars []Name
+	// All is __all__, if that is a plain list; ComputedAll is set if it is anything else.
+	All         []string
+	ComputedAll bool
+	// Dynamic is set if the module may bind any name at run time, or could not be read.
+	Dynamic bool
+	// Stub is set if the module is nothing but a compatibility block.
+	Stub bool
+}
+
+// Name is one top-level name of a module.
+type Name struct {
+	Presence Presence
+	// From is where it is imported or forwarded from; it is zero for a definition.
+	From manifest.Symbol
+}
+
+// The marks of a compatibility block, and the name of its table of forwards.
+const (
+	BeginMark = "# ---- BEGIN PLUGIN-COMPAT"
+	EndMark   = "# ---- END PLUGIN-COMPAT"
+	LazyTable = "_PLUGIN_COMPAT_LAZY"
+)
+
+// reader parses one file at a time, in the same memory.
+type reader struct {
+	sync.Mutex
+	parser python.Parser
+	buf    []byte
+}
+
+// parse calls use with the parsed file, and reports whether it could be read.
+func (r *reader) parse(path string, use func(*python.File)) bool {
+	r.Lock()
+	defer r.Unlock()
+	src, err := walk.Read(path, r.buf, python.MaxFileSize)
+	if err != nil {
+		return false
+	}
+	r.buf = src
+	use(r.parser.Parse(src))
+	return true
+}
+
+func (r *reader) module(path, file string, isPackage bool) *Module {
+	m := &Module{Path: path, File: file, IsPackage: isPackage, Names: map[string]Name{}}
+	if !r.parse(file, func(f *python.File) { (&moduleReader{Module: m, file: f, block: compatBlock(f.Src)}).read() }) {
+		m.Dynamic = true
+	}
+	return m
+}
+
+type moduleReader struct {
+	*Module
+	file  *python.File
+	block python.Span
+}
+
+func compatBlock(src []byte) python.Span {
+	start := bytes.Index(src, []byte(BeginMark))
+	if start < 0 || start > 0 && src[start-1] != '\n' {
+		return python.Span{}
+	}
+	length := bytes.Index(src[start:], []byte(EndMark))
+	if length < 0 {
+		return python.Span{Start: start, End: len(src)}
+	}
+	return python.Span{Start: start, End: start + length}
+}
+
+func (r *moduleReader) presenceAt(n python.Node) Presence {
+	if r.block.Start <= n.Start() && n.Start() < r.block.End {
+		return Leaving
+	}
+	return Present
+}
+
+func (r *moduleReader) read() {
+	r.Dynamic, r.Stub = len(r.file.Errors) > 0, r.block.End > 0
+	for stmt := range r.file.Root().Children() {
+		docstring := stmt.Kind() == python.ExprStmt && stmt.First().Kind() == python.String
+		r.Stub = r.Stub && !r.IsPackage && (docstring || r.presenceAt(stmt) == Leaving)
+		if stmt.Kind() == python.Delete {
+			for target := range stmt.Children() {
+				delete(r.Names, target.Name())
+			}
+		}
+		stmt.Walk(r.visit)
+	}
+	for stmt := range r.file.Nodes(python.Global) {
+		for name := range stmt.Children() {
+			if _, bound := r.Names[name.Name()]; !bound && name.Symbol() != nil {
+				r.bind(name, manifest.Symbol{})
+			}
+		}
+	}
+	r.readDynamic()
+}
+
+// visit records the names that module-level code binds, and prunes what does not run on import.
+func (r *moduleReader) visit(n python.Node) bool {
+	switch n.Kind() {
+	case python.FunctionDef, python.ClassDef:
+		r.bind(n, manifest.Symbol{})
+		return false
+	case python.Lambda, python.ListComp, python.SetComp, python.DictComp, python.GeneratorExp:
+		return false
+	case python.Block:
+		return !neverOnImport(n)
+	case python.AnnAssign:
+		return n.Last().Exists()
+	case python.Alias:
+		r.imported(n)
+	case python.Name:
+		if n.Name() == "__all__" {
+			r.readAll(n)
+		}
+		if n.Has(python.FlagStore) {
+			r.bind(n, manifest.Symbol{})
+		}
+	}
+	return true
+}
+
+// neverOnImport reports whether a block is only for type checkers or for running the file as a script.
+func neverOnImport(block python.Node) bool {
+	branch := block.Parent()
+	if branch.Kind() != python.If || branch.Child(1) != block {
+		return false
+	}
+	test := branch.First()
+	value, _ := test.Last().StringValue()
+	return test.Name() == "TYPE_CHECKING" || test.First().Name() == "__name__" && value == "__main__" && strings.Contains(test.Text(), "==")
+}
+
+func (r *moduleReader) bind(n python.Node, from manifest.Symbol) {
+	r.set(n.Name(), Name{r.presenceAt(n), from})
+}
+
+// set keeps the better of two bindings. Of two alike the first stays: a later one is usually its fallback.
+func (r *moduleReader) set(name string, binding Name) {
+	if binding.Presence > r.Names[name].Presence {
+		binding.From = manifest.Symbol{Module: strings.Clone(binding.From.Module), Name: strings.Clone(binding.From.Name)}
+		r.Names[strings.Clone(name)] = binding
+	}
+}
+
+func (r *moduleReader) imported(alias python.Node) {
+	path, _ := alias.First().Path()
+	stmt := alias.Parent()
+	switch {
+	case stmt.Kind() == python.Import && alias.Last().Exists():
+		r.bind(alias, manifest.Symbol{Module: path})
+	case stmt.Kind() == python.Import:
+		r.bind(alias, manifest.Symbol{Module: alias.Name()})
+	case path == "*":
+		r.Stars = append(r.Stars, Name{r.presenceAt(alias), manifest.Symbol{Module: strings.Clone(r.source(stmt))}})
+	case r.source(stmt) == r.Path:
+		r.bind(alias, manifest.Symbol{Module: r.Path + "." + path})
+	default:
+		r.bind(alias, manifest.Symbol{Module: r.source(stmt), Name: path})
+	}
+}
+
+// source returns the absolute path of the module in an ImportFrom.
+func (r *moduleReader) source(stmt python.Node) string {
+	path, level := stmt.First().Path()
+	if level == 0 {
+		return path
+	}
+	base := r.Path
+	if r.IsPackage {
+		level--
+	}
+	for range level {
+		base = parentOf(base)
+	}
+	return strings.Trim(base+"."+path, ".")
+}
+
+// readAll records __all__ from a mention of it at module level.
+func (r *moduleReader) readAll(n python.Node) {
+	list := n.Parent().Last()
+	if !n.Has(python.FlagStore) || list.Kind() != python.List && list.Kind() != python.Tuple {
+		r.ComputedAll = true
+		return
+	}
+	if r.All == nil {
+		r.All = []string{}
+	}
+	for item := range list.Children() {
+		name, ok := item.StringValue()
+		r.All, r.ComputedAll = append(r.All, strings.Clone(name)), r.ComputedAll || !ok
+	}
+}
+
+// readAliases reads Hermes's table of renamed modules, through which its import finder serves old paths.
+func (t *Python) readAliases() map[string]string {
+	aliases := map[string]string{}
+	t.reader.parse(filepath.Join(t.Dir, "hermes_agent", "compat", "moves.py"), func(f *python.File) {
+		for entry := range tableOf(f, "MOVES").Children() {
+			old, okOld := entry.First().StringValue()
+			if to, ok := entry.Last().StringValue(); ok && okOld {
+				aliases[strings.Clone(old)] = strings.Clone(to)
+			}
+		}
+	})
+	return aliases
+}
+
+// tableOf returns the value last assigned to a module-level name.
+func tableOf(f *python.File, name string) (value python.Node) {
+	for _, b := range f.Module().Local(name).Bindings() {
+		if kind := b.Parent().Kind(); kind == python.Assign || kind == python.AnnAssign {
+			value = b.Parent().Last()
+		}
+	}
+	return value
+}
