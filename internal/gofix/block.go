@@ -22,8 +22,9 @@ const header = "package p\n\n"
 // group is a run of imports with no blank line between them.
 type group []*dst.ImportSpec
 
-// restructure applies a change to the text of one import declaration, with LF line ends.
-func restructure(text string, change blockChange) (string, error) {
+// restructure applies a change to the text of one import declaration. New lines end in newline.
+func restructure(original, newline string, change blockChange) (string, error) {
+	text := strings.ReplaceAll(original, "\r\n", "\n") // dst would delete blank lines that end in CRLF
 	file, err := decorator.Parse(header + text + "\n")
 	if err != nil {
 		return "", fmt.Errorf("reading the import declaration: %w", err)
@@ -47,7 +48,10 @@ func restructure(text string, change blockChange) (string, error) {
 	}
 	decl.Lparen, decl.Rparen = true, true
 	after, err := printDeclaration(file)
-	return keepSpelling(text, before, after), err
+	if after = strings.ReplaceAll(after, "\n", newline); strings.ReplaceAll(before, "\n", newline) != original {
+		after = keepSpelling(original, after)
+	}
+	return after, err
 }
 
 // applyChange returns the declaration's imports, by group, after the change.
@@ -164,20 +168,19 @@ func printDeclaration(file *dst.File) (string, error) {
 }
 
 // keepSpelling gives back to the lines that the change left alone whatever unusual spacing they had.
-func keepSpelling(original, before, after string) string {
-	spelling := map[string]string{}
-	printed := strings.Split(before, "\n")
-	written := strings.Split(original, "\n")
-	for i := range printed {
-		if len(printed) == len(written) && printed[i] != "" && strings.Join(strings.Fields(printed[i]), "") == strings.Join(strings.Fields(written[i]), "") {
-			spelling[printed[i]] = written[i]
-		}
+func keepSpelling(original, printed string) string {
+	squeeze := func(line string) string { return strings.Join(strings.Fields(line), "") }
+	spellings := map[string][]string{}
+	for line := range strings.Lines(original) {
+		spellings[squeeze(line)] = append(spellings[squeeze(line)], line)
 	}
-	lines := strings.Split(after, "\n")
-	for i, line := range lines {
-		if own, ok := spelling[line]; ok {
-			lines[i] = own
+	var out strings.Builder
+	for line := range strings.Lines(printed) {
+		key := squeeze(line)
+		if own := spellings[key]; len(own) > 0 && strings.HasSuffix(own[0], "\n") == strings.HasSuffix(line, "\n") {
+			line, spellings[key] = own[0], own[1:]
 		}
+		out.WriteString(line)
 	}
-	return strings.Join(lines, "\n")
+	return out.String()
 }

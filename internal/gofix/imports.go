@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/gosource"
+	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 )
 
 // newImport is an import to add, beside or in place of an old one.
@@ -56,51 +57,102 @@ func (p *planner) editImports() error {
 }
 
 func (p *planner) editDeclaration(decl *ast.GenDecl, change blockChange) error {
-	span := p.file.SpanOf(decl)
 	switch {
 	case len(change.removed) == 0 && len(change.added) == 0:
+		return nil
 	case len(decl.Specs) == 1 && len(change.removed) == 1 && len(change.added) == 1:
-		added := change.added[0]
-		p.replace(p.file.SpanOf(decl.Specs[0]), strings.TrimSpace(added.alias+" "+strconv.Quote(added.path)))
+		p.repoint(decl.Specs[0].(*ast.ImportSpec), change.added[0].newImport)
+		return nil
 	case len(change.removed) == len(decl.Specs) && len(change.added) == 0:
-		p.removeDeclaration(span)
-	default:
-		old := string(p.file.Src[span.Start:span.End])
-		text, err := restructure(strings.ReplaceAll(old, "\r\n", "\n"), change)
-		if err != nil {
-			return err
-		}
-		if bytes.Contains(p.file.Src, []byte("\r\n")) && (strings.Contains(old, "\r\n") || !strings.Contains(old, "\n")) {
-			text = strings.ReplaceAll(text, "\n", "\r\n")
-		}
-		p.replace(span, text)
+		return p.removeDeclaration(decl)
 	}
-	return nil
+	span := p.file.SpanOf(decl)
+	old, err := p.absorb(span)
+	if err != nil {
+		return err
+	}
+	text, err := restructure(old, p.newline(span.Start), change)
+	p.replace(span, text)
+	return err
+}
+
+// repoint changes an import where it stands, sparing any comment between its name and path.
+func (p *planner) repoint(spec *ast.ImportSpec, to newImport) {
+	path := p.file.SpanOf(spec.Path)
+	name := gosource.Span{Start: p.file.Offset(spec.Pos()), End: path.Start}
+	text := to.alias
+	if spec.Name != nil {
+		name.End -= len(bytes.TrimLeft(p.file.Src[p.file.Offset(spec.Name.End()):path.Start], " \t"))
+	}
+	if text != "" {
+		text += " "
+		if p.file.Src[name.Start-1] == 't' { // import"path" needs no space, but a name does
+			text = " " + text
+		}
+	}
+	p.replace(name, text)
+	p.replace(path, strconv.Quote(to.path))
+}
+
+// absorb returns the text of a span that is to be replaced, with the edits planned inside it, and takes those off the plan.
+func (p *planner) absorb(span gosource.Span) (string, error) {
+	var inner []rewrite.Edit
+	p.edits = slices.DeleteFunc(p.edits, func(e rewrite.Edit) bool {
+		inside := span.Start <= e.Start && e.End <= span.End
+		if inside {
+			inner = append(inner, rewrite.Edit{Start: e.Start - span.Start, End: e.End - span.Start, Text: e.Text})
+		}
+		return inside
+	})
+	text, err := rewrite.Apply(p.file.Src[span.Start:span.End], inner)
+	return string(text), err
+}
+
+// newline returns the end of the line that holds offset.
+func (p *planner) newline(offset int) string {
+	if line, _, _ := bytes.Cut(p.file.Src[offset:], []byte("\n")); bytes.HasSuffix(line, []byte("\r")) {
+		return "\r\n"
+	}
+	return "\n"
 }
 
 // removeDeclaration deletes an import declaration and keeps the comments in it.
-func (p *planner) removeDeclaration(span gosource.Span) {
-	src := p.file.Src
-	newline := "\n"
-	if bytes.Contains(src, []byte("\r\n")) {
-		newline = "\r\n"
-	}
-	var comments []string
+func (p *planner) removeDeclaration(decl *ast.GenDecl) error {
+	src, span := p.file.Src, p.file.SpanOf(decl)
+	newline := p.newline(span.Start)
+	var kept strings.Builder
 	for _, group := range p.file.Comments {
 		for _, comment := range group.List {
-			if start := p.file.Offset(comment.Pos()); span.Start < start && start < span.End {
-				comments = append(comments, comment.Text+newline)
+			if decl.Pos() < comment.Pos() && comment.Pos() < decl.End() {
+				text, err := p.absorb(p.file.CommentSpan(comment))
+				if err != nil {
+					return err
+				}
+				kept.WriteString(text + newline)
 			}
 		}
 	}
 	after := bytes.TrimLeft(src[span.End:], " \t")
 	after = bytes.TrimLeft(bytes.TrimPrefix(after, []byte(";")), " \t")
+	if line, _, _ := bytes.Cut(after, []byte(newline)); bytes.HasPrefix(line, []byte("//")) {
+		text, err := p.absorb(gosource.Span{Start: len(src) - len(after), End: len(src) - len(after) + len(line)})
+		if err != nil {
+			return err
+		}
+		kept.WriteString(text + newline)
+		after = after[len(line):]
+	}
+	commented := kept.Len() > 0 || decl.Doc != nil
 	if rest, endsLine := bytes.CutPrefix(after, []byte(newline)); endsLine && src[span.Start-1] == '\n' {
-		after = rest
-		if len(comments) == 0 && bytes.HasSuffix(src[:span.Start], []byte(newline+newline)) {
+		// The line stays as a blank one if a comment would else document the next declaration, or become its C code.
+		if blank := bytes.HasPrefix(rest, []byte(newline)); blank || !commented {
+			after = rest
+		}
+		if !commented && bytes.HasSuffix(src[:span.Start], []byte(newline+newline)) {
 			after = bytes.TrimPrefix(after, []byte(newline)) // or two blank lines would meet
 		}
 	}
 	span.End = len(src) - len(after)
-	p.replace(span, strings.Join(comments, ""))
+	p.replace(span, kept.String())
+	return nil
 }

@@ -21,7 +21,7 @@ import (
 type Import struct {
 	Spec *ast.ImportSpec
 	Path string
-	// Name is what the file calls the package: its alias, which may be "." or "_", or else its name.
+	// Name is what the file calls the package: its alias, which may be "." or "_", or else its name. It is empty if unknown.
 	Name string
 	// To is the new path, if the package moved whole and its import is to follow.
 	To string
@@ -106,7 +106,8 @@ func Plan(file *gosource.File, env Env, imports []*Import, sites []Site) ([]rewr
 	for _, s := range sites {
 		p.rewrite(s)
 	}
-	return p.edits, p.editImports()
+	err := p.editImports()
+	return p.edits, err
 }
 
 func (p *planner) replace(span gosource.Span, text string) {
@@ -117,11 +118,13 @@ func (p *planner) replace(span gosource.Span, text string) {
 
 // movePackage points an import at the package's new path.
 func (p *planner) movePackage(imp *Import) {
+	emptied := p.gone[imp]
 	p.gone[imp] = true
 	switch imp.Name {
 	case "_", ".":
 		imported := func(other *Import) bool { return other.Path == imp.To && other.Name == imp.Name }
-		if imp.To != p.Self && !slices.ContainsFunc(p.imports, imported) {
+		added := func(other newImport) bool { return other.path == imp.To && other.alias == imp.Name }
+		if !emptied && imp.To != p.Self && !slices.ContainsFunc(p.imports, imported) && !slices.ContainsFunc(p.added, added) {
 			p.added = append(p.added, newImport{path: imp.To, alias: imp.Name, from: imp})
 		}
 	default:
@@ -153,14 +156,15 @@ func (p *planner) name(t *target) {
 		return
 	}
 	for _, imp := range p.imports {
-		if imp.Path == t.path && imp.Name != "_" && imp.To == "" && (imp.Name == "." || p.visible(imp.Name, t)) {
+		if imp.Path == t.path && p.serves(imp, t) {
 			t.qualifier, p.gone[imp] = strings.TrimPrefix(imp.Name, "."), false
 			return
 		}
 	}
 	own, sure := p.PackageName(t.path)
 	candidates := []string{own, aliasFor(t.path, own)}
-	if t.from.To == t.path {
+	follows := t.from.To == t.path && t.from.Name != "."
+	if follows {
 		// The author's alias stays; so does the old name, if the new one is taken.
 		at := 1
 		if t.from.Spec.Name != nil {
@@ -178,10 +182,20 @@ func (p *planner) name(t *target) {
 		}
 	}
 	added := newImport{path: t.path, from: t.from}
-	if t.qualifier != own || !sure || t.from.To == t.path && t.from.Spec.Name != nil {
+	if t.qualifier != own || !sure || follows && t.from.Spec.Name != nil {
 		added.alias = t.qualifier
 	}
 	p.added = append(p.added, added)
+}
+
+// serves reports whether a target can be named through an import that the file has.
+func (p *planner) serves(imp *Import, t *target) bool {
+	if imp.Name == "" || imp.Name == "_" || imp.To != "" {
+		return false
+	}
+	// A name read off the path is wrong if it is really one of the package's own.
+	guessed := imp.Spec.Name == nil && !gosource.IsStandard(imp.Path)
+	return p.visible(imp.Name, t) && (!guessed || !p.Declared(imp.Name))
 }
 
 // aliasFor makes a name from a package's own and what is above it, such as "typescontainer" or "stdmaps".
@@ -202,7 +216,7 @@ func (p *planner) visible(name string, t *target) bool {
 
 // free reports whether an import under this name would capture nothing, and be seen wherever it is needed.
 func (p *planner) free(name string, t *target) bool {
-	if name == "." || types.Universe.Lookup(name) != nil || slices.ContainsFunc(p.targets, func(t *target) bool { return t.qualifier == name }) {
+	if types.Universe.Lookup(name) != nil || slices.ContainsFunc(p.targets, func(t *target) bool { return t.qualifier == name }) {
 		return false
 	}
 	vacated := false
@@ -252,7 +266,7 @@ func (p *planner) linkQualifier(importPath string) string {
 		return t.qualifier
 	}
 	for _, imp := range p.imports {
-		if imp.Path == importPath && !p.gone[imp] && imp.Name != "_" && imp.Name != "." {
+		if imp.Path == importPath && !p.gone[imp] && imp.Name != "" && imp.Name != "_" && imp.Name != "." {
 			return imp.Name
 		}
 	}

@@ -39,7 +39,19 @@ type pass struct {
 	imports []*gofix.Import
 	cases   []*verdictAt
 	others  []finding.Finding
-	lines   []int
+	// self is the import path of the file's package, if others can import it; folder is that of its folder.
+	self, folder string
+	// unnamed is an old package whose uses cannot be found.
+	unnamed string
+	// keyed holds the dot imports that the key of a literal may refer to.
+	keyed map[*gofix.Import]bool
+	// barriers and lacks remember what was found out about each new package.
+	barriers map[string]string
+	lacks    map[[2]string]string
+
+	lines []int
+	// cursor is the offset that was last given a column, and runes the count of characters before it.
+	cursor, runes int
 }
 
 // verdictAt is a reference that will be reported.
@@ -50,6 +62,8 @@ type verdictAt struct {
 	id             *ast.Ident
 	expr           ast.Expr
 	reason, advice string
+	// doubtful marks a key that may be a field, and no reference at all.
+	doubtful bool
 }
 
 // Analyze checks src as the content of file. The report shares no memory with src.
@@ -64,6 +78,11 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	}
 	p.file, err = gosource.Parse(file.Path, src)
 	p.module = a.project.Module(file.Path)
+	p.folder = p.module.ImportPath(file.Path)
+	if name := p.file.Name.Name; name != "main" && !strings.HasSuffix(name, "_test") {
+		p.self = p.folder
+	}
+	p.keyed, p.barriers, p.lacks = map[*gofix.Import]bool{}, map[string]string{}, map[[2]string]string{}
 	p.readImports()
 	for _, imp := range p.imports {
 		if a.isOld(imp.Path) {
@@ -73,6 +92,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.comments()
 
 	report := finding.Report{Edits: p.plan(err == nil), Findings: p.others}
+	slices.SortStableFunc(p.cases, func(a, b *verdictAt) int { return a.Name.Start - b.Name.Start })
 	for _, c := range p.cases {
 		report.Findings = append(report.Findings, p.describe(c))
 	}

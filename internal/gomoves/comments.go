@@ -2,10 +2,13 @@ package gomoves
 
 import (
 	"bytes"
+	"go/ast"
 	"go/token"
 	"iter"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/gofix"
@@ -32,8 +35,12 @@ func links(src []byte, start, end int) iter.Seq[link] {
 			if open > 0 && !bytes.ContainsAny(src[open-1:at], " \t\n(/") {
 				continue
 			}
-			text, _, closed := bytes.Cut(src[at:min(at+longest, end)], []byte("]"))
-			if l, ok := splitLink(string(text), at); closed && ok && !yield(l) {
+			text, rest, closed := bytes.Cut(src[at:min(at+longest, end)], []byte("]"))
+			// Nor does a word follow a link: that would be an array type.
+			if next, _ := utf8.DecodeRune(rest); !closed || unicode.IsLetter(next) || bytes.IndexByte(text, '.') < 0 {
+				continue
+			}
+			if l, ok := splitLink(string(text), at); ok && !yield(l) {
 				return
 			}
 		}
@@ -106,9 +113,11 @@ func (a *Analyzer) mentionsOld(src []byte) bool {
 func (p *pass) comments() {
 	src := p.file.Src
 	for _, group := range p.file.Comments {
-		span := p.file.SpanOf(group)
-		for l := range links(src, span.Start, span.End) {
-			p.link(l)
+		end := p.file.CommentSpan(group.List[len(group.List)-1]).End
+		if found := slices.Collect(links(src, p.file.Offset(group.Pos()), end)); len(found) > 0 && p.isProse(group) {
+			for _, l := range found {
+				p.link(l)
+			}
 		}
 	}
 	for sym, span := range directives(src) {
@@ -120,6 +129,25 @@ func (p *pass) comments() {
 			p.others = append(p.others, f)
 		}
 	}
+}
+
+// isProse reports whether a comment is neither the output that an example expects nor the C code of a cgo file.
+func (p *pass) isProse(group *ast.CommentGroup) bool {
+	if text := strings.ToLower(group.Text()); strings.HasPrefix(strings.TrimPrefix(text, "unordered "), "output:") {
+		return false
+	}
+	for _, decl := range p.file.Decls {
+		decl, ok := decl.(*ast.GenDecl)
+		if !ok || decl.Tok != token.IMPORT {
+			break
+		}
+		for _, spec := range decl.Specs {
+			if spec := spec.(*ast.ImportSpec); (spec.Doc == group || decl.Doc == group) && gosource.ImportPath(spec) == "C" {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (p *pass) link(l link) {

@@ -4,6 +4,7 @@
 package gosource
 
 import (
+	"bytes"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -23,6 +24,7 @@ type File struct {
 	Src  []byte
 
 	token  *token.File
+	top    map[string]Span
 	locals map[string][]Span
 	free   map[string][]*ast.Ident
 	// qualifying holds each identifier that is the left side of a selector.
@@ -55,6 +57,17 @@ func (f *File) Offset(pos token.Pos) int { return f.token.Offset(pos) }
 
 // SpanOf returns the bytes that a node covers.
 func (f *File) SpanOf(n ast.Node) Span { return Span{f.Offset(n.Pos()), f.Offset(n.End())} }
+
+// CommentSpan returns the bytes of a comment. Its End will not do: the parser drops carriage returns from its text.
+func (f *File) CommentSpan(c *ast.Comment) Span {
+	span := f.SpanOf(c)
+	if strings.HasPrefix(c.Text, "/*") {
+		if i := bytes.Index(f.Src[span.Start+2:], []byte("*/")); i >= 0 {
+			span.End = span.Start + i + len("/**/")
+		}
+	}
+	return span
+}
 
 // ImportPath returns the path of an import.
 func ImportPath(spec *ast.ImportSpec) string {
@@ -101,23 +114,35 @@ func (f *File) Generator() (string, bool) {
 	return "", false
 }
 
-// Declared calls declare for each name that a top-level declaration adds to its package.
-func Declared(decl ast.Decl, declare func(name *ast.Ident)) {
-	switch decl := decl.(type) {
-	case *ast.FuncDecl:
-		if decl.Recv == nil {
-			declare(decl.Name)
-		}
-	case *ast.GenDecl:
-		for _, spec := range decl.Specs {
-			switch spec := spec.(type) {
-			case *ast.TypeSpec:
-				declare(spec.Name)
-			case *ast.ValueSpec:
-				for _, name := range spec.Names {
-					declare(name)
+// Declaration returns the top-level declaration by which the file adds a name to its package.
+func (f *File) Declaration(name string) (Span, bool) {
+	span, ok := f.topLevel()[name]
+	return span, ok
+}
+
+func (f *File) topLevel() map[string]Span {
+	if f.top != nil {
+		return f.top
+	}
+	f.top = map[string]Span{}
+	for _, decl := range f.Decls {
+		switch decl := decl.(type) {
+		case *ast.FuncDecl:
+			if decl.Recv == nil {
+				f.top[decl.Name.Name] = f.SpanOf(decl)
+			}
+		case *ast.GenDecl:
+			for _, spec := range decl.Specs {
+				switch spec := spec.(type) {
+				case *ast.TypeSpec:
+					f.top[spec.Name.Name] = f.SpanOf(spec)
+				case *ast.ValueSpec:
+					for _, name := range spec.Names {
+						f.top[name.Name] = f.SpanOf(spec)
+					}
 				}
 			}
 		}
 	}
+	return f.top
 }

@@ -104,16 +104,18 @@ func (m *Module) folders(importPath string) []string {
 		return []string{m.Dir + below}
 	}
 	folders := []string{filepath.Join(m.Dir, "vendor", filepath.FromSlash(importPath))}
+	replacement := provider
 	for _, replace := range m.replaces {
-		switch {
-		case replace.Old.Path != provider.Path:
-		case replace.New.Version != "":
-			provider = replace.New
-		case filepath.IsAbs(replace.New.Path):
-			return append(folders, replace.New.Path+below)
-		default:
-			return append(folders, filepath.Join(m.Dir, replace.New.Path)+below)
+		// A replacement of this very version beats one of all versions.
+		if replace.Old == provider || replace.Old == (module.Version{Path: provider.Path}) && replacement == provider {
+			replacement = replace.New
 		}
+	}
+	switch provider = replacement; {
+	case filepath.IsAbs(provider.Path):
+		return append(folders, provider.Path+below)
+	case provider.Version == "":
+		return append(folders, filepath.Join(m.Dir, provider.Path)+below)
 	}
 	if escaped, err := module.EscapePath(provider.Path); err == nil {
 		folders = append(folders, filepath.Join(moduleCache(), filepath.FromSlash(escaped)+"@"+provider.Version)+below)

@@ -2,11 +2,12 @@ package gosource
 
 import (
 	"bytes"
-	"go/ast"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
@@ -16,10 +17,21 @@ import (
 type Project struct {
 	modules  sync.Map // folder -> *Module
 	names    sync.Map // folder -> string
+	imports  sync.Map // folder -> []string
 	declared sync.Map // declaration -> bool
+	packages sync.Map // declaration without a name -> *declarations
 }
 
 type declaration struct{ dir, pkg, name string }
+
+// declarations is what is known of the top-level names of one package.
+type declarations struct {
+	searches atomic.Int32
+	all      func() map[string]bool
+}
+
+// mostSearches is how many names a folder is searched for, before parsing all of it becomes the cheaper way.
+const mostSearches = 8
 
 // cached returns the value under key, computing it the first time.
 func cached[T any](cache *sync.Map, key any, compute func() T) T {
@@ -32,25 +44,37 @@ func cached[T any](cache *sync.Map, key any, compute func() T) T {
 
 // Declares reports whether any file of f's package, under any build tag, declares name at its top level.
 func (p *Project) Declares(f *File, name string) bool {
-	dir := filepath.Dir(f.Path)
-	return declares(f, name) || cached(&p.declared, declaration{dir, f.Name.Name, name}, func() bool {
-		found := false
-		eachSource(dir, func(path string, src []byte) bool {
-			if mayDeclare(src, name) {
-				other, _ := Parse(path, src) // what a broken file declares still counts
-				found = other.Name.Name == f.Name.Name && declares(other, name)
-			}
-			return !found
+	if _, ok := f.Declaration(name); ok {
+		return true
+	}
+	dir, pkg := filepath.Dir(f.Path), f.Name.Name
+	return cached(&p.declared, declaration{dir, pkg, name}, func() bool {
+		known := cached(&p.packages, declaration{dir: dir, pkg: pkg}, func() *declarations {
+			return &declarations{all: sync.OnceValue(func() map[string]bool { return declaredIn(dir, pkg, "") })}
 		})
-		return found
+		if known.searches.Add(1) > mostSearches {
+			return known.all()[name]
+		}
+		return declaredIn(dir, pkg, name)[name]
 	})
 }
 
-func declares(f *File, name string) (found bool) {
-	for _, decl := range f.Decls {
-		Declared(decl, func(id *ast.Ident) { found = found || id.Name == name })
-	}
-	return found
+// declaredIn returns the top-level names of a package; with a wanted name, only those of the files that may declare it.
+func declaredIn(dir, pkg, wanted string) map[string]bool {
+	names := map[string]bool{}
+	eachSource(dir, func(path string, src []byte) bool {
+		if wanted != "" && !mayDeclare(src, wanted) {
+			return true
+		}
+		// What a broken file declares still counts.
+		if f, _ := parse(path, src, 0); f.Name.Name == pkg {
+			for name := range f.topLevel() {
+				names[name] = true
+			}
+		}
+		return !names[wanted]
+	})
+	return names
 }
 
 // mayDeclare spares most files a parse: it looks for name as a word that is neither a qualifier, a path nor in a line comment.
@@ -119,13 +143,46 @@ func (p *Project) Lacks(f *File, importPath string) bool {
 	return err == nil
 }
 
-func packageIn(dir string) (name string) {
+// LeadsBack reports whether a package of f's module imports f's package, directly or through others of the module.
+func (p *Project) LeadsBack(f *File, importPath string) bool {
+	m := p.Module(f.Path)
+	self := m.ImportPath(f.Path)
+	seen := map[string]bool{}
+	var leads func(importPath string) bool
+	leads = func(importPath string) bool {
+		if seen[importPath] || !Within(importPath, m.Path) {
+			return false
+		}
+		seen[importPath] = true
+		dir := m.Dir + filepath.FromSlash(importPath[len(m.Path):])
+		return importPath == self || slices.ContainsFunc(cached(&p.imports, dir, func() []string { return importsIn(dir) }), leads)
+	}
+	return leads(importPath)
+}
+
+// eachLibraryFile visits the header of each file in a folder that an importer can get.
+func eachLibraryFile(dir string, visit func(f *File) bool) {
 	eachSource(dir, func(path string, src []byte) bool {
 		// A package main beside a library is a generator, kept out by a build tag.
-		if f, err := ParseHeader(path, src); err == nil && !strings.HasSuffix(path, "_test.go") && f.Name.Name != "main" {
-			name = f.Name.Name
+		f, err := ParseHeader(path, src)
+		return err != nil || strings.HasSuffix(path, "_test.go") || f.Name.Name == "main" || visit(f)
+	})
+}
+
+func importsIn(dir string) (paths []string) {
+	eachLibraryFile(dir, func(f *File) bool {
+		for _, spec := range f.Imports {
+			paths = append(paths, ImportPath(spec))
 		}
-		return name == ""
+		return true
+	})
+	return paths
+}
+
+func packageIn(dir string) (name string) {
+	eachLibraryFile(dir, func(f *File) bool {
+		name = f.Name.Name
+		return false
 	})
 	return name
 }

@@ -49,7 +49,7 @@ func (f *File) resolve() {
 	f.qualifying, f.keys = map[*ast.Ident]*ast.SelectorExpr{}, map[*ast.Ident]bool{}
 	f.embedded, f.indexed = map[ast.Expr]bool{}, map[ast.Expr]bool{}
 
-	r := resolver{File: f, naming: map[*ast.Ident]bool{f.Name: true}}
+	r := resolver{File: f, naming: map[*ast.Ident]bool{f.Name: true}, structs: structTypes(f.File), elided: map[ast.Expr]ast.Expr{}}
 	ast.PreorderStack(f.File, nil, r.visit)
 	for name, spans := range f.locals {
 		f.locals[name] = merge(spans)
@@ -80,6 +80,9 @@ type resolver struct {
 	// naming holds the identifiers that declare or select something, and so look nothing up.
 	naming map[*ast.Ident]bool
 	uses   []*ast.Ident
+	// structs holds the file's top-level struct types, and elided the types that inner literals leave out.
+	structs map[string]bool
+	elided  map[ast.Expr]ast.Expr
 }
 
 func (r *resolver) visit(n ast.Node, stack []ast.Node) bool {
@@ -124,8 +127,8 @@ func (r *resolver) declarations(n ast.Node, stack []ast.Node) {
 		r.naming[n.Name] = true
 		r.fields(n.Name.End(), n.End(), n.Type.TypeParams)
 		if n.Recv != nil && len(n.Recv.List) > 0 {
-			_, params := TypeName(n.Recv.List[0].Type)
-			r.declare(n.Pos(), n.End(), params...)
+			_, params := typeName(n.Recv.List[0].Type)
+			r.declare(n.Name.End(), n.End(), params...)
 		}
 		if n.Body != nil {
 			r.fields(n.Body.Pos(), n.End(), n.Recv, n.Type.Params, n.Type.Results)
@@ -140,8 +143,18 @@ func (r *resolver) declarations(n ast.Node, stack []ast.Node) {
 			r.declare(n.End(), blockEnd(stack), name)
 		}
 	case *ast.AssignStmt:
-		if n.Tok == token.DEFINE {
+		if n.Tok != token.DEFINE {
+			break
+		}
+		guarded, ok := stack[len(stack)-1].(*ast.TypeSwitchStmt)
+		if !ok || guarded.Assign != n {
 			r.declare(n.End(), blockEnd(stack), n.Lhs...)
+			break
+		}
+		// The variable of a type switch is not in scope in the lists of types.
+		r.declare(token.NoPos, token.NoPos, n.Lhs...)
+		for _, clause := range guarded.Body.List {
+			r.declare(clause.(*ast.CaseClause).Colon, clause.End(), n.Lhs...)
 		}
 	case *ast.RangeStmt:
 		if n.Tok == token.DEFINE {
@@ -186,8 +199,8 @@ func blockEnd(stack []ast.Node) token.Pos {
 	return token.NoPos
 }
 
-// TypeName strips the pointer, brackets and type arguments from a receiver or an embedded field.
-func TypeName(t ast.Expr) (name ast.Expr, args []ast.Expr) {
+// typeName strips the pointer, brackets and type arguments from a receiver or an embedded field.
+func typeName(t ast.Expr) (name ast.Expr, args []ast.Expr) {
 	for {
 		switch n := t.(type) {
 		case *ast.StarExpr:
@@ -207,22 +220,54 @@ func TypeName(t ast.Expr) (name ast.Expr, args []ast.Expr) {
 func (r *resolver) noteEmbedded(n *ast.StructType) {
 	for _, field := range n.Fields.List {
 		if len(field.Names) == 0 {
-			name, _ := TypeName(field.Type)
+			name, _ := typeName(field.Type)
 			r.embedded[name] = true
 		}
 	}
 }
 
+// noteKeys sorts the bare keys of a literal into fields, values, and those that could be either.
 func (r *resolver) noteKeys(n *ast.CompositeLit) {
-	switch n.Type.(type) {
-	case *ast.MapType, *ast.ArrayType:
-		return
+	literal := n.Type
+	if literal == nil {
+		literal = r.elided[n]
 	}
-	for _, element := range n.Elts {
-		if pair, ok := element.(*ast.KeyValueExpr); ok {
-			if id, ok := pair.Key.(*ast.Ident); ok {
+	var element ast.Expr
+	fields := false
+	switch t, _ := typeName(literal); t := t.(type) {
+	case *ast.MapType:
+		element = t.Value
+	case *ast.ArrayType:
+		element = t.Elt
+	case *ast.StructType:
+		fields = true
+	case *ast.Ident:
+		fields = r.structs[t.Name] && r.locals[t.Name] == nil
+	}
+	for _, value := range n.Elts {
+		if pair, ok := value.(*ast.KeyValueExpr); ok {
+			value = pair.Value
+			if id, bare := pair.Key.(*ast.Ident); bare && fields {
+				r.naming[id] = true
+			} else if bare && element == nil {
 				r.keys[id] = true
 			}
 		}
+		if inner, ok := value.(*ast.CompositeLit); ok && inner.Type == nil {
+			r.elided[inner] = element
+		}
 	}
+}
+
+func structTypes(file *ast.File) map[string]bool {
+	names := map[string]bool{}
+	for _, decl := range file.Decls {
+		if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.TYPE {
+			for _, spec := range decl.Specs {
+				spec := spec.(*ast.TypeSpec)
+				_, names[spec.Name.Name] = spec.Type.(*ast.StructType)
+			}
+		}
+	}
+	return names
 }

@@ -1,0 +1,122 @@
+package gomoves
+
+import (
+	"bytes"
+	"fmt"
+	"go/version"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/gofix"
+	"github.com/hermes-compat/hermes-compat/internal/gosource"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+)
+
+// genericsSince is the first Go with type arguments.
+const genericsSince = "1.18"
+
+// obstacle returns what rules out the rewrite of one reference, and what to do about it.
+func (p *pass) obstacle(c *verdictAt) (reason, advice string) {
+	to, least := c.To, c.MinGo
+	if c.TypeArgs != "" && version.Compare("go"+least, "go"+genericsSince) < 0 {
+		least = genericsSince
+	}
+	switch {
+	case c.Removed():
+		return "it has no new home", ""
+	case c.Manual:
+		return "the move needs a person's judgement", ""
+	case c.doubtful:
+		return "it cannot be told from the name of a field", "import the package by name, and run fix again"
+	case least != "" && p.module.Err != nil:
+		return "it needs Go " + least + ", and go.mod cannot be read: " + p.module.Err.Error(), ""
+	case least != "" && p.module.Go != "" && version.Compare(version.Lang(p.goVersion()), version.Lang("go"+least)) < 0:
+		return fmt.Sprintf("it needs Go %s, and this file must build with %s", least, p.goVersion()), "raise the go line of go.mod, and run fix again"
+	case c.Link:
+		return "", ""
+	case p.barrier(to.Module) != "":
+		return p.barrier(to.Module), ""
+	case c.expr == nil:
+		return p.packageObstacle(c), ""
+	case p.file.Embedded(c.expr) && to.Name != c.From.Name:
+		return "the type is embedded, so its field would be renamed too", "rename the field's uses with it, or give the field its old name"
+	case c.TypeArgs != "" && p.file.Indexed(c.expr):
+		return "it has type arguments already", ""
+	}
+	if reason := p.bareObstacle(to, p.file.SpanOf(c.expr)); reason != "" {
+		return reason, ""
+	}
+	return p.typeArgsObstacle(c), ""
+}
+
+func (p *pass) packageObstacle(c *verdictAt) string {
+	imp := c.Site.Import
+	if imp.Name == "." {
+		return ""
+	}
+	for _, id := range imp.Uses {
+		selector := p.file.Selector(id)
+		if reason := p.bareObstacle(manifest.Symbol{Module: c.To.Module, Name: selector.Sel.Name}, p.file.SpanOf(selector)); reason != "" {
+			return fmt.Sprintf("on line %d, %s", p.at(p.file.SpanOf(id)).Line, reason)
+		}
+	}
+	return ""
+}
+
+func (p *pass) typeArgsObstacle(c *verdictAt) string {
+	for _, word := range gofix.TypeWords(c.TypeArgs) {
+		dot := strings.LastIndexByte(word, '.')
+		if dot < 0 {
+			if p.file.Shadowed(word, c.Name.Start) || p.project.Declares(p.file, word) {
+				return "the type argument " + word + " means something else here"
+			}
+			continue
+		}
+		if reason := p.barrier(word[:dot]); reason != "" {
+			return reason
+		}
+		if reason := p.bareObstacle(manifest.Symbol{Module: word[:dot], Name: word[dot+1:]}, c.Name); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+// bareObstacle returns why a reference cannot become a name that the file would write with no qualifier.
+func (p *pass) bareObstacle(to manifest.Symbol, reference gosource.Span) string {
+	if to.Module != p.self && !slices.ContainsFunc(p.imports, func(imp *gofix.Import) bool { return imp.Path == to.Module && imp.Name == "." }) {
+		return ""
+	}
+	switch own, _ := p.file.Declaration(to.Name); {
+	case p.file.Shadowed(to.Name, reference.Start):
+		return "a local " + to.Name + " hides the new name"
+	case own.Start <= reference.Start && reference.Start < own.End:
+		return "the definition of " + to.Name + " would refer to itself"
+	case to.Module == p.self && !p.project.Declares(p.file, to.Name):
+		return "this package does not declare " + to.Name + " yet"
+	case bytes.IndexByte(p.file.Src[reference.Start:reference.End], '/') >= 0:
+		return "a comment inside the reference would be lost"
+	}
+	return ""
+}
+
+// goVersion returns the oldest Go that must build the file, such as "go1.21".
+func (p *pass) goVersion() string {
+	return slices.MaxFunc([]string{"go" + p.module.Go, p.file.GoVersion}, version.Compare)
+}
+
+// barrier returns why the file cannot import a package, if it cannot.
+func (p *pass) barrier(importPath string) string {
+	reason, known := p.barriers[importPath]
+	if known {
+		return reason
+	}
+	switch i := strings.LastIndex("/"+importPath+"/", "/internal/"); {
+	case i >= 0 && p.folder != "" && !gosource.Within(p.folder, importPath[:max(i-1, 0)]):
+		reason = importPath + " is internal to another part of the tree"
+	case p.self != "" && p.self != importPath && p.project.LeadsBack(p.file, importPath):
+		reason = importPath + " imports this package, so importing it would make a cycle"
+	}
+	p.barriers[importPath] = reason
+	return reason
+}
