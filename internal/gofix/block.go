@@ -34,6 +34,11 @@ func restructure(original, newline string, change blockChange) (string, error) {
 		return "", err
 	}
 	decl := file.Decls[0].(*dst.GenDecl)
+	if !decl.Lparen {
+		// The comment after a single import is about that import, and goes into the brackets with it.
+		decl.Specs[0].Decorations().End.Append(decl.Decs.End...)
+		decl.Decs.End = nil
+	}
 	groups := applyChange(decl, change)
 
 	decl.Specs = nil

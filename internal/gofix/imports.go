@@ -67,6 +67,9 @@ func (p *planner) editDeclaration(decl *ast.GenDecl, change blockChange) error {
 		return p.removeDeclaration(decl)
 	}
 	span := p.file.SpanOf(decl)
+	if comment := decl.Specs[0].(*ast.ImportSpec).Comment; comment != nil && !decl.Lparen.IsValid() {
+		span.End = p.file.CommentSpan(comment.List[len(comment.List)-1]).End
+	}
 	old, err := p.absorb(span)
 	if err != nil {
 		return err

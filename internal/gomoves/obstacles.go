@@ -50,7 +50,7 @@ func (p *pass) obstacle(c *verdictAt) (reason, advice string) {
 }
 
 func (p *pass) packageObstacle(c *verdictAt) string {
-	imp := c.Site.Import
+	imp := c.Import
 	if imp.Name == "." {
 		return ""
 	}

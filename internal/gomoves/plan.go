@@ -31,10 +31,10 @@ func (p *pass) plan(parsed bool) []rewrite.Edit {
 	for _, c := range p.cases {
 		switch {
 		case c.reason != "" && c.id != nil:
-			c.Site.Import.Uses = append(c.Site.Import.Uses, c.id)
+			c.Import.Uses = append(c.Import.Uses, c.id)
 		case c.reason != "":
 		case c.From.Name == "":
-			c.Site.Import.To = c.To.Module
+			c.Import.To = c.To.Module
 		default:
 			sites = append(sites, c.Site)
 		}
@@ -70,7 +70,7 @@ func (p *pass) declineTogether() {
 		fates[imp] = &fate{}
 	}
 	for _, c := range p.cases {
-		if f := fates[c.Site.Import]; c.expr != nil {
+		if f := fates[c.Import]; c.expr != nil {
 			f.names = append(f.names, c)
 		} else if !c.Link {
 			f.whole = c
