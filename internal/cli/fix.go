@@ -9,14 +9,16 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 )
 
 func newFixCommand(app *app) *cobra.Command {
 	var (
-		flags          checkFlags
-		diff, verified bool
+		flags            checkFlags
+		diff, verified   bool
+		keepOld, dropOld bool
 	)
 	cmd := &cobra.Command{
 		Use:   "fix [PATH...]",
@@ -43,6 +45,11 @@ verified.`,
 				return err
 			}
 			opts.Rewrites = true
+			if keepOld {
+				opts.Mode = pymoves.KeepOld
+			} else if dropOld {
+				opts.Mode = pymoves.DropOld
+			}
 			result, err := app.scan(opts)
 			if err != nil {
 				return err
@@ -62,6 +69,9 @@ verified.`,
 	}
 	flags.addTo(cmd)
 	cmd.Flags().BoolVar(&diff, "diff", false, "change nothing: print a patch on stdout and the report on stderr")
+	cmd.Flags().BoolVar(&keepOld, "keep-old", false, "in Python, fall back to the old path, so that older hosts keep working")
+	cmd.Flags().BoolVar(&dropOld, "drop-old", false, "in Python, also remove the fallbacks to old paths")
+	cmd.MarkFlagsMutuallyExclusive("keep-old", "drop-old")
 	cmd.Flags().BoolVar(&verified, "verify", false, "type-check the rewritten Go code first, and write nothing if it has new errors")
 	return cmd
 }

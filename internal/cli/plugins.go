@@ -58,7 +58,11 @@ func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	r, err := app.checkPlugin(path, engine.Options{Exclude: flags.exclude, Moves: moves})
+	host, err := flags.host.open([]string{path}, moves)
+	if err != nil {
+		return err
+	}
+	r, err := app.checkPlugin(path, engine.Options{Exclude: flags.exclude, Moves: moves, Host: host})
 	if err != nil {
 		return err
 	}

@@ -24,9 +24,9 @@ type scanFlags struct {
 
 func (f *scanFlags) addTo(cmd *cobra.Command) {
 	f.manifests.addTo(cmd)
-	f.host = noHost
+	f.host = autoHost
 	flags := cmd.Flags()
-	flags.Var(&f.host, "host", "the Hermes tree to check against; only `none` is supported")
+	flags.Var(&f.host, "host", "check against the Hermes in `DIR|auto|none`; auto finds the installed one")
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "skip what matches `PATTERN`, written as in .gitignore (repeatable)")
 	flags.BoolVar(&f.listUnchecked, "list-unchecked", false, "list the private names and skipped paths that the summary counts")
 }
@@ -36,6 +36,9 @@ func (f *scanFlags) command(verb string, paths []string) []string {
 	words := []string{toolName, verb}
 	for _, m := range f.manifests {
 		words = append(words, "--manifest", filepath.ToSlash(m))
+	}
+	if f.host != autoHost {
+		words = append(words, "--host", filepath.ToSlash(string(f.host)))
 	}
 	for _, pattern := range f.exclude {
 		words = append(words, "--exclude", pattern)
@@ -49,22 +52,6 @@ func (f *scanFlags) command(verb string, paths []string) []string {
 // style returns how to print a report on w.
 func (f *scanFlags) style(w io.Writer) report.Style {
 	return report.Style{Terminal: report.DetectTerminal(w), ListUnchecked: f.listUnchecked}
-}
-
-// hostFlag is the value of --host.
-type hostFlag string
-
-const noHost hostFlag = "none"
-
-func (h *hostFlag) String() string { return string(*h) }
-func (h *hostFlag) Type() string   { return "string" }
-
-func (h *hostFlag) Set(value string) error {
-	if hostFlag(value) != noHost {
-		return fmt.Errorf("this version checks against manifests only; use --host %s", noHost)
-	}
-	*h = noHost
-	return nil
 }
 
 // formatFlag is the value of --format.
@@ -110,7 +97,11 @@ func (f *checkFlags) options(args []string) (engine.Options, error) {
 		args = []string{"."}
 	}
 	moves, err := f.manifests.load()
-	return engine.Options{Paths: args, Exclude: f.exclude, Moves: moves}, err
+	if err != nil {
+		return engine.Options{}, err
+	}
+	host, err := f.host.open(args, moves)
+	return engine.Options{Paths: args, Exclude: f.exclude, Moves: moves, Host: host}, err
 }
 
 // finish prints a report on w, and returns errProblems if it fails the run.
@@ -142,6 +133,9 @@ func newReport(opts engine.Options, result *engine.Result) *report.Report {
 	r := &report.Report{Findings: result.Findings, Files: result.Files, RuntimeOnly: opts.RuntimeOnly}
 	for _, m := range opts.Moves.Manifests() {
 		r.Manifests = append(r.Manifests, m.Name)
+	}
+	if host := opts.Host; host != nil {
+		r.Host = &report.Host{Name: host.Name, Version: host.Version, Path: filepath.ToSlash(host.Tree.Dir)}
 	}
 	for _, s := range result.Skipped {
 		r.Skipped = append(r.Skipped, report.Skipped{Path: s.Name, Reason: s.Reason})

@@ -6,6 +6,8 @@ package engine
 import (
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
+	"github.com/hermes-compat/hermes-compat/internal/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
@@ -15,6 +17,10 @@ type Options struct {
 	Paths   []string
 	Exclude []string
 	Moves   *manifest.Set
+	// Host, if set, is the tree that Python names are checked against.
+	Host *resolve.Host
+	// Mode says what a Python rewrite does about older hosts.
+	Mode pymoves.Mode
 	// RuntimeOnly leaves out tests, which a host never loads.
 	RuntimeOnly bool
 	// Rewrites asks for Result.Rewrites to be filled.

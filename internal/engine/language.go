@@ -40,11 +40,14 @@ type languageList []language
 
 // languages returns those that the manifests have moves for.
 func languages(opts Options) (langs languageList) {
-	if resolver := resolve.New(opts.Moves, manifest.Python); !resolver.Empty() {
+	if resolver := resolve.New(opts.Moves, manifest.Python); !resolver.Empty() || opts.Host != nil {
+		if opts.Host != nil {
+			resolver.UseHost(opts.Host)
+		}
 		project := pyflow.NewProject(resolver.Owns)
 		langs = append(langs, language{
 			name: "Python", isSource: pymoves.IsSource, maxSize: python.MaxFileSize,
-			newAnalyzer: func() analyzer { return pymoves.New(resolver, project) },
+			newAnalyzer: func() analyzer { return pymoves.New(resolver, project, opts.Mode) },
 		})
 	}
 	if resolver := resolve.New(opts.Moves, manifest.Go); !resolver.Empty() {

@@ -15,6 +15,7 @@ type Rule string
 const (
 	Moved      Rule = "moved"       // a use of a name that has a new home
 	Removed    Rule = "removed"     // a use of a name that has none
+	Missing    Rule = "missing"     // a use of a name that the host lacks and no manifest lists
 	Patch      Rule = "patch"       // a patch on a moved or removed name
 	Unparsed   Rule = "unparsed"    // a file that could not be read or parsed
 	Stub       Rule = "stub"        // a test's stand-in for an old module

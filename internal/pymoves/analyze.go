@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyfix"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
@@ -21,13 +22,27 @@ import (
 type Analyzer struct {
 	resolver *resolve.Resolver
 	project  *pyflow.Project
+	mode     Mode
 	parser   python.Parser
 	refs     []pyref.Ref
 }
 
+// Mode says what a rewrite does about hosts from before a move.
+type Mode uint8
+
+// The modes.
+const (
+	// Plain writes the new path alone.
+	Plain Mode = iota
+	// KeepOld writes the new path with a fallback to the old.
+	KeepOld
+	// DropOld is Plain, and also removes such fallbacks.
+	DropOld
+)
+
 // New returns an Analyzer.
-func New(resolver *resolve.Resolver, project *pyflow.Project) *Analyzer {
-	return &Analyzer{resolver: resolver, project: project}
+func New(resolver *resolve.Resolver, project *pyflow.Project, mode Mode) *Analyzer {
+	return &Analyzer{resolver: resolver, project: project, mode: mode}
 }
 
 // IsSource reports whether a file name is that of Python source.
@@ -46,6 +61,8 @@ type pass struct {
 	context *pyref.Context
 	// inHost is set for a file of the host itself, to which the host's private names are no secret.
 	inHost bool
+	// hostsItself is set if the checked folder holds the host in use, so that its modules leave no doubt.
+	hostsItself bool
 
 	cases []*verdictAt
 	seams []finding.Seam
@@ -53,6 +70,8 @@ type pass struct {
 	oldArms map[python.Node]bool
 	// keptProbes holds the probes that working fallbacks rely on, and stubbedIn what each function stubs.
 	keptProbes, stubbedIn map[bond]bool
+	// stubbed holds what the file has stand-ins for, and created the names that it sets on host modules.
+	stubbed, created map[manifest.Symbol]bool
 }
 
 // verdictAt is a reference that will be reported.
@@ -70,7 +89,11 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.context = pyref.NewContext(p.flow)
 	p.oldArms, p.keptProbes, p.stubbedIn = map[python.Node]bool{}, map[bond]bool{}, map[bond]bool{}
 	p.inHost = a.project.InHost(p.place)
-	if p.inHost && p.hasMovedNames() {
+	if host := a.resolver.Host(); host != nil {
+		p.hostsItself = strings.HasPrefix(host.Tree.Dir+string(filepath.Separator), file.Root+string(filepath.Separator)) &&
+			strings.HasPrefix(file.Path, host.Tree.Dir+string(filepath.Separator))
+	}
+	if p.inHost && !p.hostsItself && p.hasMovedNames() {
 		p.flow.Remember()
 	}
 
@@ -98,7 +121,7 @@ func (p *pass) Owns(root string) bool { return p.resolver.Owns(root) }
 
 // Watches implements [pyref.Watch].
 func (p *pass) Watches(name string) bool {
-	return p.resolver.Lists(name) || !p.inHost && resolve.IsPrivate(name)
+	return p.resolver.Host() != nil || p.resolver.Lists(name) || !p.inHost && resolve.IsPrivate(name)
 }
 
 // at returns a finding that covers span.
@@ -106,8 +129,7 @@ func (p *pass) at(span python.Span) finding.Finding {
 	line, column := p.file.Position(span.Start)
 	_, end := p.file.Position(min(span.End, p.file.LineEnd(span.Start)))
 	f := finding.Finding{File: p.name, Line: line, Column: column, Width: end - column}
-	const longestShown = 2000
-	if p.file.LineEnd(span.Start)-p.file.LineStart(span.Start) <= longestShown {
+	if p.file.LineEnd(span.Start)-p.file.LineStart(span.Start) <= finding.LongestSource {
 		f.Source = strings.Clone(p.file.LineText(span.Start))
 	}
 	return f

@@ -20,26 +20,38 @@ func (p *pass) describe(c *verdictAt) finding.Finding {
 	f.Fixable = c.severity == finding.Error && c.Reason == ""
 	f.Reason, f.Basis = c.Reason, c.Basis
 
-	switch {
-	case c.rule == finding.Unchecked:
-		f.Message = f.Old + " is private, and no manifest says whether it is still there"
-	case c.Status == resolve.Moved:
-		f.Message = f.Old + " moved to " + f.New + "; " + p.cost(c, f.Effect)
-	case c.Status == resolve.Removed:
-		f.Message = f.Old + " was removed; " + p.cost(c, f.Effect)
-	default:
-		f.Message = f.Old + " was split up; " + p.cost(c, f.Effect)
-	}
+	f.Message = p.message(c, f)
 
-	advice := []string{c.Note, c.Advice}
-	if c.Advice == "" && !f.Fixable {
-		advice[1] = nextStep(c)
+	step := c.Advice
+	if step == "" && !f.Fixable {
+		step = nextStep(c)
+	}
+	f.Advice = finding.Join(c.Note, step)
+	if c.Status == resolve.Missing && c.Evidence != "" {
+		f.Advice = finding.Join(c.Evidence, f.Advice)
 	}
 	if use, ok := p.resolver.Supported(f.Old); ok && c.rule != finding.Stub && c.rule != finding.SourcePath {
-		advice = append(advice, "the supported way is "+use)
+		f.Advice = finding.Join(f.Advice, "the supported way is "+use)
 	}
-	f.Advice = strings.Join(slices.DeleteFunc(advice, func(s string) bool { return s == "" }), "; ")
 	return f
+}
+
+func (p *pass) message(c *verdictAt, f finding.Finding) string {
+	switch host := p.resolver.Host(); {
+	case c.rule == finding.Unchecked && host != nil:
+		return "reading " + host.Name + " does not tell whether " + f.Old + " is there"
+	case c.rule == finding.Unchecked:
+		return f.Old + " is private, and no manifest says whether it is still there"
+	case c.Status == resolve.Missing:
+		return f.Old + " is not in " + host.Name + "; " + p.cost(c, f.Effect)
+	case c.Status != resolve.Moved && c.Status != resolve.Removed:
+		return f.Old + " was split up; " + p.cost(c, f.Effect)
+	case c.Upcoming && p.resolver.RefusesLiterals():
+		return finding.Happened(f.Old, f.New) + "; it works today through the compatibility layer, which is going away; then " + p.cost(c, f.Effect)
+	case c.Upcoming:
+		return finding.Happened(f.Old, f.New) + "; it works today, breaks on upgrade: " + p.cost(c, f.Effect)
+	}
+	return finding.Happened(f.Old, f.New) + "; " + p.cost(c, f.Effect)
 }
 
 func (p *pass) cost(c *verdictAt, effect finding.Effect) string {
@@ -99,6 +111,12 @@ func nextStep(c *verdictAt) string {
 	switch {
 	case c.rule == finding.Unchecked, c.rule == finding.SourcePath:
 		return ""
+	case len(c.Candidates) > 0 && c.Status == resolve.Missing && c.Hold != "":
+		return "update the host, or fall back to the older path"
+	case len(c.Candidates) > 0:
+		return candidateList(c.Candidates)
+	case c.Hold != "" || c.Status == resolve.Missing && c.Removed():
+		return "nothing in the host has that name: it was removed or renamed, or needs a newer host"
 	case c.Status == resolve.Removed && c.Note != "":
 		return ""
 	case c.Status == resolve.Removed:

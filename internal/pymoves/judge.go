@@ -16,10 +16,13 @@ import (
 
 // judge decides which references are findings, and of what rule and severity.
 func (p *pass) judge(refs []pyref.Ref) {
-	stubbed := map[manifest.Symbol]bool{}
+	p.stubbed, p.created = map[manifest.Symbol]bool{}, map[manifest.Symbol]bool{}
 	for _, ref := range refs {
+		if ref.Patch && ref.Soft {
+			p.created[ref.Symbol] = true
+		}
 		if ref.Form == pyref.StubName || ref.Form == pyref.StubModule {
-			stubbed[ref.Symbol] = true
+			p.stubbed[ref.Symbol] = true
 			p.stubbedIn[bond{pyref.Function(ref.Node), ref.Symbol}] = true
 		}
 	}
@@ -35,10 +38,12 @@ func (p *pass) judge(refs []pyref.Ref) {
 		case ref.Form == pyref.SourcePath:
 			p.sourcePath(ref, verdict)
 		case verdict.Status == resolve.Unchecked:
-			p.unchecked(ref)
+			p.unchecked(ref, verdict)
+		case verdict.Status == resolve.Missing:
+			p.missing(refs, i, verdict)
 		case verdict.Status != resolve.Moved && verdict.Status != resolve.Removed:
 		case ref.Form == pyref.StubName || ref.Form == pyref.StubModule:
-			if !stubbed[verdict.To] { // else the test has stand-ins for both homes
+			if !p.stubbed[verdict.To] { // else the test has stand-ins for both homes
 				p.seam(ref)
 				p.add(ref, verdict, finding.Stub, finding.Warning)
 			}
@@ -68,12 +73,12 @@ func (p *pass) sourcePath(ref pyref.Ref, verdict resolve.Verdict) {
 	}
 }
 
-func (p *pass) unchecked(ref pyref.Ref) {
+func (p *pass) unchecked(ref pyref.Ref, verdict resolve.Verdict) {
 	if ref.Form == pyref.StubName || ref.Form == pyref.StubModule || ref.Form == pyref.InString || p.inHost {
 		return
 	}
 	if _, own := p.project.Own(p.place, ref.Symbol.Module, ref.Symbol.Name); !own {
-		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note)
+		p.add(ref, verdict, finding.Unchecked, finding.Note)
 	}
 }
 
@@ -87,7 +92,7 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 		ref.Patch = false // the patch moves with its module
 	}
 	var fallback pyref.Fallback
-	if verdict.Status == resolve.Moved {
+	if !verdict.Removed() {
 		if fallback = p.context.Fallback(ref, verdict.Move); fallback.Cover == pyref.Covered {
 			p.oldArms[fallback.Arm] = true
 			if ref.Soft {
@@ -106,8 +111,10 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 		p.seam(ref)
 	case verdict.Status == resolve.Removed:
 		c.rule = finding.Removed
+	case verdict.Status == resolve.Missing:
+		c.rule = finding.Missing
 	}
-	switch file, own := p.project.Own(p.place, verdict.From.Module, verdict.From.Name); {
+	switch file, own := p.own(verdict.From); {
 	case own:
 		name, _ := filepath.Rel(p.place.Root, file) // file is inside Root
 		c.severity = finding.Warning
@@ -126,7 +133,22 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 		c.Reason, c.Advice = "the same code puts a stand-in in the module's place", "change the stand-in and this together"
 	case ref.Form == pyref.StarName && slices.ContainsFunc(ref.Values, func(v pyflow.Value) bool { return !p.resolver.Owns(pyflow.Root(v.Text)) }):
 		c.severity, c.Reason = finding.Warning, "another star import may provide this name"
+	case c.severity != finding.Error:
+	case verdict.Hold != "":
+		c.Reason = verdict.Hold
+	case verdict.Status == resolve.Missing && verdict.Removed():
+		c.Reason = "the host does not show for certain where it went"
+	case verdict.OnlyKeepOld && p.mode != KeepOld && !ref.Patch && !verdict.Manual:
+		c.Reason, c.Advice = "this host is from before the move", "run fix --keep-old, which serves both layouts"
 	}
+}
+
+// own returns the file in which the project has a symbol itself, if that puts an import of it in doubt.
+func (p *pass) own(sym manifest.Symbol) (string, bool) {
+	if p.hostsItself {
+		return "", false
+	}
+	return p.project.Own(p.place, sym.Module, sym.Name)
 }
 
 // namedByImport reports whether ref is the "a.b" that an "import a.b" brought in, which is reported there.

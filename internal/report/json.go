@@ -31,6 +31,8 @@ func JSON(w io.Writer, r *Report, _ Style) error {
 	jsonArray(j, "skipped", r.Skipped)
 	j.raw(",\n \"manifests\": ")
 	j.value(append([]string{}, r.Manifests...))
+	j.raw(",\n \"host\": ")
+	j.value(r.Host)
 	j.raw(",\n \"files\": ")
 	j.value(r.Files)
 	j.raw("}\n")

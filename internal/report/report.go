@@ -23,12 +23,22 @@ type Report struct {
 	Manifests []string
 	// GoOnly says that no Python was checked, so that no host has a bearing.
 	GoOnly bool
+	// Host is the tree that they were checked against too, or nil.
+	Host *Host
 	// Skipped lists what was left out on purpose.
 	Skipped []Skipped
 	// RuntimeOnly says that tests were left out too.
 	RuntimeOnly bool
 	// Next is the suggested next step, or zero.
 	Next Step
+}
+
+// Host names the tree that a report holds for.
+type Host struct {
+	Name string `json:"name"`
+	// Version is empty if the tree does not say.
+	Version string `json:"version"`
+	Path    string `json:"path"`
 }
 
 // Fix is what a run of "fix" did.

@@ -110,6 +110,9 @@ func evidenceSentence(r *Report) string {
 	if r.GoOnly {
 		return text + ". A move that no manifest lists is not seen."
 	}
+	if r.Host != nil {
+		return text + ", and " + r.Host.Name + " in " + r.Host.Path + ". The verdicts hold for that tree."
+	}
 	return text + ". No host tree was read, so a move that no manifest lists is not seen."
 }
 
@@ -119,7 +122,11 @@ func uncheckedSentence(r *Report, t tally, listed bool) string {
 		parts = append(parts, Count(t.unparsedFiles, "file")+" that could not be read or parsed")
 	}
 	if t.unchecked > 0 {
-		parts = append(parts, Count(t.unchecked, "use")+" of private Hermes names")
+		what := " of private Hermes names"
+		if r.Host != nil {
+			what = " of names that reading the host cannot confirm"
+		}
+		parts = append(parts, Count(t.unchecked, "use")+what)
 	}
 	if r.RuntimeOnly {
 		parts = append(parts, "test files, which a host never loads")

@@ -3,6 +3,7 @@ package resolve
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 )
@@ -18,19 +19,35 @@ const (
 	Moved
 	// Removed means that it is gone and has none.
 	Removed
-	// Unchecked means that it is private, so a manifest's silence says nothing about it.
+	// Unchecked means that it is private, so a manifest's silence says nothing
+	// about it, or that the host's module binds names at run time.
 	Unchecked
 	// WithModule means that it went wherever its module went, which is reported where that is named.
 	WithModule
+	// Missing means that the host lacks it and no manifest says why. The host may show where it went.
+	Missing
 )
 
 // Verdict says where a symbol is now.
 type Verdict struct {
 	Status Status
-	// Move is set for Moved and Removed. Its From has no Name when a whole module is meant.
+	// Move is set for Moved, Removed and Missing. Its From has no Name when a whole module is meant.
 	manifest.Move
 	// Basis names what the verdict rests on.
 	Basis string
+
+	// The rest comes from a host.
+
+	// Upcoming says that the old path still works there.
+	Upcoming bool
+	// OnlyKeepOld says that the host is from before the move, so a rewrite must keep the old path working.
+	OnlyKeepOld bool
+	// Hold, if set, is why there must be no rewrite.
+	Hold string
+	// Candidates are things of the same name, none of them known to be the one.
+	Candidates []manifest.Symbol
+	// NoModule says that a Missing name's module is missing too.
+	NoModule bool
 }
 
 // Resolver gives the verdicts for one language. It is safe for concurrent use.
@@ -41,6 +58,10 @@ type Resolver struct {
 	moduleEnds map[string]bool
 	// sketch marks the sketchOf every listed spelling.
 	sketch [1 << 16]bool
+
+	host      *Host
+	hostRoots map[string]bool
+	verdicts  sync.Map // manifest.Symbol -> Verdict, with a host
 }
 
 // New returns the Resolver for one language of a set of manifests.
@@ -75,14 +96,26 @@ func IsPrivate(name string) bool {
 
 // Resolve returns the verdict on a name, or on a module if sym has no Name.
 func (r *Resolver) Resolve(sym manifest.Symbol) Verdict {
+	if r.host == nil || !r.onHost(sym) {
+		return r.fromManifests(sym)
+	}
+	if v, ok := r.verdicts.Load(sym); ok {
+		return v.(Verdict)
+	}
+	sym = manifest.Symbol{Module: strings.Clone(sym.Module), Name: strings.Clone(sym.Name)} // they may be views of a file
+	v := r.checkHost(sym, r.fromManifests(sym))
+	r.verdicts.Store(sym, v)
+	return v
+}
+
+func (r *Resolver) fromManifests(sym manifest.Symbol) Verdict {
 	move, ok := r.Lookup(sym)
-	if ok && sym.Name != "" {
+	if r.lang == manifest.Python && r.moduleEnds[sym.Name] && !r.Listed(sym) && r.Listed(manifest.Symbol{Module: sym.String()}) {
+		move, ok = r.Lookup(manifest.Symbol{Module: sym.String()}) // "from package import module"
+	} else if ok && sym.Name != "" {
 		if whole, moved := r.Lookup(manifest.Symbol{Module: sym.Module}); moved && follows(move, whole) {
 			return Verdict{Status: WithModule}
 		}
-	}
-	if !ok && r.lang == manifest.Python && r.moduleEnds[sym.Name] {
-		move, ok = r.Lookup(manifest.Symbol{Module: sym.String()}) // "from package import module"
 	}
 	switch root, _, _ := strings.Cut(sym.Module, "."); {
 	case ok && move.Removed():

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/checkout"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/surface"
+)
+
+// hostFlag is the value of --host: a folder, or one of two words.
+type hostFlag string
+
+const (
+	autoHost hostFlag = "auto"
+	noHost   hostFlag = "none"
+)
+
+func (h *hostFlag) String() string { return string(*h) }
+func (h *hostFlag) Type() string   { return "string" }
+
+func (h *hostFlag) Set(value string) error {
+	if value == "" {
+		return errors.New("name a folder, auto or none")
+	}
+	*h = hostFlag(value)
+	return nil
+}
+
+// checkout returns the tree that the flag stands for when paths are checked against moves, or nil.
+func (h hostFlag) checkout(paths []string, moves *manifest.Set) (*checkout.Checkout, error) {
+	switch {
+	case h == noHost:
+		return nil, nil
+	case h != autoHost:
+		found, err := checkout.Open(string(h))
+		if err != nil {
+			return nil, fmt.Errorf("--host: %w", err)
+		}
+		return found, nil
+	case !moves.For(manifest.Python).Owns("hermes_cli"):
+		return nil, nil // the manifests are about another project, which an installed Hermes says nothing of
+	}
+	for _, path := range paths {
+		if checkout.Is(path) {
+			return checkout.Open(path)
+		}
+	}
+	found, _ := checkout.Find()
+	return found, nil
+}
+
+// open returns the host to check against, or nil.
+func (h hostFlag) open(paths []string, moves *manifest.Set) (*resolve.Host, error) {
+	found, err := h.checkout(paths, moves)
+	if found == nil {
+		return nil, err
+	}
+	dir, err := realPath(found.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("--host: %w", err)
+	}
+	host := &resolve.Host{Tree: surface.OpenPython(dir), Version: found.Version, Split: found.Split, Window: found.Window}
+	roots, owned := host.Tree.Roots(), moves.For(manifest.Python)
+	known := 0
+	for _, root := range roots {
+		if owned.Owns(root) {
+			known++
+		}
+		host.Hermes = host.Hermes || root == "hermes_cli"
+	}
+	// With the wrong folder, nothing would be found in it and nothing would be checked against it.
+	if len(roots) == 0 || known == 0 && !owned.Empty() {
+		return nil, fmt.Errorf("--host: %s has none of the packages that the manifests speak of; name the folder that holds them, or use --host none", found.Dir)
+	}
+	host.Name = displayPath(dir)
+	if host.Hermes {
+		host.Name = strings.TrimSpace("Hermes " + found.Version)
+	}
+	return host, nil
+}

@@ -1,0 +1,78 @@
+package resolve
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/surface"
+)
+
+// search looks in the host for a symbol that is not at its last known home.
+// A name alone proves nothing, so it gives a target only on further evidence.
+func (r *Resolver) search(sym, last manifest.Symbol) Verdict {
+	v := Verdict{Status: Missing, Move: manifest.Move{From: sym}, Basis: "host " + r.host.Name}
+	if older, ok := r.olderPath(last); ok {
+		v.Candidates, v.Hold = []manifest.Symbol{older}, "this host is older than the code: it has the name at "+older.String()
+		return v
+	}
+	v.Candidates = r.candidates(last)
+	if len(v.Candidates) == 1 && v.Candidates[0].Name != "" {
+		switch only := v.Candidates[0]; {
+		case r.splitFrom(only.Module, last.Module):
+			v.To, v.Evidence = only, "its one definition is in a module split from "+last.Module
+		}
+	}
+	if !v.To.IsZero() {
+		v.Candidates = nil
+	}
+	return v
+}
+
+// candidates returns what has the symbol's name elsewhere in the host.
+func (r *Resolver) candidates(sym manifest.Symbol) []manifest.Symbol {
+	name := sym.Name
+	var found []manifest.Symbol
+	if name == "" {
+		name = sym.Module[strings.LastIndexByte(sym.Module, '.')+1:]
+	} else {
+		found = r.host.Tree.Definitions(name)
+	}
+	if len(found) == 0 {
+		for _, module := range r.host.Tree.ModulesNamed(name) {
+			found = append(found, manifest.Symbol{Module: module})
+		}
+	}
+	return found
+}
+
+// olderPath returns the path from which a manifest moves something to sym, if the host still has it there.
+func (r *Resolver) olderPath(sym manifest.Symbol) (manifest.Symbol, bool) {
+	rows := r.Rows()
+	for i := range rows {
+		from, to := rows[i].From, rows[i].To
+		switch {
+		case to == sym, to.Name == "" && to.Module == sym.String():
+		case to.Module == sym.Module && from.Name == "":
+			from.Name = sym.Name
+		default:
+			continue
+		}
+		if r.host.Tree.Lookup(from).Presence == surface.Present {
+			return from, true
+		}
+	}
+	return manifest.Symbol{}, false
+}
+
+// splitFrom reports whether a module was cut out of another: it is named after it,
+// lies inside it, or is a neighbour that several of its names are known to have gone to.
+func (r *Resolver) splitFrom(module, old string) bool {
+	if strings.HasPrefix(module, old+"_") || strings.HasPrefix(module, old+".") && strings.Contains(old, ".") {
+		return true
+	}
+	const several = 3
+	parent := old[:strings.LastIndexByte(old, '.')+1]
+	elsewhere := func(m manifest.Move) bool { return m.To.Module != module }
+	return strings.HasPrefix(module, parent) && len(slices.DeleteFunc(slices.Clone(r.Names(old)), elsewhere)) >= several
+}
