@@ -17,7 +17,10 @@ import (
 type Source struct{ Module, File string }
 
 // Sources lists the importable source files below the tree's Roots, tests aside, in order.
-func (t *Python) Sources() (sources []Source) {
+func (t *Python) Sources() []Source { return t.SourcesBelow(t.Roots()) }
+
+// SourcesBelow is like Sources for the given top-level names, which may be namespace packages.
+func (t *Python) SourcesBelow(roots []string) (sources []Source) {
 	const deepest = 16 // links may loop
 	var visit func(dir, prefix string, names []string)
 	visit = func(dir, prefix string, names []string) {
@@ -35,7 +38,7 @@ func (t *Python) Sources() (sources []Source) {
 			visit(sub, prefix+name+".", t.importable(sub))
 		}
 	}
-	visit(t.Dir, "", t.Roots())
+	visit(t.Dir, "", roots)
 	return sources
 }
 

@@ -1,0 +1,183 @@
+package pygen
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// Similarities, from 0 to 1, at which two definitions count as one.
+const (
+	// sameName is certain for two definitions with one name, and otherName for a rename.
+	sameName  = 0.6
+	otherName = 0.9
+	// Below these, a resemblance is not worth a reviewer's time.
+	sameNameHint  = 0.3
+	otherNameHint = 0.6
+)
+
+// minShingles is the size below which a body could have been written twice by chance.
+const minShingles = 12
+
+// A definition is what is kept of a top-level function, class or variable.
+type definition struct {
+	kind python.Kind // FunctionDef, ClassDef or Assign
+	// shingles is the sorted set of the hashes of each three neighbouring syntax nodes.
+	// Layout, comments, docstrings, annotations, imports and the definition's own name are left out.
+	shingles []uint32
+	// perModule marks a variable whose value depends on where it stands, such as a logger.
+	perModule bool
+	signature signature
+}
+
+func (d *definition) trivial() bool { return len(d.shingles) < minShingles || d.perModule }
+
+// SameBody reports whether the top-level definitions of name in two files are
+// certainly one thing: their bodies are alike and not trivial, and the new one
+// accepts every call that the old one did.
+func SameBody(oldSrc, newSrc []byte, name string) bool {
+	find := func(src []byte) (found *definition) {
+		eachDefinition(python.Parse(src), func(defined string, stmt python.Node) {
+			if defined == name && found == nil {
+				found = define(name, stmt)
+			}
+		})
+		return found
+	}
+	before, after := find(oldSrc), find(newSrc)
+	return before != nil && after != nil && !before.trivial() && similarity(before, after) >= sameName &&
+		before.signature.brokenBy(after.signature) == ""
+}
+
+// similarity is the share of their shingles that two definitions have in common.
+func similarity(a, b *definition) float64 {
+	if a.kind != b.kind {
+		return 0
+	}
+	return dice(common(a.shingles, b.shingles), a, b)
+}
+
+func dice(shared int, a, b *definition) float64 {
+	return 2 * float64(shared) / float64(max(len(a.shingles)+len(b.shingles), 1))
+}
+
+func common(a, b []uint32) (n int) {
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0] < b[0]:
+			a = a[1:]
+		case a[0] > b[0]:
+			b = b[1:]
+		default:
+			a, b, n = a[1:], b[1:], n+1
+		}
+	}
+	return n
+}
+
+// eachDefinition visits the statements that define a module's names, also under "if" and "try".
+func eachDefinition(f *python.File, visit func(name string, stmt python.Node)) {
+	f.Root().Walk(func(n python.Node) bool {
+		switch n.Kind() {
+		case python.FunctionDef, python.ClassDef:
+			if !isOverload(n) {
+				visit(n.Name(), n)
+			}
+		case python.Assign, python.AnnAssign, python.TypeAlias:
+			for target := n.First(); n.Last().Exists() && target != n.Last(); target = target.Next() {
+				target.Walk(func(part python.Node) bool {
+					if part.Kind() == python.Name && part.Has(python.FlagStore) {
+						visit(part.Name(), n)
+					}
+					return true
+				})
+			}
+		case python.Module, python.Block, python.If, python.Try, python.Handler, python.With:
+			return true
+		}
+		return false
+	})
+}
+
+func isOverload(def python.Node) bool { return def.First().First().Name() == "overload" }
+
+func isDocstring(n python.Node) bool {
+	return n.Kind() == python.ExprStmt && n.First().Kind() == python.String
+}
+
+// define summarises the statement that defines name. The result does not refer to the source.
+func define(name string, stmt python.Node) *definition {
+	d := &definition{kind: stmt.Kind(), signature: signatureOf(stmt)}
+	s := shingler{self: name}
+	switch d.kind {
+	case python.FunctionDef:
+		stmt.Last().Walk(s.visit)
+	case python.ClassDef:
+		stmt.Child(3).Walk(s.visit)
+		stmt.Last().Walk(s.visit)
+	default:
+		d.kind = python.Assign
+		stmt.Last().Walk(s.visit)
+		d.perModule = strings.Contains(stmt.Last().Text(), "__name__") || strings.Contains(stmt.Last().Text(), "__file__")
+	}
+	slices.Sort(s.shingles)
+	d.shingles = slices.Clone(slices.Compact(s.shingles))
+	return d
+}
+
+type shingler struct {
+	self          string
+	second, third uint32 // the hashes of the last two nodes
+	shingles      []uint32
+}
+
+func (s *shingler) visit(n python.Node) bool {
+	text := ""
+	switch n.Kind() {
+	case python.Empty, python.Import, python.ImportFrom:
+		return false
+	case python.Block, python.Paren, python.Decorators, python.TypeParams, python.Bases:
+		return true
+	case python.ExprStmt:
+		return !isDocstring(n)
+	case python.Param:
+		s.add(python.Param, n.Name())
+		return false
+	case python.FunctionDef:
+		n.Child(3).Walk(s.visit)
+		s.add(python.FunctionDef, n.Name())
+		n.Last().Walk(s.visit)
+		return false
+	case python.AnnAssign:
+		s.add(python.Assign, "")
+		n.First().Walk(s.visit)
+		n.Last().Walk(s.visit)
+		return false
+	case python.String:
+		text = strings.Trim(n.Text(), `"'`)
+	case python.Number, python.Constant:
+		text = n.Text()
+	case python.Binary, python.Compare, python.AugAssign:
+		text = strings.TrimSpace(n.Text()[n.First().End()-n.Start() : n.Child(1).Start()-n.Start()])
+	default:
+		if text = n.Name(); text == s.self && n.Kind() == python.Name {
+			text = ""
+		}
+	}
+	s.add(n.Kind(), text)
+	return true
+}
+
+// add hashes with FNV-1a: a seeded hash would let collisions, and so the output, vary from run to run.
+func (s *shingler) add(kind python.Kind, text string) {
+	const offset, prime = 2166136261, 16777619
+	h := (offset ^ uint32(kind)) * prime
+	for i := range len(text) {
+		if text[i] > ' ' {
+			h = (h ^ uint32(text[i])) * prime
+		}
+	}
+	s.shingles = append(s.shingles, (s.third*prime+s.second)*prime+h)
+	s.second, s.third = h, s.second
+}
