@@ -1,0 +1,169 @@
+package home
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+const (
+	maxFileSize = 4 << 20
+	maxTimeout  = 600 // seconds
+)
+
+// Config is what config.yaml says about plugins.
+type Config struct {
+	// Enabled and Disabled hold keys or manifest names. Disabled wins.
+	Enabled, Disabled []string
+	// Entries holds the settings and permissions of each plugin, by key.
+	Entries map[string]Entry
+	// AllowDeprecatedImports has an effect only on a Hermes with the compat layer.
+	AllowDeprecatedImports bool
+	// LoadTimeout bounds import plus register, and HookTimeout one callback. 0 is no bound.
+	LoadTimeout, HookTimeout time.Duration
+	// Isolation is "in_process" or "host"; HostLauncher is the argv prefix for the latter.
+	Isolation    string
+	HostLauncher []string
+	// MemoryProvider names the one external provider, or is "".
+	MemoryProvider string
+	ContextEngine  string
+	// Warnings name the values that Hermes ignores.
+	Warnings []string
+}
+
+// Entry is what the user has set and allowed for one plugin.
+type Entry struct {
+	Settings map[string]any
+	// Capabilities are the granted ones, sorted, those of the older booleans included.
+	Capabilities          []string
+	MCPAllowlist          []string
+	AllowGatewayInjection bool
+}
+
+// ConfigFile returns the path of config.yaml.
+func (h Home) ConfigFile() string { return filepath.Join(h.Dir, "config.yaml") }
+
+// Config reads config.yaml. A missing file gives the defaults. So does one that
+// cannot be used, together with the error, since Hermes then runs on them too.
+func (h Home) Config() (*Config, error) {
+	var values map[string]any
+	data, err := walk.Read(h.ConfigFile(), nil, maxFileSize)
+	if err == nil {
+		values, err = pyyaml.Mapping(data)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return configOf(nil), fmt.Errorf("%s: %w", h.ConfigFile(), err)
+	}
+	return configOf(values), nil
+}
+
+func configOf(values map[string]any) *Config {
+	c := &Config{Entries: map[string]Entry{}}
+	top := pyyaml.NewFields(values, &c.Warnings)
+	top.NearMisses("plugins", "memory")
+	plugins := top.Map("plugins")
+	plugins.NearMisses("enabled", "disabled", "entries", "allow_deprecated_imports",
+		"load_timeout_seconds", "hook_callback_timeout", "isolation", "host")
+	c.Enabled, c.Disabled = plugins.Strings("enabled"), plugins.Strings("disabled")
+	c.AllowDeprecatedImports = plugins.Bool("allow_deprecated_imports")
+	c.LoadTimeout = seconds(plugins, "load_timeout_seconds", 10)
+	c.HookTimeout = seconds(plugins, "hook_callback_timeout", 30)
+	c.Isolation = cmp.Or(plugins.Word("isolation"), "in_process")
+	c.HostLauncher = plugins.Map("host").Strings("launcher")
+	entries := plugins.Map("entries")
+	for _, key := range entries.Keys() {
+		c.Entries[key] = entryOf(entries.Map(key))
+	}
+	memory := top.Map("memory")
+	memory.NearMisses("provider")
+	if name := memory.Word("provider"); !slices.Contains([]string{"default", "builtin", "built-in", "none"}, strings.ToLower(name)) {
+		c.MemoryProvider = name
+	}
+	c.ContextEngine = cmp.Or(top.Map("context").Word("engine"), "compressor")
+	return c
+}
+
+func entryOf(f pyyaml.Fields) Entry {
+	e := Entry{
+		Settings:              f.Map("settings").Values,
+		Capabilities:          f.Strings("granted_capabilities"),
+		MCPAllowlist:          f.Strings("mcp_allowlist"),
+		AllowGatewayInjection: f.Bool("allow_gateway_injection"),
+	}
+	for key, value := range f.Map("config").Values { // the older name of settings
+		if e.Settings == nil {
+			e.Settings = map[string]any{}
+		}
+		if _, set := e.Settings[key]; !set {
+			e.Settings[key] = value
+		}
+	}
+	grant := func(granted bool, capability string) {
+		if granted {
+			e.Capabilities = append(e.Capabilities, capability)
+		}
+	}
+	grant(f.Bool("allow_tool_override"), "tools.override")
+	grant(f.Bool("allow_platform_actions"), "gateway.platform_actions")
+	llm := f.Map("llm")
+	for _, what := range []string{"provider", "model", "agent_id", "profile", "task"} {
+		grant(llm.Bool("allow_"+what+"_override"), "llm."+what+"_override")
+	}
+	slices.Sort(e.Capabilities)
+	e.Capabilities = slices.Compact(e.Capabilities)
+	return e
+}
+
+func seconds(f pyyaml.Fields, key string, standard float64) time.Duration {
+	value := standard
+	if text := f.Word(key); text != "" {
+		if n, err := strconv.ParseFloat(text, 64); err != nil || n < 0 || math.IsNaN(n) {
+			f.Warnf(key, "is not a number of seconds; %v is used", standard)
+		} else {
+			value = min(n, maxTimeout)
+		}
+	}
+	return time.Duration(value * float64(time.Second))
+}
+
+// Env returns the variables of the home's .env file, if it has one. References to
+// other variables are not expanded.
+func (h Home) Env() (map[string]string, error) {
+	file := filepath.Join(h.Dir, ".env")
+	data, err := walk.Read(file, nil, maxFileSize)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	env := map[string]string{}
+	for line := range strings.Lines(strings.TrimPrefix(string(data), "\uFEFF")) {
+		name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+		if ok && !strings.HasPrefix(name, "#") {
+			env[strings.TrimSpace(name)] = envValue(value)
+		}
+	}
+	return env, nil
+}
+
+func envValue(text string) string {
+	trimmed := strings.TrimSpace(text)
+	if quoted, err := strconv.QuotedPrefix(trimmed); err == nil && quoted[0] == '"' {
+		value, _ := strconv.Unquote(quoted) // QuotedPrefix has checked it
+		return value
+	}
+	if trimmed != "" && (trimmed[0] == '\'' || trimmed[0] == '"') {
+		value, _, _ := strings.Cut(trimmed[1:], trimmed[:1])
+		return value
+	}
+	value, _, _ := strings.Cut(text, " #")
+	return strings.TrimSpace(value)
+}
