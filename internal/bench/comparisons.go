@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/checkout"
 )
 
 // comparisons lists what to measure. Copies go into the folder scratch.
@@ -21,6 +23,11 @@ func comparisons(c config, scratch string) ([]comparison, error) {
 			return nil, err
 		}
 		list = append(list, onTree)
+		if checkout.Is(tree) {
+			withHost := command{"with --host", []string{c.binary, "check", "--host", tree, c.plugin}}
+			plain := command{"plain check of the host", onTree.ours.args}
+			list = append(list, comparison{title: "check " + c.plugin + " against " + tree, ours: withHost, peer: plain, runs: c.runs})
+		}
 	}
 	startUp, err := checkBesideRuff(c, c.plugin)
 	if err != nil {

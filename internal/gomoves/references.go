@@ -29,22 +29,8 @@ func (p *pass) references(imp *gofix.Import) {
 	}
 }
 
-// resolve returns the verdict on a name. One that goes with its package has a fate of its own if it asks for more.
-func (p *pass) resolve(sym manifest.Symbol) resolve.Verdict {
-	verdict := p.resolver.Resolve(sym)
-	if verdict.Status != resolve.WithModule {
-		return verdict
-	}
-	own, _ := p.resolver.Lookup(sym)
-	whole, _ := p.resolver.Lookup(manifest.Symbol{Module: sym.Module})
-	if own.TypeArgs != "" || own.MinGo != "" && own.MinGo != whole.MinGo || own.Needs != "" && own.Needs != whole.Needs {
-		return resolve.Verdict{Status: resolve.Moved, Move: own, Basis: "manifest " + own.Source}
-	}
-	return verdict
-}
-
 func (p *pass) reference(imp *gofix.Import, id *ast.Ident, expr ast.Expr, name *ast.Ident, qualifier gosource.Span) {
-	verdict, doubtful := p.resolve(manifest.Symbol{Module: imp.Path, Name: name.Name}), p.file.MayBeField(id)
+	verdict, doubtful := p.resolver.Resolve(manifest.Symbol{Module: imp.Path, Name: name.Name}), p.file.MayBeField(id)
 	if doubtful {
 		p.keyed[imp] = true
 	}

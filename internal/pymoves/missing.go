@@ -6,6 +6,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/resolve"
@@ -21,6 +22,11 @@ func (p *pass) missing(refs []pyref.Ref, i int, verdict resolve.Verdict) {
 		return // the module is reported where it is named
 	case ref.Node.Kind() == python.ImportFrom && ref.Node.Last().Name() != "*":
 		return // each of its names is reported, as they may have gone different ways
+	case ref.Values.Came(pyflow.Loose) && len(verdict.Candidates) == 0 && verdict.To.IsZero() && len(ref.Values) > 2,
+		ref.Computed && len(ref.Values) > 1:
+		// Several modules or names flow here, and this pairing may never happen.
+		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note)
+		return
 	case p.namedByImport(ref, ref.Symbol.String()):
 		return
 	case len(verdict.Candidates) == 0 && verdict.To.IsZero() && p.created[ref.Symbol]:

@@ -141,5 +141,7 @@ func follows(name, whole manifest.Move) bool {
 	if whole.Removed() {
 		return name.Removed()
 	}
-	return name.To == manifest.Symbol{Module: whole.To.Module, Name: name.From.Name} && name.Manual == whole.Manual
+	return name.To == manifest.Symbol{Module: whole.To.Module, Name: name.From.Name} &&
+		name.Manual == whole.Manual && name.TypeArgs == "" &&
+		(name.MinGo == "" || name.MinGo == whole.MinGo) && (name.Needs == "" || name.Needs == whole.Needs)
 }

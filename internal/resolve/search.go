@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pygen"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
 
@@ -21,12 +22,24 @@ func (r *Resolver) search(sym, last manifest.Symbol) Verdict {
 		switch only := v.Candidates[0]; {
 		case r.splitFrom(only.Module, last.Module):
 			v.To, v.Evidence = only, "its one definition is in a module split from "+last.Module
+		case r.hadSameBody(last, only):
+			v.To, v.Evidence = only, "its one definition has the body that it had in "+last.Module
 		}
 	}
 	if !v.To.IsZero() {
 		v.Candidates = nil
 	}
 	return v
+}
+
+// hadSameBody reports whether the host's history has, at the old path, the definition that is now at the new.
+func (r *Resolver) hadSameBody(old, now manifest.Symbol) bool {
+	before, ok := r.host.Tree.Before(old.Module, old.Name)
+	if !ok {
+		return false
+	}
+	after, ok := r.host.Tree.Text(now.Module)
+	return ok && pygen.SameBody(before, after, old.Name)
 }
 
 // candidates returns what has the symbol's name elsewhere in the host.

@@ -69,13 +69,35 @@ func (r *moduleReader) namespaceUse(call python.Node) {
 		for entry := range user.Next().Children() {
 			literal(entry.First())
 		}
+	case loadsOnDemand(call):
+		r.quotedNames()
 	default:
 		r.Dynamic = true
 	}
 }
 
-// quotedNames marks each identifier that the module quotes as one that its __getattr__ may serve.
+// loadsOnDemand reports whether n is in a function that takes no names from
+// its callers and does not run on import: one that loads an optional library.
+func loadsOnDemand(n python.Node) bool {
+	def := n.Scope().Node
+	if def.Kind() != python.FunctionDef || !def.Child(3).First().IsNil() || !def.First().First().IsNil() {
+		return false
+	}
+	for use := range def.Symbol().Uses() {
+		if use.Scope().Kind != python.FunctionScope {
+			return false
+		}
+	}
+	return true
+}
+
+// quotedNames marks each identifier that the module quotes, or uses as a keyword, as one that it may bind at run time.
 func (r *moduleReader) quotedNames() {
+	for n := range r.file.Nodes(python.Keyword) {
+		if callee := n.Parent().First().Name(); callee == "update" || callee == "dict" {
+			r.set(n.Name(), Name{Presence: Unknown})
+		}
+	}
 	for n := range r.file.Nodes(python.String) {
 		if text, ok := n.StringValue(); ok && text != "" && !strings.ContainsAny(text, " \n.-/") && r.presenceAt(n) == Present {
 			r.set(text, Name{Presence: Unknown})
