@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 )
 
@@ -131,10 +132,13 @@ func (app *app) scan(opts engine.Options) (*engine.Result, error) {
 // newReport describes a result as the engine left it, with nothing written.
 func newReport(opts engine.Options, result *engine.Result) *report.Report {
 	r := &report.Report{Findings: result.Findings, Files: result.Files, RuntimeOnly: opts.RuntimeOnly}
+	r.GoOnly = slices.Equal(result.Languages, []manifest.Language{manifest.Go})
 	for _, m := range opts.Moves.Manifests() {
-		r.Manifests = append(r.Manifests, m.Name)
+		if len(result.Languages) == 0 || slices.Contains(result.Languages, m.Language) {
+			r.Manifests = append(r.Manifests, m.Name)
+		}
 	}
-	if host := opts.Host; host != nil {
+	if host := opts.Host; host != nil && !r.GoOnly {
 		r.Host = &report.Host{Name: host.Name, Version: host.Version, Path: filepath.ToSlash(host.Tree.Dir)}
 	}
 	for _, s := range result.Skipped {

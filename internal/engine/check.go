@@ -31,7 +31,7 @@ func Check(opts Options) (*Result, error) {
 		}
 	})
 
-	result := &Result{Files: len(files), Skipped: tree.Skipped}
+	result := &Result{Files: len(files), Languages: langs.among(files), Skipped: tree.Skipped}
 	var seams []finding.Seam
 	for _, o := range outcomes {
 		result.Findings = append(result.Findings, o.findings...)

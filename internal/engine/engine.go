@@ -37,6 +37,8 @@ type Result struct {
 	Rewrites []Rewrite
 	// Files counts the source files that were checked.
 	Files int
+	// Languages are those of the files that were checked.
+	Languages []manifest.Language
 	// Skipped lists what the walk left out on purpose.
 	Skipped []walk.Skipped
 }

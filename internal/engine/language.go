@@ -28,6 +28,7 @@ type tidier interface {
 
 // language is all that the engine knows about one.
 type language struct {
+	id       manifest.Language
 	name     string
 	isSource func(name string) bool
 	maxSize  int64
@@ -46,14 +47,14 @@ func languages(opts Options) (langs languageList) {
 		}
 		project := pyflow.NewProject(resolver.Owns)
 		langs = append(langs, language{
-			name: "Python", isSource: pymoves.IsSource, maxSize: python.MaxFileSize,
+			id: manifest.Python, name: "Python", isSource: pymoves.IsSource, maxSize: python.MaxFileSize,
 			newAnalyzer: func() analyzer { return pymoves.New(resolver, project, opts.Mode) },
 		})
 	}
 	if resolver := resolve.New(opts.Moves, manifest.Go); !resolver.Empty() {
 		shared := gomoves.New(resolver)
 		langs = append(langs, language{
-			name: "Go", isSource: gosource.IsSource, maxSize: gosource.MaxFileSize, fixtures: "testdata",
+			id: manifest.Go, name: "Go", isSource: gosource.IsSource, maxSize: gosource.MaxFileSize, fixtures: "testdata",
 			newAnalyzer: func() analyzer { return shared },
 		})
 	}
@@ -63,6 +64,16 @@ func languages(opts Options) (langs languageList) {
 // of returns the index of the language of a file, or -1.
 func (l languageList) of(name string) int {
 	return slices.IndexFunc(l, func(lang language) bool { return lang.isSource(name) })
+}
+
+// among returns the languages that some of the files are in.
+func (l languageList) among(files []walk.File) (ids []manifest.Language) {
+	for _, lang := range l {
+		if slices.ContainsFunc(files, func(f walk.File) bool { return lang.isSource(f.Name) }) {
+			ids = append(ids, lang.id)
+		}
+	}
+	return ids
 }
 
 func (l languageList) String() string {

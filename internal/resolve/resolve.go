@@ -143,5 +143,6 @@ func follows(name, whole manifest.Move) bool {
 	}
 	return name.To == manifest.Symbol{Module: whole.To.Module, Name: name.From.Name} &&
 		name.Manual == whole.Manual && name.TypeArgs == "" &&
+		strings.Contains(whole.Note, name.Note) &&
 		(name.MinGo == "" || name.MinGo == whole.MinGo) && (name.Needs == "" || name.Needs == whole.Needs)
 }
