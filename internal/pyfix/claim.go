@@ -24,7 +24,7 @@ type scopedName struct {
 
 // take records a claim if its name captures nothing and is seen at every use.
 func (p *planner) take(c claim) bool {
-	if pyflow.IsBuiltin(c.name) || c.scope.Lookup(c.name) != nil || c.scope.Kind == python.ModuleScope && p.importsSibling(c.name) {
+	if pyflow.IsBuiltin(c.name) || c.scope.Lookup(c.name) != nil || c.scope.Kind == python.ModuleScope && (p.importsSibling(c.name) || p.flow.HasSubmodule(c.name)) {
 		return false
 	}
 	for n := range p.file.Occurrences(c.name) {

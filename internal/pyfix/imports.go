@@ -77,7 +77,7 @@ func localName(alias python.Node) string {
 func (s *Site) target(local string) (binding, bool) {
 	b, ok := targetBinding(s.Move, local)
 	if !ok {
-		s.decline("\""+b.String()+"\" cannot bind the name "+s.Node.Name(), "")
+		s.decline("\""+b.String()+"\" cannot bind the name "+local, "")
 	}
 	return b, ok
 }
@@ -117,7 +117,11 @@ func (p *planner) starName(s *Site) {
 		s.decline("another star import may provide this name", "")
 		return
 	}
-	if b, ok := s.target(s.Node.Text()); ok {
+	local := s.Node.Text()
+	if s.Node.Kind() == python.String {
+		local = s.Symbol.Name
+	}
+	if b, ok := s.target(local); ok {
 		p.addAfter(stars[0], b)
 	}
 }

@@ -15,7 +15,7 @@ func (f *Flow) returned(def python.Node) Values {
 			if stmt.Kind() == python.Return {
 				out = out.union(f.returnValue(stmt))
 			}
-			if !onlyImports(stmt) {
+			if !f.onlyImports(stmt) {
 				via = Busy
 			}
 		})
@@ -51,10 +51,16 @@ func walkStatements(n python.Node, visit func(python.Node)) {
 	}
 }
 
-// onlyImports reports whether a statement of a getter does nothing but import or hand back a name.
-func onlyImports(stmt python.Node) bool {
+// onlyImports reports whether a statement of a getter does nothing but hand back a name, or import
+// one from the host. Any other import may be there for its effect, such as putting the host on sys.path.
+func (f *Flow) onlyImports(stmt python.Node) bool {
 	switch stmt.Kind() {
 	case python.Import, python.ImportFrom:
+		for alias := range stmt.Children() {
+			if alias.Kind() == python.Alias && (!f.project.host(Root(imported(alias)[0].Text)) || !isRead(alias.Symbol())) {
+				return false
+			}
+		}
 		return true
 	case python.ExprStmt:
 		return stmt.First().Kind() == python.String
@@ -64,6 +70,13 @@ func onlyImports(stmt python.Node) bool {
 			n = n.First()
 		}
 		return n.Kind() == python.Name
+	}
+	return false
+}
+
+func isRead(sym *python.Symbol) bool {
+	for range sym.Uses() {
+		return true
 	}
 	return false
 }

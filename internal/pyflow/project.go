@@ -179,6 +179,16 @@ func (p *Project) entries(dir string) map[string]bool {
 	return names
 }
 
+// HasSubmodule reports whether the file is a package's __init__.py with a module or folder of that name beside it.
+// Importing that one, from anywhere, sets the package's global of the same name.
+func (f *Flow) HasSubmodule(name string) bool {
+	if filepath.Base(f.place.Path) != "__init__.py" {
+		return false
+	}
+	entries := f.project.entries(filepath.Dir(f.place.Path))
+	return entries[name] || entries[name+".py"]
+}
+
 // ownBases returns the folders on a file's search path that lie within the checked folder.
 func (p *Project) ownBases(from Place) []string {
 	if from.Path == "" {

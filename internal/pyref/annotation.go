@@ -54,7 +54,7 @@ func (c *collector) quotedType(n python.Node) {
 		whole := u.span(spanOf(attr))
 		c.member(Ref{
 			Form: Annotation, Node: n,
-			Span:     u.span(python.Span{Start: attr.End() - len(attr.Name()), End: attr.End()}),
+			Span:     u.span(attributeSpan(attr)),
 			BaseSpan: u.span(spanOf(attr.First())),
 			Computed: string(c.file.Src[whole.Start:whole.End]) != attr.Text(),
 			Values:   c.flow.OfChain(n, steps[0], steps[1:]),

@@ -82,7 +82,7 @@ func (c *collector) patchVariant(call python.Node, variant string) {
 func (c *collector) keywords(call python.Node, ref Ref) {
 	for arg := range call.Children() {
 		if arg.Kind() == python.Keyword {
-			ref.Span = python.Span{Start: arg.Start(), End: arg.Start() + len(arg.Name())}
+			ref.Span = keywordSpan(arg)
 			c.member(ref, arg.Name())
 		}
 	}

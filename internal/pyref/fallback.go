@@ -149,7 +149,7 @@ func (s search) afterFailure(r Ref) Fallback {
 	attempt, body := catcher, catcher.Last()
 	if catcher.Kind() == python.Handler {
 		attempt, body = catcher.Parent(), catcher.Parent().First()
-		if s.gets(catcher, s.wanted) && s.bindsSame(r, body, catcher, true) {
+		if s.surelyGets(catcher.Last()) && s.bindsSame(r, body, catcher, true) {
 			return Fallback{Covered, body}
 		}
 		if pyflow.Leaves(catcher.Last()) {
@@ -157,14 +157,32 @@ func (s search) afterFailure(r Ref) Fallback {
 		}
 	}
 	// The next statements try again: because success would have returned, or under a test of what the attempt set.
+	read := r.Node.Kind() != python.Alias // once the name is read, binding it again comes too late
 	for i, next := 0, attempt.Next(); i < nearby && !next.IsNil(); i, next = i+1, next.Next() {
 		retries := pyflow.Leaves(body) || next.Kind() == python.If && setIn(next.First(), attempt) ||
-			r.Node.Kind() == python.Alias && binds(next, r.Node.Symbol())
+			!read && binds(next, r.Node.Symbol())
 		if retries && s.gets(next, s.wanted) {
 			return Fallback{Covered, body}
 		}
+		read = read || anyNode(next, func(n python.Node) bool {
+			return n.Kind() == python.Name && !n.Has(python.FlagStore) && n.Symbol() == r.Node.Symbol()
+		})
 	}
 	return Fallback{}
+}
+
+// surelyGets reports whether the code at n gets the new path on a new host, whatever its other tests say.
+func (s search) surelyGets(n python.Node) bool {
+	switch n.Kind() {
+	case python.Block:
+		return slices.ContainsFunc(slices.Collect(n.Children()), s.surelyGets)
+	case python.If:
+		if arm := s.armFor(n, newHost); !arm.IsNil() {
+			return s.gets(n.First(), s.wanted) || s.surelyGets(arm)
+		}
+		return s.surelyGets(n.Child(1)) && s.surelyGets(n.Last())
+	}
+	return s.gets(n, s.wanted)
 }
 
 // afterProbe judges a probe of the old path by what its caller turns to when it finds nothing.

@@ -37,6 +37,7 @@ func (c *Context) pathsAt(n python.Node) map[string]bool {
 // fetched returns the dotted paths that one node imports, reads or probes.
 func (c *Context) fetched(n python.Node) (paths []string) {
 	switch kind := n.Kind(); {
+	case n.Has(python.FlagStore | python.FlagDelete): // a target reads nothing
 	case kind == python.Alias && n.Parent().Kind() == python.Import:
 		return []string{pyflow.ImportedModule(n)}
 	case pyflow.IsBuiltinCall(n, "hasattr"):

@@ -27,7 +27,7 @@ func (r Ref) Raises() string {
 		return "ImportError"
 	case r.Form == ImportModule, r.Form == NamedModule:
 		return "ModuleNotFoundError"
-	case r.Form == StarName:
+	case r.Form == StarName && r.Node.Kind() == python.Name:
 		return "NameError"
 	}
 	return "AttributeError"
@@ -126,6 +126,10 @@ func (c *Context) Effect(r Ref) finding.Effect {
 		return finding.Silent
 	case InString:
 		return finding.Call
+	case StarName:
+		if r.Node.Kind() == python.String {
+			return finding.Call // __all__ is read when another file imports this one
+		}
 	}
 	for child, parent := r.Node, r.Node.Parent(); !parent.IsNil(); child, parent = parent, parent.Parent() {
 		switch {

@@ -57,6 +57,23 @@ func (c *collector) starNames() {
 			c.member(Ref{Form: StarName, Node: n, Span: spanOf(n), Values: modules}, name)
 		}
 	}
+	for all := range c.file.Occurrences("__all__") {
+		if all.Scope().Kind == python.ModuleScope && (all.Has(python.FlagStore) || all.Parent().Name() == "append" || all.Parent().Name() == "extend") {
+			c.exportedNames(all.Statement(), modules)
+		}
+	}
+}
+
+// exportedNames lists each name that a statement puts in __all__ and that only a star import can have bound.
+func (c *collector) exportedNames(stmt python.Node, modules pyflow.Values) {
+	stmt.Walk(func(n python.Node) bool {
+		name, _ := n.StringValue()
+		if pyflow.IsDottedName(name) && name[0] != '_' && c.watch.Watches(name) && c.file.Module().Local(name) == nil {
+			span, _ := LiteralSpan(n)
+			c.member(Ref{Form: StarName, Node: n, Span: span, Values: modules}, name)
+		}
+		return n.Kind() != python.Compare // a filter, as in "if name != ..."
+	})
 }
 
 // leftToStar reports whether a Name reads what a star import bound: the file has no binding

@@ -8,6 +8,7 @@ package pyref
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
@@ -25,7 +26,7 @@ const (
 	Attribute                // Attribute: m.n
 	ByName                   // Call or Subscript: getattr(m, "n"), patch.object(m, "n"), vars(m)["n"]
 	DottedTarget             // String: patch("m.n")
-	StarName                 // Name: n after "from m import *"
+	StarName                 // Name, or String in __all__: n after "from m import *"
 	Annotation               // String: x: "m.n"
 	StubName                 // any: a name given to a stand-in for m
 	StubModule               // any: a stand-in for m itself
@@ -95,6 +96,16 @@ func (c *collector) owned(path string) bool { return c.watch.Owns(pyflow.Root(pa
 
 func spanOf(n python.Node) python.Span { return python.Span{Start: n.Start(), End: n.End()} }
 
+// attributeSpan covers the name of an Attribute as it is written, which may be longer than its normal form.
+func attributeSpan(n python.Node) python.Span {
+	return python.Span{Start: n.Start() + strings.LastIndexAny(n.Text(), ". \t\f\r\n") + 1, End: n.End()}
+}
+
+// keywordSpan does the same for a Keyword.
+func keywordSpan(n python.Node) python.Span {
+	return python.Span{Start: n.Start(), End: n.Start() + strings.IndexAny(n.Text(), "=#\\ \t\f\r\n")}
+}
+
 // member lists ref, which lacks its Symbol, once for each host module that ref.Values holds.
 func (c *collector) member(ref Ref, name string) {
 	var seen []string
@@ -123,7 +134,7 @@ func (c *collector) attribute(n python.Node) {
 	}
 	stored := n.Has(python.FlagStore)
 	c.member(Ref{
-		Form: Attribute, Node: n, Span: python.Span{Start: n.End() - len(name), End: n.End()},
+		Form: Attribute, Node: n, Span: attributeSpan(n),
 		Base: base, BaseSpan: spanOf(base), Values: c.flow.Of(base),
 		Patch: stored || n.Has(python.FlagDelete),
 		Soft:  stored && n.Parent().Kind() != python.AugAssign,

@@ -121,7 +121,7 @@ func (c *collector) stubFactory(call python.Node) {
 		if arg.Kind() == python.Keyword {
 			c.refs = append(c.refs, Ref{
 				Symbol: manifest.Symbol{Module: module, Name: arg.Name()}, Form: StubName, Node: call,
-				Span: python.Span{Start: arg.Start(), End: arg.Start() + len(arg.Name())},
+				Span: keywordSpan(arg),
 			})
 		}
 	}
