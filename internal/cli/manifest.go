@@ -30,6 +30,7 @@ of docs/manifest.md, or Hermes's compat_manifest.json or COMPAT_MANIFEST.md.`,
 		newManifestShowCommand(app),
 		newManifestLintCommand(app),
 		newManifestConvertCommand(app),
+		newManifestGenCommand(app),
 	)
 	return cmd
 }
