@@ -133,7 +133,7 @@ type shingler struct {
 }
 
 func (s *shingler) visit(n python.Node) bool {
-	text := ""
+	var text string
 	switch n.Kind() {
 	case python.Empty, python.Import, python.ImportFrom:
 		return false

@@ -126,7 +126,9 @@ func (g *generator) locate(from symbol) manifest.Move {
 	if move, ok := g.withModule(from); ok && (presence != surface.Present || g.after.origin(from) == g.after.origin(move.To)) {
 		return move
 	}
-	if fw, ok := g.after.forward(from); ok && (presence == surface.Leaving || origin == from) {
+	// What was a forwarder already needs a row only if it is going away, or its module's row would send it astray.
+	_, covered := g.implied(from.Module, from)
+	if fw, ok := g.after.forward(from); ok && (origin == from || presence == surface.Leaving || covered) {
 		move.To, move.Evidence = g.after.origin(from), fw.kind+" in the new version"
 		if g.after.owns(move.To.Module) && g.after.Lookup(move.To).Presence == surface.Missing {
 			move = doubt(move, "the new version forwards it there, but has no such name")

@@ -81,12 +81,29 @@ func (g *generator) matchName(from symbol) (manifest.Move, bool) {
 		found = near
 	}
 	if len(found) > 0 {
-		return judge(from, found, sameName), true
+		move := judge(from, found, sameName)
+		if g.siblings(from.Module, move.To.Module) {
+			move = doubt(move, "its module went elsewhere, so the target may be a copy")
+		}
+		return move, true
 	}
 	if found = g.rank(def, g.byName[from.Name], sameName); len(found) > 0 {
 		return doubt(judge(from, found, sameName), "the target existed before, so it may be a look-alike"), true
 	}
 	return manifest.Move{}, false
+}
+
+// siblings reports whether the old module path moved whole, and target is where another one moved.
+func (g *generator) siblings(path, target string) bool {
+	if own := g.modules[path].To.Module; own == "" || own == target {
+		return false
+	}
+	for _, move := range g.modules {
+		if move.To.Module == target {
+			return true
+		}
+	}
+	return false
 }
 
 // matchCompany finds a definition that is too small, or too much changed, to be known by its body alone:
@@ -124,7 +141,7 @@ func (g *generator) matchBody(from symbol, taken map[symbol]bool) (manifest.Move
 	}
 	var likely []symbol
 	for _, i := range slices.Sorted(maps.Keys(shared)) {
-		if sym := g.arrivals[i]; shared[i]*8 >= len(def.shingles) && !taken[sym] {
+		if sym := g.arrivals[i]; shared[i]*8 >= len(def.shingles) && !taken[sym] && sym.Name != from.Name {
 			likely = append(likely, sym)
 		}
 	}
@@ -135,10 +152,18 @@ func (g *generator) matchBody(from symbol, taken map[symbol]bool) (manifest.Move
 	move := judge(from, found, otherName)
 	// Sibling functions often differ in one word, which may be the one that matters.
 	apart := move.To.Module != from.Module && g.flow[route{from.Module, move.To.Module}] == 0
+	if apart && found[0].score < otherName && !shareWord(from.Name, move.To.Name) {
+		return manifest.Move{}, false
+	}
 	if !move.Manual && found[0].score < 1 && (apart || def.kind == python.Assign) && strings.Trim(from.Name, "_") != strings.Trim(move.To.Name, "_") {
 		move = doubt(move, "its name and body both changed; check that it is the same thing")
 	}
 	return move, true
+}
+
+func shareWord(a, b string) bool {
+	words := strings.Split(b, "_")
+	return slices.ContainsFunc(strings.Split(a, "_"), func(word string) bool { return word != "" && slices.Contains(words, word) })
 }
 
 // judge makes the row for the best candidate, which is certain if it alone reaches the threshold.

@@ -60,10 +60,15 @@ func (g *generator) hollow(path string) bool {
 		}
 	}
 	defined, _ = g.before.names(path)
-	return !slices.ContainsFunc(defined, func(name string) bool {
+	forwards := false
+	for _, name := range defined {
 		sym := symbol{Module: path, Name: name}
-		return g.after.definition(sym) != nil && g.after.origin(sym) == sym
-	})
+		if g.after.definition(sym) != nil && g.after.origin(sym) == sym {
+			return false
+		}
+		forwards = forwards || g.after.Lookup(sym).Presence != surface.Missing
+	}
+	return forwards
 }
 
 // matchModule looks for the module that has most of the old one's names, on the evidence of their bodies or of forwarders.
