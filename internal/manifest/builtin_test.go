@@ -24,6 +24,17 @@ func TestTableMatchesItsSources(t *testing.T) {
 	}
 }
 
+func TestHermesMovesBeforeTheSplit(t *testing.T) {
+	checkLookups(t, mustIndex(t, builtin("hermes")), map[string]string{
+		"gateway.platforms.feishu:FeishuAdapter":         "plugins.platforms.feishu.adapter:FeishuAdapter",
+		"gateway.platforms.feishu:_FEISHU_ACK_EMOJI":     "removed",
+		"gateway.platforms.feishu_comment":               "plugins.platforms.feishu.feishu_comment",
+		"gateway.platforms.base:BasePlatformAdapter":     "",
+		"plugins.platforms.feishu.adapter:FeishuAdapter": "",
+		"tools.environments.modal_common":                "removed", // renamed in spring, deleted in the split
+	})
+}
+
 func TestHermesOddities(t *testing.T) {
 	x := mustIndex(t, builtin("hermes"))
 	checkLookups(t, x, map[string]string{

@@ -2,8 +2,8 @@ version: 1
 name: "hermes"
 language: python
 removal: 2026-09-14
-description: "Names that Hermes Agent moved or deleted when it split its large modules in September 2026. It has the public names that Hermes listed and some private ones, so a name without a row may still be gone."
-credit: "Facts from COMPAT_MANIFEST.md and the source of NousResearch/hermes-agent (MIT licence, Nous Research) and its forks. Corrections, notes and private rows are model-labelled."
+description: "Names that Hermes Agent moved or deleted when it split its large modules in September 2026, and the certain moves between v0.8.0 and v0.20.3, which are already in effect. It has the public names that Hermes listed and some private ones, so a name without a row may still be gone."
+credit: "Facts from COMPAT_MANIFEST.md and the source of NousResearch/hermes-agent (MIT licence, Nous Research) and its forks. Rows whose evidence starts with two versions come from manifest gen. Their review, corrections, notes and private rows are model-labelled."
 roots:
   - "acp_adapter"
   - "agent"
@@ -368,6 +368,9 @@ moves:
   - {from: "agent.secret_sources.onepassword:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.shell_hooks:shlex", to: "shlex", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.skill_bundles:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.skill_commands:_INLINE_SHELL_MAX_OUTPUT", to: "agent.skill_preprocessing:_INLINE_SHELL_MAX_OUTPUT", evidence: "v0.11.0 to v0.20.3: same body; other definitions of agent.skill_commands went there"}
+  - {from: "agent.skill_commands:_INLINE_SHELL_RE", to: "agent.skill_preprocessing:_INLINE_SHELL_RE", evidence: "v0.11.0 to v0.20.3: same body; other definitions of agent.skill_commands went there"}
+  - {from: "agent.skill_commands:_SKILL_TEMPLATE_RE", to: "agent.skill_preprocessing:_SKILL_TEMPLATE_RE", evidence: "v0.11.0 to v0.20.3: same body; other definitions of agent.skill_commands went there"}
   - {from: "agent.skill_utils:get_scan_ordered_skills_dirs", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.ssl_guard:verify_ca_bundle_with_fallback", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.system_prompt:OPENAI_MODEL_EXECUTION_GUIDANCE", to: "agent.prompt_builder:OPENAI_MODEL_EXECUTION_GUIDANCE", evidence: "listed as moved-lazy; checked against v0.20.3"}
@@ -475,6 +478,7 @@ moves:
   - {from: "gateway.browser_control_artifacts:ArtifactOverwrite", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "gateway.browser_control_broker:BROWSER_CONTROL_ALL_CAPABILITIES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "gateway.config:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.delivery:_looks_like_telegram_private_chat_id", to: "gateway.delivery:looks_like_telegram_private_chat_id", evidence: "v0.17.0 to v0.20.3: same body"}
   - {from: "gateway.delivery_ledger:debug_rows", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "gateway.delivery_ledger:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
   - {from: "gateway.disk_status:logger", note: "it was the module's own logger; use logging.getLogger(\"gateway.disk_status\")", corrects: "gateway.run", evidence: "listed as moved-lazy; checked against v0.20.3"}
@@ -506,11 +510,30 @@ moves:
   - {from: "gateway.kanban_watchers:t", to: "agent.i18n:t", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "gateway.memory_status:logger", note: "it was the module's own logger; use logging.getLogger(\"gateway.memory_status\")", corrects: "gateway.run", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "gateway.memory_status:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.base:_safe_url_for_log", to: "gateway.platforms.base:safe_url_for_log", evidence: "v0.8.0 to v0.20.3: same body"}
+  - {from: "gateway.platforms.dingtalk", to: "plugins.platforms.dingtalk.adapter", evidence: "v0.17.0 to v0.20.3: 11 of its 11 names are there, with 94% of their code"}
+  - {from: "gateway.platforms.dingtalk:DEDUP_MAX_SIZE", note: "removed, with no successor found", evidence: "v0.8.0 to v0.20.3: no forwarder and no similar body"}
+  - {from: "gateway.platforms.dingtalk:DEDUP_WINDOW_SECONDS", note: "removed, with no successor found", evidence: "v0.8.0 to v0.20.3: no forwarder and no similar body"}
+  - {from: "gateway.platforms.discord", to: "plugins.platforms.discord.adapter", evidence: "v0.14.0 to v0.20.3: 19 of its 19 names are there, with 79% of their code"}
+  - {from: "gateway.platforms.email", to: "plugins.platforms.email.adapter", evidence: "v0.17.0 to v0.20.3: 17 of its 17 names are there, 13 known by body or forwarder"}
+  - {from: "gateway.platforms.feishu", to: "plugins.platforms.feishu.adapter", evidence: "v0.17.0 to v0.20.3: 135 of its 135 names are there, with 97% of their code"}
+  - {from: "gateway.platforms.feishu:_FEISHU_ACK_EMOJI", note: "removed, with no successor found", evidence: "v0.10.0 to v0.20.3: no forwarder and no similar body"}
+  - {from: "gateway.platforms.feishu:parse_feishu_post_content", note: "removed, with no successor found", evidence: "v0.9.0 to v0.20.3: no forwarder and no similar body"}
+  - {from: "gateway.platforms.feishu_comment", to: "plugins.platforms.feishu.feishu_comment", evidence: "v0.17.0 to v0.20.3: 54 of its 54 names are there, 31 known by body or forwarder"}
+  - {from: "gateway.platforms.feishu_comment_rules", to: "plugins.platforms.feishu.feishu_comment_rules", evidence: "v0.17.0 to v0.20.3: 23 of its 23 names are there, 16 known by body or forwarder"}
+  - {from: "gateway.platforms.feishu_meeting_invite", to: "plugins.platforms.feishu.feishu_meeting_invite", evidence: "v0.17.0 to v0.20.3: 12 of its 12 names are there, 12 known by body or forwarder"}
   - {from: "gateway.platforms.helpers:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
   - {from: "gateway.platforms.helpers:TYPE_CHECKING", to: "typing:TYPE_CHECKING", evidence: "listed as import; checked against v0.20.3"}
   - {from: "gateway.platforms.helpers:TextBatchAggregator", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "gateway.platforms.helpers:asyncio", to: "asyncio", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.homeassistant", to: "plugins.platforms.homeassistant.adapter", evidence: "v0.16.0 to v0.20.3: 3 of its 3 names are there, with 97% of their code"}
+  - {from: "gateway.platforms.matrix", to: "plugins.platforms.matrix.adapter", evidence: "v0.17.0 to v0.20.3: 38 of its 38 names are there, 22 known by body or forwarder"}
+  - {from: "gateway.platforms.matrix:_MAX_PENDING_EVENTS", note: "removed, with no successor found", evidence: "v0.10.0 to v0.20.3: no forwarder and no similar body"}
+  - {from: "gateway.platforms.matrix:_PENDING_EVENT_TTL", note: "removed, with no successor found", evidence: "v0.10.0 to v0.20.3: no forwarder and no similar body"}
+  - {from: "gateway.platforms.mattermost", to: "plugins.platforms.mattermost.adapter", evidence: "v0.14.0 to v0.20.3: 7 of its 7 names are there, with 93% of their code"}
+  - {from: "gateway.platforms.qqbot:AIOHTTP_AVAILABLE", to: "gateway.platforms.qqbot.adapter:AIOHTTP_AVAILABLE", evidence: "v0.10.0 to v0.20.3: same body; other definitions of gateway.platforms.qqbot went there"}
   - {from: "gateway.platforms.qqbot:ApprovalSender", note: "it came from gateway.platforms.qqbot.keyboards and was deleted there; keep your own copy if you need it", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "gateway.platforms.qqbot:HTTPX_AVAILABLE", to: "gateway.platforms.qqbot.adapter:HTTPX_AVAILABLE", evidence: "v0.10.0 to v0.20.3: same body; other definitions of gateway.platforms.qqbot went there"}
   - {from: "gateway.platforms.qqbot.adapter:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
   - {from: "gateway.platforms.qqbot.adapter:mimetypes", to: "mimetypes", evidence: "listed as import; checked against v0.20.3"}
   - {from: "gateway.platforms.qqbot.chunked_upload:ApiRequestFn", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
@@ -524,8 +547,26 @@ moves:
   - {from: "gateway.platforms.qqbot.keyboards:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
   - {from: "gateway.platforms.signal:DEFAULT_EXT_TO_MIME", to: "gateway.platforms.media_cache:DEFAULT_EXT_TO_MIME", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "gateway.platforms.signal:TYPING_INTERVAL", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.platforms.signal:_redact_phone", to: "gateway.platforms.helpers:redact_phone", evidence: "v0.8.0 to v0.20.3: same body"}
+  - {from: "gateway.platforms.slack", to: "plugins.platforms.slack.adapter", evidence: "v0.17.0 to v0.20.3: 10 of its 10 names are there, with 88% of their code"}
+  - {from: "gateway.platforms.sms", to: "plugins.platforms.sms.adapter", evidence: "v0.17.0 to v0.20.3: 6 of its 6 names are there, with 96% of their code"}
+  - {from: "gateway.platforms.sms:_PHONE_RE", note: "removed, with no successor found", evidence: "v0.8.0 to v0.20.3: no forwarder and no similar body"}
+  - {from: "gateway.platforms.sms:_redact_phone", to: "gateway.platforms.helpers:redact_phone", manual: true, note: "its body changed; check that it is the same thing", evidence: "v0.8.0 to v0.20.3: body 83% alike"}
+  - {from: "gateway.platforms.telegram", to: "plugins.platforms.telegram.adapter", evidence: "v0.17.0 to v0.20.3: 12 of its 16 names are there, with 89% of their code"}
+  - {from: "gateway.platforms.telegram:MAX_COMMANDS_PER_SCOPE", note: "removed, with no successor found", evidence: "v0.17.0 to v0.20.3: no forwarder and no similar body"}
+  - {from: "gateway.platforms.telegram:_is_table_row", to: "gateway.platforms.helpers:is_table_row", manual: true, note: "a shared helper took its place; check that it does what you need", evidence: "v0.17.0 to v0.20.3: gone from the adapter; the target is model-labelled"}
+  - {from: "gateway.platforms.telegram:_prefix_within_utf16_limit", to: "gateway.platforms.base:_prefix_within_utf16_limit", evidence: "v0.13.0 to v0.20.3: re-export of gateway.platforms.base._prefix_within_utf16_limit in the old version"}
+  - {from: "gateway.platforms.telegram:_render_table_block_for_telegram", to: "gateway.platforms.helpers:_render_table_block", manual: true, note: "its name and body both changed; check that it is the same thing", evidence: "v0.17.0 to v0.20.3: body 95% alike"}
+  - {from: "gateway.platforms.telegram:_split_markdown_table_row", to: "gateway.platforms.helpers:split_markdown_table_row", manual: true, note: "a shared helper took its place; check that it does what you need", evidence: "v0.17.0 to v0.20.3: gone from the adapter; the target is model-labelled"}
+  - {from: "gateway.platforms.telegram_network", to: "plugins.platforms.telegram.telegram_network", evidence: "v0.17.0 to v0.20.3: 12 of its 13 names are there, 7 known by body or forwarder"}
+  - {from: "gateway.platforms.telegram_network:_SEED_FALLBACK_IPS", note: "removed, with no successor found", evidence: "v0.17.0 to v0.20.3: no forwarder and no similar body"}
+  - {from: "gateway.platforms.wecom", to: "plugins.platforms.wecom.adapter", evidence: "v0.17.0 to v0.20.3: 40 of its 40 names are there, with 99% of their code"}
+  - {from: "gateway.platforms.wecom:DEDUP_WINDOW_SECONDS", note: "removed, with no successor found", evidence: "v0.8.0 to v0.20.3: no forwarder and no similar body"}
+  - {from: "gateway.platforms.wecom_callback", to: "plugins.platforms.wecom.callback_adapter", evidence: "v0.17.0 to v0.20.3: 10 of its 10 names are there, with 98% of their code"}
+  - {from: "gateway.platforms.wecom_crypto", to: "plugins.platforms.wecom.wecom_crypto", evidence: "v0.17.0 to v0.20.3: 7 of its 7 names are there, with 100% of their code"}
   - {from: "gateway.platforms.weixin:MSG_TYPE_USER", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "gateway.platforms.weixin:struct", to: "struct", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platforms.whatsapp", to: "plugins.platforms.whatsapp.adapter", evidence: "v0.17.0 to v0.20.3: 8 of its 8 names are there, 5 known by body or forwarder"}
   - {from: "gateway.platforms.yuanbao:AUTH_FAILED_CODES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "gateway.platforms.yuanbao:AUTH_RETRYABLE_CODES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "gateway.platforms.yuanbao:FileUrlHandler", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
@@ -572,6 +613,7 @@ moves:
   - {from: "gateway.run:TurnLeaseTimeoutError", to: "gateway.turn_lease:TurnLeaseTimeoutError", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "gateway.run:TurnRunner", to: "gateway.run_turn_runner:TurnRunner", evidence: "listed as moved-lazy"}
   - {from: "gateway.run:Union", to: "typing:Union", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.run:_is_interrupted_tool_result", to: "agent.replay_cleanup:is_interrupted_tool_result", evidence: "v0.17.0 to v0.20.3: same body"}
   - {from: "gateway.run:arm_shutdown_watchdog", to: "gateway.shutdown_watchdog:arm_shutdown_watchdog", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "gateway.run:atomic_json_write", to: "utils:atomic_json_write", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "gateway.run:base_url_hostname", to: "utils:base_url_hostname", evidence: "listed as moved-lazy; checked against v0.20.3"}
@@ -671,6 +713,7 @@ moves:
   - {from: "hermes_cli.callbacks:clarify_callback", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "hermes_cli.checkpoints:cmd_list", note: "it called hermes_cli.checkpoints.cmd_status, so call that (the name in hermes_cli.plugins_cmd lists plugins)", corrects: "hermes_cli.plugins_cmd", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_cli.checkpoints:datetime", to: "datetime:datetime", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.clipboard:_wsl_detected", to: "hermes_constants:_wsl_detected", evidence: "v0.8.0 to v0.20.3: same body; other definitions of hermes_cli.clipboard went there"}
   - {from: "hermes_cli.commands:Any", to: "typing:Any", evidence: "listed as import; checked against v0.20.3"}
   - {from: "hermes_cli.commands:AutoSuggest", to: "prompt_toolkit.auto_suggest:AutoSuggest", manual: true, note: "Hermes imported this inside try, because prompt_toolkit may not be installed; guard your import or declare the dependency", evidence: "listed as unrestorable; checked against v0.20.3"}
   - {from: "hermes_cli.commands:Callable", to: "collections.abc:Callable", evidence: "listed as import; checked against v0.20.3"}
@@ -820,6 +863,11 @@ moves:
   - {from: "hermes_cli.main:tempfile", to: "tempfile", evidence: "listed as import; found in the standard library"}
   - {from: "hermes_cli.mcp_picker:color", to: "hermes_cli.colors:color", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_cli.mcp_security:is_mcp_server_entry_suspicious", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "hermes_cli.memory_providers:KIND_SECRET", to: "plugins.memory.config_schema:KIND_SECRET", evidence: "v0.18.0 to v0.20.3: same body; other definitions of hermes_cli.memory_providers went there"}
+  - {from: "hermes_cli.memory_providers:KIND_SELECT", to: "plugins.memory.config_schema:KIND_SELECT", evidence: "v0.18.0 to v0.20.3: same body; other definitions of hermes_cli.memory_providers went there"}
+  - {from: "hermes_cli.memory_providers:KIND_TEXT", to: "plugins.memory.config_schema:KIND_TEXT", evidence: "v0.18.0 to v0.20.3: same body; other definitions of hermes_cli.memory_providers went there"}
+  - {from: "hermes_cli.memory_providers:ProviderField", to: "plugins.memory.config_schema:ProviderField", evidence: "v0.18.0 to v0.20.3: body 84% alike"}
+  - {from: "hermes_cli.memory_providers:ProviderFieldOption", to: "plugins.memory.config_schema:ProviderFieldOption", evidence: "v0.18.0 to v0.20.3: same body; other definitions of hermes_cli.memory_providers went there"}
   - {from: "hermes_cli.middleware:API_EXECUTION_MIDDLEWARE", note: "the closest thing left is hermes_cli.middleware.LLM_EXECUTION_MIDDLEWARE; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "hermes_cli.middleware:API_REQUEST_MIDDLEWARE", note: "the closest thing left is hermes_cli.middleware.LLM_REQUEST_MIDDLEWARE; check that it fits your use", evidence: "listed as restored-def"}
   - {from: "hermes_cli.middleware:apply_api_request_middleware", note: "the closest thing left is hermes_cli.middleware.apply_llm_request_middleware; check that it fits your use", evidence: "listed as restored-def"}
@@ -941,6 +989,7 @@ moves:
   - {from: "hermes_cli.setup:Any", to: "typing:Any", evidence: "listed as import; checked against v0.20.3"}
   - {from: "hermes_cli.setup:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
   - {from: "hermes_cli.setup:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.setup:_clean_discord_user_ids", to: "plugins.platforms.discord.adapter:_clean_discord_user_ids", evidence: "v0.14.0 to v0.20.3: same body"}
   - {from: "hermes_cli.setup:get_nous_subscription_features", to: "hermes_cli.nous_subscription:get_nous_subscription_features", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_cli.setup:get_optional_skills_dir", to: "hermes_constants:get_optional_skills_dir", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_cli.setup:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
@@ -1481,6 +1530,7 @@ moves:
   - {from: "plugins.browser.firecrawl.provider:uuid", to: "uuid", evidence: "listed as import; checked against v0.20.3"}
   - {from: "plugins.context_engine:importlib", to: "importlib", import: "importlib.util", evidence: "listed as import; checked against v0.20.3"}
   - {from: "plugins.context_engine:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "plugins.cron", to: "plugins.cron_providers", evidence: "v0.17.0 to v0.20.3: 10 of its 10 names are there, 9 known by body or forwarder"}
   - {from: "plugins.cron_providers:importlib", to: "importlib", import: "importlib.util", evidence: "listed as import; checked against v0.20.3"}
   - {from: "plugins.cron_providers:sys", to: "sys", evidence: "listed as import; checked against v0.20.3"}
   - {from: "plugins.cron_providers.chronos:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
@@ -1688,6 +1738,15 @@ moves:
   - {from: "run_agent:FailoverReason", to: "agent.error_classifier:FailoverReason", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "run_agent:OpenAI", to: "agent.process_bootstrap:OpenAI", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "run_agent:SimpleNamespace", to: "types:SimpleNamespace", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "run_agent:_DESTRUCTIVE_PATTERNS", to: "agent.tool_dispatch_helpers:_DESTRUCTIVE_PATTERNS", evidence: "v0.14.0 to v0.20.3: same body; other definitions of run_agent went there"}
+  - {from: "run_agent:_NEVER_PARALLEL_TOOLS", to: "agent.tool_dispatch_helpers:_NEVER_PARALLEL_TOOLS", evidence: "v0.14.0 to v0.20.3: same body; other definitions of run_agent went there"}
+  - {from: "run_agent:_OPENAI_CLS_CACHE", to: "agent.process_bootstrap:_OPENAI_CLS_CACHE", evidence: "v0.14.0 to v0.20.3: same body; other definitions of run_agent went there"}
+  - {from: "run_agent:_OpenAIProxy", to: "agent.process_bootstrap:_OpenAIProxy", evidence: "v0.14.0 to v0.20.3: same body"}
+  - {from: "run_agent:_PARALLEL_SAFE_TOOLS", to: "agent.tool_dispatch_helpers:_PARALLEL_SAFE_TOOLS", evidence: "v0.14.0 to v0.20.3: body 82% alike"}
+  - {from: "run_agent:_REDIRECT_OVERWRITE", to: "agent.tool_dispatch_helpers:_REDIRECT_OVERWRITE", evidence: "v0.14.0 to v0.20.3: same body; other definitions of run_agent went there"}
+  - {from: "run_agent:_install_safe_stdio", to: "agent.process_bootstrap:_install_safe_stdio", evidence: "v0.14.0 to v0.20.3: same body"}
+  - {from: "run_agent:_is_mcp_tool_parallel_safe", to: "agent.tool_dispatch_helpers:_is_mcp_tool_parallel_safe", evidence: "v0.14.0 to v0.20.3: same body; other definitions of run_agent went there"}
+  - {from: "run_agent:_load_openai_cls", to: "agent.process_bootstrap:_load_openai_cls", evidence: "v0.14.0 to v0.20.3: same body; other definitions of run_agent went there"}
   - {from: "run_agent:asyncio", to: "asyncio", evidence: "listed as import; checked against v0.20.3"}
   - {from: "run_agent:atomic_json_write", to: "utils:atomic_json_write", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "run_agent:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
@@ -1760,6 +1819,14 @@ moves:
   - {from: "tools.browser_camofox_state:CAMOFOX_STATE_SUBDIR", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "tools.browser_dialog_tool:logger", note: "it was the module's own logger; use logging.getLogger(\"tools.browser_dialog_tool\")", corrects: "tools.approval", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "tools.browser_dialog_tool:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.browser_providers.browser_use:_BASE_URL", to: "plugins.browser.browser_use.provider:_BASE_URL", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.browser_providers.browser_use went there"}
+  - {from: "tools.browser_providers.browser_use:_DEFAULT_MANAGED_PROXY_COUNTRY_CODE", to: "plugins.browser.browser_use.provider:_DEFAULT_MANAGED_PROXY_COUNTRY_CODE", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.browser_providers.browser_use went there"}
+  - {from: "tools.browser_providers.browser_use:_DEFAULT_MANAGED_TIMEOUT_MINUTES", to: "plugins.browser.browser_use.provider:_DEFAULT_MANAGED_TIMEOUT_MINUTES", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.browser_providers.browser_use went there"}
+  - {from: "tools.browser_providers.browser_use:_clear_pending_create_key", to: "plugins.browser.browser_use.provider:_clear_pending_create_key", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.browser_providers.browser_use went there"}
+  - {from: "tools.browser_providers.browser_use:_get_or_create_pending_create_key", to: "plugins.browser.browser_use.provider:_get_or_create_pending_create_key", evidence: "v0.14.0 to v0.20.3: same body"}
+  - {from: "tools.browser_providers.browser_use:_pending_create_keys", to: "plugins.browser.browser_use.provider:_pending_create_keys", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.browser_providers.browser_use went there"}
+  - {from: "tools.browser_providers.browser_use:_pending_create_keys_lock", to: "plugins.browser.browser_use.provider:_pending_create_keys_lock", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.browser_providers.browser_use went there"}
+  - {from: "tools.browser_providers.browser_use:_should_preserve_pending_create_key", to: "plugins.browser.browser_use.provider:_should_preserve_pending_create_key", evidence: "v0.14.0 to v0.20.3: same body"}
   - {from: "tools.browser_supervisor:CONSOLE_HISTORY_MAX", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "tools.browser_supervisor:ConsoleEvent", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "tools.browser_supervisor:DIALOG_BRIDGE_HOST", to: "tools.browser_supervisor_dialogs:DIALOG_BRIDGE_HOST", evidence: "listed as moved-lazy"}
@@ -1877,6 +1944,7 @@ moves:
   - {from: "tools.environments.managed_modal:ModalExecStart", note: "it came from tools.environments.modal_utils and was deleted there; keep your own copy if you need it", evidence: "listed as unrestorable; checked against v0.20.3"}
   - {from: "tools.environments.managed_modal:PreparedModalExec", note: "it came from tools.environments.modal_utils and was deleted there; keep your own copy if you need it", evidence: "listed as unrestorable; checked against v0.20.3"}
   - {from: "tools.environments.managed_modal:dataclass", to: "dataclasses:dataclass", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.environments.modal_common", to: "tools.environments.modal_utils", evidence: "v0.8.0 to v0.20.3: 5 of its 5 names are there, with 96% of their code"}
   - {from: "tools.environments.modal_utils", note: "the module was deleted; keep your own copy of what you need from it", evidence: "listed as module-stub"}
   - {from: "tools.environments.vercel_sandbox:dataclass", to: "dataclasses:dataclass", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.feishu_doc_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
@@ -2012,6 +2080,7 @@ moves:
   - {from: "tools.read_window_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.read_window_tool:tool_error", to: "tools.registry:tool_error", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "tools.send_message_tool:SEND_MESSAGE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "tools.send_message_tool:_DISCORD_CHANNEL_TYPE_PROBE_CACHE", to: "plugins.platforms.discord.adapter:_DISCORD_CHANNEL_TYPE_PROBE_CACHE", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.send_message_tool went there"}
   - {from: "tools.send_message_tool:_E164_TARGET_RE", to: "tools.send_message_targets:_E164_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
   - {from: "tools.send_message_tool:_EMAIL_TARGET_RE", to: "tools.send_message_targets:_EMAIL_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
   - {from: "tools.send_message_tool:_FEISHU_TARGET_RE", to: "tools.send_message_targets:_FEISHU_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
@@ -2026,7 +2095,10 @@ moves:
   - {from: "tools.send_message_tool:_WEIXIN_TARGET_RE", to: "tools.send_message_targets:_WEIXIN_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
   - {from: "tools.send_message_tool:_WHATSAPP_JID_RE", to: "tools.send_message_targets:_WHATSAPP_JID_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
   - {from: "tools.send_message_tool:_YUANBAO_TARGET_RE", to: "tools.send_message_targets:_YUANBAO_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_derive_forum_thread_name", to: "plugins.platforms.discord.adapter:_derive_forum_thread_name", evidence: "v0.14.0 to v0.20.3: same body"}
   - {from: "tools.send_message_tool:_parse_target_ref", to: "tools.send_message_targets:_parse_target_ref", note: "its caller moved too, so a patch belongs on the new module", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_probe_is_forum_cached", to: "plugins.platforms.discord.adapter:_probe_is_forum_cached", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.send_message_tool went there"}
+  - {from: "tools.send_message_tool:_remember_channel_is_forum", to: "plugins.platforms.discord.adapter:_remember_channel_is_forum", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.send_message_tool went there"}
   - {from: "tools.send_message_tool:re", to: "re", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.send_message_tool:redact_sensitive_text", to: "agent.redact:redact_sensitive_text", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "tools.send_message_tool:time", to: "time", evidence: "listed as import; checked against v0.20.3"}
@@ -2147,6 +2219,7 @@ moves:
   - {from: "tools.terminal_scope:install_refusal_scope", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "tools.terminal_scope:terminal_scope", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "tools.terminal_tool:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.terminal_tool:_is_ssh_remote_tilde_cwd", to: "hermes_cli.config:_is_ssh_remote_tilde_cwd", evidence: "v0.19.0 to v0.20.3: same body"}
   - {from: "tools.terminal_tool:cleanup_vm", to: "tools.terminal_tool_lifecycle:cleanup_vm", evidence: "listed as moved-lazy"}
   - {from: "tools.terminal_tool:env_var_enabled", to: "utils:env_var_enabled", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "tools.terminal_tool:get_active_env", to: "tools.terminal_tool_lifecycle:get_active_env", evidence: "listed as moved-lazy"}
@@ -2303,6 +2376,14 @@ moves:
   - {from: "tools.web_tools:Firecrawl", to: "plugins.web.firecrawl.provider:Firecrawl", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "tools.web_tools:MAX_STORED_TEXT_CHARS", to: "tools.web_tools_truncate:MAX_STORED_TEXT_CHARS", evidence: "listed as moved-lazy"}
   - {from: "tools.web_tools:TYPE_CHECKING", to: "typing:TYPE_CHECKING", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "tools.web_tools:_FIRECRAWL_CLS_CACHE", to: "plugins.web.firecrawl.provider:_FIRECRAWL_CLS_CACHE", evidence: "v0.13.0 to v0.20.3: same body; other definitions of tools.web_tools went there"}
+  - {from: "tools.web_tools:_FirecrawlProxy", to: "plugins.web.firecrawl.provider:_FirecrawlProxy", evidence: "v0.13.0 to v0.20.3: same body"}
+  - {from: "tools.web_tools:_extract_scrape_payload", to: "plugins.web.firecrawl.provider:_extract_scrape_payload", evidence: "v0.13.0 to v0.20.3: same body"}
+  - {from: "tools.web_tools:_extract_web_search_results", to: "plugins.web.firecrawl.provider:_extract_web_search_results", evidence: "v0.13.0 to v0.20.3: same body"}
+  - {from: "tools.web_tools:_get_direct_firecrawl_config", to: "plugins.web.firecrawl.provider:_get_direct_firecrawl_config", evidence: "v0.13.0 to v0.20.3: body 86% alike"}
+  - {from: "tools.web_tools:_has_direct_firecrawl_config", to: "plugins.web.firecrawl.provider:_has_direct_firecrawl_config", evidence: "v0.13.0 to v0.20.3: same body; other definitions of tools.web_tools went there"}
+  - {from: "tools.web_tools:_normalize_result_list", to: "plugins.web.firecrawl.provider:_normalize_result_list", evidence: "v0.13.0 to v0.20.3: same body"}
+  - {from: "tools.web_tools:_to_plain_object", to: "plugins.web.firecrawl.provider:_to_plain_object", evidence: "v0.13.0 to v0.20.3: same body"}
   - {from: "tools.web_tools:asyncio", to: "asyncio", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.web_tools:build_vendor_gateway_url", to: "tools.managed_tool_gateway:build_vendor_gateway_url", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "tools.web_tools:httpx", to: "httpx", evidence: "listed as import; checked against v0.20.3"}
