@@ -19,6 +19,7 @@ func newFixCommand(app *app) *cobra.Command {
 		flags            checkFlags
 		diff, verified   bool
 		keepOld, dropOld bool
+		installed        bool
 	)
 	cmd := &cobra.Command{
 		Use:   "fix [PATH...]",
@@ -37,19 +38,24 @@ cause one), 2 the job could not be done, or a file could not be written or
 verified.`,
 		Example: `  hermes-compat fix my-plugin
   hermes-compat fix --diff > fix.patch; git apply fix.patch
+  hermes-compat fix --installed
   hermes-compat fix --verify my-module
   hermes-compat fix --format json my-plugin`,
 		RunE: func(_ *cobra.Command, args []string) error {
+			var mode pymoves.Mode
+			if keepOld {
+				mode = pymoves.KeepOld
+			} else if dropOld {
+				mode = pymoves.DropOld
+			}
+			if installed {
+				return app.fixInstalled(&flags, args, mode, diff)
+			}
 			opts, err := flags.options(args)
 			if err != nil {
 				return err
 			}
-			opts.Rewrites = true
-			if keepOld {
-				opts.Mode = pymoves.KeepOld
-			} else if dropOld {
-				opts.Mode = pymoves.DropOld
-			}
+			opts.Rewrites, opts.Mode = true, mode
 			result, err := app.scan(opts)
 			if err != nil {
 				return err
@@ -73,6 +79,8 @@ verified.`,
 	cmd.Flags().BoolVar(&dropOld, "drop-old", false, "in Python, also remove the fallbacks to old paths")
 	cmd.MarkFlagsMutuallyExclusive("keep-old", "drop-old")
 	cmd.Flags().BoolVar(&verified, "verify", false, "type-check the rewritten Go code first, and write nothing if it has new errors")
+	cmd.Flags().BoolVar(&installed, "installed", false, "fix the plugins of every profile of your Hermes, instead of paths")
+	cmd.MarkFlagsMutuallyExclusive("installed", "verify")
 	return cmd
 }
 

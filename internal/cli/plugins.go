@@ -13,6 +13,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/installed"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 )
@@ -29,27 +30,40 @@ func newPluginsCommand(app *app) *cobra.Command {
 
 func newCompatCommand(app *app) *cobra.Command {
 	var (
-		flags  scanFlags
-		asJSON bool
+		flags   scanFlags
+		asJSON  bool
+		profile string
 	)
 	cmd := &cobra.Command{
-		Use:   "compat PATH",
+		Use:   "compat [PATH]",
 		Short: "Report what breaks a plugin at run time, as Hermes once did",
 		Long: `Report what breaks the plugin in the folder PATH at run time, with the JSON and
 exit code of the former "hermes plugins compat". Tests and warnings are left
 out, and file names are relative to the plugin.
 
+Without PATH, check every plugin that is installed in your Hermes home, enabled
+or not, and say for each what is lost. No plugin is run.
+
 Exit codes: 0 no hit, 1 a hit or a file that could not be checked, 2 the check
 could not be done.`,
-		Example: `  hermes-compat plugins compat my-plugin
+		Example: `  hermes-compat plugins compat
+  hermes-compat plugins compat --profile work
+  hermes-compat plugins compat my-plugin
   hermes-compat plugins compat --json .`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return app.compatInstalled(&flags, profile, asJSON)
+			}
+			if profile != "" {
+				return errors.New("give a path or --profile, not both")
+			}
 			return app.compat(&flags, args[0], asJSON)
 		},
 	}
 	flags.addTo(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print Hermes's JSON report")
+	cmd.Flags().StringVarP(&profile, "profile", "p", "", "without PATH, check the profile `NAME` instead of the active one")
 	return cmd
 }
 
@@ -71,12 +85,7 @@ func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
 		return err
 	}
 	if asJSON {
-		date := removalDate(moves)
-		err = report.CompatJSON(app.stdout, &report.Compat{
-			RemovalDate: date,
-			InEffect:    date <= time.Now().Format(time.DateOnly),
-			Plugins:     map[string][]finding.Finding{name: r.Findings},
-		})
+		err = report.CompatJSON(app.stdout, newCompat(moves, map[string][]finding.Finding{name: r.Findings}))
 	} else {
 		r.Next = flags.nextAfterCheck(r.Findings, []string{path})
 		err = report.Text(app.stdout, r, flags.style(app.stdout))
@@ -90,9 +99,13 @@ func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
 	return nil
 }
 
+func newCompat(moves *manifest.Set, plugins map[string][]finding.Finding) *report.Compat {
+	date := removalDate(moves)
+	return &report.Compat{RemovalDate: date, InEffect: date <= time.Now().Format(time.DateOnly), Plugins: plugins}
+}
+
 // checkPlugin reports on the run-time files of the plugin in folder, by their
-// names within it. There are no warnings: a host cannot load a file that does
-// not parse, so that is an error here, and the others break nothing.
+// names within it.
 func (app *app) checkPlugin(folder string, opts engine.Options) (*report.Report, error) {
 	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%q is not a folder; name the plugin's folder, or use '%s check' for one file", folder, toolName)
@@ -108,16 +121,12 @@ func (app *app) checkPlugin(folder string, opts engine.Options) (*report.Report,
 	}
 	r := newReport(opts, result)
 	for i := range r.Findings {
-		f := &r.Findings[i]
-		f.File = within(f.File)
-		if f.Rule == finding.Unparsed {
-			f.Severity = finding.Error
-		}
+		r.Findings[i].File = within(r.Findings[i].File)
 	}
 	for i := range r.Skipped {
 		r.Skipped[i].Path = within(r.Skipped[i].Path)
 	}
-	r.Findings = slices.DeleteFunc(r.Findings, func(f finding.Finding) bool { return f.Severity == finding.Warning })
+	r.Findings = installed.AtRunTime(r.Findings)
 	finding.Sort(r.Findings)
 	return r, nil
 }

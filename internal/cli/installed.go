@@ -1,0 +1,234 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/checkout"
+	"github.com/hermes-compat/hermes-compat/internal/engine"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/installed"
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
+	"github.com/hermes-compat/hermes-compat/internal/report"
+)
+
+// An installation is the checked plugins of some homes.
+type installation struct {
+	*installed.Survey
+	flags    *scanFlags
+	opts     engine.Options
+	homes    []home.Home
+	checkout *checkout.Checkout // nil if none was found
+	// reports has the report of each of Plugins.
+	reports []*report.Report
+}
+
+// survey checks the plugins of homes. It completes opts from the flags.
+func (app *app) survey(flags *scanFlags, homes []home.Home, opts engine.Options) (*installation, error) {
+	var err error
+	if opts.Moves, err = pythonMoves(flags.manifests); err != nil {
+		return nil, err
+	}
+	if opts.Host, err = flags.host.open(nil, opts.Moves); err != nil {
+		return nil, err
+	}
+	opts.Exclude, opts.RuntimeOnly = flags.exclude, true
+	app.mentionWarnings(opts.Moves.Manifests()...)
+
+	in := &installation{flags: flags, opts: opts, homes: homes, checkout: installedCheckout(flags.host)}
+	if in.Survey, err = installed.Check(homes, in.checkout, opts); err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(homes[0].Dir); err != nil && len(in.Plugins) == 0 {
+		return nil, fmt.Errorf("there is no Hermes home at %s; set HERMES_HOME to yours, or name a plugin's folder", homes[0].Dir)
+	}
+	if in.checkout == nil || len(in.checkout.SitePackages()) == 0 {
+		in.Warnings = append(in.Warnings, "no Python environment of Hermes was found, so plugins installed with pip were not checked; "+
+			"set HERMES_INSTALL_DIR to its checkout")
+	}
+	for _, p := range in.Plugins {
+		in.reports = append(in.reports, newReport(opts, &p.Result))
+	}
+	return in, nil
+}
+
+// installedCheckout returns the Hermes whose environment holds the user's plugins,
+// or nil. A --host without an environment is only a tree to check against.
+func installedCheckout(host hostFlag) *checkout.Checkout {
+	var named *checkout.Checkout
+	if host != autoHost && host != noHost {
+		named, _ = checkout.Open(string(host)) // opening the host has reported a failure
+	}
+	if named == nil || named.Venv() == "" {
+		if found, ok := checkout.Find(); ok {
+			return found
+		}
+	}
+	return named
+}
+
+// compatInstalled is "plugins compat" without a path.
+func (app *app) compatInstalled(flags *scanFlags, profile string, asJSON bool) error {
+	h, err := home.Select(profile)
+	if err != nil {
+		return err
+	}
+	in, err := app.survey(flags, []home.Home{h}, engine.Options{})
+	if err != nil {
+		return err
+	}
+	total := in.total(nil)
+	if asJSON {
+		for _, warning := range in.Warnings {
+			_, _ = fmt.Fprintln(app.stderr, "warning:", report.Escape(warning))
+		}
+		err = report.CompatJSON(app.stdout, newCompat(in.opts.Moves, in.byName()))
+	} else {
+		err = report.InstalledText(app.stdout, in.describe(total, in.stepsAfterCheck(total)), flags.style(app.stdout))
+	}
+	if err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	if hasErrors(total.Findings) {
+		return errProblems
+	}
+	return nil
+}
+
+// fixInstalled is "fix --installed". All files are written in one run, so that one undo takes it back.
+func (app *app) fixInstalled(flags *checkFlags, args []string, mode pymoves.Mode, diff bool) error {
+	if len(args) > 0 {
+		return errors.New("--installed takes no path; set HERMES_HOME to choose the installation")
+	}
+	homes, err := allHomes()
+	if err != nil {
+		return err
+	}
+	in, err := app.survey(&flags.scanFlags, homes, engine.Options{Mode: mode, Rewrites: true})
+	if err != nil {
+		return err
+	}
+	if diff {
+		return app.previewInstalled(flags, in)
+	}
+	for _, p := range in.Plugins {
+		p.Unshare()
+	}
+	rewrites := in.rewrites()
+	total := in.total(&report.Fix{})
+	outcome, writeErr := write(rewrites)
+	settle(total, rewrites, outcome)
+	for _, failure := range total.Fix.Failed {
+		writeErr = errors.Join(writeErr, fmt.Errorf("%s was not written: %s", report.Escape(failure.File), failure.Error))
+	}
+	for i, p := range in.Plugins {
+		own := outcome
+		own.Failed = nil
+		own.Done = slices.DeleteFunc(slices.Clone(outcome.Done), func(path string) bool {
+			return !slices.ContainsFunc(p.Rewrites, func(rw engine.Rewrite) bool { return rw.Path == path })
+		})
+		in.reports[i].Fix = &report.Fix{}
+		settle(in.reports[i], p.Rewrites, own)
+	}
+	err = in.finish(app.stdout, flags, total, in.stepsAfterFix(total, writeErr != nil))
+	if writeErr != nil {
+		return writeErr
+	}
+	return err
+}
+
+// allHomes returns every profile. That of HERMES_HOME comes first, so that an undo
+// of it covers the plugins that the profiles share.
+func allHomes() ([]home.Home, error) {
+	root, err := home.Root()
+	if err != nil {
+		return nil, err
+	}
+	homes, err := home.Profiles(root)
+	if dir := home.FromEnv(); dir != "" && err == nil {
+		first := home.Home{Profile: filepath.Base(dir), Dir: dir, Root: root}
+		if i := slices.IndexFunc(homes, func(h home.Home) bool { return home.Resolve(h.Dir) == home.Resolve(dir) }); i >= 0 {
+			first = homes[i]
+			homes = slices.Delete(homes, i, i+1)
+		}
+		homes = slices.Insert(homes, 0, first)
+	}
+	return homes, err
+}
+
+// previewInstalled prints one patch for all plugins, and nothing else, on stdout.
+func (app *app) previewInstalled(flags *checkFlags, in *installation) error {
+	total, rewrites := in.total(&report.Fix{Preview: true}), in.rewrites()
+	if len(rewrites) == 0 {
+		return in.finish(app.stderr, flags, total, in.stepsAfterCheck(total))
+	}
+	var paths []string
+	if _, err := os.Stat(in.homes[0].Root); err == nil {
+		paths = append(paths, in.homes[0].Root)
+	}
+	for _, rw := range rewrites {
+		paths = append(paths, rw.Path)
+	}
+	root, err := commonFolder(paths)
+	if err != nil {
+		return err
+	}
+	if err := app.printPatch(root, rewrites); err != nil {
+		return fmt.Errorf("writing the patch: %w", err)
+	}
+	steps := append([]report.Step{{Lead: "The names in the patch are relative to " + root + "."}}, in.stepsAfterCheck(total)...)
+	if err := in.finish(app.stderr, flags, total, steps); err != nil {
+		return err
+	}
+	return errProblems
+}
+
+// rewrites returns the rewrites of all plugins. Two entry points of one package have the same ones.
+func (in *installation) rewrites() []engine.Rewrite {
+	var all []engine.Rewrite
+	seen := map[string]bool{}
+	for _, p := range in.Plugins {
+		for _, rw := range p.Rewrites {
+			if !seen[rw.Path] {
+				seen[rw.Path] = true
+				all = append(all, rw)
+			}
+		}
+	}
+	return all
+}
+
+// total joins the reports of the plugins.
+func (in *installation) total(fix *report.Fix) *report.Report {
+	total := newReport(in.opts, &engine.Result{})
+	total.Fix = fix
+	seen := map[finding.Finding]bool{}
+	for _, r := range in.reports {
+		total.Files += r.Files
+		total.Skipped = append(total.Skipped, r.Skipped...)
+		for _, f := range r.Findings {
+			if !seen[f] {
+				seen[f] = true
+				total.Findings = append(total.Findings, f)
+			}
+		}
+	}
+	finding.Sort(total.Findings)
+	return total
+}
+
+// finish prints the report of a fix: as text plugin by plugin, in other formats as any fix does.
+func (in *installation) finish(w io.Writer, flags *checkFlags, total *report.Report, steps []report.Step) error {
+	chosen := *flags
+	if chosen.format.Name == report.Formats()[0].Name {
+		chosen.format.Write = func(w io.Writer, _ *report.Report, style report.Style) error {
+			return report.InstalledText(w, in.describe(total, steps), style)
+		}
+	}
+	return chosen.finish(w, total)
+}

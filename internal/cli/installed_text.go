@@ -1,0 +1,207 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/discover"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/installed"
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
+	"github.com/hermes-compat/hermes-compat/internal/report"
+)
+
+// describe words an installation plugin by plugin.
+func (in *installation) describe(total *report.Report, steps []report.Step) *report.Installed {
+	out := &report.Installed{Total: total, Warnings: in.Warnings, Steps: steps}
+	for _, h := range in.homes {
+		out.Homes = append(out.Homes, h.Dir)
+	}
+	for i, p := range in.Plugins {
+		r := in.reports[i]
+		block := report.InstalledPlugin{
+			Name: p.Name, Place: p.Dir, About: in.about(p), Notes: notesOn(p),
+			Losses: lossesOf(p, r.Findings), Findings: withinPlugin(p, r.Findings),
+		}
+		if p.Package != nil {
+			block.Place = cmp.Or(p.Dir, p.Package.Site)
+		}
+		if r.Fix != nil {
+			block.Fixed = withinPlugin(p, r.Fix.Fixed)
+		}
+		if host := in.opts.Host; host != nil && host.Window && slices.Contains(block.Losses, string(installed.OnUpgrade)) {
+			block.Notes = append(block.Notes, "this Hermes already refuses a plugin in which it sees an old path, unless plugins.allow_deprecated_imports is true")
+		}
+		out.Plugins = append(out.Plugins, block)
+	}
+	return out
+}
+
+// byName returns the findings by manifest name, as Hermes's JSON has them. A
+// plugin whose name is taken goes by its folder.
+func (in *installation) byName() map[string][]finding.Finding {
+	plugins := map[string][]finding.Finding{}
+	for _, p := range in.Plugins {
+		name := p.Name
+		if _, taken := plugins[name]; taken {
+			name += " (" + filepath.ToSlash(p.Dir) + ")"
+		}
+		if hasErrors(p.Findings) {
+			plugins[name] = withinPlugin(p, p.Findings)
+		}
+	}
+	return plugins
+}
+
+func withinPlugin(p *installed.Plugin, findings []finding.Finding) []finding.Finding {
+	findings = slices.Clone(findings)
+	for i := range findings {
+		findings[i].File = p.Within(findings[i].File)
+	}
+	return findings
+}
+
+func lossesOf(p *installed.Plugin, findings []finding.Finding) []string {
+	has := map[installed.Loss]bool{}
+	for _, f := range findings {
+		if f.Severity == finding.Error {
+			has[p.Loss(f)] = true
+		}
+	}
+	var losses []string
+	for _, loss := range installed.Losses() {
+		if has[loss] {
+			losses = append(losses, string(loss))
+		}
+	}
+	return losses
+}
+
+// about says what a plugin is, and its state in each profile.
+func (in *installation) about(p *installed.Plugin) string {
+	var parts []string
+	switch {
+	case p.Kind == discover.Exclusive && p.MemoryName != "":
+		parts = append(parts, "memory provider")
+	case p.Kind == discover.ModelProvider:
+		parts = append(parts, "model provider")
+	}
+	if p.Package != nil {
+		parts = append(parts, "from the package "+p.Package.Distribution)
+	} else if p.Source == discover.Project {
+		parts = append(parts, "from this project")
+	}
+	for _, use := range p.Uses {
+		state := string(use.State)
+		if len(in.homes) > 1 {
+			state += " in profile " + use.Home.Profile
+		}
+		parts = append(parts, state)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// notesOn returns the reasons other than imports for which a plugin may not work.
+func notesOn(p *installed.Plugin) []string {
+	var notes []string
+	add := func(note string) {
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	for _, warning := range p.Warnings {
+		add(filepath.Base(p.File) + ": " + warning)
+	}
+	for _, use := range p.Uses {
+		switch use.State {
+		case discover.Incompatible, discover.Replaced:
+			add("not loaded: " + use.Reason)
+		case discover.Enabled:
+			if len(use.MissingEnv) > 0 {
+				add(fmt.Sprintf("it needs %s, not set in %s", strings.Join(use.MissingEnv, ", "), filepath.Join(use.Home.Dir, ".env")))
+			}
+			for _, note := range use.Notes {
+				add(note)
+			}
+		}
+	}
+	return notes
+}
+
+const (
+	restartStep = "Restart the gateway, and any open Hermes session: a running one keeps the old code."
+	authorStep  = "Updating or reinstalling a plugin will overwrite the fix, so send its author the patch"
+)
+
+// stepsAfterCheck suggests what to do about errors that are still on disk.
+func (in *installation) stepsAfterCheck(total *report.Report) []report.Step {
+	var steps []report.Step
+	for i, p := range in.Plugins {
+		if slices.ContainsFunc(in.reports[i].Findings, isFixable) {
+			paths := []string{p.Dir}
+			if p.Package != nil {
+				paths = p.Package.Paths
+			}
+			step := report.Step{Lead: "For " + p.Name + ":", Command: in.fixCommand(paths, "--diff")}
+			if steps == nil {
+				step.Lead = authorStep + ". Print it before you fix. " + step.Lead
+			}
+			steps = append(steps, step)
+		}
+	}
+	if steps != nil {
+		steps = append(steps,
+			report.Step{Lead: "Rewrite what is certain, in every profile and with a backup:", Command: in.fixCommand(nil, "--installed")},
+			report.Step{Lead: restartStep})
+	}
+	steps = append(steps, byHandStep(total)...)
+	if others, _ := home.Profiles(in.homes[0].Root); total.Fix == nil && len(others) > 1 { // a hint only
+		var names []string
+		for _, h := range others {
+			if h.Dir != in.homes[0].Dir {
+				names = append(names, h.Profile)
+			}
+		}
+		steps = append(steps, report.Step{Lead: "Other profiles were not checked: " + strings.Join(names, ", ") + ". Choose one with --profile."})
+	}
+	return steps
+}
+
+func (in *installation) stepsAfterFix(total *report.Report, failed bool) []report.Step {
+	var steps []report.Step
+	if failed {
+		steps = append(steps, report.Step{Lead: "Clear the failure named below, then try again:", Command: in.fixCommand(nil, "--installed")})
+	}
+	if len(total.Fix.Fixed) > 0 {
+		steps = append(steps,
+			report.Step{Lead: restartStep},
+			report.Step{Lead: authorStep + ". This prints it, in a fresh copy of the plugin's source:", Command: in.fixCommand(nil, "--diff")},
+			report.Step{Lead: "To take the fix back:", Command: undoCommand([]string{in.homes[0].Root})})
+	}
+	return append(steps, byHandStep(total)...)
+}
+
+func byHandStep(total *report.Report) []report.Step {
+	if !slices.ContainsFunc(total.Findings, func(f finding.Finding) bool { return f.Severity == finding.Error && !f.Fixable }) {
+		return nil
+	}
+	return []report.Step{{Lead: "Some errors cannot be rewritten. Look for a newer version of the plugin, follow the advice above, or send this report to its author."}}
+}
+
+func isFixable(f finding.Finding) bool { return f.Fixable }
+
+// fixCommand returns a fix of paths with the flags of this run and one more.
+func (in *installation) fixCommand(paths []string, flag string) []string {
+	flags := []string{flag}
+	switch in.opts.Mode {
+	case pymoves.KeepOld:
+		flags = append(flags, "--keep-old")
+	case pymoves.DropOld:
+		flags = append(flags, "--drop-old")
+	}
+	return slices.Insert(in.flags.command("fix", paths), 2, flags...)
+}

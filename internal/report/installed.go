@@ -1,0 +1,105 @@
+package report
+
+import (
+	"bufio"
+	"io"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+)
+
+// Installed is a report on the plugins of an installation.
+type Installed struct {
+	// Total holds the findings of all plugins together, for the summary.
+	Total *Report
+	// Homes are the folders that were searched.
+	Homes   []string
+	Plugins []InstalledPlugin
+	// Warnings are about the installation as a whole.
+	Warnings []string
+	// Steps say what to do next, in order. One may lack a command.
+	Steps []Step
+}
+
+// InstalledPlugin is one plugin's part of the report. Files are relative to the plugin.
+type InstalledPlugin struct {
+	Name string
+	// Place is its folder, and About what it is and whether it is enabled.
+	Place, About string
+	// Losses say what its errors cost, the gravest first.
+	Losses []string
+	// Notes name other reasons why it may not work.
+	Notes           []string
+	Findings, Fixed []finding.Finding
+}
+
+// InstalledText prints a block for each plugin, then the summary and the next steps.
+func InstalledText(w io.Writer, in *Installed, style Style) error {
+	p := printer{out: bufio.NewWriterSize(w, bufferSize), Style: style}
+	broken := 0
+	for i := range in.Plugins {
+		p.plugin(&in.Plugins[i], in.Total.Fix)
+		if len(in.Plugins[i].Losses) > 0 {
+			broken++
+		}
+	}
+	p.endBlock()
+	for _, warning := range in.Warnings {
+		p.wrapped("", "  ", p.paint(yellow, "warning:")+" "+Escape(warning))
+	}
+	if style.ListUnchecked {
+		for _, s := range in.Total.Skipped {
+			p.line(p.paint(bold, Escape(s.Path)+":"), " ", p.paint(cyan, "skipped:"), " ", Escape(s.Reason))
+		}
+	}
+	p.endBlock()
+	homes := strings.Join(in.Homes, ", ")
+	if len(in.Plugins) == 0 {
+		p.sentence("No plugins are installed in " + homes + ".")
+	} else {
+		p.sentence("Checked " + Count(len(in.Plugins), "plugin") + " of " + homes + ": " + Count(broken, "plugin") + " with errors.")
+		p.inBlock = false // the summary goes on with this block
+		p.summary(in.Total)
+	}
+	if len(in.Steps) > 0 {
+		p.endBlock()
+		p.line("Next:")
+	}
+	for _, step := range in.Steps {
+		p.wrapped("- ", "  ", Escape(step.Lead))
+		if len(step.Command) > 0 {
+			p.line(indent, p.paint(bold, shellJoin(step.Command)))
+		}
+	}
+	return p.out.Flush()
+}
+
+func (p *printer) plugin(plugin *InstalledPlugin, fix *Fix) {
+	verdict := p.paint(red, strings.Join(plugin.Losses, ", "))
+	switch fixed := len(plugin.Fixed) > 0; {
+	case fixed && len(plugin.Losses) > 0:
+		verdict = "partly fixed; still " + verdict
+	case fixed:
+		verdict = p.paint(green, "fixed")
+	case len(plugin.Losses) == 0:
+		verdict = p.paint(green, "no broken import found")
+	}
+	p.endBlock()
+	p.line(p.paint(bold, Escape(plugin.Name)+":"), " ", verdict)
+	p.line("  ", Escape(plugin.Place), " (", Escape(plugin.About), ")")
+	for _, note := range plugin.Notes {
+		p.wrapped("  ", indent, p.paint(cyan, "note:")+" "+Escape(note))
+	}
+	for i := range plugin.Fixed {
+		p.rewritten("fixed", &plugin.Fixed[i])
+	}
+	for i := range plugin.Findings {
+		switch f := &plugin.Findings[i]; {
+		case f.Rule == finding.Unchecked && !p.ListUnchecked:
+		case f.Fixable && fix != nil && fix.Preview:
+			p.rewritten("in the patch", f)
+		default:
+			p.finding(f)
+		}
+	}
+}
