@@ -12,8 +12,9 @@ import (
 )
 
 // maxRounds bounds how often a file is rewritten before it must have settled.
-// A second round is needed when a module moves and then some of its names move again.
-const maxRounds = 4
+// A second round is needed when a module moves and then some of its names move again,
+// and more where a fallback is unwrapped or a line is broken up first.
+const maxRounds = 8
 
 // worker checks files on one goroutine, reusing its memory.
 type worker struct {
@@ -69,7 +70,10 @@ func examine(a analyzer, file walk.File, src []byte, keep bool) (o outcome) {
 	after, remaining, err := settle(a, file, src, report, keep)
 	if err != nil {
 		decline(o.findings, "the rewritten file failed its check: "+err.Error(), "change it by hand")
-	} else if keep {
+		return o
+	}
+	credit(o.findings, remaining)
+	if keep {
 		finding.Sort(remaining)
 		change := rewrite.Change{Path: file.Path, Via: file.Name, Before: bytes.Clone(src), After: after}
 		o.rewrite = &Rewrite{Change: change, File: file.Name, Remaining: remaining}
@@ -106,6 +110,35 @@ func settle(a analyzer, file walk.File, src []byte, report finding.Report, tidy 
 		}
 	}
 	return nil, nil, errors.New("it would need rewriting again")
+}
+
+// credit marks as fixable the errors that were declined at first and that a later round mended:
+// one rewrite can clear the way for another. An error that remains is known by its path, and then by its line's text.
+func credit(findings, remaining []finding.Finding) {
+	declined := func(f finding.Finding) bool { return f.Severity == finding.Error && !f.Fixable }
+	type line struct{ old, text string }
+	mended, left := map[string]int{}, map[line]int{}
+	for _, f := range findings {
+		if declined(f) {
+			mended[f.Old]++
+		}
+	}
+	for _, f := range remaining {
+		if declined(f) {
+			mended[f.Old]--
+			left[line{f.Old, f.Source}]++
+		}
+	}
+	for i := range findings {
+		switch f := &findings[i]; {
+		case !declined(*f):
+		case left[line{f.Old, f.Source}] > 0:
+			left[line{f.Old, f.Source}]--
+		case mended[f.Old] > 0:
+			mended[f.Old]--
+			f.Fixable, f.Reason, f.Advice = true, "", ""
+		}
+	}
 }
 
 func decline(findings []finding.Finding, reason, advice string) {

@@ -21,6 +21,7 @@ const (
 	Stub       Rule = "stub"        // a test's stand-in for an old module
 	InString   Rule = "in-string"   // code inside a string that uses an old path
 	SourcePath Rule = "source-path" // a path into the host's source files
+	Fallback   Rule = "fallback"    // a fallback to an old path, where its removal was asked for
 	Unchecked  Rule = "unchecked"   // a private name that nothing could check
 )
 
@@ -68,6 +69,8 @@ type Finding struct {
 	// Basis names what the verdict rests on, such as "manifest hermes".
 	Basis string `json:"basis,omitempty"`
 
+	// DropsOld says that the rewrite will not work on hosts from before the move.
+	DropsOld bool `json:"-"`
 	// Source is the text of the line, as UTF-8, and Width the number of
 	// characters from Column that the finding covers.
 	Source string `json:"-"`

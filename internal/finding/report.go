@@ -6,6 +6,7 @@ import "github.com/hermes-compat/hermes-compat/internal/rewrite"
 type Report struct {
 	Findings []Finding
 	// Edits mend every fixable finding, and are to be applied together.
+	// Where they are only a first step, analyzing the result gives the next.
 	Edits []rewrite.Edit
 	Seams []Seam
 }

@@ -10,8 +10,10 @@ import (
 // claim is a name that a plan binds to a module in a scope, for some uses.
 type claim struct {
 	name, module string
-	scope        *python.Scope
-	uses         []use
+	// old is the module that it falls back on, if any.
+	old   string
+	scope *python.Scope
+	uses  []use
 	// nullable is set if the name is also set to None.
 	nullable bool
 }
@@ -76,7 +78,7 @@ func (p *planner) record(c claim) bool {
 
 func (c claim) clashes(other claim) bool {
 	if c.scope == other.scope {
-		return c.module != other.module || c.nullable || other.nullable
+		return c.module != other.module || c.old != other.old || c.nullable || other.nullable
 	}
 	return c.hides(other) || other.hides(c)
 }

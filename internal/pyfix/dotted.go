@@ -23,7 +23,8 @@ type dotted struct {
 }
 
 // dottedPlan is the reason to decline such statements, or else the package that each must go on importing, if any.
-type dottedPlan struct{ reason, parent string }
+// With a fallback the two paths need one spelling, so the module gets the name local.
+type dottedPlan struct{ reason, parent, local string }
 
 // dottedImport repoints "import a.b", and with it each "a.b" that the file spells.
 func (p *planner) dottedImport(s *Site) {
@@ -31,25 +32,26 @@ func (p *planner) dottedImport(s *Site) {
 	key := dotted{alias.Symbol(), alias.Scope(), s.Symbol.Module}
 	plan, ok := p.dotted[key]
 	if !ok {
-		plan = p.planDotted(alias, key.module, to)
+		plan = p.planDotted(alias, key.module, to, s.KeepOld)
 		p.dotted[key] = plan
 	}
 	if plan.reason != "" {
 		s.decline(plan.reason, "")
 		return
 	}
-	p.statement(alias.Parent()).aliases[alias] = &binding{module: to}
-	if plan.parent != "" && !within(to, plan.parent) {
+	p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: plan.local, old: s.origin()}
+	if plan.parent != "" && (s.KeepOld || !within(to, plan.parent)) {
 		p.addAfter(alias.Parent(), binding{module: plan.parent})
 	}
 }
 
 // planDotted judges the first of those statements, and if it can be repointed queues the new spellings.
-func (p *planner) planDotted(alias python.Node, old, to string) dottedPlan {
+func (p *planner) planDotted(alias python.Node, old, to string, keepOld bool) dottedPlan {
 	sym := alias.Symbol()
 	chains, parent := p.chainsOf(alias, old)
 	root := claim{name: pyflow.Root(to), module: pyflow.Root(to), scope: sym.Scope(), uses: chains}
-	sameRoot := root.name == sym.Name()
+	local := ""
+	sameRoot := root.name == sym.Name() && !keepOld
 	switch {
 	case slices.ContainsFunc(sym.Bindings(), func(b python.Node) bool { return b.Kind() != python.Alias }):
 		return dottedPlan{reason: sym.Name() + " is bound in another way too"}
@@ -61,6 +63,14 @@ func (p *planner) planDotted(alias python.Node, old, to string) dottedPlan {
 		return dottedPlan{reason: commentReason}
 	case !sameRoot && alias.Scope() != sym.Scope():
 		return dottedPlan{reason: sym.Name() + " is declared global or nonlocal, and " + root.name + " is not"}
+	case keepOld && slices.ContainsFunc(chains, func(u use) bool { return !importedFor(u.at, old) }):
+		return dottedPlan{reason: "the module's path is spelt where this import may not have run"}
+	case keepOld:
+		root.module, root.old = to, old
+		for attempt := 0; attempt == 0 || !p.take(root); attempt++ {
+			root.name = numbered(to[strings.LastIndexByte(to, '.')+1:], attempt)
+		}
+		to, local = root.name, root.name
 	case !sameRoot && !p.take(root) && !p.takeAgain(root, alias):
 		return dottedPlan{reason: "the name " + root.name + " is taken"}
 	}
@@ -70,7 +80,16 @@ func (p *planner) planDotted(alias python.Node, old, to string) dottedPlan {
 			p.chains[start] = respelling{u.at, to}
 		}
 	}
-	return dottedPlan{parent: parent}
+	return dottedPlan{parent: parent, local: local}
+}
+
+// importedFor reports whether a chain owes its module to an import of just that module: one
+// comes before it, or the variable has no other binding.
+func importedFor(chain python.Node, module string) bool {
+	sym := chainRoot(chain).Symbol()
+	other := func(b python.Node) bool { return pyflow.ImportedModule(b) != module }
+	return !slices.ContainsFunc(sym.Bindings(), other) ||
+		slices.ContainsFunc(sym.Bindings(), func(b python.Node) bool { return !other(b) && precedes(b, chain) })
 }
 
 // chainsOf returns the expressions that spell the module of a dotted import, and the

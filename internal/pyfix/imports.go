@@ -15,6 +15,7 @@ type binding struct {
 	module, name, local string
 	// explicit keeps an "as" that repeats the name, which tells type checkers that it is exported.
 	explicit bool
+	old      origin
 }
 
 // item returns the part after "import".
@@ -76,6 +77,7 @@ func localName(alias python.Node) string {
 // target returns the binding of the site's new home to local, or declines the site.
 func (s *Site) target(local string) (binding, bool) {
 	b, ok := targetBinding(s.Move, local)
+	b.old = s.origin()
 	if !ok {
 		s.decline("\""+b.String()+"\" cannot bind the name "+local, "")
 	}
@@ -88,10 +90,10 @@ func (p *planner) fromImport(s *Site) {
 	b.explicit = alias.Last().Name() == s.Symbol.Name
 	switch {
 	case !ok:
-	case b.name == "" && !p.replaceable(stmt):
+	case b.name == "" && !s.KeepOld && !p.replaceable(stmt):
 		s.decline("the statement shares its line with another and holds comments, which would have no place", "")
 	case boundTwice(alias):
-		s.decline("the statement binds "+alias.Name()+" to two things, and splitting it could change which one wins", "")
+		s.decline(twiceReason(alias), "")
 	default:
 		p.statement(stmt).aliases[alias] = &b
 	}
@@ -102,6 +104,10 @@ func boundTwice(alias python.Node) bool {
 	return slices.ContainsFunc(alias.Symbol().BindingsIn(alias.Parent()), func(b python.Node) bool {
 		return pyflow.ImportedModule(b) != pyflow.ImportedModule(alias)
 	})
+}
+
+func twiceReason(alias python.Node) string {
+	return "the statement binds " + alias.Name() + " to two things, and splitting it could change which one wins"
 }
 
 // replaceable reports whether the comments inside a statement could move to lines above it.
@@ -130,18 +136,37 @@ func (p *planner) starName(s *Site) {
 func (p *planner) importedModule(s *Site) {
 	to := s.Move.To.Module
 	switch alias := s.Node; {
+	case alias.Kind() == python.ImportFrom && s.KeepOld:
+		p.keptNames(s)
 	case alias.Kind() == python.ImportFrom:
 		p.statement(alias).module = to
+	case s.KeepOld && !importsSubmodule(alias) && boundTwice(alias):
+		s.decline(twiceReason(alias), "")
 	case alias.Last().Exists():
-		p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: localName(alias)}
+		p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: localName(alias), old: s.origin()}
 	case !strings.Contains(s.Symbol.Module, "."):
 		if len(alias.Symbol().Bindings()) > 1 && slices.ContainsFunc(alias.Symbol().Bindings(), importsSubmodule) {
 			s.decline("the same name is bound by an import of one of its submodules", "")
 			return
 		}
-		p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: localName(alias)}
+		p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: localName(alias), old: s.origin()}
 	default:
 		p.dottedImport(s)
+	}
+}
+
+// keptNames gives each name that is imported from a module that moved whole a fallback.
+// One that has a site of its own comes later, and overrides this.
+func (p *planner) keptNames(s *Site) {
+	for alias := s.Node.First().Next(); !alias.IsNil(); alias = alias.Next() {
+		b := binding{module: s.Move.To.Module, name: alias.First().Text(), old: s.origin()}
+		if b.old.name = pyflow.ImportedModule(alias); !p.writable(b.old.name) {
+			b.old.name = b.name
+		}
+		if alias.Last().Exists() {
+			b.local = localName(alias)
+		}
+		p.statement(s.Node).aliases[alias] = &b
 	}
 }
 

@@ -30,6 +30,7 @@ type binder struct {
 	root   *python.Symbol
 	module string // what the name is bound to
 	path   string // what is imported to bind it, if that is a submodule
+	old    string // the module that the name falls back on, if any
 }
 
 func (p *planner) member(s *Site) {
@@ -46,7 +47,10 @@ func (p *planner) member(s *Site) {
 	case s.Form == pyref.ByName && s.Node.First().Kind() != python.Name:
 		s.decline("the name is looked up in the module's dictionary", "")
 		return
-	case p.inlineImport(s):
+	case s.KeepOld && s.Move.To.Name != s.Move.From.Name:
+		s.decline("it is spelt differently in its new home, so one expression cannot serve both", "import it by name, and run fix again")
+		return
+	case !s.KeepOld && p.inlineImport(s):
 		return
 	case !p.uncommented(s.moduleSpan()):
 		s.decline(commentReason, "")
@@ -55,6 +59,9 @@ func (p *planner) member(s *Site) {
 
 	u := use{site: s, at: s.Node}
 	key := binder{scope: s.Node.Scope(), module: s.Move.To.Module, path: s.Move.Import}
+	if s.KeepOld {
+		key.old = s.Move.From.Module
+	}
 	if root := p.rootName(s); root != "" {
 		u.root = s.Node.Scope().Lookup(root)
 		u.anchors = p.anchors(s, u.root)
@@ -180,7 +187,10 @@ func (p *planner) canImportBefore(s *Site) bool {
 
 // onlyImports reports whether n is a call of a getter that can be left out once its module is imported directly.
 func (p *planner) onlyImports(s *Site, n python.Node) bool {
-	if n.Kind() != python.Call || n.First() != n.Last() || s.Values.Came(pyflow.Busy) || s.Values.Has(pyflow.None) {
+	if n.Kind() != python.Call || s.Values.Came(pyflow.Busy) || s.Values.Has(pyflow.None) {
+		return false
+	}
+	if module, _ := p.flow.ImportCall(n).StringValue(); n.First() != n.Last() && (!s.KeepOld || module != s.Symbol.Module || n.First().Name() == "importorskip") {
 		return false
 	}
 	callee := n.First()

@@ -12,13 +12,16 @@ import (
 // bind gives the uses a name for their new module, imports it, and rewrites them.
 func (p *planner) bind(key binder, uses []use) {
 	b, qualifier := p.choose(key, uses)
+	if key.old != "" {
+		b.old = origin{module: key.old, needs: namesUsed(uses)}
+	}
 	for _, u := range uses {
 		s := u.site
 		if qualifier == "" {
 			s.decline("the name "+key.module+" is taken", "")
 			continue
 		}
-		if p.inScope(b, qualifier, u.at) {
+		if key.old == "" && p.inScope(b, qualifier, u.at) {
 			p.reused[u.at.Scope().Lookup(pyflow.Root(qualifier))] = true
 		} else {
 			p.importFor(u, b, qualifier)
@@ -30,6 +33,17 @@ func (p *planner) bind(key binder, uses []use) {
 	}
 }
 
+// namesUsed returns the names that the uses take from their module, between spaces.
+func namesUsed(uses []use) string {
+	var names []string
+	for _, u := range uses {
+		if name := u.site.Move.To.Name; !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, " ")
+}
+
 // choose returns an import of the new module in the style of the old one, and
 // what to write for it at each use. That is empty if no name will do.
 func (p *planner) choose(key binder, uses []use) (binding, string) {
@@ -37,10 +51,11 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 		return slices.ContainsFunc(u.anchors, func(b python.Node) bool { return p.flow.Bound(b).Has(pyflow.None) })
 	})
 	claimOn := func(name string) claim {
-		return claim{name: name, module: key.module, scope: key.scope, uses: uses, nullable: nullable}
+		return claim{name: name, module: key.module, old: key.old, scope: key.scope, uses: uses, nullable: nullable}
 	}
 	usable := func(b binding, name string) bool {
-		return !slices.ContainsFunc(uses, func(u use) bool { return !p.inScope(b, name, u.at) }) || p.take(claimOn(name))
+		// An import that the file has already may give an older host's module of that name.
+		return key.old == "" && !slices.ContainsFunc(uses, func(u use) bool { return !p.inScope(b, name, u.at) }) || p.take(claimOn(name))
 	}
 	if key.path != "" {
 		b := binding{module: key.path}
@@ -54,7 +69,7 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 	if anchors := uses[0].anchors; len(anchors) > 0 {
 		style = anchors[max(slices.IndexFunc(anchors, func(b python.Node) bool { return b.Kind() == python.Alias }), 0)]
 	}
-	if importsSubmodule(style) && style.Name() == pyflow.Root(key.module) {
+	if key.old == "" && importsSubmodule(style) && style.Name() == pyflow.Root(key.module) {
 		return binding{module: key.module}, key.module
 	}
 	stem := key.module[strings.LastIndexByte(key.module, '.')+1:]
@@ -62,13 +77,7 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 		stem = "_" + stem // the author keeps such names private
 	}
 	for attempt := 0; ; attempt++ {
-		name := stem
-		if attempt > 0 {
-			name += "_module"
-		}
-		if attempt > 1 {
-			name += strconv.Itoa(attempt)
-		}
+		name := numbered(stem, attempt)
 		b := moduleBinding(key.module, name)
 		if style.Parent().Kind() == python.Import {
 			b = binding{module: key.module, local: name}
@@ -77,6 +86,17 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 			return b, name
 		}
 	}
+}
+
+// numbered returns the name to try for a module, after that many have been found taken.
+func numbered(stem string, attempt int) string {
+	switch attempt {
+	case 0:
+		return stem
+	case 1:
+		return stem + "_module"
+	}
+	return stem + "_module" + strconv.Itoa(attempt)
 }
 
 // inScope reports whether the file already has an import like b, which has surely run when at does.

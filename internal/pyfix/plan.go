@@ -7,6 +7,7 @@ package pyfix
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
@@ -19,6 +20,10 @@ import (
 type Site struct {
 	pyref.Ref
 	Move manifest.Move
+	// KeepOld asks for a fallback to the old home.
+	KeepOld bool
+	// Literal marks a site that has a working fallback, and is only to stop spelling its old path.
+	Literal bool
 	// Reason is set by Plan when it declines the site.
 	Reason string
 	// Advice is what to do about a declined site, or after a rewritten one.
@@ -29,6 +34,9 @@ func (s *Site) decline(reason, advice string) { s.Reason, s.Advice = reason, adv
 
 // Plan returns the edits for the sites. They are valid only if it declined none;
 // otherwise the caller drops those, and what belongs with them, and plans again.
+//
+// A fallback needs lines of its own. Where one would share a line, the edits
+// only break such lines up, and the caller plans again on the result.
 func Plan(flow *pyflow.Flow, sites []*Site) []rewrite.Edit {
 	p := &planner{
 		flow: flow, file: flow.File,
@@ -56,6 +64,13 @@ func Plan(flow *pyflow.Flow, sites []*Site) []rewrite.Edit {
 		p.bind(key, p.uses[key])
 	}
 	p.dropUnused()
+	if crowded := slices.DeleteFunc(slices.Clone(p.order), func(stmt *statement) bool { return !p.needsOwnLine(stmt) }); len(crowded) > 0 {
+		p.edits = nil
+		for _, stmt := range crowded {
+			p.unfold(stmt.node)
+		}
+		return p.edits
+	}
 	for _, stmt := range p.order {
 		p.emit(stmt)
 	}
@@ -112,6 +127,9 @@ func (p *planner) uncommented(span python.Span) bool {
 
 // cover notes the module expression that rewriting s does away with.
 func (p *planner) cover(s *Site) {
+	if s.Literal {
+		return
+	}
 	if inString(s) {
 		p.pathEnds[s.BaseSpan.Start] = max(p.pathEnds[s.BaseSpan.Start], s.End)
 	}
@@ -136,6 +154,10 @@ func (p *planner) site(s *Site) {
 	switch {
 	case s.Computed:
 		s.decline("the name is not written here as a plain string", "change it where the string is made")
+	case (s.KeepOld || s.Literal) && hiddenBuiltin(s.Node) != "":
+		s.decline("a fallback needs the builtin "+hiddenBuiltin(s.Node)+", and the name means something else here", "rename that, and run fix again")
+	case s.KeepOld && !p.writable(s.Move.From.String()):
+		s.decline("the old path is not ASCII, and the file is not in UTF-8", "")
 	case !p.writable(to.String() + s.Move.Import):
 		s.decline("the new path is not ASCII, and the file is not in UTF-8", "")
 	case s.Form == pyref.FromImport:
@@ -148,6 +170,12 @@ func (p *planner) site(s *Site) {
 		s.decline(echoReason, "")
 	case s.Form == pyref.NamedModule && s.Node.Kind() == python.Call && !pyflow.ReturnsLeaf(s.Node):
 		s.decline("__import__ without a fromlist returns the top package, which may change", "use importlib.import_module")
+	case s.Literal:
+		p.spellApart(s)
+	case s.Form == pyref.NamedModule && s.KeepOld:
+		p.keptModule(s)
+	case s.Form == pyref.DottedTarget && s.KeepOld:
+		s.decline("one string cannot name both homes", "import the module, and patch the object")
 	case s.Form == pyref.NamedModule:
 		p.replace(s.Span, to.Module)
 	case s.Form == pyref.DottedTarget:

@@ -18,6 +18,8 @@ type statement struct {
 	// before and after are further imports, and nones further names to set to None.
 	before, after []binding
 	nones         []string
+	// named is the site of an assignment that imports a module by name, and is to get a fallback.
+	named *Site
 }
 
 // addition identifies an import that follows a statement.
@@ -54,23 +56,37 @@ type entry struct {
 func (p *planner) emit(stmt *statement) {
 	l := newLayout(p.file, stmt.node)
 	for _, b := range stmt.before {
-		p.insert(l.startWithDirective(), b.String()+l.separatorBefore())
+		p.insert(l.startWithDirective(), l.guarded(b.String(), []binding{b})+l.separatorBefore())
+	}
+	if stmt.named != nil {
+		p.emitNamed(l, stmt.named)
 	}
 
-	leaving, taken, kept := p.editAliases(stmt, l)
+	first := len(p.edits)
+	leaving, taken, staying := p.editAliases(stmt, l)
 	for _, b := range stmt.after {
 		leaving = append(leaving, entry{binding: b})
 	}
+	groups := gather(leaving)
+	if len(staying) == 0 {
+		p.replaceStatement(l, l.render(groups[0]), taken)
+		staying, groups = bindingsOf(groups[0]), groups[1:]
+	}
+	if staying[0].old.module != "" {
+		p.guardInPlace(l, first, staying)
+	}
 	var added []string
-	for _, group := range groupByHead(leaving) {
-		added = append(added, l.render(group))
+	annotated := func(text string) string {
+		if l.alone {
+			return l.withPragma(text)
+		}
+		return text
+	}
+	for _, group := range groups {
+		added = append(added, l.guarded(annotated(l.render(group)), bindingsOf(group)))
 	}
 	for _, name := range stmt.nones {
-		added = append(added, name+" = None")
-	}
-	if !kept {
-		p.replaceStatement(l, added[0], taken)
-		added = added[1:]
+		added = append(added, annotated(name+" = None"))
 	}
 	// One edit holds them all, as two that are equal would count once.
 	var text strings.Builder
@@ -78,7 +94,7 @@ func (p *planner) emit(stmt *statement) {
 	for _, statement := range added {
 		if l.alone {
 			at = p.file.LineEnd(at)
-			text.WriteString(l.newline + l.indent + l.withPragma(statement))
+			text.WriteString(l.newline + l.indent + statement)
 		} else {
 			text.WriteString("; " + statement)
 		}
@@ -87,10 +103,10 @@ func (p *planner) emit(stmt *statement) {
 }
 
 // editAliases edits an import statement in place. It returns the names that leave it for
-// new statements, the lines whose comments go with them, and whether any name stays.
-func (p *planner) editAliases(stmt *statement, l layout) (leaving []entry, taken []python.Span, kept bool) {
+// new statements, the lines whose comments go with them, and those that stay, zero if unchanged.
+func (p *planner) editAliases(stmt *statement, l layout) (leaving []entry, taken []python.Span, staying []binding) {
 	if len(stmt.aliases) == 0 && stmt.module == "" {
-		return nil, nil, true
+		return nil, nil, []binding{{}}
 	}
 	var aliases []python.Node
 	for n := range stmt.node.Children() {
@@ -107,7 +123,9 @@ func (p *planner) editAliases(stmt *statement, l layout) (leaving []entry, taken
 		b, changes := stmt.aliases[alias]
 		switch {
 		case !changes:
-		case b != nil && kept && b.head() == home.head():
+			staying = append(staying, binding{})
+		case b != nil && kept && b.group() == home.group():
+			staying = append(staying, *b)
 			p.renameAlias(alias, *b)
 		default:
 			gone[i] = true
@@ -132,7 +150,7 @@ func (p *planner) editAliases(stmt *statement, l layout) (leaving []entry, taken
 		}
 		p.removeAliases(l, aliases, gone)
 	}
-	return leaving, taken, kept
+	return leaving, taken, staying
 }
 
 // home returns a binding whose head the statement will have, and whether any name stays in it.
@@ -244,14 +262,21 @@ func (p *planner) replaceStatement(l layout, text string, taken []python.Span) {
 	}
 }
 
-// groupByHead gathers the entries that can share a statement: those from one module.
-func groupByHead(entries []entry) (groups [][]entry) {
-	at := map[string]int{}
+func bindingsOf(entries []entry) (bindings []binding) {
 	for _, e := range entries {
-		i, ok := at[e.head()]
+		bindings = append(bindings, e.binding)
+	}
+	return bindings
+}
+
+// gather groups the entries that can share a statement: those from one module, with one fallback.
+func gather(entries []entry) (groups [][]entry) {
+	at := map[group]int{}
+	for _, e := range entries {
+		i, ok := at[e.group()]
 		if !ok || e.name == "" {
 			i = len(groups)
-			at[e.head()] = i
+			at[e.group()] = i
 			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], e)

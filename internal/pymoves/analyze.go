@@ -103,6 +103,12 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	for _, c := range p.cases {
 		report.Findings = append(report.Findings, p.describe(c))
 	}
+	// These take a round of their own, as other edits may lie in or beside them.
+	notes, unwrapped := p.dropFallbacks()
+	report.Findings = append(report.Findings, notes...)
+	if unwrapped = append(unwrapped, p.unwrapLiterals()...); len(unwrapped) > 0 {
+		report.Edits = unwrapped
+	}
 	if len(p.file.Errors) > 0 {
 		report.Findings = append(report.Findings, p.unparsed())
 	}

@@ -19,6 +19,10 @@ func (p *pass) describe(c *verdictAt) finding.Finding {
 	f.Old, f.New = strings.Clone(c.Symbol.String()), strings.Clone(c.To.String())
 	f.Fixable = c.severity == finding.Error && c.Reason == ""
 	f.Reason, f.Basis = c.Reason, c.Basis
+	f.DropsOld = f.Fixable && p.mode == Plain && p.needsOld(c)
+	if c.Literal {
+		f.Effect = finding.Load
+	}
 
 	f.Message = p.message(c, f)
 
@@ -42,6 +46,8 @@ func (p *pass) message(c *verdictAt, f finding.Finding) string {
 		return "reading " + host.Name + " does not tell whether " + f.Old + " is there"
 	case c.rule == finding.Unchecked:
 		return f.Old + " is private, and no manifest says whether it is still there"
+	case c.Literal:
+		return finding.Happened(f.Old, f.New) + "; the fallback works, but " + host.Name + " refuses to load a plugin that spells the old path"
 	case c.Status == resolve.Missing:
 		return f.Old + " is not in " + host.Name + "; " + p.cost(c, f.Effect)
 	case c.Status != resolve.Moved && c.Status != resolve.Removed:

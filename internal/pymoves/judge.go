@@ -85,7 +85,7 @@ func (p *pass) unchecked(ref pyref.Ref, verdict resolve.Verdict) {
 // broken records a reference to a moved or removed symbol, unless it has a working fallback.
 func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 	whole := verdict.From.Name == ""
-	if whole && p.namedByImport(ref, verdict.From.Module) {
+	if whole && (p.namedByImport(ref, verdict.From.Module) || p.standsIn(ref)) {
 		return
 	}
 	if whole && ref.Form == pyref.DottedTarget {
@@ -95,9 +95,10 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 	if !verdict.Removed() {
 		if fallback = p.context.Fallback(ref, verdict.Move); fallback.Cover == pyref.Covered {
 			p.oldArms[fallback.Arm] = true
-			if ref.Soft {
+			if ref.Soft && fallback.Arm.Kind() != python.Handler {
 				p.keptProbes[bondOfProbe(ref, verdict.From)] = true
 			}
+			p.literal(ref, verdict)
 			return
 		}
 	}
@@ -156,7 +157,11 @@ func (p *pass) namedByImport(ref pyref.Ref, module string) bool {
 	if ref.Form != pyref.Attribute && ref.Form != pyref.Annotation {
 		return false
 	}
-	root := ref.Node.Scope().Lookup(pyflow.Root(string(p.file.Src[ref.BaseSpan.Start:ref.BaseSpan.End])))
+	base := chainText(ref.Base)
+	if ref.Base.IsNil() {
+		base = string(p.file.Src[ref.BaseSpan.Start:ref.BaseSpan.End])
+	}
+	root := ref.Node.Scope().Lookup(pyflow.Root(base))
 	return root != nil && slices.ContainsFunc(root.Bindings(), func(b python.Node) bool {
 		return b.Parent().Kind() == python.Import && strings.HasPrefix(pyflow.ImportedModule(b)+".", module+".")
 	})

@@ -17,6 +17,7 @@ func (p *pass) plan() []rewrite.Edit {
 	for _, c := range p.cases {
 		if c.severity == finding.Error {
 			errors = append(errors, c)
+			c.KeepOld = p.mode == KeepOld && p.needsOld(c)
 			if c.Reason == "" {
 				c.Reason = p.obstacle(c)
 			}
@@ -55,8 +56,16 @@ func (p *pass) obstacle(c *verdictAt) string {
 		return "the move needs a person's judgement"
 	case len(p.file.Errors) > 0:
 		return "the file does not parse"
+	case c.Literal:
+		return "" // converting it leaves the fallback around it as it is
 	case p.keptProbes[bond{Symbol: c.From}], p.keptProbes[bond{pyref.Function(c.Node), c.From}]:
 		return "a probe of the old path chooses between old and new hosts here"
+	}
+	if c.KeepOld && c.Form == pyref.ByName {
+		if _, arm, ok := p.context.PairAround(c.Node); ok && arm == 1 {
+			c.Advice = "get it from its new home in the other arm"
+			return "it is in the arm of a fallback that serves older hosts"
+		}
 	}
 	for n := c.Node; len(p.oldArms) > 0 && !n.IsNil(); n = n.Parent() {
 		if p.oldArms[n] {

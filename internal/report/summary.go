@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,7 @@ func (p *printer) summary(r *Report) {
 		p.sentence(verificationSentence(r.Fix.Verification))
 	}
 	p.sentence(countsSentence(r, t))
+	p.sentence(dropsOldSentence(r))
 	p.sentence(evidenceSentence(r))
 	p.sentence(uncheckedSentence(r, t, p.ListUnchecked))
 	if len(r.Next.Command) > 0 {
@@ -99,6 +101,18 @@ func countsSentence(r *Report, t tally) string {
 		text += fmt.Sprintf("; %d can be rewritten", t.fixable)
 	}
 	return text + "."
+}
+
+// dropsOldSentence warns that a rewrite, made or on offer, works only on hosts from after the move.
+func dropsOldSentence(r *Report) string {
+	drops := func(f finding.Finding) bool { return f.Fixable && f.DropsOld }
+	switch {
+	case r.Fix != nil && !r.Fix.Preview && slices.ContainsFunc(r.Fix.Fixed, drops):
+		return "The fixed code no longer works on older Hermes. To serve both, run undo and then fix --keep-old."
+	case slices.ContainsFunc(r.Findings, drops):
+		return "A plain fix drops support for older Hermes; fix --keep-old serves both."
+	}
+	return ""
 }
 
 func evidenceSentence(r *Report) string {

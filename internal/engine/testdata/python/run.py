@@ -26,7 +26,7 @@ def load(folder: str, path: List[str]) -> Dict[str, str]:
         sys.modules["plugin"] = importlib.util.module_from_spec(spec)
         with contextlib.redirect_stdout(printed):
             spec.loader.exec_module(sys.modules["plugin"])
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raised, detail = type(error).__name__, str(error)
     sys.path[:] = saved
     sys.path_importer_cache.pop(folder, None)

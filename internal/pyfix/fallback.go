@@ -1,0 +1,292 @@
+package pyfix
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/rewrite"
+)
+
+// marker labels the handler of each fallback that is written here.
+const marker = "# older Hermes"
+
+// origin is where a binding comes from when its import fails. The zero origin means that it has no fallback.
+type origin struct {
+	module string
+	// name is empty if the variable gets the module itself.
+	name string
+	// source is the manifest of the move. Names from different ones may have moved in different releases.
+	source string
+	// needs lists, between spaces, the names that the new module must have. An older host may have it without them.
+	needs string
+}
+
+// origin returns the old home of a site's symbol, if the site is to fall back on it.
+func (s *Site) origin() origin {
+	if !s.KeepOld {
+		return origin{}
+	}
+	return origin{module: s.Move.From.Module, name: s.Move.From.Name, source: s.Move.Source}
+}
+
+// group is what bindings must have in common to share a statement, and with it a try.
+type group struct {
+	head   string
+	old    origin
+	byName bool
+}
+
+func (b binding) group() group {
+	g := group{b.head(), b.old, b.old.name != ""}
+	g.old.name = ""
+	return g
+}
+
+// hiddenBuiltin returns a builtin that a fallback needs and that means something else at n, or "".
+func hiddenBuiltin(n python.Node) string {
+	for _, name := range [...]string{"ImportError", "__import__", "getattr", "hasattr", "all"} {
+		if n.Scope().Lookup(name) != nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// guarded puts the text of a statement, which binds the names of one group, into a try with their fallback.
+func (l layout) guarded(text string, names []binding) string {
+	old := names[0].old
+	if old.module == "" {
+		return text
+	}
+	var checks, handler []string
+	if old.needs != "" {
+		checks = []string{"if not " + hasAll(strings.Fields(old.needs), func(string) string { return names[0].variable() }) + ":", l.unit() + "raise ImportError"}
+	}
+	load := func(name string) string { return `__import__("` + old.module + `", fromlist=[` + name + "])" }
+	var wanted []string
+	for _, b := range names {
+		switch name := `"` + b.old.name + `"`; {
+		case b.name == "*":
+			handler = append(handler, "from "+old.module+" import *")
+		case b.old.name == "":
+			handler = append(handler, b.variable()+" = "+load(`"__name__"`))
+		default:
+			wanted = append(wanted, b.old.name)
+			handler = append(handler, b.variable()+" = getattr("+load(name)+", "+name+")")
+		}
+	}
+	if len(wanted) > 0 {
+		handler = append([]string{"if not " + hasAll(slices.Compact(wanted), load) + ":", l.unit() + "raise"}, handler...)
+	}
+	return l.try(text, checks, handler)
+}
+
+// try writes a try statement from the text of its first statement, further lines of its body, and its handler's lines.
+func (l layout) try(text string, more, handler []string) string {
+	inner := l.newline + l.indent + l.unit()
+	body := append([]string{"try:", reindent(text, l.indent, l.indent+l.unit())}, more...)
+	return strings.Join(body, inner) + l.newline + l.indent + "except ImportError:  " + marker + inner + strings.Join(handler, inner)
+}
+
+// hasAll writes the test that a module has the names. The module's text may depend on the expression for a name.
+func hasAll(names []string, module func(name string) string) string {
+	list := `"` + strings.Join(names, `", "`) + `"`
+	if len(names) == 1 {
+		return "hasattr(" + module(list) + ", " + list + ")"
+	}
+	each := "n"
+	if module(each) == each {
+		each = "name"
+	}
+	return "all(hasattr(" + module(each) + ", " + each + ") for " + each + " in (" + list + "))"
+}
+
+// variable returns the name that b binds.
+func (b binding) variable() string {
+	switch {
+	case b.local != "":
+		return b.local
+	case b.name != "":
+		return b.name
+	}
+	return pyflow.Root(b.module)
+}
+
+// unit returns one level of the file's indentation.
+func (l layout) unit() string {
+	if strings.Contains(l.indent, "\t") {
+		return "\t"
+	}
+	for block := range l.file.Nodes(python.Block) {
+		if !block.Has(python.FlagInline) {
+			if unit, ok := strings.CutPrefix(indentAt(l.file, block.Start()), indentAt(l.file, block.Parent().Start())); ok && unit != "" {
+				return unit
+			}
+			break
+		}
+	}
+	return "    "
+}
+
+func indentAt(file *python.File, offset int) string {
+	start := file.LineStart(offset)
+	return string(file.Src[start:skipBlank(file.Src, start)])
+}
+
+// reindent changes the indentation that the lines of text after its first start with. The text holds no string.
+func reindent(text, from, to string) string {
+	var out strings.Builder
+	for {
+		end := strings.IndexAny(text, "\r\n") + 1
+		if end == 0 {
+			return out.String() + text
+		}
+		out.WriteString(text[:end])
+		text = text[end:]
+		if rest, ok := strings.CutPrefix(text, from); ok && rest != "" && rest[0] != '\r' && rest[0] != '\n' {
+			out.WriteString(to)
+			text = rest
+		}
+	}
+}
+
+// guardInPlace folds the edits from number first on, which all lie in l's statement, into one that also guards it.
+func (p *planner) guardInPlace(l layout, first int, names []binding) {
+	span := python.Span{Start: l.startWithDirective(), End: p.file.LineEnd(l.node.End())}
+	edits := slices.Clone(p.edits[first:])
+	for i := range edits {
+		edits[i].Start -= span.Start
+		edits[i].End -= span.Start
+	}
+	text, err := rewrite.Apply([]byte(l.text(span)), edits)
+	if err != nil {
+		return // the same edits fail again when the file is rewritten, and that is reported
+	}
+	p.edits = p.edits[:first]
+	p.replace(span, l.guarded(string(text), names))
+}
+
+// keptModule handles `x = import_module("m")` for a module that moved whole, by trying the same with the new path.
+func (p *planner) keptModule(s *Site) {
+	stmt := s.Node.Parent()
+	if s.Soft || s.Node.Kind() != python.Call || s.Node.First().Name() == "importorskip" || stmt.Kind() != python.Assign ||
+		stmt.First().Kind() != python.Name || stmt.First().Next() != s.Node || strings.Contains(stmt.Text(), `"""`) || strings.Contains(stmt.Text(), "'''") {
+		s.decline("a fallback does not fit inside this expression", "import the module in a statement of its own, and run fix again")
+		return
+	}
+	p.statement(stmt).named = s
+}
+
+// emitNamed writes the statement that keptModule accepted.
+func (p *planner) emitNamed(l layout, s *Site) {
+	first := len(p.edits)
+	p.replace(s.Span, s.Move.To.Module)
+	p.guardInPlace(l, first, []binding{{local: l.node.First().Text(), old: s.origin()}})
+}
+
+// spellApart turns "m.n" into `getattr(m, "n")`, which does the same.
+func (p *planner) spellApart(s *Site) {
+	for n := s.Node; !n.IsStatement(); n = n.Parent() {
+		if kind := n.Kind(); kind == python.String || kind == python.Pattern || kind == python.Decorators {
+			s.decline("a call of getattr does not fit here", "")
+			return
+		}
+	}
+	dot := python.Span{Start: s.Base.End(), End: s.End}
+	if !p.uncommented(dot) {
+		s.decline(commentReason, "")
+		return
+	}
+	p.replaceExpression(python.Span{Start: s.Node.Start(), End: s.Node.Start()}, "getattr(")
+	p.replace(dot, `, "`+s.Symbol.Name+`")`)
+}
+
+// needsOwnLine reports whether the plan puts a try beside or around a statement that shares its line.
+func (p *planner) needsOwnLine(stmt *statement) bool {
+	kept := func(b binding) bool { return b.old.module != "" }
+	changed := stmt.named != nil || slices.ContainsFunc(stmt.after, kept)
+	for _, b := range stmt.aliases {
+		changed = changed || b != nil && kept(*b)
+	}
+	l := newLayout(p.file, stmt.node)
+	return changed && !l.alone || slices.ContainsFunc(stmt.before, kept) && !l.first
+}
+
+// unfold gives each statement on the logical line of stmt a line of its own. Only blanks,
+// semicolons and backslashes lie between them. A pragma is repeated for each import.
+func (p *planner) unfold(stmt python.Node) {
+	block := stmt.Parent()
+	var line []python.Node
+	for n := range block.Children() {
+		if len(line) > 0 && !p.joined(line[len(line)-1].End(), n.Start()) {
+			if n.Start() > stmt.Start() {
+				break
+			}
+			line = nil
+		}
+		line = append(line, n)
+	}
+	l := newLayout(p.file, line[0])
+	if block.Has(python.FlagInline) {
+		l.indent = indentAt(p.file, block.Parent().Start())
+		if owner := block.Parent(); owner.Kind() == python.FunctionDef || owner.Kind() == python.ClassDef {
+			l.indent = indentAt(p.file, owner.Child(1).Start())
+		}
+		l.indent += l.unit()
+		colon := len(strings.TrimRight(string(p.file.Src[:line[0].Start()]), " \t\f\\\r\n"))
+		p.replace(python.Span{Start: colon, End: line[0].Start()}, l.newline+l.indent)
+	}
+	last := line[len(line)-1]
+	l.node, l.pragma = last, ""
+	l.findPragma(last.End())
+	for i, n := range line[:len(line)-1] {
+		text := l.newline + l.indent
+		if l.pragma != "" && (n.Kind() == python.Import || n.Kind() == python.ImportFrom) {
+			text = "  " + l.pragma + text
+		}
+		p.replace(python.Span{Start: n.End(), End: line[i+1].Start()}, text)
+	}
+	if rest := strings.TrimLeft(string(p.file.Src[last.End():p.file.LineEnd(last.End())]), " \t\f"); strings.HasPrefix(rest, ";") {
+		p.replace(python.Span{Start: last.End(), End: skipBlank(p.file.Src, last.End()) + 1}, "")
+	}
+}
+
+// joined reports whether the text between two statements leaves them on one logical line.
+func (p *planner) joined(start, end int) bool {
+	gap := strings.NewReplacer("\\\r\n", "", "\\\n", "", "\\\r", "").Replace(string(p.file.Src[start:end]))
+	return !strings.ContainsAny(gap, "#\r\n")
+}
+
+// Unwrap returns the edit that leaves, of a pair, only the statements of the arm with the given index.
+// Every comment stays, but for the marker of a fallback that was written here; those of the other arm come last.
+func Unwrap(pair pyref.Pair, keep int) rewrite.Edit {
+	file := pair.Try.File()
+	l := newLayout(file, pair.Try)
+	end, handler := file.LineEnd(pair.Try.End()), pair.Arms[1]
+	ours := handler.Statements[0].Kind() == python.Assign || handler.Fetches[0].Local == "*"
+	var lines, late []string
+	done := pair.Try.Start()
+	commentsUpTo := func(offset int) {
+		for _, comment := range file.Comments(done, offset) {
+			switch inHandler := comment.Start >= handler.Node.Start(); {
+			case ours && inHandler && l.text(comment) == marker:
+			case keep == 1 && !inHandler:
+				late = append(late, l.text(comment))
+			default:
+				lines = append(lines, l.text(comment))
+			}
+		}
+	}
+	for _, stmt := range pair.Arms[keep].Statements {
+		commentsUpTo(stmt.Start())
+		if done = stmt.End(); l.endsLine(done) {
+			done = file.LineEnd(done)
+		}
+		lines = append(lines, reindent(l.text(python.Span{Start: stmt.Start(), End: done}), indentAt(file, stmt.Start()), l.indent))
+	}
+	commentsUpTo(end)
+	return rewrite.Edit{Start: pair.Try.Start(), End: end, Text: strings.Join(append(lines, late...), l.newline+l.indent)}
+}
