@@ -23,6 +23,11 @@ func comparisons(c config, scratch string) ([]comparison, error) {
 			return nil, err
 		}
 		list = append(list, onTree)
+		if c.older != "" {
+			gen := command{"manifest gen", []string{c.binary, "manifest", "gen", "--language", "python", c.older, tree}}
+			plain := command{"plain check", onTree.ours.args}
+			list = append(list, comparison{title: "gen from " + c.older + " to " + tree, ours: gen, peer: plain, runs: c.runs})
+		}
 		if checkout.Is(tree) {
 			withHost := command{"with --host", []string{c.binary, "check", "--host", tree, c.plugin}}
 			plain := command{"plain check of the host", onTree.ours.args}

@@ -27,7 +27,7 @@ type config struct {
 	binary, ruff   string
 	trees          []string
 	gofmt, goTree  string
-	plugin         string
+	plugin, older  string
 	runs, fastRuns int
 }
 
@@ -36,6 +36,7 @@ func main() {
 	flag.StringVar(&c.binary, "binary", "", "the hermes-compat to measure (default: build this checkout)")
 	flag.StringVar(&c.ruff, "ruff", "ruff", "the ruff to compare with")
 	flag.StringVar(&c.plugin, "plugin", "examples/standup-plugin", "a small plugin, for start-up time")
+	flag.StringVar(&c.older, "gen-from", "", "also measure manifest gen from this older `tree` to each TREE")
 	flag.StringVar(&c.goTree, "go", "", "measure check and fix on this Go `tree`, instead of on Python")
 	flag.StringVar(&c.gofmt, "gofmt", "gofmt", "the gofmt to compare with")
 	flag.IntVar(&c.runs, "runs", 9, "runs of each command on a tree")

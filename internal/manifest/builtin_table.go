@@ -604,10 +604,10 @@ var builtins = [...]Manifest{
 			{From: Symbol{"gateway.platforms.sms", "_redact_phone"}, To: Symbol{"gateway.platforms.helpers", "redact_phone"}, Manual: true, Note: text68, Evidence: text69, Source: text21, Line: 554},
 			{From: Symbol{"gateway.platforms.telegram", ""}, To: Symbol{"plugins.platforms.telegram.adapter", ""}, Evidence: text70, Source: text21, Line: 555},
 			{From: Symbol{"gateway.platforms.telegram", "MAX_COMMANDS_PER_SCOPE"}, Note: text49, Evidence: text71, Source: text21, Line: 556},
-			{From: Symbol{"gateway.platforms.telegram", "_is_table_row"}, To: Symbol{"gateway.platforms.helpers", "is_table_row"}, Manual: true, Note: text72, Evidence: text73, Source: text21, Line: 557},
-			{From: Symbol{"gateway.platforms.telegram", "_prefix_within_utf16_limit"}, To: Symbol{"gateway.platforms.base", "_prefix_within_utf16_limit"}, Evidence: text74, Source: text21, Line: 558},
-			{From: Symbol{"gateway.platforms.telegram", "_render_table_block_for_telegram"}, To: Symbol{"gateway.platforms.helpers", "_render_table_block"}, Manual: true, Note: text75, Evidence: text76, Source: text21, Line: 559},
-			{From: Symbol{"gateway.platforms.telegram", "_split_markdown_table_row"}, To: Symbol{"gateway.platforms.helpers", "split_markdown_table_row"}, Manual: true, Note: text72, Evidence: text73, Source: text21, Line: 560},
+			{From: Symbol{"gateway.platforms.telegram", "_is_table_row"}, To: Symbol{"gateway.platforms.helpers", "is_table_row"}, Evidence: text41, Source: text21, Line: 557},
+			{From: Symbol{"gateway.platforms.telegram", "_prefix_within_utf16_limit"}, To: Symbol{"gateway.platforms.base", "_prefix_within_utf16_limit"}, Evidence: text72, Source: text21, Line: 558},
+			{From: Symbol{"gateway.platforms.telegram", "_render_table_block_for_telegram"}, To: Symbol{"gateway.platforms.helpers", "_render_table_block"}, Manual: true, Note: text73, Evidence: text74, Source: text21, Line: 559},
+			{From: Symbol{"gateway.platforms.telegram", "_split_markdown_table_row"}, To: Symbol{"gateway.platforms.helpers", "split_markdown_table_row"}, Manual: true, Note: text75, Evidence: text76, Source: text21, Line: 560},
 			{From: Symbol{"gateway.platforms.telegram_network", ""}, To: Symbol{"plugins.platforms.telegram.telegram_network", ""}, Evidence: text77, Source: text21, Line: 561},
 			{From: Symbol{"gateway.platforms.telegram_network", "_SEED_FALLBACK_IPS"}, Note: text49, Evidence: text71, Source: text21, Line: 562},
 			{From: Symbol{"gateway.platforms.wecom", ""}, To: Symbol{"plugins.platforms.wecom.adapter", ""}, Evidence: text78, Source: text21, Line: 563},
@@ -2542,11 +2542,11 @@ const (
 	text69  = "v0.8.0 to v0.20.3: body 83% alike"
 	text70  = "v0.17.0 to v0.20.3: 12 of its 16 names are there, with 89% of their code"
 	text71  = "v0.17.0 to v0.20.3: no forwarder and no similar body"
-	text72  = "a shared helper took its place; check that it does what you need"
-	text73  = "v0.17.0 to v0.20.3: gone from the adapter; the target is model-labelled"
-	text74  = "v0.13.0 to v0.20.3: re-export of gateway.platforms.base._prefix_within_utf16_limit in the old version"
-	text75  = "its name and body both changed; check that it is the same thing"
-	text76  = "v0.17.0 to v0.20.3: body 95% alike"
+	text72  = "v0.13.0 to v0.20.3: re-export of gateway.platforms.base._prefix_within_utf16_limit in the old version"
+	text73  = "its name and body both changed; check that it is the same thing"
+	text74  = "v0.17.0 to v0.20.3: body 95% alike"
+	text75  = "a shared helper took its place; check that it does what you need"
+	text76  = "v0.17.0 to v0.20.3: gone from the adapter; the target is model-labelled"
 	text77  = "v0.17.0 to v0.20.3: 12 of its 13 names are there, 7 known by body or forwarder"
 	text78  = "v0.17.0 to v0.20.3: 40 of its 40 names are there, with 99% of their code"
 	text79  = "v0.17.0 to v0.20.3: 10 of its 10 names are there, with 98% of their code"
