@@ -33,10 +33,17 @@ func (c *collector) text(n python.Node) {
 	value, _ := n.StringValue()
 	if file, ok := strings.CutSuffix(value, ".py"); ok {
 		c.sourcePath(n, file)
-	} else if path := strings.Replace(value, ":", ".", 1); c.owned(path) && !c.spoken[n] && pyflow.IsDottedName(path) {
+	} else if path := strings.Replace(value, ":", ".", 1); c.owned(path) && !c.spoken[n] && !namesLogger(n) && pyflow.IsDottedName(path) {
 		c.dotted(Ref{Form: InString, Node: n}, path)
 		c.pair(path, n.Next())
 	}
+}
+
+// namesLogger reports whether a string is the name of a logger, which only looks like a module's.
+func namesLogger(n python.Node) bool {
+	user := n.Parent()
+	return user.Kind() == python.Call && (user.First().Name() == "getLogger" || user.First().Name() == "assertLogs") ||
+		user.Kind() == python.Keyword && user.Name() == "logger"
 }
 
 // pair lists a name that follows its module in a call or a table, as in ("a.b", "name").

@@ -114,7 +114,7 @@ func (r *Resolver) fromManifests(sym manifest.Symbol) Verdict {
 		move, ok = r.Lookup(manifest.Symbol{Module: sym.String()}) // "from package import module"
 	} else if ok && sym.Name != "" {
 		if whole, moved := r.Lookup(manifest.Symbol{Module: sym.Module}); moved && follows(move, whole) {
-			return Verdict{Status: WithModule}
+			return r.withModule(sym)
 		}
 	}
 	switch root, _, _ := strings.Cut(sym.Module, "."); {
@@ -126,6 +126,14 @@ func (r *Resolver) fromManifests(sym manifest.Symbol) Verdict {
 		return Verdict{Status: Unchecked}
 	}
 	return Verdict{}
+}
+
+// withModule judges a name that goes with its module. Without a host, a private one is as unchecked there as anywhere.
+func (r *Resolver) withModule(sym manifest.Symbol) Verdict {
+	if root, _, _ := strings.Cut(sym.Module, "."); r.host == nil && r.Private(root) && endsPrivate(sym) && !r.Listed(sym) {
+		return Verdict{Status: Unchecked}
+	}
+	return Verdict{Status: WithModule}
 }
 
 // endsPrivate reports whether the name, or for a module its last component, is private.
