@@ -158,7 +158,7 @@ func (in *installation) stepsAfterCheck(total *report.Report) []report.Step {
 			report.Step{Lead: "Rewrite what is certain, in every profile and with a backup:", Command: in.fixCommand(nil, "--installed")},
 			report.Step{Lead: restartStep})
 	}
-	steps = append(steps, byHandStep(total)...)
+	steps = append(steps, in.stepsForTheRest()...)
 	if others, _ := home.Profiles(in.homes[0].Root); total.Fix == nil && len(others) > 1 { // a hint only
 		var names []string
 		for _, h := range others {
@@ -182,14 +182,32 @@ func (in *installation) stepsAfterFix(total *report.Report, failed bool) []repor
 			report.Step{Lead: authorStep + ". This prints it, in a fresh copy of the plugin's source:", Command: in.fixCommand(nil, "--diff")},
 			report.Step{Lead: "To take the fix back:", Command: undoCommand([]string{in.homes[0].Root})})
 	}
-	return append(steps, byHandStep(total)...)
+	return append(steps, in.stepsForTheRest()...)
 }
 
-func byHandStep(total *report.Report) []report.Step {
-	if !slices.ContainsFunc(total.Findings, func(f finding.Finding) bool { return f.Severity == finding.Error && !f.Fixable }) {
-		return nil
+// stepsForTheRest suggests what to do about the errors that this fix does not rewrite.
+func (in *installation) stepsForTheRest() []report.Step {
+	var early, byHand bool
+	for i, p := range in.Plugins {
+		for _, f := range in.reports[i].Findings {
+			switch {
+			case f.Severity != finding.Error || f.Fixable:
+			case in.opts.Mode != pymoves.KeepOld && strings.Contains(f.Reason+f.Advice, "--keep-old") && p.Loss(f) == installed.OnUpgrade:
+				early = true
+			default:
+				byHand = true
+			}
+		}
 	}
-	return []report.Step{{Lead: "Some errors cannot be rewritten. Look for a newer version of the plugin, follow the advice above, or send this report to its author."}}
+	var steps []report.Step
+	if early {
+		command := slices.Insert(in.flags.command("fix", nil), 2, "--installed", "--keep-old")
+		steps = append(steps, report.Step{Lead: "Before you update Hermes, make the plugins work with both versions:", Command: command})
+	}
+	if byHand {
+		steps = append(steps, report.Step{Lead: "Some errors cannot be rewritten. Look for a newer version of the plugin, follow the advice above, or send this report to its author."})
+	}
+	return steps
 }
 
 func isFixable(f finding.Finding) bool { return f.Fixable }

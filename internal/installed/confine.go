@@ -25,14 +25,14 @@ func (p *Plugin) confine(c *checkout.Checkout) {
 	p.Rewrites = slices.DeleteFunc(p.Rewrites, func(rw engine.Rewrite) bool { return foreign(rw.File) })
 
 	for i := range p.Findings {
-		if f := &p.Findings[i]; f.Fixable {
-			if f.Reason, f.Advice = p.refusal(p.path(f.File), c, f.Advice); f.Reason != "" {
-				f.Fixable = false
+		if f := &p.Findings[i]; f.Fixable || f.Reason != "" {
+			if reason, advice := p.refusal(p.path(f.File), c); reason != "" {
+				f.Fixable, f.Reason, f.Advice = false, reason, advice
 			}
 		}
 	}
 	p.Rewrites = slices.DeleteFunc(p.Rewrites, func(rw engine.Rewrite) bool {
-		reason, _ := p.refusal(rw.Path, c, "")
+		reason, _ := p.refusal(rw.Path, c)
 		return reason != ""
 	})
 	for i := range p.Rewrites {
@@ -45,8 +45,8 @@ func (p *Plugin) confine(c *checkout.Checkout) {
 }
 
 // refusal says why the file at a real path must not be written, and what to do
-// instead. If it may be, there is no reason and the advice stays.
-func (p *Plugin) refusal(path string, c *checkout.Checkout, advice string) (string, string) {
+// instead. If it may be, both are "".
+func (p *Plugin) refusal(path string, c *checkout.Checkout) (reason, advice string) {
 	switch {
 	case isHermes(path, c):
 		return "the file is part of Hermes itself", "update Hermes"
@@ -54,7 +54,7 @@ func (p *Plugin) refusal(path string, c *checkout.Checkout, advice string) (stri
 		return "the file is a link into the installer's cache, which other environments share",
 			"reinstall " + p.Package.Distribution + " with UV_LINK_MODE=copy, then fix again"
 	}
-	return "", advice
+	return "", ""
 }
 
 // isHermes reports whether the file at a real path is in a checkout, and not in an
