@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/checkout"
@@ -63,22 +65,36 @@ func (h hostFlag) open(paths []string, moves *manifest.Set) (*resolve.Host, erro
 	if err != nil {
 		return nil, fmt.Errorf("--host: %w", err)
 	}
-	host := &resolve.Host{Tree: surface.OpenPython(dir), Version: found.Version, Split: found.Split, Window: found.Window}
-	roots, owned := host.Tree.Roots(), moves.For(manifest.Python)
-	known := 0
-	for _, root := range roots {
-		if owned.Owns(root) {
-			known++
-		}
-		host.Hermes = host.Hermes || root == "hermes_cli"
-	}
+	owned := moves.For(manifest.Python)
+	tree := treeWith(owned, dir, filepath.Join(dir, "src"))
 	// With the wrong folder, nothing would be found in it and nothing would be checked against it.
-	if len(roots) == 0 || known == 0 && !owned.Empty() {
+	if tree == nil {
 		return nil, fmt.Errorf("--host: %s has none of the packages that the manifests speak of; name the folder that holds them, or use --host none", found.Dir)
 	}
+	host := &resolve.Host{Tree: tree, Version: found.Version, Split: found.Split, Window: found.Window}
+	host.Hermes = slices.Contains(tree.Roots(), "hermes_cli")
 	host.Name = displayPath(dir)
 	if host.Hermes {
 		host.Name = strings.TrimSpace("Hermes " + found.Version)
 	}
 	return host, nil
+}
+
+// treeWith returns the first of some folders that has a package which the manifests move names from or to, or nil.
+func treeWith(moves *manifest.Index, dirs ...string) *surface.Python {
+	spokenOf := func(root string) bool {
+		return moves.Owns(root) || slices.ContainsFunc(moves.Rows(), func(m manifest.Move) bool {
+			from, _, _ := strings.Cut(m.From.Module, ".")
+			to, _, _ := strings.Cut(m.To.Module, ".")
+			return to == root && !moves.Private(from) // a manifest with "roots" has said which are its own
+		})
+	}
+	for _, dir := range dirs {
+		tree := surface.OpenPython(dir)
+		tree.Claims = moves.Owns
+		if roots := tree.Roots(); slices.ContainsFunc(roots, spokenOf) || moves.Empty() && len(roots) > 0 {
+			return tree
+		}
+	}
+	return nil
 }

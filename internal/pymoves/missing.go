@@ -10,6 +10,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
 
 // missing records refs[i], which the host lacks and no manifest knows, unless the code provides for that.
@@ -31,6 +32,8 @@ func (p *pass) missing(refs []pyref.Ref, i int, verdict resolve.Verdict) {
 		return
 	case len(verdict.Candidates) == 0 && verdict.To.IsZero() && p.created[ref.Symbol]:
 		return // the plugin's own mark on a module
+	case verdict.To.IsZero() && (p.inIdleHandler(refs, i) || p.behindProbe(refs, i) || p.probeHasOtherArm(refs, i)):
+		return
 	case p.providedHere(ref.Symbol):
 		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note).Advice =
 			"the host lacks it, but this project has a module or a stand-in of that name"
@@ -56,9 +59,8 @@ func (p *pass) providedHere(sym manifest.Symbol) bool {
 
 // alternatives returns what nearby code gets, and the host has, that could stand in for refs[i].
 func (p *pass) alternatives(refs []pyref.Ref, i int) (found []manifest.Symbol) {
-	const nearby = 24
 	ref := refs[i]
-	for _, other := range refs[max(i-nearby, 0):min(i+nearby, len(refs))] {
+	for _, other := range near(refs, i) {
 		sameVariable := ref.Node.Kind() == python.Alias && other.Node.Kind() == python.Alias && ref.Node.Symbol() == other.Node.Symbol()
 		// A missing module stands for a name in "from package import module" too.
 		alike := other.Symbol.Name == ref.Symbol.Name && (ref.Symbol.Name != "" || other.Form == ref.Form) || sameVariable ||
@@ -66,11 +68,93 @@ func (p *pass) alternatives(refs []pyref.Ref, i int) (found []manifest.Symbol) {
 		if !alike || other.Symbol == ref.Symbol || slices.Contains(found, other.Symbol) {
 			continue
 		}
-		if v := p.resolver.Resolve(other.Symbol); v.Status == resolve.Fine || v.Status == resolve.Unchecked || v.Upcoming {
+		if p.works(other.Symbol) {
 			found = append(found, other.Symbol)
 		}
 	}
 	return found
+}
+
+// near returns the references around refs[i], so that judging one costs the same in a file of any size.
+func near(refs []pyref.Ref, i int) []pyref.Ref {
+	const reach = 24
+	return refs[max(i-reach, 0):min(i+reach, len(refs))]
+}
+
+// works reports whether nothing says that a symbol fails on the host today.
+func (p *pass) works(sym manifest.Symbol) bool {
+	v := p.resolver.Resolve(sym)
+	return v.Status == resolve.Fine || v.Status == resolve.Unchecked || v.Upcoming
+}
+
+// inIdleHandler reports whether refs[i] is the fallback for imports that all succeed on this host.
+func (p *pass) inIdleHandler(refs []pyref.Ref, i int) bool {
+	succeeds := func(alias python.Node) bool {
+		return slices.ContainsFunc(near(refs, i), func(r pyref.Ref) bool {
+			return r.Node == alias && p.resolver.Host().Tree.Lookup(r.Symbol).Presence >= surface.Leaving
+		})
+	}
+	handler := refs[i].Node
+	for !handler.IsNil() && handler.Kind() != python.Handler && handler.Kind() != python.FunctionDef {
+		handler = handler.Parent()
+	}
+	if handler.Kind() != python.Handler {
+		return false
+	}
+	for stmt := range handler.Parent().First().Children() {
+		if stmt.Kind() != python.Import && stmt.Kind() != python.ImportFrom {
+			return false
+		}
+		for alias := range stmt.Children() {
+			if alias.Kind() == python.Alias && !succeeds(alias) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// probed returns the "if" whose whole test is a probe, or nothing.
+func probed(probe pyref.Ref) python.Node {
+	test := probe.Node
+	if up := test.Parent(); up.Kind() == python.Compare && strings.HasSuffix(up.Text(), " is not None") {
+		test = up
+	}
+	if branch := test.Parent(); probe.Soft && !probe.Patch && branch.Kind() == python.If && branch.First() == test &&
+		(probe.Node.First().Name() == "hasattr" || probe.Node.First().Name() == "find_spec") {
+		return branch
+	}
+	return python.Node{}
+}
+
+// guards reports whether use runs only if probe has found the same name, or its module.
+func guards(probe, use pyref.Ref) bool {
+	branch := probed(probe)
+	return !branch.IsNil() && branch.Child(1).Contains(use.Node) && strings.HasPrefix(use.Symbol.String()+".", probe.Symbol.String()+".")
+}
+
+// behindProbe reports whether refs[i] never runs because a probe for it fails, which is judged in its place.
+func (p *pass) behindProbe(refs []pyref.Ref, i int) bool {
+	return slices.ContainsFunc(near(refs, i), func(probe pyref.Ref) bool {
+		return guards(probe, refs[i]) && !p.works(probe.Symbol)
+	})
+}
+
+// probeHasOtherArm reports whether refs[i] is a probe whose other arm gets, from a place that works, all that it guards.
+func (p *pass) probeHasOtherArm(refs []pyref.Ref, i int) bool {
+	branch, uses := probed(refs[i]), 0
+	for _, use := range near(refs, i) {
+		if !guards(refs[i], use) || use.Symbol.Name == "" {
+			continue
+		}
+		uses++
+		if !slices.ContainsFunc(near(refs, i), func(other pyref.Ref) bool {
+			return branch.Contains(other.Node) && other.Start >= branch.Child(1).End() && other.Symbol.Name == use.Symbol.Name && p.works(other.Symbol)
+		}) {
+			return false
+		}
+	}
+	return uses > 0
 }
 
 // isNewHome reports whether a manifest moves old to sym, or into the module that sym is.

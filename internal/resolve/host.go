@@ -38,9 +38,17 @@ func (r *Resolver) Owns(root string) bool { return r.Index.Owns(root) || r.hostR
 func (r *Resolver) RefusesLiterals() bool { return r.host != nil && r.host.Window }
 
 func (r *Resolver) onHost(sym manifest.Symbol) bool {
+	if root := rootOf(sym); r.hostRoots[root] || r.Private(root) && r.host.Hermes {
+		return true
+	}
+	// A second manifest may be about a library that this host knows nothing of, or about its former name.
+	move, ok := r.Lookup(sym)
+	return ok && r.hostRoots[rootOf(move.To)]
+}
+
+func rootOf(sym manifest.Symbol) string {
 	root, _, _ := strings.Cut(sym.Module, ".")
-	// A second manifest may be about a library that this host knows nothing of.
-	return r.hostRoots[root] || r.Private(root) && r.host.Hermes
+	return root
 }
 
 // checkHost corrects what the manifests say about a symbol by what the host has.
@@ -70,7 +78,7 @@ func (r *Resolver) unlisted(sym manifest.Symbol, v Verdict) Verdict {
 	switch answer := r.host.Tree.Lookup(sym); {
 	case answer.Presence == surface.Present:
 		return Verdict{}
-	case answer.Presence == surface.Unknown:
+	case answer.Presence == surface.Unknown, answer.Presence == surface.Missing && r.inOtherPortion(sym):
 		return Verdict{Status: Unchecked, Basis: basis}
 	case answer.Presence == surface.Leaving:
 		move := manifest.Move{From: sym, To: answer.From}
@@ -80,7 +88,10 @@ func (r *Resolver) unlisted(sym manifest.Symbol, v Verdict) Verdict {
 		// The layer's own tables send some names to unrelated objects, and its imports may lack their submodule.
 		move.Manual = sym.Name == "logger" || move.To.Name == "" && !r.onHost(move.To)
 		return r.followTarget(Verdict{Status: Moved, Move: move, Basis: basis, Upcoming: true})
-	case answer.NoModule && sym.Name != "" && r.isObject(sym.Module):
+	case answer.NoModule && sym.Name != "" && r.asObject(sym.Module) != surface.Missing:
+		if r.asObject(sym.Module) == surface.Unknown {
+			return Verdict{Status: Unchecked, Basis: basis} // it may as well be a module that is gone
+		}
 		if v.Status == Unchecked {
 			return v // what a class or an instance has cannot be read off the tree
 		}
@@ -92,14 +103,25 @@ func (r *Resolver) unlisted(sym manifest.Symbol, v Verdict) Verdict {
 	}
 }
 
-// isObject reports whether a dotted path leads through a name that a module binds, rather than to a module.
-func (r *Resolver) isObject(path string) bool {
+// asObject says whether a dotted path leads through a name that a module binds, rather than to a module.
+func (r *Resolver) asObject(path string) surface.Presence {
 	dot := strings.LastIndexByte(path, '.')
 	if dot < 0 {
-		return false
+		return surface.Missing
 	}
 	answer := r.host.Tree.Lookup(manifest.Symbol{Module: path[:dot], Name: path[dot+1:]})
-	return answer.Presence != surface.Missing || answer.NoModule && r.isObject(path[:dot])
+	if answer.NoModule {
+		return r.asObject(path[:dot])
+	}
+	return answer.Presence
+}
+
+// inOtherPortion reports whether another distribution may supply a symbol, as its share of a library's namespace package.
+func (r *Resolver) inOtherPortion(sym manifest.Symbol) bool {
+	root, rest, _ := strings.Cut(sym.String(), ".")
+	portion, _, _ := strings.Cut(rest, ".")
+	top := r.host.Tree.Module(root)
+	return !r.host.Hermes && top != nil && top.File == "" && r.host.Tree.Module(root+"."+portion) == nil
 }
 
 // listed judges a symbol that a manifest says has moved or gone.
@@ -119,7 +141,7 @@ func (r *Resolver) listed(v Verdict) Verdict {
 		return v
 	}
 
-	arrived := !r.onHost(v.To) || host.Tree.Lookup(v.To).Presence != surface.Missing
+	arrived := !r.onHost(v.To) && !r.renames(v.From, v.To) || host.Tree.Lookup(v.To).Presence != surface.Missing
 	switch {
 	case old == surface.Present && ofHermes && !host.Split, (old == surface.Present || old == surface.Unknown && !host.Split) && !arrived:
 		v.Upcoming, v.OnlyKeepOld = true, true
@@ -134,6 +156,12 @@ func (r *Resolver) listed(v Verdict) Verdict {
 		}
 	}
 	return r.followTarget(v)
+}
+
+// renames reports whether a move is part of a top-level package's change of name, so its target is no other project's.
+func (r *Resolver) renames(from, to manifest.Symbol) bool {
+	whole, ok := r.Lookup(manifest.Symbol{Module: rootOf(from)})
+	return ok && whole.To.Module == rootOf(to)
 }
 
 // followTarget checks the new home on the host, and follows it if it has moved again.

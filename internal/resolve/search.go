@@ -18,7 +18,7 @@ func (r *Resolver) search(sym, last manifest.Symbol) Verdict {
 		return v
 	}
 	v.Candidates = r.candidates(last)
-	if len(v.Candidates) == 1 && v.Candidates[0].Name != "" {
+	if len(v.Candidates) == 1 && v.Candidates[0].Name != "" && !eachModuleHasItsOwn(last.Name) {
 		switch only := v.Candidates[0]; {
 		case r.splitFrom(only.Module, last.Module):
 			v.To, v.Evidence = only, "its one definition is in a module split from "+last.Module
@@ -30,6 +30,15 @@ func (r *Resolver) search(sym, last manifest.Symbol) Verdict {
 		v.Candidates = nil
 	}
 	return v
+}
+
+// eachModuleHasItsOwn reports whether convention gives a name to a different thing in every module.
+func eachModuleHasItsOwn(name string) bool {
+	switch strings.ToLower(strings.TrimLeft(name, "_")) {
+	case "logger", "log", "main", "register":
+		return true
+	}
+	return strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
 }
 
 // hadSameBody reports whether the host's history has, at the old path, the definition that is now at the new.
@@ -55,6 +64,9 @@ func (r *Resolver) candidates(sym manifest.Symbol) []manifest.Symbol {
 		for _, module := range r.host.Tree.ModulesNamed(name) {
 			found = append(found, manifest.Symbol{Module: module})
 		}
+	}
+	for i := range found {
+		found[i].Module = r.host.Tree.SpeltLike(found[i].Module, sym.Module)
 	}
 	return found
 }

@@ -3,6 +3,7 @@
 package surface
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,6 +44,9 @@ const maxForwards = 16
 type Python struct {
 	// Dir is the folder.
 	Dir string
+	// Claims, if set before first use, says which top-level folders with no
+	// __init__.py are packages. Nothing in the tree tells them from a folder of scripts.
+	Claims func(root string) bool
 
 	reader  reader
 	folders sync.Map // folder -> map[string]bool: its entries, true for folders
@@ -81,11 +85,13 @@ func (t *Python) hasFile(dir, name string) bool {
 	return ok && !isDir
 }
 
-// Roots returns the top-level names that the tree provides, sorted: its modules and regular packages.
+// Roots returns the top-level names that the tree provides, sorted: its modules, regular packages and claimed namespace packages.
 func (t *Python) Roots() (roots []string) {
 	for name, isDir := range t.entries(t.Dir) {
 		root, isSource := strings.CutSuffix(name, ".py")
-		if !isSupport(root) && (isSource && !isDir || isDir && t.hasFile(filepath.Join(t.Dir, name), "__init__.py")) {
+		folder := filepath.Join(t.Dir, name)
+		isPackage := isDir && (t.hasFile(folder, "__init__.py") || t.Claims != nil && t.Claims(name) && t.holdsSource(folder, 0))
+		if !isSupport(root) && (isSource && !isDir || isPackage) {
 			roots = append(roots, root)
 		}
 	}
@@ -127,6 +133,23 @@ func (t *Python) aliased(path string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// SpeltLike returns a module's older path from the table of renamed modules, if
+// like is such a path too. Both work on this host, but only that one on older ones.
+func (t *Python) SpeltLike(module, like string) string {
+	if _, ok := t.aliased(like); !ok {
+		return module
+	}
+	for _, old := range slices.Sorted(maps.Keys(t.aliases())) {
+		if to := t.aliases()[old]; strings.HasPrefix(module+".", to+".") {
+			older := old + module[len(to):]
+			if back, _ := t.aliased(older); back == module {
+				return older
+			}
+		}
+	}
+	return module
 }
 
 func parentOf(path string) string { return path[:max(strings.LastIndexByte(path, '.'), 0)] }
@@ -183,7 +206,7 @@ func (t *Python) lookup(sym manifest.Symbol, depth int) Answer {
 		return t.absent(sym.Module)
 	case sym.Name == "" && m.Stub:
 		return Answer{Presence: Leaving}
-	case sym.Name == "", isModuleAttribute(sym.Name):
+	case sym.Name == "", isModuleAttribute(sym.Name), sym.Name == "__path__" && m.IsPackage:
 		return Answer{Presence: Present}
 	}
 	best := Answer{}
@@ -206,7 +229,7 @@ func (t *Python) lookup(sym manifest.Symbol, depth int) Answer {
 
 func isModuleAttribute(name string) bool {
 	switch name {
-	case "__name__", "__file__", "__doc__", "__dict__", "__path__", "__spec__", "__package__", "__loader__", "__class__", "__cached__":
+	case "__name__", "__file__", "__doc__", "__dict__", "__spec__", "__package__", "__loader__", "__class__", "__cached__":
 		return true
 	}
 	return false
