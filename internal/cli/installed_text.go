@@ -17,7 +17,9 @@ import (
 
 // describe words an installation plugin by plugin.
 func (in *installation) describe(total *report.Report, steps []report.Step) *report.Installed {
-	out := &report.Installed{Total: total, Warnings: in.Warnings, Steps: steps}
+	summary := *total
+	summary.Skipped = nil // named below by plugin, not from the working directory
+	out := &report.Installed{Total: &summary, Warnings: in.Warnings, Steps: steps}
 	for _, h := range in.homes {
 		out.Homes = append(out.Homes, h.Dir)
 	}
@@ -29,6 +31,9 @@ func (in *installation) describe(total *report.Report, steps []report.Step) *rep
 		}
 		if p.Package != nil {
 			block.Place = cmp.Or(p.Dir, p.Package.Site)
+		}
+		for _, s := range r.Skipped {
+			summary.Skipped = append(summary.Skipped, report.Skipped{Path: p.Name + "/" + p.Within(s.Path), Reason: s.Reason})
 		}
 		if r.Fix != nil {
 			block.Fixed = withinPlugin(p, r.Fix.Fixed)
