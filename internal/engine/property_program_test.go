@@ -71,7 +71,9 @@ type generator struct {
 	// editable holds the numbers of the lines that import or spell a module, which may change without a finding.
 	editable map[int]bool
 	comments []string
-	unit     string
+	// fallbacks holds the numbers of the lines that only --drop-old may change.
+	fallbacks []int
+	unit      string
 	// optional makes the program guard each import, so that it loads without a host too.
 	optional bool
 }
@@ -267,7 +269,8 @@ func (g *generator) fallback(s scope) {
 	}
 	name, homes := g.name(s, "closing"), pick(g, [2]string{"db", "storage"}, [2]string{"storage", "db"})
 	for i, header := range []string{"try:", "except ImportError:"} {
-		g.emit(s.indent+header+"\n"+s.indent+g.unit+"from acme."+homes[i]+" import "+as("closing", name), false)
+		g.emit(s.indent+header+"\n"+s.indent+g.unit+"from acme."+homes[i]+" import "+as("closing", name)+g.comment(), false)
+		g.fallbacks = append(g.fallbacks, len(g.lines)-1, len(g.lines))
 	}
 	s.visible[name] = variable{suffix: "()"}
 }

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
@@ -62,15 +63,19 @@ func checkProgram(t *rapid.T, host *testHost, m mode) bool {
 	for _, f := range result.findings {
 		t.Logf("line %d: %s", f.Line, wording(f))
 		g.editable[f.Line] = true
+		if m.fix == pymoves.KeepOld && strings.HasSuffix(g.lines[f.Line-2], ": \\") {
+			g.editable[f.Line-1] = true // the suite becomes a block, to hold a try
+		}
 		declined = declined || !f.Fixable
-		if f.Rule != finding.Moved {
+		if f.Rule != finding.Moved && (f.Rule != finding.Fallback || m.fix != pymoves.DropOld) {
 			t.Fatalf("line %d: the program has nothing but moved names", f.Line)
 		}
 	}
 	if declined {
-		for _, tree := range m.trees {
-			delete(promised, tree)
-		}
+		delete(promised, newTree)
+	}
+	for _, line := range g.fallbacks {
+		g.editable[line] = g.editable[line] || m.fix == pymoves.DropOld
 	}
 	after, rewritten := result.rewritten[file]
 	if rewritten {
@@ -79,6 +84,11 @@ func checkProgram(t *rapid.T, host *testHost, m mode) bool {
 		host.apply(t, dir, m, result.rewritten)
 	}
 	host.verify(t, dir, promised)
+	if m.fix == pymoves.KeepOld {
+		if dropped, ok := host.dropAgain(t, dir, promised)[file]; ok {
+			checkComments(t, g, before, dropped)
+		}
+	}
 	return rewritten && !declined
 }
 
@@ -101,6 +111,10 @@ func checkKept(t *rapid.T, g *generator, before, after, newline string) {
 	if len(rest) > 0 {
 		t.Fatalf("the fix added %q after the last line", rest)
 	}
+	checkComments(t, g, before, after)
+}
+
+func checkComments(t *rapid.T, g *generator, before, after string) {
 	for _, comment := range g.comments {
 		if strings.Count(after, comment) < strings.Count(before, comment) {
 			t.Fatalf("a comment is lost: %s", comment)
@@ -117,16 +131,21 @@ func FuzzPython(f *testing.F) {
 		}
 	}
 	_, moves := loadHost(f)
-	a := languages(Options{Moves: moves})[0].newAnalyzer()
+	var analyzers []analyzer
+	for _, m := range modes() {
+		analyzers = append(analyzers, languages(Options{Moves: moves, Mode: m.fix})[0].newAnalyzer())
+	}
 	f.Fuzz(func(t *testing.T, src []byte) {
-		report := a.Analyze(walk.File{Name: "a.py"}, src)
-		if len(report.Edits) == 0 {
-			return
-		}
-		after, err := rewrite.Apply(src, report.Edits)
-		must(t, err)
-		if errors := python.Parse(after).Errors; len(errors) > 0 {
-			t.Fatalf("%s in the rewrite:\n%s", errors[0].Message, after)
+		for _, a := range analyzers {
+			report := a.Analyze(walk.File{Name: "a.py"}, src)
+			if len(report.Edits) == 0 {
+				continue
+			}
+			after, err := rewrite.Apply(src, report.Edits)
+			must(t, err)
+			if errors := python.Parse(after).Errors; len(errors) > 0 {
+				t.Fatalf("%s in the rewrite:\n%s", errors[0].Message, after)
+			}
 		}
 	})
 }

@@ -14,6 +14,9 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
+	"github.com/hermes-compat/hermes-compat/internal/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
 
 // failer is what testing.T and rapid.T share.
@@ -52,14 +55,28 @@ const (
 
 // A mode is a way to run fix, and the trees on which its result must work.
 type mode struct {
-	name      string
-	golden    string // the suffix of its golden files
-	configure func(*Options)
-	trees     []string
+	name  string
+	fix   pymoves.Mode
+	trees []string
+	// host names the tree to check against, if any, and window makes that refuse literal old imports.
+	host   string
+	window bool
 }
 
 func modes() []mode {
-	return []mode{{name: "fix", golden: ".fixed", configure: func(o *Options) { o.Rewrites = true }, trees: []string{newTree}}}
+	return []mode{
+		{name: "fix", trees: []string{newTree}},
+		{name: "keep-old", fix: pymoves.KeepOld, trees: []string{newTree, oldTree}},
+		{name: "drop-old", fix: pymoves.DropOld, trees: []string{newTree}},
+	}
+}
+
+// modeOf returns the mode that the marks and golden files of an archive are for.
+func modeOf(archive string) mode {
+	if archive == "window" {
+		return mode{name: archive, fix: pymoves.KeepOld, trees: []string{newTree, oldTree}, host: bothTree, window: true}
+	}
+	return modes()[max(slices.IndexFunc(modes(), func(m mode) bool { return m.name == archive }), 0)]
 }
 
 // loadHost returns the files of the invented host, and its manifest.
@@ -166,8 +183,10 @@ type checked struct {
 // check runs the engine on dir. It fails the test if the engine had to refuse a plan.
 func (h *testHost) check(t failer, dir string, m mode) checked {
 	t.Helper()
-	opts := Options{Paths: []string{dir}, Moves: h.moves}
-	m.configure(&opts)
+	opts := Options{Paths: []string{dir}, Moves: h.moves, Mode: m.fix, Rewrites: true}
+	if m.host != "" {
+		opts.Host = &resolve.Host{Tree: surface.OpenPython(filepath.Join(h.dir, m.host)), Name: "acme", Window: m.window}
+	}
 	result, err := Check(opts)
 	must(t, err)
 	local := func(name string) string {
@@ -206,6 +225,23 @@ func (h *testHost) verify(t failer, dir string, promised map[string]behaviour) {
 			}
 		}
 	}
+}
+
+// dropAgain removes the fallbacks that --keep-old wrote in dir, tests that the plugin still works, and returns its files.
+func (h *testHost) dropAgain(t failer, dir string, promised map[string]behaviour) plugin {
+	t.Helper()
+	drop := modeOf("drop-old")
+	dropped := h.check(t, dir, drop).rewritten
+	for name, text := range dropped {
+		if strings.Contains(text, "# older Hermes") {
+			t.Fatalf("--drop-old leaves a fallback in %s:\n%s", name, text)
+		}
+	}
+	h.apply(t, dir, drop, dropped)
+	promised = maps.Clone(promised)
+	delete(promised, oldTree)
+	h.verify(t, dir, promised)
+	return dropped
 }
 
 // wording returns all that a finding tells the user.

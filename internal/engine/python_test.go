@@ -14,6 +14,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files in testdata/python/cases")
@@ -28,24 +29,32 @@ var update = flag.Bool("update", false, "rewrite the golden files in testdata/py
 // The marks are cut off before the check. FILE.fixed is what fix makes of FILE;
 // a file without one must stay as it is. A plugin that is rewritten, or has no
 // finding, is also executed, and every plugin is tried in each way of saving it.
+//
+// The archives keep-old, drop-old and window hold the marks and golden files of those modes.
+// The plugins of the others are fixed with --keep-old and --drop-old too, and judged by executing them.
 func TestPython(t *testing.T) {
 	host := startHost(t)
 	for _, path := range archivePaths(t) {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+		name := strings.TrimSuffix(filepath.Base(path), ".txtar")
+		t.Run(name, func(t *testing.T) {
 			archive, cases := readCases(t, path)
+			own := modeOf(name)
 			for _, c := range cases {
-				for _, m := range modes() {
-					t.Run(c.name+"/"+m.name, func(t *testing.T) {
-						if *update {
-							c.updateGoldens(t, host, m)
+				t.Run(c.name, func(t *testing.T) {
+					if *update {
+						c.updateGoldens(t, host, own)
+					}
+					for _, s := range savings() {
+						if !t.Run(s.name, func(t *testing.T) { c.run(t, host, own, s) }) {
+							break
 						}
-						for _, s := range savings() {
-							if !t.Run(s.name, func(t *testing.T) { c.run(t, host, m, s) }) {
-								break
-							}
+					}
+					for _, m := range modes() {
+						if own.fix == pymoves.Plain && m.fix != pymoves.Plain {
+							t.Run(m.name, func(t *testing.T) { c.runOther(t, host, m) })
 						}
-					})
-				}
+					}
+				})
 			}
 			if *update {
 				archive.Files = nil
@@ -57,6 +66,9 @@ func TestPython(t *testing.T) {
 		})
 	}
 }
+
+// golden is the suffix of a golden file.
+const golden = ".fixed"
 
 // A saving is one way to store a text in a file. Findings and rewrites must not depend on it.
 type saving struct {
@@ -131,7 +143,7 @@ func readCases(t testing.TB, path string) (archive *txtar.Archive, cases []*pyth
 			cases = append(cases, &pythonCase{name: name, marked: plugin{}, sources: plugin{}, wants: map[place][]string{}, goldens: plugin{}})
 		}
 		c := cases[len(cases)-1]
-		if slices.ContainsFunc(modes(), func(m mode) bool { return strings.HasSuffix(file, m.golden) }) {
+		if strings.HasSuffix(file, golden) {
 			c.goldens[file] = string(f.Data)
 			continue
 		}
@@ -147,13 +159,17 @@ func readCases(t testing.TB, path string) (archive *txtar.Archive, cases []*pyth
 }
 
 func (c *pythonCase) run(t *testing.T, host *testHost, m mode, s saving) {
-	dir := host.install(t, s.save(t, c.sources))
+	saved := s.save(t, c.sources)
+	if s.name == "tabs" && maps.Equal(saved, c.sources) {
+		return // with no indentation to go by, a new block gets spaces
+	}
+	dir := host.install(t, saved)
 	result := host.check(t, dir, m)
 	c.compareFindings(t, result.findings)
 
 	goldens := s.save(t, c.goldens)
 	for name := range c.sources {
-		if got, want := result.rewritten[name], goldens[name+m.golden]; got != want {
+		if got, want := result.rewritten[name], goldens[name+golden]; got != want {
 			t.Errorf("%s is rewritten to:\n%s\nwant (go test -update stores the above):\n%s", name, got, want)
 		}
 	}
@@ -162,12 +178,36 @@ func (c *pythonCase) run(t *testing.T, host *testHost, m mode, s saving) {
 	}
 
 	promised := host.promises(t, dir, m)
-	breaks := slices.ContainsFunc(result.findings, func(f finding.Finding) bool { return f.Fixable && f.Effect != finding.Types })
+	breaks := slices.ContainsFunc(result.findings, func(f finding.Finding) bool {
+		return f.Fixable && f.Severity == finding.Error && f.Effect != finding.Types && !m.window
+	})
 	if breaks && host.run(t, dir, newTree) == promised[newTree] {
 		t.Error("the original works on the new tree too, so running the rewrite would show nothing")
 	}
 	host.apply(t, dir, m, result.rewritten)
 	host.verify(t, dir, promised)
+}
+
+// runOther executes what another mode makes of a plugin that a plain fix rewrites, or finds nothing in.
+func (c *pythonCase) runOther(t *testing.T, host *testHost, m mode) {
+	dir := host.install(t, savings()[0].save(t, c.sources))
+	plain, result := host.check(t, dir, modes()[0]), host.check(t, dir, m)
+	if len(result.rewritten) == 0 || len(plain.findings) > 0 && len(plain.rewritten) == 0 {
+		return
+	}
+	promised := host.promises(t, dir, m)
+	if countDeclined(result.findings) > countDeclined(plain.findings) {
+		delete(promised, newTree)
+	}
+	host.apply(t, dir, m, result.rewritten)
+	host.verify(t, dir, promised)
+	if m.fix == pymoves.KeepOld {
+		host.dropAgain(t, dir, promised)
+	}
+}
+
+func countDeclined(findings []finding.Finding) int {
+	return len(slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Fixable }))
 }
 
 func (c *pythonCase) compareFindings(t *testing.T, findings []finding.Finding) {
@@ -199,14 +239,14 @@ func (c *pythonCase) compareFindings(t *testing.T, findings []finding.Finding) {
 }
 
 func (c *pythonCase) updateGoldens(t *testing.T, host *testHost, m mode) {
-	maps.DeleteFunc(c.goldens, func(name, _ string) bool { return strings.HasSuffix(name, m.golden) })
+	clear(c.goldens)
 	for name, text := range host.check(t, host.install(t, savings()[0].save(t, c.sources)), m).rewritten {
 		if strings.Contains(text, latin1) {
 			var err error
 			text, err = charmap.ISO8859_1.NewDecoder().String(text)
 			must(t, err)
 		}
-		c.goldens[name+m.golden] = text
+		c.goldens[name+golden] = text
 	}
 }
 
@@ -256,5 +296,56 @@ func TestPythonLinks(t *testing.T) {
 	c.compareFindings(t, result.findings)
 	if want := (plugin{"own.py": "from acme.storage import connect\n"}); !maps.Equal(result.rewritten, want) {
 		t.Errorf("rewritten: %q, want %q", result.rewritten, want)
+	}
+}
+
+// TestPythonRoundTrip tests that --keep-old and then --drop-old give what a plain fix gives.
+func TestPythonRoundTrip(t *testing.T) {
+	host := startHost(t)
+	for _, source := range []string{
+		"from acme.db import connect, tasks, fetch as f, closing  # noqa: F401\nprint(connect(), tasks(), f(), closing())\n",
+		"def f():\n    from acme.db import (\n        # why\n        connect,  # how\n\n        closing,\n    )\n    print(connect(), closing())\nf()\n",
+		"from acme import db\nprint(db.connect(), hasattr(db, 'closing'), db.tasks())\n",
+		"import runner\nimport importlib\nw = importlib.import_module('acme.watch')\nprint(runner.run(), w.arm())\n",
+		"from acme.watch import arm, status\nprint(arm(), status())\n",
+	} {
+		dir, keep := host.install(t, plugin{"__init__.py": source}), modeOf("keep-old")
+		promised, want := host.promises(t, dir, keep), host.check(t, dir, modes()[0]).rewritten
+		host.apply(t, dir, keep, host.check(t, dir, keep).rewritten)
+		if got := host.dropAgain(t, dir, promised); len(want) == 0 || !maps.Equal(got, want) {
+			t.Errorf("got %q\nwant %q", got, want)
+		}
+	}
+}
+
+// TestPythonOlderHosts tests what each mode says and does about hosts from before a move.
+func TestPythonOlderHosts(t *testing.T) {
+	const (
+		moved    = "from acme.db import connect\n"
+		fallback = "try:\n    from acme.storage import connect\nexcept ImportError:\n    from acme.db import connect\n"
+	)
+	type outcome struct{ errors, rewritten, dropsOld bool }
+	host := startHost(t)
+	for _, c := range []struct {
+		name, source string
+		mode         mode
+		want         outcome
+	}{
+		{"plain", moved, mode{}, outcome{true, true, true}},
+		{"standard library", "from acme.db import json\n", mode{}, outcome{true, true, false}},
+		{"keep", moved, mode{fix: pymoves.KeepOld}, outcome{true, true, false}},
+		{"keep on the old host", moved, mode{fix: pymoves.KeepOld, host: oldTree}, outcome{true, true, false}},
+		{"drop on the old host", fallback, mode{fix: pymoves.DropOld, host: oldTree}, outcome{}},
+		{"drop on the new host", fallback, mode{fix: pymoves.DropOld, host: newTree}, outcome{rewritten: true}},
+		{"plain in the window", fallback, mode{host: bothTree, window: true}, outcome{errors: true}},
+	} {
+		result := host.check(t, host.install(t, plugin{"a.py": c.source}), c.mode)
+		got := outcome{
+			finding.Count(result.findings, finding.Error) > 0, len(result.rewritten) > 0,
+			slices.ContainsFunc(result.findings, func(f finding.Finding) bool { return f.DropsOld }),
+		}
+		if got != c.want {
+			t.Errorf("%s: got %+v, want %+v: %+v", c.name, got, c.want, result.findings)
+		}
 	}
 }

@@ -62,8 +62,13 @@ func (l layout) guarded(text string, names []binding) string {
 		return text
 	}
 	var checks, handler []string
-	if old.needs != "" {
-		checks = []string{"if not " + hasAll(strings.Fields(old.needs), func(string) string { return names[0].variable() }) + ":", l.unit() + "raise ImportError"}
+	needs := strings.Fields(old.needs)
+	atOnce := max(len(needs), 1)
+	if l.node.Scope().Kind == python.ClassScope {
+		atOnce = 1 // a generator cannot see a class's variable
+	}
+	for some := range slices.Chunk(needs, atOnce) {
+		checks = append(checks, "if not "+hasAll(some, func(string) string { return names[0].variable() })+":", l.unit()+"raise ImportError")
 	}
 	load := func(name string) string { return `__import__("` + old.module + `", fromlist=[` + name + "])" }
 	var wanted []string
