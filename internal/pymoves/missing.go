@@ -34,6 +34,8 @@ func (p *pass) missing(refs []pyref.Ref, i int, verdict resolve.Verdict) {
 		return // the plugin's own mark on a module
 	case verdict.To.IsZero() && (p.inIdleHandler(refs, i) || p.behindProbe(refs, i) || p.probeHasOtherArm(refs, i)):
 		return
+	case verdict.Hold != "" && p.context.Effect(ref) == finding.Types:
+		return // it never runs, and names the newer home of what this host has
 	case p.providedHere(ref.Symbol):
 		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note).Advice =
 			"the host lacks it, but this project has a module or a stand-in of that name"
@@ -64,7 +66,7 @@ func (p *pass) alternatives(refs []pyref.Ref, i int) (found []manifest.Symbol) {
 		sameVariable := ref.Node.Kind() == python.Alias && other.Node.Kind() == python.Alias && ref.Node.Symbol() == other.Node.Symbol()
 		// A missing module stands for a name in "from package import module" too.
 		alike := other.Symbol.Name == ref.Symbol.Name && (ref.Symbol.Name != "" || other.Form == ref.Form) || sameVariable ||
-			other.Symbol.Name != "" && p.isNewHome(ref.Symbol, other.Symbol)
+			(other.Symbol.Name != "" || ref.Symbol.Name == "") && p.isNewHome(ref.Symbol, other.Symbol)
 		if !alike || other.Symbol == ref.Symbol || slices.Contains(found, other.Symbol) {
 			continue
 		}
@@ -84,6 +86,9 @@ func near(refs []pyref.Ref, i int) []pyref.Ref {
 // works reports whether nothing says that a symbol fails on the host today.
 func (p *pass) works(sym manifest.Symbol) bool {
 	v := p.resolver.Resolve(sym)
+	if v.Status == resolve.WithModule {
+		return p.resolver.Host().Tree.Lookup(sym).Presence != surface.Missing
+	}
 	return v.Status == resolve.Fine || v.Status == resolve.Unchecked || v.Upcoming
 }
 
