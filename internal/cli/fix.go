@@ -44,9 +44,9 @@ verified.`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			var mode pymoves.Mode
 			if keepOld {
-				mode = pymoves.KeepOld
+				mode, flags.modeFlag = pymoves.KeepOld, "--keep-old"
 			} else if dropOld {
-				mode = pymoves.DropOld
+				mode, flags.modeFlag = pymoves.DropOld, "--drop-old"
 			}
 			if installed {
 				return app.fixInstalled(&flags, args, mode, diff)

@@ -21,6 +21,8 @@ type scanFlags struct {
 	host          hostFlag
 	exclude       []string
 	listUnchecked bool
+	// modeFlag is --keep-old or --drop-old, if given: a suggested fix must repeat it.
+	modeFlag string
 }
 
 func (f *scanFlags) addTo(cmd *cobra.Command) {
@@ -35,6 +37,9 @@ func (f *scanFlags) addTo(cmd *cobra.Command) {
 // command returns the words that run verb with the same scope, for a suggestion.
 func (f *scanFlags) command(verb string, paths []string) []string {
 	words := []string{toolName, verb}
+	if verb == "fix" && f.modeFlag != "" {
+		words = append(words, f.modeFlag)
+	}
 	for _, m := range f.manifests {
 		words = append(words, "--manifest", filepath.ToSlash(m))
 	}

@@ -118,9 +118,10 @@ func (c *Context) assignedFetch(stmt python.Node) (Fetch, bool) {
 		return Fetch{}, false
 	}
 	module := c.flow.ImportCall(value)
-	fetch, ok := Fetch{Local: target.Name()}, false
+	path, ok := module.StringValue()
+	fetch := Fetch{Local: target.Name(), Symbol: manifest.Symbol{Module: path}}
 	fetch.Span, _ = LiteralSpan(module)
-	if fetch.Symbol.Module, ok = module.StringValue(); ok && !name.IsNil() {
+	if ok && !name.IsNil() {
 		fetch.Symbol.Name, ok = name.StringValue()
 		fetch.Span, _ = LiteralSpan(name)
 	}
