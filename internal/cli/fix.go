@@ -44,9 +44,9 @@ verified.`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			var mode pymoves.Mode
 			if keepOld {
-				mode, flags.modeFlag = pymoves.KeepOld, "--keep-old"
+				mode = pymoves.KeepOld
 			} else if dropOld {
-				mode, flags.modeFlag = pymoves.DropOld, "--drop-old"
+				mode = pymoves.DropOld
 			}
 			if installed {
 				return app.fixInstalled(&flags, args, mode, diff)
@@ -56,6 +56,7 @@ verified.`,
 				return err
 			}
 			opts.Rewrites, opts.Mode = true, mode
+			flags.modeFlag = map[pymoves.Mode]string{pymoves.KeepOld: "--keep-old", pymoves.DropOld: "--drop-old"}[mode]
 			result, err := app.scan(opts)
 			if err != nil {
 				return err
