@@ -189,7 +189,7 @@ func TestJSONArraysAreNeverNull(t *testing.T) {
 	if err := JSON(&b, &Report{Fix: &Fix{}}, Style{}); err != nil {
 		t.Fatal(err)
 	}
-	const want = `{"version":1,"findings":[],"fixed":[],"failed":[],"skipped":[],"manifests":[],"files":0}`
+	const want = `{"version":1,"findings":[],"fixed":[],"failed":[],"skipped":[],"manifests":[],"host":null,"files":0}`
 	if got := strings.Join(strings.Fields(b.String()), ""); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
