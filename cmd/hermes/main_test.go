@@ -1,0 +1,112 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/hermes-compat/hermes-compat/internal/cli"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in testdata/script")
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"hermes":        main,
+		"hermes-compat": func() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) },
+	})
+}
+
+// TestScripts runs both commands as a user types them. HERMES_HOME is the
+// script's folder "home". It needs python3 and go, and no network.
+func TestScripts(t *testing.T) {
+	repo, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A version manager's shim may not work from another home.
+	python := strings.TrimSpace(output(t, "python3", "-c", "import sys; print(sys.executable)"))
+	var goEnv map[string]string
+	if err := json.Unmarshal([]byte(output(t, "go", "env", "-json", "GOCACHE", "GOMODCACHE")), &goEnv); err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		UpdateScripts:       *update,
+		RequireExplicitExec: true,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "cpdir": cpdir, "expand": expand, "model": model,
+		},
+		Setup: func(env *testscript.Env) error {
+			home := t.TempDir()
+			env.Setenv("HOME", home)
+			env.Setenv("XDG_STATE_HOME", filepath.Join(home, "state"))
+			env.Setenv("HERMES_HOME", filepath.Join(env.WorkDir, "home"))
+			env.Setenv("PYTHON", python)
+			env.Setenv("PATH", env.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Dir(python))
+			env.Setenv("REPO", repo)
+			env.Setenv("GOPROXY", "off")
+			for name, value := range goEnv {
+				env.Setenv(name, value)
+			}
+			return nil
+		},
+	})
+}
+
+// The model client is large, and only a chat needs it.
+func TestOnlyHermesLinksTheModelClient(t *testing.T) {
+	if strings.Contains(output(t, "go", "list", "-deps", "../hermes-compat"), "github.com/openai/") {
+		t.Error("hermes-compat depends on the model client")
+	}
+}
+
+func output(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	text, err := exec.Command(program, args...).Output()
+	if err != nil {
+		t.Fatalf("the tests need %s: %v", program, err)
+	}
+	return string(text)
+}
+
+// exits is "exits CODE PROGRAM ARG...". Unlike "! exec", it tells 1 from 2.
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits CODE PROGRAM ARG...")
+	}
+	code := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+// cpdir is "cpdir FROM TO".
+func cpdir(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: cpdir FROM TO")
+	}
+	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
+}
+
+// expand is "expand FROM TO": it copies a file, with the script's variables filled in.
+func expand(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: expand FROM TO")
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
+}
