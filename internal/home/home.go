@@ -1,5 +1,5 @@
 // Package home knows where Hermes keeps a user's state: the root, its profiles
-// and the settings in their config.yaml. It only reads.
+// and the settings in their config.yaml, which it can edit without disturbing the rest.
 package home
 
 import (
