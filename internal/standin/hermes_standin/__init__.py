@@ -1,0 +1,26 @@
+"""Stands in for Hermes when a plugin is loaded without a checkout.
+
+Importing this package and calling install cost next to nothing: modules are
+made when a plugin asks for them.
+"""
+
+from __future__ import annotations
+
+import sys
+
+inconclusive: list[str] = []
+"""The dotted names of the placeholders that were relied on, each once, in order."""
+
+
+def install(table_path: str) -> None:
+    """Resolve imports of Hermes against the stand-in. The table comes from Go's standin.Table."""
+    from hermes_standin.finder import Finder
+
+    with open(table_path, "rb") as table:
+        sys.meta_path.insert(0, Finder(table.read()))
+
+
+def relied_on(name: str) -> None:
+    """Record that the plugin got a made-up answer where Hermes's name would have given a real one."""
+    if name not in inconclusive:
+        inconclusive.append(name)
