@@ -11,6 +11,9 @@ import sys
 inconclusive: list[str] = []
 """The dotted names of the placeholders that were relied on, each once, in order."""
 
+platforms: set[str] = set()
+"""The names given to ctx.register_platform, which gateway.config.Platform then accepts."""
+
 
 def install(table_path: str) -> None:
     """Resolve imports of Hermes against the stand-in. The table comes from Go's standin.Table."""

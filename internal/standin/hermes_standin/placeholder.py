@@ -8,8 +8,11 @@ value is recorded, and gets an answer that lets the load go on.
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator
+from typing import TypeVar
 
 from hermes_standin import relied_on
+
+_Class = TypeVar("_Class", bound=type)
 
 
 def make(name: str) -> object:
@@ -19,6 +22,17 @@ def make(name: str) -> object:
         # An except clause accepts nothing but a real exception class.
         return type(last, (Exception,), {"__module__": module, "__init_subclass__": lambda **_: relied_on(name)})
     return Placeholder(name)
+
+
+def members(names: str) -> Callable[[_Class], _Class]:
+    """Decorate a class with a placeholder for each member that Hermes's class has and ours lacks."""
+
+    def decorate(cls: _Class) -> _Class:
+        for name in names.split():
+            setattr(cls, name, Placeholder(f"{cls.__module__}.{cls.__name__}.{name}"))
+        return cls
+
+    return decorate
 
 
 def _answers(answer: Callable[[Placeholder], object]) -> Callable[..., object]:
