@@ -101,26 +101,41 @@ func (m *Memory) Store(ctx context.Context, message, reply string, history any) 
 	if m == nil {
 		return
 	}
-	previous, done := m.synced, make(chan struct{})
+	session, previous, done := m.session, m.synced, make(chan struct{})
 	m.synced = done
 	go func() {
 		defer close(done)
 		<-previous
-		ask[any](ctx, m, toolTimeout, "sync_turn", Payload{"session_id": m.session, "messages": history}, message, reply)
-		ask[any](ctx, m, prefetchTimeout, "queue_prefetch", Payload{"session_id": m.session}, message)
+		ask[any](ctx, m, toolTimeout, "sync_turn", Payload{"session_id": session, "messages": history}, message, reply)
+		ask[any](ctx, m, prefetchTimeout, "queue_prefetch", Payload{"session_id": session}, message)
 	}()
 }
 
-// End waits a little for pending turns, ends the session and shuts the provider down.
+// Reset ends the session and goes on with a new one.
+func (m *Memory) Reset(ctx context.Context, history any, session string) {
+	if m == nil {
+		return
+	}
+	m.endSession(ctx, history)
+	ask[any](ctx, m, syncGrace, "on_session_switch", Payload{"parent_session_id": m.session, "reset": true}, session)
+	m.session = session
+}
+
+// End ends the session and shuts the provider down.
 func (m *Memory) End(ctx context.Context, history any) {
 	if m == nil {
 		return
 	}
+	m.endSession(ctx, history)
+	ask[any](ctx, m, syncGrace, "shutdown", nil)
+}
+
+// endSession first waits a little for pending turns.
+func (m *Memory) endSession(ctx context.Context, history any) {
 	select {
 	case <-m.synced:
 	case <-time.After(syncGrace):
 		m.host.warn(m.plugin, "its memory provider had not stored the last turn after %s", syncGrace)
 	}
 	ask[any](ctx, m, syncGrace, "on_session_end", nil, history)
-	ask[any](ctx, m, syncGrace, "shutdown", nil)
 }

@@ -27,6 +27,8 @@ type tool struct {
 	plugin *Plugin
 	// leading goes before the arguments: a memory provider's tools share one method, which takes the name.
 	leading []any
+	// builtIn, if set, is the tool's code, and it has no plugin.
+	builtIn func(args map[string]any) ToolResult
 
 	checked atomic.Pointer[check]
 }
@@ -56,6 +58,19 @@ func (h *Host) Tools(ctx context.Context) (tools []protocol.Tool) {
 		}
 	}
 	return tools
+}
+
+// ToolsOf returns the sorted names of the tools that a plugin serves, hidden ones too.
+func (h *Host) ToolsOf(p *Plugin) (names []string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for name, t := range h.tools {
+		if t.plugin == p {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func (h *Host) available(ctx context.Context, t *tool) bool {
@@ -94,8 +109,9 @@ func (h *Host) CallTool(ctx context.Context, name string, args map[string]any, i
 	if t == nil {
 		return toolError("Unknown tool: %s", name)
 	}
-	args = coerce(args, t.Parameters)
-	payload := ids.With(Payload{"tool_name": name, "args": args, "middleware_trace": []any{}})
+	payload := ids.With(Payload{"tool_name": name})
+	args, trace := h.Rewrite(ctx, "tool_request", "args", coerce(args, t.Parameters), payload)
+	payload["args"], payload["middleware_trace"] = args, trace
 	started, status, errorType := time.Now(), "ok", any(nil)
 
 	var result ToolResult
@@ -141,6 +157,9 @@ func (h *Host) beforeTool(ctx context.Context, payload Payload, args map[string]
 }
 
 func (h *Host) execute(ctx context.Context, t *tool, args map[string]any, ids Payload) ToolResult {
+	if t.builtIn != nil {
+		return t.builtIn(args)
+	}
 	call := protocol.Call{
 		ID: t.ID, Args: append(slices.Clip(t.leading), args),
 		Kwargs: map[string]any{"task_id": ids["task_id"], "session_id": ids["session_id"], "user_task": ids["user_task"]},
