@@ -7,6 +7,7 @@ value is recorded, and gets an answer that lets the load go on.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Generator, Iterator
 from typing import TypeVar
 
@@ -93,8 +94,22 @@ class Placeholder:
     __setitem__ = __delitem__ = __exit__ = _answers(lambda _: None)
     __contains__ = __instancecheck__ = __subclasscheck__ = _answers(lambda _: False)
     __lt__ = __le__ = __gt__ = __ge__ = _answers(lambda _: False)
-    __len__ = __index__ = _answers(lambda _: 0)
-    __fspath__ = _answers(lambda self: self._standin_name)
+    # There is no __index__, or open() would take a placeholder for a file descriptor.
+    __len__ = __int__ = _answers(lambda _: 0)
+    __float__ = _answers(lambda _: 0.0)
+    # Nothing can be made at this path, so a plugin leaves no stray files.
+    __fspath__ = _answers(lambda self: os.path.join(os.devnull, self._standin_name))
+
+    def __str__(self) -> str:
+        return str(self.__fspath__())  # the text may well become a path
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, (str, int, float, tuple)):
+            relied_on(self._standin_name)
+        return self is other
+
+    def __hash__(self) -> int:
+        return id(self)
 
     def __bool__(self) -> bool:
         return True  # "if name:" asks whether the import worked
