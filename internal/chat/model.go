@@ -1,0 +1,163 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/param"
+
+	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/protocol"
+)
+
+const (
+	keyVariable = "OPENAI_API_KEY"
+	// The pause before another try doubles from firstPause, unless the server names one.
+	firstPause   = 500 * time.Millisecond
+	longestPause = 30 * time.Second
+)
+
+// object is a JSON object. Requests and messages are kept in this form because plugins read and rewrite them.
+type object = map[string]any
+
+// Model is an OpenAI-compatible endpoint. It is safe for concurrent use.
+type Model struct {
+	home.Model
+	// shownURL is BaseURL without a password.
+	shownURL string
+	service  openai.ChatCompletionService
+}
+
+// OpenModel returns the model that a home configures. There is no default
+// endpoint: a conversation goes only where the user has said.
+func OpenModel(h home.Home) (*Model, error) {
+	settings, err := h.Model()
+	if err != nil {
+		return nil, err
+	}
+	if settings.Name == "" || settings.BaseURL == "" {
+		missing := "model.default"
+		if settings.Name != "" {
+			missing = "model.base_url"
+		}
+		return nil, fmt.Errorf("%s is not set; name a model and its OpenAI-compatible endpoint in %s:\n"+
+			"  model:\n    default: NAME\n    base_url: https://HOST/v1", missing, h.ConfigFile())
+	}
+	address, err := url.Parse(settings.BaseURL)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, fmt.Errorf("%s: model.base_url is not an http or https address, such as https://HOST/v1", h.ConfigFile())
+	}
+	env, err := h.Env()
+	if err != nil {
+		return nil, err
+	}
+	// A service, not a Client, which would take more from the environment. Hooks see each try, so we retry ourselves.
+	options := []option.RequestOption{option.WithBaseURL(settings.BaseURL), option.WithMaxRetries(0)}
+	if key := cmp.Or(os.Getenv(keyVariable), env[keyVariable]); key != "" { // a local server needs none
+		options = append(options, option.WithAPIKey(key))
+	}
+	return &Model{Model: settings, shownURL: address.Redacted(), service: openai.NewChatCompletionService(options...)}, nil
+}
+
+// Complete serves a plugin's own model call, which passes no hooks.
+func (m *Model) Complete(ctx context.Context, completion protocol.Completion) (protocol.Completed, error) {
+	request := object{"model": m.Name, "messages": completion.Messages}
+	response, err := m.retry(ctx, func(int) (*openai.ChatCompletion, *failure) { return m.send(ctx, request) })
+	if err != nil {
+		return protocol.Completed{}, err
+	}
+	return protocol.Completed{Text: response.Choices[0].Message.Content, Model: cmp.Or(response.Model, m.Name)}, nil
+}
+
+// failure is why one request got no answer.
+type failure struct {
+	// reason is Hermes's word for this kind of failure.
+	reason, message string
+	// status is the HTTP status, or 0.
+	status    int
+	retryable bool
+	// retryAfter is the server's Retry-After header.
+	retryAfter string
+}
+
+// send makes one request. A response has at least one choice.
+func (m *Model) send(ctx context.Context, request object) (*openai.ChatCompletion, *failure) {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return nil, &failure{reason: "format_error", message: err.Error()}
+	}
+	if m.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, m.Timeout)
+		defer cancel()
+	}
+	var raw *http.Response
+	response, err := m.service.New(ctx, param.Override[openai.ChatCompletionNewParams](json.RawMessage(body)), option.WithResponseInto(&raw))
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, &failure{reason: "timeout", message: fmt.Sprintf("no answer within %gs (model.timeout_seconds)", m.Timeout.Seconds()), retryable: true}
+	case raw != nil && raw.StatusCode >= http.StatusBadRequest:
+		return nil, refusal(raw, err)
+	case raw == nil && err != nil:
+		if wrapped, ok := errors.AsType[*url.Error](err); ok {
+			err = wrapped.Err // without the address, which the final message has
+		}
+		return nil, &failure{reason: "timeout", message: err.Error(), retryable: true} // Hermes's word for a lost connection too
+	case err != nil || response == nil || len(response.Choices) == 0:
+		return nil, &failure{reason: "unknown", message: "its answer is no chat completion; check model.base_url", retryable: true}
+	}
+	return response, nil
+}
+
+// refusal classifies an HTTP error.
+func refusal(response *http.Response, err error) *failure {
+	f := &failure{reason: "format_error", message: response.Status, status: response.StatusCode, retryAfter: response.Header.Get("Retry-After")}
+	if detail, ok := errors.AsType[*openai.Error](err); ok && detail.Message != "" {
+		f.message += ": " + clip(detail.Message, 500)
+	}
+	switch status := f.status; {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		f.reason, f.message = "auth", f.message+"; check "+keyVariable+" in the environment or the home's .env"
+	case status == http.StatusNotFound:
+		f.reason, f.message = "model_not_found", f.message+"; check model.default and model.base_url"
+	case status == http.StatusTooManyRequests:
+		f.reason, f.retryable = "rate_limit", true
+	case status == http.StatusRequestTimeout:
+		f.reason, f.retryable = "timeout", true
+	case status >= http.StatusInternalServerError:
+		f.reason, f.retryable = "server_error", true
+	}
+	return f
+}
+
+// retry calls try, with the number of tries so far, until that succeeds or may not be repeated.
+func (m *Model) retry(ctx context.Context, try func(before int) (*openai.ChatCompletion, *failure)) (*openai.ChatCompletion, error) {
+	for tries, backoff := 1, firstPause; ; tries, backoff = tries+1, min(2*backoff, longestPause) {
+		response, failed := try(tries - 1)
+		if failed == nil {
+			return response, nil
+		}
+		if !failed.retryable || tries >= m.Tries {
+			return nil, fmt.Errorf("the model at %s failed on try %d: %s", m.shownURL, tries, failed.message)
+		}
+		pause := backoff
+		if seconds, err := strconv.ParseUint(failed.retryAfter, 10, 16); err == nil {
+			pause = min(time.Duration(seconds)*time.Second, longestPause)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(pause):
+		}
+	}
+}

@@ -1,0 +1,61 @@
+package home
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"time"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+// Model is what config.yaml says about the model of a chat.
+type Model struct {
+	// Name and BaseURL have no default.
+	Name, BaseURL string
+	// Timeout bounds one request. 0 is no bound.
+	Timeout time.Duration
+	// Tries is how often a request is sent before it has failed, and MaxTurns
+	// how many requests one message may lead to. Both are above 0.
+	Tries, MaxTurns int
+	// Warnings name the values that are ignored.
+	Warnings []string
+}
+
+// Model reads the model's settings. They are apart from [Home.Config] because only a chat needs them to be right.
+func (h Home) Model() (Model, error) {
+	var values map[string]any
+	data, err := walk.Read(h.ConfigFile(), nil, maxFileSize)
+	if err == nil {
+		values, err = pyyaml.Mapping(data)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Model{}, fmt.Errorf("%s: %w", h.ConfigFile(), err)
+	}
+	if name, ok := values["model"].(string); ok { // the short form
+		values["model"] = map[string]any{"default": name}
+	}
+	var m Model
+	top := pyyaml.NewFields(values, &m.Warnings)
+	model, agent := top.Map("model"), top.Map("agent")
+	model.NearMisses("default", "base_url", "timeout_seconds")
+	m.Name, m.BaseURL = model.Word("default"), model.Word("base_url")
+	m.Timeout = seconds(model, "timeout_seconds", 120)
+	m.Tries, m.MaxTurns = count(agent, "api_max_retries", 3), count(agent, "max_turns", 50)
+	return m, nil
+}
+
+func count(f pyyaml.Fields, key string, standard int) int {
+	text := f.Word(key)
+	if text == "" {
+		return standard
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 {
+		f.Warnf(key, "is not a count; %d is used", standard)
+		return standard
+	}
+	return max(n, 1)
+}
