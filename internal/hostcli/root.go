@@ -3,10 +3,12 @@
 package hostcli
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/chat"
 	"github.com/hermes-compat/hermes-compat/internal/cli"
 )
 
@@ -16,12 +18,17 @@ type app struct {
 	stdout, stderr io.Writer
 	// profile is the value of --profile, for home.Select.
 	profile string
+	// console prints what models and plugins say.
+	console *chat.Console
+	// exitCode is that of a signal or a plugin's command, for a command that returns nil.
+	exitCode int
 }
 
 // Main runs hermes with the arguments after the program name and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	app := &app{stdin: stdin, stdout: stdout, stderr: stderr}
-	return cli.Execute(newRootCommand(app), args, stdout, stderr)
+	app := &app{stdin: stdin, stdout: stdout, stderr: stderr, console: &chat.Console{Stdout: stdout, Stderr: stderr}}
+	code := cli.Execute(newRootCommand(app), args, stdout, stderr)
+	return cmp.Or(code, app.exitCode)
 }
 
 func newRootCommand(app *app) *cobra.Command {
@@ -29,18 +36,24 @@ func newRootCommand(app *app) *cobra.Command {
 		Use:   "hermes",
 		Short: "A minimal agent host for Hermes plugins",
 		Long: `A minimal agent host for Hermes plugins. It is part of hermes-compat, and is not
-Hermes Agent itself.
+Hermes Agent itself. A command that an enabled plugin registers runs as
+"hermes NAME ARG...".
 
 Exit codes: 0 success, 1 a plugin or tool has a problem, 2 the job could not be done.`,
 		Version: currentVersion(),
+		Args:    cobra.ArbitraryArgs,
+		RunE:    app.runPluginCommand,
 	}
+	root.Flags().SetInterspersed(false) // what follows a plugin's command is its own
 	root.SetVersionTemplate("hermes {{.Version}} (the agent host of hermes-compat)\n")
-	// A shared command has a flag of its own by this name, which then takes the value.
+	// Below "plugins", its own flag of this name takes the value.
 	root.PersistentFlags().StringVarP(&app.profile, "profile", "p", "", "use the profile `NAME` instead of the active one")
 
 	plugins := cli.Plugins(app.stdout, app.stderr)
 	plugins.Short = "List, check, enable and call plugins"
+	plugins.AddCommand(newCallCommand(app))
 	root.AddCommand(
+		newChatCommand(app),
 		plugins,
 	)
 	return root

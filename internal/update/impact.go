@@ -1,0 +1,89 @@
+package update
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/checkout"
+	"github.com/hermes-compat/hermes-compat/internal/engine"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/goplugin"
+	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/installed"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+)
+
+// An Impact is what a release means for one installed plugin.
+type Impact struct {
+	*installed.Plugin
+	// Breaks are the errors that the release brings, and Broken those that are there already.
+	Breaks, Broken []finding.Finding
+	// Unchecked are the files that could not be read or parsed.
+	Unchecked []finding.Finding
+}
+
+// Assess checks the plugins of some homes against the next release's moves, and runs none
+// of them. The checkout, which may be nil, is the one whose environment holds more plugins.
+// The warnings name faults of the homes, which may hide a plugin.
+func Assess(homes []home.Home, c *checkout.Checkout, next *manifest.Set) (impacts []Impact, warnings []string, err error) {
+	current, err := manifest.Chain(OwnManifests()...)
+	if err != nil {
+		return nil, nil, err
+	}
+	before, err := survey(homes, c, current)
+	if err != nil {
+		return nil, nil, err
+	}
+	after, err := survey(homes, c, next)
+	if err != nil {
+		return nil, nil, err
+	}
+	// A name that has moved on again is still the same break.
+	type use struct {
+		file, old string
+		line      int
+	}
+	known := map[use]bool{}
+	for _, p := range before.Plugins {
+		for _, f := range p.Findings {
+			if f.Severity == finding.Error {
+				known[use{f.File, f.Old, f.Line}] = true
+			}
+		}
+	}
+	for _, p := range after.Plugins {
+		impact := Impact{Plugin: p}
+		for _, f := range p.Findings {
+			switch {
+			case f.Severity != finding.Error || f.Effect == finding.Types: // nothing fails at run time
+			case f.Rule == finding.Unparsed:
+				impact.Unchecked = append(impact.Unchecked, f)
+			case known[use{f.File, f.Old, f.Line}]:
+				impact.Broken = append(impact.Broken, f)
+			default:
+				impact.Breaks = append(impact.Breaks, f)
+			}
+		}
+		impacts = append(impacts, impact)
+	}
+	return impacts, after.Warnings, nil
+}
+
+// survey is installed.Check, with the plugins in Go checked too.
+func survey(homes []home.Home, c *checkout.Checkout, moves *manifest.Set) (*installed.Survey, error) {
+	s, err := installed.Check(homes, c, engine.Options{Moves: moves})
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range s.Plugins {
+		if moves.For(manifest.Go).Empty() || p.Package != nil || slices.Contains(p.Languages, manifest.Go) || !goplugin.Is(p.Dir) {
+			continue
+		}
+		result, err := engine.Check(engine.Options{Paths: []string{p.Dir}, Moves: moves, RuntimeOnly: true})
+		if err != nil {
+			return nil, fmt.Errorf("plugin %s: %w", p.Name, err)
+		}
+		p.Findings = append(p.Findings, result.Findings...)
+	}
+	return s, nil
+}
