@@ -55,6 +55,9 @@ Exit codes: 0 success, 1 a plugin or tool has a problem, 2 the job could not be 
 	root.AddCommand(
 		newChatCommand(app),
 		plugins,
+		newUpdateCommand(app),
+		newManifestsCommand(app),
+		newCompatCommand(app),
 	)
 	return root
 }
