@@ -1,0 +1,148 @@
+package hostcli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/hermes-compat/hermes-compat/internal/chat"
+	"github.com/hermes-compat/hermes-compat/internal/checkout"
+	"github.com/hermes-compat/hermes-compat/internal/discover"
+	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/host"
+	"github.com/hermes-compat/hermes-compat/internal/launch"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/report"
+)
+
+// signalBase plus a signal's number is the exit code that shells expect after it.
+const signalBase = 128
+
+// installation is a home and what was found for it. Nothing has run yet.
+type installation struct {
+	*discover.Inventory
+	home     home.Home
+	checkout *checkout.Checkout
+}
+
+func (app *app) findInstallation() (*installation, error) {
+	h, err := home.Select(app.profile)
+	if err != nil {
+		return nil, err
+	}
+	found, _ := checkout.Find()
+	return &installation{Inventory: discover.Find(h, found), home: h, checkout: found}, nil
+}
+
+// withPlugins loads the enabled plugins for real, calls use, and ends them, also after a signal.
+// The model serves the plugins' own calls, and may be nil.
+func (app *app) withPlugins(in *installation, model *chat.Model, use func(context.Context, *host.Host) error) error {
+	moves, err := manifest.Chain(manifest.Defaults()...)
+	if err != nil {
+		return err
+	}
+	ctx, stop := untilSignal()
+	defer stop()
+	opts := host.Options{
+		Home: in.home, Config: in.Config, Launch: launch.New(in.checkout, moves), SetConfig: in.home.SetSetting,
+		Warn: func(plugin, message string) {
+			if ctx.Err() == nil { // after a signal every call fails, through no fault of the plugin
+				app.remark("%s: %s", plugin, message)
+			}
+		},
+	}
+	if model != nil {
+		opts.Complete = model.Complete
+	}
+	h := host.New(opts)
+	defer h.Close()
+	if h.LoadAll(ctx, in.Inventory); ctx.Err() == nil {
+		app.reportLoad(in, h)
+		err = use(ctx, h)
+	}
+	if got, ok := errors.AsType[signalled](context.Cause(ctx)); ok {
+		app.exitCode = signalBase + int(got)
+		return nil
+	}
+	return err
+}
+
+// signalled is the cause of a context that a signal ended.
+type signalled syscall.Signal
+
+func (s signalled) Error() string { return syscall.Signal(s).String() }
+
+// untilSignal returns a context that ends when the process is asked to. Plugins have process groups of
+// their own, so until stop is called no signal that can be caught may end the process and orphan them.
+func untilSignal() (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	ending, brokenPipe := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	signal.Notify(ending, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as nohup asks
+		signal.Notify(ending, syscall.SIGHUP)
+	}
+	signal.Notify(brokenPipe, syscall.SIGPIPE) // writing to a closed stdout is now an ordinary error
+	go func() {
+		select {
+		case got := <-ending:
+			number, _ := got.(syscall.Signal)
+			cancel(signalled(number))
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(ending)
+		signal.Stop(brokenPipe)
+		cancel(nil)
+	}
+}
+
+// reportLoad names each plugin that the user expects and will not get, with the reason.
+func (app *app) reportLoad(in *installation, h *host.Host) {
+	for _, warning := range in.Warnings {
+		app.remark("%s", warning)
+	}
+	for _, p := range in.Plugins {
+		wanted := slices.Contains(in.Config.Enabled, p.Key) || slices.Contains(in.Config.Enabled, p.Name)
+		if wanted && (p.State == discover.Invalid || p.State == discover.Incompatible) {
+			app.remark("%s is not loaded: %s", p.Key, p.Reason)
+		}
+	}
+	failed := false
+	for _, p := range h.Plugins() {
+		if p.Failure != nil {
+			app.remark("%s failed to load: %s", p.Key, describeFailure(p.Failure))
+			failed = true
+		}
+		for _, warning := range p.Loaded.Warnings {
+			app.remark("%s: %s", p.Key, warning)
+		}
+		if len(p.Inconclusive) > 0 {
+			app.remark("%s may not work: it uses %s, which only a real Hermes has", p.Key, p.Inconclusive[0])
+		}
+	}
+	if failed {
+		app.remark("'hermes plugins list' says more, and 'hermes plugins compat' finds imports of moved code")
+	}
+}
+
+func describeFailure(f *protocol.Failure) string {
+	text := f.Message
+	if f.Class != "" {
+		text = f.Class + ": " + text
+	}
+	if f.File != "" {
+		text = fmt.Sprintf("%s:%d: %s", f.File, f.Line, text)
+	}
+	return text
+}
+
+// remark writes one line to stderr, so that no plugin's text can pass for a line of ours.
+func (app *app) remark(format string, args ...any) {
+	app.console.Note("hermes: %s", report.Escape(fmt.Sprintf(format, args...)))
+}
