@@ -29,8 +29,9 @@ func newFixCommand(app *app) *cobra.Command {
 is backed up first, outside the project; "undo" restores it.
 
 With --verify, the changed Go packages, their tests and their importers are
-type-checked first, which runs the go command. Nothing is written unless every
-changed file was checked and there is no new error.
+type-checked first, which runs the go command. A copy of each changed Python
+plugin is loaded without and with the rewrites, which runs its code. Nothing is
+written unless every changed file was checked and there is no new error.
 
 Exit codes: 0 no error remains, 1 an error remains (with --strict, a warning
 too; with --diff, there is something to change; with --verify, a rewrite would
@@ -49,7 +50,7 @@ verified.`,
 				mode = pymoves.DropOld
 			}
 			if installed {
-				return app.fixInstalled(&flags, args, mode, diff)
+				return app.fixInstalled(&flags, args, mode, diff, verified)
 			}
 			opts, err := flags.options(args)
 			if err != nil {
@@ -64,8 +65,10 @@ verified.`,
 			r := newReport(opts, result)
 			r.Fix = &report.Fix{Preview: diff}
 			if verified {
-				if r.Fix.Verification = verify(result.Rewrites, opts.Moves); !r.Fix.Verification.Passed() {
-					return app.refuseFix(&flags, opts.Paths, r)
+				if r.Fix.Verification, err = verify(&flags.scanFlags, result.Rewrites, opts.Moves, nil); err != nil {
+					return err
+				} else if !r.Fix.Verification.Passed() {
+					return app.refuseFix(&flags, flags.command("fix", opts.Paths), r)
 				}
 			}
 			if diff {
@@ -79,9 +82,8 @@ verified.`,
 	cmd.Flags().BoolVar(&keepOld, "keep-old", false, "in Python, fall back to the old path, so that older hosts keep working")
 	cmd.Flags().BoolVar(&dropOld, "drop-old", false, "in Python, also remove the fallbacks to old paths")
 	cmd.MarkFlagsMutuallyExclusive("keep-old", "drop-old")
-	cmd.Flags().BoolVar(&verified, "verify", false, "type-check the rewritten Go code first, and write nothing if it has new errors")
+	cmd.Flags().BoolVar(&verified, "verify", false, "first type-check rewritten Go and load rewritten plugins; write nothing if they got worse")
 	cmd.Flags().BoolVar(&installed, "installed", false, "fix the plugins of every profile of your Hermes, instead of paths")
-	cmd.MarkFlagsMutuallyExclusive("installed", "verify")
 	return cmd
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/home"
 	"github.com/hermes-compat/hermes-compat/internal/installed"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pymoves"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 )
@@ -31,7 +32,7 @@ type installation struct {
 // survey checks the plugins of homes. It completes opts from the flags.
 func (app *app) survey(flags *scanFlags, homes []home.Home, opts engine.Options) (*installation, error) {
 	var err error
-	if opts.Moves, err = pythonMoves(flags.manifests); err != nil {
+	if opts.Moves, err = pluginMoves(flags.manifests); err != nil {
 		return nil, err
 	}
 	if opts.Host, err = flags.host.open(nil, opts.Moves); err != nil {
@@ -87,7 +88,7 @@ func (app *app) compatInstalled(flags *scanFlags, profile string, asJSON bool) e
 		for _, warning := range in.Warnings {
 			_, _ = fmt.Fprintln(app.stderr, "warning:", report.Escape(warning))
 		}
-		err = report.CompatJSON(app.stdout, newCompat(in.opts.Moves, in.byName()))
+		err = report.CompatJSON(app.stdout, newCompat(in.opts.Moves, manifest.Python, in.byName()))
 	} else {
 		err = report.InstalledText(app.stdout, in.describe(total, in.stepsAfterCheck(total)), flags.style(app.stdout))
 	}
@@ -101,7 +102,7 @@ func (app *app) compatInstalled(flags *scanFlags, profile string, asJSON bool) e
 }
 
 // fixInstalled is "fix --installed". All files are written in one run, so that one undo takes it back.
-func (app *app) fixInstalled(flags *checkFlags, args []string, mode pymoves.Mode, diff bool) error {
+func (app *app) fixInstalled(flags *checkFlags, args []string, mode pymoves.Mode, diff, verified bool) error {
 	if len(args) > 0 {
 		return errors.New("--installed takes no path; set HERMES_HOME to choose the installation")
 	}
@@ -113,14 +114,22 @@ func (app *app) fixInstalled(flags *checkFlags, args []string, mode pymoves.Mode
 	if err != nil {
 		return err
 	}
+	fix := &report.Fix{Preview: diff}
+	if verified {
+		if fix.Verification, err = verify(&flags.scanFlags, in.rewrites(), in.opts.Moves, in.Plugins); err != nil {
+			return err
+		} else if !fix.Verification.Passed() {
+			return app.refuseFix(flags, in.fixCommand(nil, "--installed"), in.total(fix))
+		}
+	}
 	if diff {
-		return app.previewInstalled(flags, in)
+		return app.previewInstalled(flags, in, fix)
 	}
 	for _, p := range in.Plugins {
 		p.Unshare()
 	}
 	rewrites := in.rewrites()
-	total := in.total(&report.Fix{})
+	total := in.total(fix)
 	outcome, writeErr := write(rewrites)
 	settle(total, rewrites, outcome)
 	for _, failure := range total.Fix.Failed {
@@ -162,8 +171,8 @@ func allHomes() ([]home.Home, error) {
 }
 
 // previewInstalled prints one patch for all plugins, and nothing else, on stdout.
-func (app *app) previewInstalled(flags *checkFlags, in *installation) error {
-	total, rewrites := in.total(&report.Fix{Preview: true}), in.rewrites()
+func (app *app) previewInstalled(flags *checkFlags, in *installation, fix *report.Fix) error {
+	total, rewrites := in.total(fix), in.rewrites()
 	if len(rewrites) == 0 {
 		return in.finish(app.stderr, flags, total, in.stepsAfterCheck(total))
 	}

@@ -118,6 +118,9 @@ func notesOn(p *installed.Plugin) []string {
 			notes = append(notes, note)
 		}
 	}
+	if p.Unchecked != "" {
+		add(p.Unchecked)
+	}
 	for _, warning := range p.Warnings {
 		add(filepath.Base(p.File) + ": " + warning)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/goplugin"
 	"github.com/hermes-compat/hermes-compat/internal/installed"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/report"
@@ -24,15 +25,22 @@ func newPluginsCommand(app *app) *cobra.Command {
 		Use:   "plugins",
 		Short: `Stand in for the "hermes plugins" commands`,
 	}
-	cmd.AddCommand(newCompatCommand(app))
+	profile := cmd.PersistentFlags().StringP("profile", "p", "", "use the profile `NAME` instead of the active one")
+	cmd.AddCommand(
+		newCompatCommand(app, profile),
+		newListCommand(app, profile),
+		newShowCommand(app, profile),
+		newDoctorCommand(app, profile),
+		newEnableCommand(app, profile),
+		newDisableCommand(app, profile),
+	)
 	return cmd
 }
 
-func newCompatCommand(app *app) *cobra.Command {
+func newCompatCommand(app *app, profile *string) *cobra.Command {
 	var (
-		flags   scanFlags
-		asJSON  bool
-		profile string
+		flags  scanFlags
+		asJSON bool
 	)
 	cmd := &cobra.Command{
 		Use:   "compat [PATH]",
@@ -44,6 +52,9 @@ out, and file names are relative to the plugin.
 Without PATH, check every plugin that is installed in your Hermes home, enabled
 or not, and say for each what is lost. No plugin is run.
 
+A plugin in Go is checked against the manifests for Go that --manifest or
+HERMES_COMPAT_MANIFEST names.
+
 Exit codes: 0 no hit, 1 a hit or a file that could not be checked, 2 the check
 could not be done.`,
 		Example: `  hermes-compat plugins compat
@@ -53,9 +64,9 @@ could not be done.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return app.compatInstalled(&flags, profile, asJSON)
+				return app.compatInstalled(&flags, *profile, asJSON)
 			}
-			if profile != "" {
+			if *profile != "" {
 				return errors.New("give a path or --profile, not both")
 			}
 			return app.compat(&flags, args[0], asJSON)
@@ -63,14 +74,20 @@ could not be done.`,
 	}
 	flags.addTo(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print Hermes's JSON report")
-	cmd.Flags().StringVarP(&profile, "profile", "p", "", "without PATH, check the profile `NAME` instead of the active one")
 	return cmd
 }
 
 func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
-	moves, err := pythonMoves(flags.manifests)
+	moves, err := pluginMoves(flags.manifests)
 	if err != nil {
 		return err
+	}
+	language := manifest.Python
+	if goplugin.Is(path) {
+		language = manifest.Go
+	}
+	if language == manifest.Go && moves.For(language).Empty() {
+		return fmt.Errorf("%s is a plugin in Go, and no manifest describes Go; name one with --manifest or HERMES_COMPAT_MANIFEST", path)
 	}
 	host, err := flags.host.open([]string{path}, moves)
 	if err != nil {
@@ -85,7 +102,7 @@ func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
 		return err
 	}
 	if asJSON {
-		err = report.CompatJSON(app.stdout, newCompat(moves, map[string][]finding.Finding{name: r.Findings}))
+		err = report.CompatJSON(app.stdout, newCompat(moves, language, map[string][]finding.Finding{name: r.Findings}))
 	} else {
 		r.Next = flags.nextAfterCheck(r.Findings, []string{path})
 		err = report.Text(app.stdout, r, flags.style(app.stdout))
@@ -99,8 +116,8 @@ func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
 	return nil
 }
 
-func newCompat(moves *manifest.Set, plugins map[string][]finding.Finding) *report.Compat {
-	date := removalDate(moves)
+func newCompat(moves *manifest.Set, language manifest.Language, plugins map[string][]finding.Finding) *report.Compat {
+	date := removalDate(moves, language)
 	return &report.Compat{RemovalDate: date, InEffect: date <= time.Now().Format(time.DateOnly), Plugins: plugins}
 }
 
@@ -140,24 +157,46 @@ func pluginName(folder string) (string, error) {
 	return filepath.Base(path), err
 }
 
-// pythonMoves loads the manifests that can concern a Hermes plugin.
-func pythonMoves(flag manifestFlag) (*manifest.Set, error) {
-	all, err := flag.load()
-	if err != nil {
-		return nil, err
+// pluginMoves loads the manifests that can concern a Hermes plugin: those of the flag, or
+// else of HERMES_COMPAT_MANIFEST. Unless one is for Python, the default for Python is added.
+// A default for Go never counts, as what it lists still compiles.
+func pluginMoves(flag manifestFlag) (*manifest.Set, error) {
+	names := flag
+	if len(flag) == 0 {
+		names = manifestsFromEnv()
 	}
-	python := slices.DeleteFunc(slices.Clone(all.Manifests()), func(m *manifest.Manifest) bool { return m.Language != manifest.Python })
-	if len(python) == 0 {
-		return nil, errors.New("no manifest describes Python; leave out --manifest, or name one that does")
+	var chosen []*manifest.Manifest
+	for _, name := range names {
+		m, err := manifest.Load(name)
+		if err != nil && len(flag) == 0 {
+			return nil, fmt.Errorf("HERMES_COMPAT_MANIFEST: %w", err)
+		} else if err != nil {
+			return nil, err
+		}
+		if isPython(m) || !slices.ContainsFunc(manifest.Defaults(), func(d *manifest.Manifest) bool { return d.Name == name }) {
+			chosen = append(chosen, m)
+		}
 	}
-	return manifest.Chain(python...)
+	if len(flag) > 0 && len(chosen) == 0 {
+		return nil, errors.New("no manifest describes Python or a plugin's host; leave out --manifest, or name one that does")
+	}
+	if !slices.ContainsFunc(chosen, isPython) {
+		chosen = append(slices.DeleteFunc(slices.Clone(manifest.Defaults()), func(m *manifest.Manifest) bool { return !isPython(m) }), chosen...)
+	}
+	return manifest.Chain(chosen...)
 }
 
-// removalDate returns the first day on which an old path stops working, or "" if no manifest says.
-func removalDate(moves *manifest.Set) string {
+func manifestsFromEnv() manifestFlag {
+	return slices.DeleteFunc(filepath.SplitList(os.Getenv("HERMES_COMPAT_MANIFEST")), func(name string) bool { return name == "" })
+}
+
+func isPython(m *manifest.Manifest) bool { return m.Language == manifest.Python }
+
+// removalDate returns the first day on which an old path of a language stops working, or "" if no manifest says.
+func removalDate(moves *manifest.Set, language manifest.Language) string {
 	first := ""
 	for _, m := range moves.Manifests() {
-		if m.Removal != "" && (first == "" || m.Removal < first) {
+		if m.Language == language && m.Removal != "" && (first == "" || m.Removal < first) {
 			first = m.Removal
 		}
 	}

@@ -25,11 +25,16 @@ type scanFlags struct {
 	modeFlag string
 }
 
-func (f *scanFlags) addTo(cmd *cobra.Command) {
+// addEvidenceTo adds only the flags that say what to check against.
+func (f *scanFlags) addEvidenceTo(cmd *cobra.Command) {
 	f.manifests.addTo(cmd)
 	f.host = autoHost
+	cmd.Flags().Var(&f.host, "host", "check against the Hermes in `DIR|auto|none`; auto finds the installed one")
+}
+
+func (f *scanFlags) addTo(cmd *cobra.Command) {
+	f.addEvidenceTo(cmd)
 	flags := cmd.Flags()
-	flags.Var(&f.host, "host", "check against the Hermes in `DIR|auto|none`; auto finds the installed one")
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "skip what matches `PATTERN`, written as in .gitignore (repeatable)")
 	flags.BoolVar(&f.listUnchecked, "list-unchecked", false, "list the private names and skipped paths that the summary counts")
 }

@@ -1,51 +1,120 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/diagnose"
+	"github.com/hermes-compat/hermes-compat/internal/discover"
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/goverify"
+	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/installed"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 )
 
-// verifier tries the rewrites of one language, without touching the user's files.
-type verifier struct {
-	extensions []string
-	// run adds to the verdict what it found, and each file that it could not check.
-	run func(rewrites []engine.Rewrite, moves *manifest.Set, verdict *report.Verification)
-}
-
-func verifiers() []verifier {
-	return []verifier{{[]string{".go"}, verifyGo}}
-}
-
-// verify hands each rewrite to the verifier of its language.
-func verify(rewrites []engine.Rewrite, moves *manifest.Set) *report.Verification {
+// verify tries rewrites without touching the user's files: Go by the type checker, Python by trial
+// loads. A Python file belongs to the installed plugins that hold it, or else to the folder around it.
+func verify(flags *scanFlags, rewrites []engine.Rewrite, moves *manifest.Set, plugins []*installed.Plugin) (*report.Verification, error) {
 	verdict := &report.Verification{}
-	rest := slices.Clone(rewrites)
-	for _, v := range verifiers() {
-		var own []engine.Rewrite
-		rest = slices.DeleteFunc(rest, func(rw engine.Rewrite) bool {
-			takes := slices.Contains(v.extensions, filepath.Ext(rw.File))
-			if takes {
-				own = append(own, rw)
-			}
-			return takes
-		})
-		v.run(own, moves, verdict)
+	var inGo, inPython []engine.Rewrite
+	for _, rw := range rewrites {
+		if filepath.Ext(rw.File) == ".go" {
+			inGo = append(inGo, rw)
+		} else {
+			inPython = append(inPython, rw)
+		}
 	}
-	for _, rw := range rest {
-		verdict.Unverified = append(verdict.Unverified, report.Skipped{Path: rw.File, Reason: "only Go files can be verified"})
+	verifyGo(inGo, moves, verdict)
+	if err := verifyPython(flags.host, byPlugin(inPython, plugins, verdict), moves, verdict); err != nil {
+		return nil, err
 	}
 	slices.SortFunc(verdict.Unverified, func(a, b report.Skipped) int { return strings.Compare(a.Path, b.Path) })
+	verdict.Unverified = slices.CompactFunc(verdict.Unverified, func(a, b report.Skipped) bool { return a.Path == b.Path })
 	verdict.Files = len(rewrites) - len(verdict.Unverified)
-	return verdict
+	return verdict, nil
+}
+
+// A patient is a plugin with its rewrites, and the home whose settings it is loaded with, if it has one.
+type patient struct {
+	*discover.Plugin
+	home     home.Home
+	rewrites []engine.Rewrite
+}
+
+// byPlugin groups rewrites by the plugins that hold their files. Those in none are unverified.
+func byPlugin(rewrites []engine.Rewrite, plugins []*installed.Plugin, verdict *report.Verification) []*patient {
+	var patients []*patient
+	for _, p := range plugins {
+		patients = append(patients, &patient{Plugin: p.Plugin, home: p.Uses[0].Home})
+	}
+	for _, rw := range rewrites {
+		held := false
+		for _, p := range patients[:len(plugins)] {
+			if diagnose.Holds(p.Plugin, rw.Path) { // the entry points of one package share their files
+				held, p.rewrites = true, append(p.rewrites, rw)
+			}
+		}
+		if held {
+			continue
+		}
+		around := diagnose.Enclosing(rw.Path)
+		if around == nil {
+			verdict.Unverified = append(verdict.Unverified, report.Skipped{
+				Path: rw.File, Reason: "it is in no plugin that could be loaded: no folder around it has a plugin.yaml and an __init__.py",
+			})
+		} else if i := slices.IndexFunc(patients, func(p *patient) bool { return p.Dir == around.Dir }); i >= 0 {
+			patients[i].rewrites = append(patients[i].rewrites, rw)
+		} else {
+			patients = append(patients, &patient{Plugin: around, rewrites: []engine.Rewrite{rw}})
+		}
+	}
+	return slices.DeleteFunc(patients, func(p *patient) bool { return len(p.rewrites) == 0 })
+}
+
+func verifyPython(flag hostFlag, patients []*patient, moves *manifest.Set, verdict *report.Verification) error {
+	if len(patients) == 0 {
+		return nil
+	}
+	examiner, err := newExaminer(flag, moves)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	for _, p := range patients {
+		if p.home.Dir == "" {
+			if p.home, err = home.Select(""); err != nil {
+				return err
+			}
+		}
+		examiner.Host.Home = p.home
+		examiner.Host.Config, _ = p.home.Config() // Hermes too goes on with the defaults
+		c, err := examiner.Compare(ctx, p.Plugin, p.rewrites)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil {
+			for _, rw := range p.rewrites {
+				verdict.Unverified = append(verdict.Unverified, report.Skipped{Path: rw.File, Reason: err.Error()})
+			}
+			continue
+		}
+		verdict.Loads = append(verdict.Loads, report.Load{
+			Plugin: p.Name, Before: string(c.Before.Verdict), After: string(c.After.Verdict), Against: c.After.Trial.Against, Reason: c.After.Reason,
+		})
+		if c.Worse != "" {
+			verdict.Errors = append(verdict.Errors, report.NewError{File: displayPath(c.Path), Line: max(c.Line, 1), Column: 1, Message: c.Worse})
+		} else if c.After.Trial.Failure != nil {
+			verdict.OldErrors++
+		}
+	}
+	return nil
 }
 
 func verifyGo(rewrites []engine.Rewrite, moves *manifest.Set, verdict *report.Verification) {
@@ -73,11 +142,11 @@ func changesOf(rewrites []engine.Rewrite) []rewrite.Change {
 
 // refuseFix reports rewrites that did not pass. None is written, since a
 // migration that is half done may not compile.
-func (app *app) refuseFix(flags *checkFlags, paths []string, r *report.Report) error {
+func (app *app) refuseFix(flags *checkFlags, again []string, r *report.Report) error {
 	verdict := r.Fix.Verification
 	r.Next = report.Step{
 		Lead:    "mend the cause, leave those files out with --exclude, or rewrite without --verify:",
-		Command: flags.command("fix", paths),
+		Command: again,
 	}
 	out := app.stdout
 	if r.Fix.Preview {

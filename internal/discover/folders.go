@@ -22,20 +22,33 @@ func (s *search) folders(root string, source Source) {
 		if source == Bundled && slices.Contains([]string{"context_engine", "cron_providers", "computer_use", "config_backends"}, name) {
 			continue
 		}
-		m, err := ReadManifest(dir)
-		p := &Plugin{Manifest: m, Key: m.Name, Source: source, Dir: dir}
-		if source != Bundled && isImportable(dir) && mentionsMemory(opening(filepath.Join(dir, "__init__.py"))) {
-			p.MemoryName = name
-		}
-		switch {
-		case !errors.Is(err, ErrNoManifest):
-			p.Err = err
-			s.Plugins = append(s.Plugins, p)
-		case p.MemoryName != "":
-			s.Plugins = append(s.Plugins, p)
-		case !s.category(dir, source) && source != Bundled && isImportable(dir):
-			s.warn(dir + " has no plugin.yaml, so Hermes does not take it for a plugin")
-		}
+		s.folder(dir, source)
+	}
+}
+
+// InFolder returns what Hermes would find if the absolute path dir were in a
+// user's plugins folder: one plugin, those of a category, or none. They have no State.
+func InFolder(dir string) []*Plugin {
+	s := &search{Inventory: &Inventory{}}
+	s.folder(dir, User)
+	return s.Plugins
+}
+
+// folder adds the plugin or the category in dir.
+func (s *search) folder(dir string, source Source) {
+	m, err := ReadManifest(dir)
+	p := &Plugin{Manifest: m, Key: m.Name, Source: source, Dir: dir}
+	if source != Bundled && isImportable(dir) && mentionsMemory(opening(filepath.Join(dir, "__init__.py"))) {
+		p.MemoryName = filepath.Base(dir)
+	}
+	switch {
+	case !errors.Is(err, ErrNoManifest):
+		p.Err = err
+		s.Plugins = append(s.Plugins, p)
+	case p.MemoryName != "":
+		s.Plugins = append(s.Plugins, p)
+	case !s.category(dir, source) && source != Bundled && isImportable(dir):
+		s.warn(dir + " has no plugin.yaml, so Hermes does not take it for a plugin")
 	}
 }
 

@@ -10,7 +10,10 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
-// Check analyzes every source file under the paths. It fails if a path is missing or there is nothing to check.
+// ErrNothingToCheck means that the paths hold no source of a language that the manifests describe.
+var ErrNothingToCheck = errors.New("nothing to check")
+
+// Check analyzes every source file under the paths. It fails if a path is missing, or with [ErrNothingToCheck].
 func Check(opts Options) (*Result, error) {
 	langs := languages(opts)
 	tree, err := walk.Find(opts.Paths, walkOptions(opts, langs))
@@ -66,13 +69,13 @@ func isTestFile(name string) bool {
 
 func nothingToCheck(opts Options, langs languageList, skipped []walk.Skipped) error {
 	if len(langs) == 0 {
-		return errors.New("nothing to check: the manifests list no moves; name another with --manifest")
+		return fmt.Errorf("%w: the manifests list no moves; name another with --manifest", ErrNothingToCheck)
 	}
 	next := "name a folder or file that holds some"
 	if len(skipped) > 0 {
 		next = fmt.Sprintf("%s was left out (%s); name it to check it", skipped[0].Name, skipped[0].Reason)
 	}
-	return fmt.Errorf("nothing to check: no %s source in %s; %s", langs, strings.Join(opts.Paths, ", "), next)
+	return fmt.Errorf("%w: no %s source in %s; %s", ErrNothingToCheck, langs, strings.Join(opts.Paths, ", "), next)
 }
 
 func unreadable(name string, err error) finding.Finding {

@@ -69,6 +69,8 @@ type Finding struct {
 	// Basis names what the verdict rests on, such as "manifest hermes".
 	Basis string `json:"basis,omitempty"`
 
+	// Upcoming says that the old path still works on the host, and breaks on its upgrade.
+	Upcoming bool `json:"-"`
 	// DropsOld says that the rewrite will not work on hosts from before the move.
 	DropsOld bool `json:"-"`
 	// Source is the text of the line, as UTF-8, and Width the number of

@@ -5,6 +5,7 @@ package installed
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -15,7 +16,9 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/discover"
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/goplugin"
 	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
 )
 
 // Survey is the outcome of checking the plugins of some homes.
@@ -33,6 +36,8 @@ type Plugin struct {
 	Uses []Use
 	// Result has errors and notes only: a warning breaks nothing at run time.
 	engine.Result
+	// Unchecked says what was left out for want of a manifest, or is "".
+	Unchecked string
 
 	cwd    string
 	loaded *loading // made on first use
@@ -83,6 +88,16 @@ func Check(homes []home.Home, c *checkout.Checkout, opts engine.Options) (*Surve
 	return s, nil
 }
 
+// CheckOne checks one plugin as h sees it, wherever that is from.
+func CheckOne(found *discover.Plugin, h home.Home, c *checkout.Checkout, opts engine.Options) (*Plugin, error) {
+	cwd, err := filepath.Abs(".")
+	if err != nil {
+		return nil, err
+	}
+	p := &Plugin{Plugin: found, Uses: []Use{{h, found}}, cwd: home.Resolve(cwd)}
+	return p, p.check(opts, c)
+}
+
 // unreadable is the state of a Plugin that stands for a place that could not be searched.
 const unreadable discover.State = "unreadable"
 
@@ -110,12 +125,16 @@ func (p *Plugin) check(opts engine.Options, c *checkout.Checkout) error {
 	case p.Package != nil:
 		opts.Paths = p.Package.Paths
 	}
-	if !p.Portable && (p.Package != nil || holdsPython(p.Dir)) {
+	inGo := p.Package == nil && goplugin.Is(p.Dir)
+	if inGo && opts.Moves.For(manifest.Go).Empty() {
+		p.Unchecked = "its Go code was not checked, as no manifest for Go was named with --manifest or HERMES_COMPAT_MANIFEST"
+	}
+	if !p.Portable && (p.Package != nil || inGo && p.Unchecked == "" || holdsPython(p.Dir)) {
 		result, err := engine.Check(opts)
-		if err != nil && !strings.HasPrefix(err.Error(), "nothing to check") {
+		if err != nil && !errors.Is(err, engine.ErrNothingToCheck) {
 			return err
 		} else if err != nil {
-			p.fail(p.Dir, "not checked: all of its Python files are tests, ignored or excluded", "check them by name")
+			p.fail(p.Dir, "not checked: all of its source files are tests, ignored or excluded", "check them by name")
 		} else {
 			p.Result = *result
 			p.confine(c)

@@ -18,6 +18,7 @@ type Loss string
 // The losses.
 const (
 	Dead      Loss = "dead on load"
+	NoBuild   Loss = "does not build once the old path is gone"
 	Silent    Loss = "feature silently off"
 	WhenUsed  Loss = "fails when used"
 	OnUpgrade Loss = "breaks on upgrade"
@@ -26,7 +27,7 @@ const (
 )
 
 // Losses returns every Loss, the gravest first.
-func Losses() []Loss { return []Loss{Dead, Silent, WhenUsed, OnUpgrade, Unknown, Nothing} }
+func Losses() []Loss { return []Loss{Dead, NoBuild, Silent, WhenUsed, OnUpgrade, Unknown, Nothing} }
 
 // Loss returns the cost of one of the plugin's errors. The finding's effect speaks
 // of its file; this speaks of the plugin, which may not import that file at load,
@@ -37,9 +38,11 @@ func (p *Plugin) Loss(f finding.Finding) Loss {
 		return Dead
 	case f.Rule == finding.Unparsed:
 		return Unknown
+	case filepath.Ext(f.File) == ".go":
+		return NoBuild
 	case f.Effect == finding.Types:
 		return Nothing
-	case strings.Contains(f.Message, "; it works today"):
+	case f.Upcoming:
 		return OnUpgrade
 	case f.Effect == finding.Silent:
 		return Silent

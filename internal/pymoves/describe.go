@@ -20,6 +20,7 @@ func (p *pass) describe(c *verdictAt) finding.Finding {
 	f.Fixable = c.severity == finding.Error && c.Reason == ""
 	f.Reason, f.Basis = c.Reason, c.Basis
 	f.DropsOld = f.Fixable && p.mode == Plain && p.needsOld(c)
+	f.Upcoming = c.Upcoming && !c.Literal && (c.Status == resolve.Moved || c.Status == resolve.Removed)
 	if c.Literal {
 		f.Effect = finding.Load
 	}

@@ -43,6 +43,9 @@ func InstalledText(w io.Writer, in *Installed, style Style) error {
 			broken++
 		}
 	}
+	if fix := in.Total.Fix; fix != nil && fix.Verification != nil {
+		p.verification(fix.Verification)
+	}
 	p.endBlock()
 	for _, warning := range in.Warnings {
 		p.wrapped("", "  ", p.paint(yellow, "warning:")+" "+Escape(warning))

@@ -15,6 +15,18 @@ type Verification struct {
 	OldErrors int
 	// Unverified are the changed files that could not be checked.
 	Unverified []Skipped
+	// Loads has an entry for each Python plugin that was tried.
+	Loads []Load
+}
+
+// Load is how a plugin's trial load went without and with the rewrites.
+type Load struct {
+	Plugin  string `json:"plugin"`
+	Before  string `json:"before"`
+	After   string `json:"after"`
+	Against string `json:"against,omitempty"`
+	// Reason explains After, unless that is "loaded".
+	Reason string `json:"reason,omitempty"`
 }
 
 // NewError is an error at its position in the rewritten content.
@@ -30,6 +42,13 @@ func (v *Verification) Passed() bool { return len(v.Errors) == 0 && len(v.Unveri
 
 func (p *printer) verification(v *Verification) {
 	p.endBlock()
+	for _, l := range v.Loads {
+		p.line(p.paint(bold, Escape(l.Plugin)+":"), " trial load: ", l.Before, " before, ", p.verdict(&Plugin{Load: l.After, Against: l.Against}), " after")
+		p.detail("", l.Reason)
+	}
+	if len(v.Loads) > 0 {
+		p.sentence(trialCaveat)
+	}
 	for _, e := range v.Errors {
 		position := Escape(e.File) + ":" + strconv.Itoa(e.Line) + ":" + strconv.Itoa(e.Column) + ":"
 		p.line(p.paint(bold, position), " ", p.paint(red, "after the rewrite:"), " ", Escape(e.Message))
@@ -63,5 +82,6 @@ func (j *jsonWriter) verification(v *Verification) {
 	j.value(v.OldErrors)
 	jsonArray(j, "errors", v.Errors)
 	jsonArray(j, "unverified", v.Unverified)
+	jsonArray(j, "loads", v.Loads)
 	j.raw("}")
 }

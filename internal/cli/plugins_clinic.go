@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/hermes-compat/hermes-compat/internal/diagnose"
+	"github.com/hermes-compat/hermes-compat/internal/discover"
+	"github.com/hermes-compat/hermes-compat/internal/engine"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/host"
+	"github.com/hermes-compat/hermes-compat/internal/launch"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/suggest"
+)
+
+const (
+	trialHelp = `A trial load runs the import and register of a copy of the plugin, in a
+throw-away home, against your Hermes or else a stand-in for it. It guards
+against accidents and is no sandbox: load only plugins that you would run.`
+	fixLead = "to rewrite what is certain, run:"
+)
+
+// A clinic is the plugins of one home, and the means to diagnose them.
+type clinic struct {
+	*discover.Inventory
+	*diagnose.Examiner
+}
+
+func (app *app) openClinic(flags *scanFlags, profile string) (*clinic, error) {
+	h, err := home.Select(profile)
+	if err != nil {
+		return nil, err
+	}
+	moves, err := pluginMoves(flags.manifests)
+	if err != nil {
+		return nil, err
+	}
+	app.mentionWarnings(moves.Manifests()...)
+	inventory := discover.Find(h, installedCheckout(flags.host))
+	examiner, err := newExaminer(flags.host, moves)
+	if err != nil {
+		return nil, err
+	}
+	examiner.Host.Home, examiner.Host.Config = h, inventory.Config
+	examiner.Check = engine.Options{Moves: moves}
+	examiner.Check.Host, err = flags.host.open(nil, moves)
+	return &clinic{inventory, examiner}, err
+}
+
+// newExaminer returns an examiner that launches against the Hermes of the flag, and has no home yet.
+func newExaminer(flag hostFlag, moves *manifest.Set) (*diagnose.Examiner, error) {
+	c, err := flag.checkout(nil, moves)
+	if err != nil {
+		return nil, err
+	}
+	return &diagnose.Examiner{Host: host.Options{Launch: launch.New(c, moves)}, Checkout: c}, nil
+}
+
+// interruptible returns a context that a signal ends, so that trial loads are stopped and cleared away.
+func interruptible() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+}
+
+// mentionFaults warns of what is wrong with a home as a whole.
+func (app *app) mentionFaults(inventory *discover.Inventory) {
+	warnings := slices.Clone(inventory.Warnings)
+	for _, u := range inventory.Unreadable {
+		warnings = append(warnings, fmt.Sprintf("%s may hold plugins and cannot be read: %v", u.Path, u.Err))
+	}
+	for _, warning := range warnings {
+		_, _ = fmt.Fprintln(app.stderr, "warning:", report.Escape(warning))
+	}
+}
+
+// status returns one of the three states that Hermes's list knows.
+func (c *clinic) status(p *discover.Plugin) discover.State {
+	listedIn := func(list []string) bool { return slices.Contains(list, p.Key) || slices.Contains(list, p.Name) }
+	switch {
+	case p.State == discover.Disabled || listedIn(c.Config.Disabled):
+		return discover.Disabled
+	case p.State == discover.Enabled || p.State == discover.Deferred || p.State == discover.Incompatible,
+		p.State == discover.Invalid && listedIn(c.Config.Enabled):
+		return discover.Enabled
+	}
+	return discover.NotEnabled
+}
+
+// row words a diagnosis. Its arrays are never nil.
+func (c *clinic) row(d *diagnose.Diagnosis) *report.Plugin {
+	p, failure := d.Plugin, d.Trial.Failure
+	row := &report.Plugin{
+		Name: p.Name, Status: string(c.status(p)), Version: p.Version, Description: p.Description, Source: string(p.Source),
+		Key: p.Key, Kind: string(p.Kind), Path: p.Dir, Emits: append([]string{}, p.Emits...), Listens: append([]string{}, p.Listens...),
+		Load: string(d.Verdict), Against: d.Trial.Against, Reason: d.Reason,
+		Tools: d.ToolNames(), Hooks: d.HookNames(), Others: d.Others(),
+		Findings: append([]finding.Finding{}, d.Findings...), Notes: append([]string{}, d.Notes()...),
+		Tried: d.Verdict != diagnose.NotTried,
+	}
+	row.Registered = row.Tried && d.Verdict != diagnose.Failed && failure == nil
+	if _, err := os.Stat(filepath.Join(p.Dir, ".git")); err == nil && p.Source == discover.User {
+		row.Source = "git"
+	}
+	for _, warning := range p.Warnings {
+		row.Notes = append(row.Notes, filepath.Base(p.File)+": "+warning)
+	}
+	row.File, row.Line = d.Place()
+	if d.Cause != nil {
+		row.Old, row.New = d.Cause.Old, d.Cause.New
+	}
+	if failure != nil {
+		row.Exception, row.Detail = failure.Class, failure.Detail
+	}
+	return row
+}
+
+// nextFor suggests the fix of one plugin, if there is one.
+func nextFor(flags *scanFlags, d *diagnose.Diagnosis) report.Step {
+	switch {
+	case !d.Fixable():
+		return report.Step{}
+	case d.Plugin.Package != nil:
+		return report.Step{Lead: fixLead, Command: slices.Insert(flags.command("fix", nil), 2, "--installed")}
+	}
+	// Unlike the plugins commands, a fix of a path uses just the manifests of its flags.
+	explicit := *flags
+	if len(explicit.manifests) == 0 && filepath.Ext(d.Findings[0].File) == ".go" {
+		explicit.manifests = manifestsFromEnv()
+	}
+	return report.Step{Lead: fixLead, Command: explicit.command("fix", []string{d.Plugin.Dir})}
+}
+
+// pluginNamed returns the plugin with a key, or else a name, or else a folder of that name; or nil.
+func pluginNamed(inventory *discover.Inventory, name string) (*discover.Plugin, error) {
+	for _, id := range []func(*discover.Plugin) string{
+		func(p *discover.Plugin) string { return p.Key },
+		func(p *discover.Plugin) string { return p.Name },
+		func(p *discover.Plugin) string { return filepath.Base(p.Dir) },
+	} {
+		var found *discover.Plugin
+		var keys []string
+		for _, p := range inventory.Plugins {
+			if p.State != discover.Replaced && id(p) == name {
+				found, keys = p, append(keys, p.Key)
+			}
+		}
+		if keys = slices.Compact(keys); len(keys) > 1 {
+			return nil, fmt.Errorf("%q means several plugins; name one by its key: %s", name, strings.Join(keys, ", "))
+		} else if found != nil {
+			return found, nil
+		}
+	}
+	return nil, nil
+}
+
+// notFound prints Hermes's line for an unknown name, and ends the command as Hermes does.
+func notFound(w io.Writer, inventory *discover.Inventory, name string) error {
+	text := "Plugin '" + report.Escape(name) + "' not found.\n"
+	var keys []string
+	for _, p := range inventory.Plugins {
+		keys = append(keys, p.Key)
+	}
+	if near, ok := suggest.Nearest(name, keys); ok {
+		text += "Did you mean '" + report.Escape(near) + "'?\n"
+	}
+	if _, err := io.WriteString(w, text); err != nil {
+		return written(err)
+	}
+	return errProblems
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/diagnose"
+	"github.com/hermes-compat/hermes-compat/internal/discover"
+	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/report"
+)
+
+func newDoctorCommand(app *app, profile *string) *cobra.Command {
+	var (
+		flags      scanFlags
+		ci, asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "doctor [PATH|NAME]",
+		Short: "Load one plugin, and check its manifest, registrations and imports",
+		Long: `Give the plugin in a folder (default: the current one), or an installed one, a
+trial load. Compare what it registers with its manifest, and add the findings
+of "plugins compat".
+
+` + trialHelp + `
+
+Exit codes: 0, or with --ci 1 if there is an error; 2 the job could not be done.`,
+		Example: `  hermes-compat plugins doctor my-plugin
+  hermes-compat plugins doctor --ci --host path/to/hermes-agent .`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			r, err := app.doctor(&flags, *profile, append(args, ".")[0])
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = report.IndentedJSON(app.stdout, r)
+			} else {
+				err = report.DoctorText(app.stdout, r, flags.style(app.stdout))
+			}
+			if err == nil && ci && len(r.Errors) > 0 {
+				return errProblems
+			}
+			return written(err)
+		},
+	}
+	flags.addEvidenceTo(cmd)
+	cmd.Flags().BoolVar(&ci, "ci", false, "exit 1 if there is an error")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
+	return cmd
+}
+
+func (app *app) doctor(flags *scanFlags, profile, target string) (*report.Doctor, error) {
+	c, err := app.openClinic(flags, profile)
+	if err != nil {
+		return nil, err
+	}
+	r := &report.Doctor{Path: target, Errors: []string{}, Warnings: []string{}}
+	p, err := c.target(target)
+	if err != nil {
+		r.Errors = append(r.Errors, err.Error())
+		return r, nil
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	checkup, err := c.Doctor(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	r.Path, r.Plugin, r.Next = p.Dir, c.row(checkup.Diagnosis), nextFor(flags, checkup.Diagnosis)
+	r.Plugin.Status = string(c.status(p)) // the doctor took it for enabled
+	r.Errors, r.Warnings = append(r.Errors, checkup.Errors...), append(r.Warnings, checkup.Warnings...)
+	r.OK = len(r.Errors) == 0 && checkup.Verdict == diagnose.Loaded
+	return r, nil
+}
+
+// target returns the plugin in a folder, or else the installed one of that name.
+func (c *clinic) target(target string) (*discover.Plugin, error) {
+	dir, err := filepath.Abs(target)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		p, err := pluginNamed(c.Inventory, target)
+		if p == nil && err == nil {
+			err = fmt.Errorf("target not found: '%s' is neither a folder nor an installed plugin", target)
+		}
+		return p, err
+	}
+	for _, p := range c.Plugins {
+		if p.Dir != "" && home.Resolve(p.Dir) == home.Resolve(dir) {
+			return p, nil // its category and settings count too
+		}
+	}
+	found := discover.InFolder(dir)
+	if len(found) == 0 {
+		return nil, fmt.Errorf("no valid manifest: there is no plugin.yaml in %s or directly below it; name the plugin's folder", dir)
+	}
+	if len(found) > 1 {
+		var names []string
+		for _, p := range found {
+			names = append(names, filepath.Base(p.Dir))
+		}
+		return nil, fmt.Errorf("more than one manifest in %s; name one of its folders: %s", dir, strings.Join(names, ", "))
+	}
+	return found[0], nil
+}

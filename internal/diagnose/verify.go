@@ -1,0 +1,128 @@
+package diagnose
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/discover"
+	"github.com/hermes-compat/hermes-compat/internal/engine"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/protocol"
+)
+
+// Comparison is what rewrites do to the load of a plugin.
+type Comparison struct {
+	// Before and After rest on the trials alone, so neither is Degraded.
+	Before, After *Diagnosis
+	// Worse says what the rewrites break, or is "". Path and Line say where.
+	Worse string
+	Path  string
+	Line  int
+}
+
+// Compare loads two copies of a plugin, the second with the rewrites applied.
+// An error says why the trials show nothing about them.
+func (e *Examiner) Compare(ctx context.Context, p *discover.Plugin, rewrites []engine.Rewrite) (*Comparison, error) {
+	before, err := e.tryWith(ctx, p, nil)
+	if err != nil {
+		return nil, err
+	}
+	after, err := e.tryWith(ctx, p, rewrites)
+	if err != nil {
+		return nil, err
+	}
+	c := &Comparison{Before: before, After: after, Path: rewrites[0].Path, Line: 1}
+	failure := after.Trial.Failure
+	if failure == nil {
+		if lost := lostRegistrations(before, after); len(lost) > 0 {
+			c.Worse = "the plugin no longer registers " + strings.Join(lost, ", ")
+		}
+		return c, nil
+	}
+	if failure.File != "" {
+		c.Path, c.Line = home.Resolve(filepath.Join(p.Dir, failure.File)), failure.Line
+	}
+	switch old := before.Trial.Failure; {
+	case old == nil && after.Verdict == Inconclusive:
+		return nil, fmt.Errorf("the rewritten plugin's load is inconclusive: %s", after.Reason)
+	case old == nil:
+		c.Worse = "the plugin no longer loads: " + after.Reason
+	case old.Class == failure.Class && old.Missing == failure.Missing && old.File == failure.File:
+		// The same fault as before.
+	case after.Verdict == Failed && c.onRewrittenLine(rewrites):
+		c.Worse = "the rewritten line fails: " + after.Reason
+	}
+	return c, nil
+}
+
+// onRewrittenLine reports whether the place is new text with no error left that is known to be there.
+func (c *Comparison) onRewrittenLine(rewrites []engine.Rewrite) bool {
+	i := slices.IndexFunc(rewrites, func(rw engine.Rewrite) bool { return rw.Path == c.Path })
+	if i < 0 || c.After.Trial.Failure.File == "" {
+		return false
+	}
+	known := func(f finding.Finding) bool {
+		return f.Severity == finding.Error && (f.Line == c.Line || f.Old != "" && f.Old == c.After.Trial.Failure.Missing)
+	}
+	lines := slices.Collect(bytes.Lines(rewrites[i].After))
+	return 0 < c.Line && c.Line <= len(lines) && !slices.ContainsFunc(rewrites[i].Remaining, known) &&
+		!slices.ContainsFunc(slices.Collect(bytes.Lines(rewrites[i].Before)), func(old []byte) bool { return bytes.Equal(old, lines[c.Line-1]) })
+}
+
+func lostRegistrations(before, after *Diagnosis) []string {
+	all := func(d *Diagnosis) []string {
+		names := d.Others()
+		for _, name := range d.ToolNames() {
+			names = append(names, "tool "+name)
+		}
+		for _, name := range d.HookNames() {
+			names = append(names, "hook "+name)
+		}
+		return names
+	}
+	lost := all(before)
+	for _, name := range all(after) {
+		if i := slices.Index(lost, name); i >= 0 {
+			lost = slices.Delete(lost, i, i+1)
+		}
+	}
+	return lost
+}
+
+// tryWith gives a trial load to a copy of p that has the rewrites.
+func (e *Examiner) tryWith(ctx context.Context, p *discover.Plugin, rewrites []engine.Rewrite) (*Diagnosis, error) {
+	scratch, err := os.MkdirTemp("", "hermes-verify-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	copied, err := draft(p, home.Resolve(scratch), rewrites)
+	if err != nil {
+		return nil, fmt.Errorf("the plugin could not be copied: %w", err)
+	}
+	examiner := *e
+	if p.Package != nil {
+		// An installed package is imported by name, so the copy must come first on the path.
+		examiner.Host.Launch = func(ctx context.Context, p *discover.Plugin) (*exec.Cmd, *protocol.Failure) {
+			cmd, failure := e.Host.Launch(ctx, p)
+			if failure == nil {
+				path := append([]string{scratch}, filepath.SplitList(os.Getenv("PYTHONPATH"))...)
+				cmd.Env = append(cmd.Environ(), "PYTHONPATH="+strings.Join(path, string(filepath.ListSeparator)))
+			}
+			return cmd, failure
+		}
+	}
+	d := &Diagnosis{Plugin: p, Trial: examiner.trial(ctx, copied)}
+	d.judge("")
+	if failure := d.Trial.Failure; failure != nil && neverRan(failure) {
+		return nil, fmt.Errorf("the plugin could not be tried: %s", failure.Message)
+	}
+	return d, context.Cause(ctx)
+}
