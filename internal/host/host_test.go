@@ -203,3 +203,14 @@ func TestTrialLeavesTheHomeAlone(t *testing.T) {
 		t.Error("the plugin's state reached the real home")
 	}
 }
+
+func TestTrialKeepsTheCodeThatPluginsShare(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, "sharer")
+	if err := os.WriteFile(filepath.Join(r.opts.Home.Plugins(), "shared_utils.py"), []byte("NAME = 'shared'\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if p := host.Trial(t.Context(), r.opts, r.plugin("sharer")); p.Failure != nil {
+		t.Fatalf("it failed: %+v", p.Failure)
+	}
+}

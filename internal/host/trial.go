@@ -58,8 +58,31 @@ func prepareTrial(found *discover.Plugin) (scratch, dir string, err error) {
 	if found.Package != nil || found.Source == discover.Bundled {
 		return scratch, found.Dir, nil
 	}
+	// A plugin in a category keeps its depth, since it may reach shared code by a relative path.
+	parent := filepath.Dir(found.Dir)
+	if root := filepath.Dir(parent); filepath.Base(root) == "plugins" && filepath.Base(parent) != "plugins" {
+		copyShared(root, plugins, parent)
+		plugins = filepath.Join(plugins, filepath.Base(parent))
+		if err := os.MkdirAll(plugins, 0o700); err != nil {
+			return scratch, "", err
+		}
+	}
+	copyShared(parent, plugins, found.Dir)
 	dir = filepath.Join(plugins, filepath.Base(found.Dir))
 	return scratch, dir, copyPlugin(home.Resolve(found.Dir), dir)
+}
+
+// copyShared copies the code that plugins keep beside them: Python files, and
+// folders named like _common. A plugin that needs what could not be copied says so itself.
+func copyShared(from, to, except string) {
+	entries, _ := os.ReadDir(from)
+	for _, entry := range entries {
+		name := entry.Name()
+		path := filepath.Join(from, name)
+		if path != except && name != "__pycache__" && (name[0] == '_' || filepath.Ext(name) == ".py") {
+			_ = copyPlugin(home.Resolve(path), filepath.Join(to, name))
+		}
+	}
 }
 
 func copyPlugin(from, to string) error {

@@ -15,6 +15,7 @@ import (
 
 // missing records refs[i], which the host lacks and no manifest knows, unless the code provides for that.
 func (p *pass) missing(refs []pyref.Ref, i int, verdict resolve.Verdict) {
+	refs[i].NoModule = verdict.NoModule
 	ref := refs[i]
 	switch {
 	case ref.Form == pyref.StubName, ref.Form == pyref.StubModule, ref.Form == pyref.InString:
@@ -36,7 +37,7 @@ func (p *pass) missing(refs []pyref.Ref, i int, verdict resolve.Verdict) {
 		return
 	case verdict.Hold != "" && p.context.Effect(ref) == finding.Types:
 		return // it never runs, and names the newer home of what this host has
-	case p.providedHere(ref.Symbol):
+	case p.providedHere(ref.Symbol), len(verdict.Candidates) == 0 && verdict.To.IsZero() && p.fetchedOtherwise(ref):
 		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note).Advice =
 			"the host lacks it, but this project has a module or a stand-in of that name"
 		return
@@ -47,6 +48,22 @@ func (p *pass) missing(refs []pyref.Ref, i int, verdict resolve.Verdict) {
 		}
 	}
 	p.broken(ref, verdict)
+}
+
+// fetchedOtherwise reports whether the handler of a failed import takes the same name from some other object.
+func (p *pass) fetchedOtherwise(ref pyref.Ref) bool {
+	handler := p.context.Catcher(ref.Node, ref.Raises())
+	if ref.Form != pyref.FromImport || handler.Kind() != python.Handler {
+		return false
+	}
+	return slices.ContainsFunc(ref.Node.Symbol().Bindings(), func(b python.Node) bool {
+		source := b.Parent().Last()
+		if b.Kind() == python.Alias {
+			source = b.First().Last()
+		}
+		fetches := source.Kind() == python.Attribute || b.Kind() == python.Alias && !p.Owns(pyflow.Root(pyflow.ImportedModule(b.Parent())))
+		return handler.Contains(b) && fetches && source.Name() == ref.Symbol.Name
+	})
 }
 
 // providedHere reports whether the project itself may be what supplies a symbol that the host lacks.

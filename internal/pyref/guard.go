@@ -23,9 +23,9 @@ func (r Ref) Raises() string {
 	switch {
 	case r.Node.Kind() == python.Subscript:
 		return "KeyError"
-	case r.Form == FromImport:
+	case r.Form == FromImport && !r.NoModule:
 		return "ImportError"
-	case r.Form == ImportModule, r.Form == NamedModule:
+	case r.Form == FromImport, r.Form == ImportModule, r.Form == NamedModule:
 		return "ModuleNotFoundError"
 	case r.Form == StarName && r.Node.Kind() == python.Name:
 		return "NameError"

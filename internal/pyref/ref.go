@@ -52,6 +52,8 @@ type Ref struct {
 	Patch bool
 	// Soft marks a form that does not raise when the name is absent.
 	Soft bool
+	// NoModule may be set by whoever finds that the name's module is gone too, which changes the exception.
+	NoModule bool
 
 	quoted *quoted
 }
