@@ -14,7 +14,7 @@ type Memory struct {
 	Name string
 	// Available returns why the provider cannot be used, or nil.
 	Available func(context.Context) error
-	// Start and End frame a conversation.
+	// Start and End frame each conversation.
 	Start, End func(ctx context.Context, sessionID string) error
 	// Prompt returns a block for the system prompt.
 	Prompt func(context.Context) (string, error)
@@ -81,15 +81,17 @@ func (h *Host) addAvailability(available func(context.Context) error) {
 // addSession remembers the session's id, which the host does not repeat at its end.
 func (h *Host) addSession(m Memory) {
 	var session string // guarded by h.mu
-	h.addMethod("initialize", func(ctx context.Context, c call) (any, error) {
+	start := func(ctx context.Context, id string) (any, error) {
 		h.mu.Lock()
-		session = c.sessionID()
+		session = id
 		h.mu.Unlock()
 		if m.Start == nil {
 			return nil, nil
 		}
-		return nil, m.Start(ctx, c.sessionID())
-	})
+		return nil, m.Start(ctx, id)
+	}
+	h.addMethod("initialize", func(ctx context.Context, c call) (any, error) { return start(ctx, c.sessionID()) })
+	h.addMethod("on_session_switch", func(ctx context.Context, c call) (any, error) { return start(ctx, argument[string](c, 0)) })
 	if m.End != nil {
 		h.addMethod("on_session_end", func(ctx context.Context, _ call) (any, error) {
 			h.mu.Lock()

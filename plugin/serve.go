@@ -148,7 +148,8 @@ func (h *Host) innermost() (file string, line int) {
 	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		if file := h.own(frame.File); file != "" {
+		// This package lies in the plugin's folder if that holds a copy of it.
+		if file := h.own(frame.File); file != "" && !strings.HasPrefix(frame.Function, reflect.TypeFor[Host]().PkgPath()+".") {
 			return file, frame.Line
 		}
 	}
