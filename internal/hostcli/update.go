@@ -69,7 +69,9 @@ func newManifestsCommand(app *app) *cobra.Command {
 func newCompatCommand(app *app) *cobra.Command {
 	return &cobra.Command{
 		Use: update.CompatCommand + " FUNCTION", Hidden: true, Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return update.AnswerCompat(args[0], app.stdin, app.stdout) },
+		RunE: func(_ *cobra.Command, args []string) error {
+			return update.AnswerCompat(args[0], app.stdin, app.stdout)
+		},
 	}
 }
 
@@ -149,10 +151,13 @@ func (u *updater) assess(ctx context.Context, release *update.Release) (risky bo
 	for _, impact := range impacts {
 		u.describe(impact, "will break", impact.Breaks)
 		u.describe(impact, "is broken already", impact.Broken)
-		u.describe(impact, "was not fully checked", impact.Unchecked)
+		u.describe(impact, "was not fully checked", impact.Unparsed)
+		if impact.Unchecked != "" {
+			u.say("%s is written in Go, and the release lists no moves in Go to check it against.", impact.Name)
+		}
 		breaking += min(len(impact.Breaks), 1)
 		broken += min(len(impact.Broken), 1)
-		unchecked += min(len(impact.Unchecked), 1)
+		unchecked += min(len(impact.Unparsed), 1)
 	}
 	var names []string
 	for _, m := range moves.Manifests() {

@@ -1,13 +1,9 @@
 package update
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/hermes-compat/hermes-compat/internal/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
-	"github.com/hermes-compat/hermes-compat/internal/goplugin"
 	"github.com/hermes-compat/hermes-compat/internal/home"
 	"github.com/hermes-compat/hermes-compat/internal/installed"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
@@ -18,8 +14,8 @@ type Impact struct {
 	*installed.Plugin
 	// Breaks are the errors that the release brings, and Broken those that are there already.
 	Breaks, Broken []finding.Finding
-	// Unchecked are the files that could not be read or parsed.
-	Unchecked []finding.Finding
+	// Unparsed are the files that could not be read or parsed.
+	Unparsed []finding.Finding
 }
 
 // Assess checks the plugins of some homes against the next release's moves, and runs none
@@ -30,11 +26,11 @@ func Assess(homes []home.Home, c *checkout.Checkout, next *manifest.Set) (impact
 	if err != nil {
 		return nil, nil, err
 	}
-	before, err := survey(homes, c, current)
+	before, err := installed.Check(homes, c, engine.Options{Moves: current})
 	if err != nil {
 		return nil, nil, err
 	}
-	after, err := survey(homes, c, next)
+	after, err := installed.Check(homes, c, engine.Options{Moves: next})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -57,7 +53,7 @@ func Assess(homes []home.Home, c *checkout.Checkout, next *manifest.Set) (impact
 			switch {
 			case f.Severity != finding.Error || f.Effect == finding.Types: // nothing fails at run time
 			case f.Rule == finding.Unparsed:
-				impact.Unchecked = append(impact.Unchecked, f)
+				impact.Unparsed = append(impact.Unparsed, f)
 			case known[use{f.File, f.Old, f.Line}]:
 				impact.Broken = append(impact.Broken, f)
 			default:
@@ -67,23 +63,4 @@ func Assess(homes []home.Home, c *checkout.Checkout, next *manifest.Set) (impact
 		impacts = append(impacts, impact)
 	}
 	return impacts, after.Warnings, nil
-}
-
-// survey is installed.Check, with the plugins in Go checked too.
-func survey(homes []home.Home, c *checkout.Checkout, moves *manifest.Set) (*installed.Survey, error) {
-	s, err := installed.Check(homes, c, engine.Options{Moves: moves})
-	if err != nil {
-		return nil, err
-	}
-	for _, p := range s.Plugins {
-		if moves.For(manifest.Go).Empty() || p.Package != nil || slices.Contains(p.Languages, manifest.Go) || !goplugin.Is(p.Dir) {
-			continue
-		}
-		result, err := engine.Check(engine.Options{Paths: []string{p.Dir}, Moves: moves, RuntimeOnly: true})
-		if err != nil {
-			return nil, fmt.Errorf("plugin %s: %w", p.Name, err)
-		}
-		p.Findings = append(p.Findings, result.Findings...)
-	}
-	return s, nil
 }
