@@ -13,6 +13,9 @@ import (
 
 // comparisons lists what to measure. Copies go into the folder scratch.
 func comparisons(c config, scratch string) ([]comparison, error) {
+	if c.list {
+		return listBesidePython(c, scratch)
+	}
 	if c.goTree != "" {
 		return besideGofmt(c, scratch)
 	}

@@ -6,6 +6,7 @@
 //
 //	go run ./internal/bench [flags] [TREE...]
 //	go run ./internal/bench -go TREE
+//	go run ./internal/bench -list
 //
 // To compare something else, add an entry to the list in comparisons.go.
 package main
@@ -28,6 +29,8 @@ type config struct {
 	trees          []string
 	gofmt, goTree  string
 	plugin, older  string
+	python         string
+	list           bool
 	runs, fastRuns int
 }
 
@@ -39,6 +42,8 @@ func main() {
 	flag.StringVar(&c.older, "gen-from", "", "also measure manifest gen from this older `tree` to each TREE")
 	flag.StringVar(&c.goTree, "go", "", "measure check and fix on this Go `tree`, instead of on Python")
 	flag.StringVar(&c.gofmt, "gofmt", "gofmt", "the gofmt to compare with")
+	flag.BoolVar(&c.list, "list", false, "measure only plugins list, beside bare starts of Python")
+	flag.StringVar(&c.python, "python", "python3", "the Python for -list")
 	flag.IntVar(&c.runs, "runs", 9, "runs of each command on a tree")
 	flag.IntVar(&c.fastRuns, "plugin-runs", 101, "runs of each command on the plugin")
 	flag.Parse()

@@ -16,6 +16,8 @@ type comparison struct {
 	title      string
 	ours, peer command
 	runs       int
+	// peerTimes, if set, is how many runs of the peer in turn count as one.
+	peerTimes int
 	// wallOnly is for runs so short that the system's CPU and memory counts mean little.
 	wallOnly bool
 	// prepare, if set, is called before each round, and is not measured.
@@ -39,6 +41,7 @@ type usage struct {
 // file cache. The sides alternate, and so does which goes first.
 func (c comparison) measure() (ours, peer usage, err error) {
 	sides := [2]command{c.ours, c.peer}
+	times := [2]int{1, max(c.peerTimes, 1)}
 	var samples [2][]usage
 	for round := range c.runs + 1 {
 		if c.prepare != nil {
@@ -48,7 +51,7 @@ func (c comparison) measure() (ours, peer usage, err error) {
 		}
 		for turn := range sides {
 			side := (round + turn) % len(sides)
-			u, err := sides[side].run(nil)
+			u, err := sides[side].repeat(times[side])
 			if err != nil {
 				return usage{}, usage{}, err
 			}
@@ -58,6 +61,18 @@ func (c comparison) measure() (ours, peer usage, err error) {
 		}
 	}
 	return medianUsage(samples[0]), medianUsage(samples[1]), nil
+}
+
+// repeat runs the command n times in turn, and returns what that cost in all.
+func (c command) repeat(n int) (total usage, err error) {
+	for range n {
+		u, err := c.run(nil)
+		if err != nil {
+			return usage{}, err
+		}
+		total = usage{total.wall + u.wall, total.cpu + u.cpu, max(total.peakBytes, u.peakBytes)}
+	}
+	return total, nil
 }
 
 // run executes the command once. A nil stdout discards its output.
