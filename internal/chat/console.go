@@ -34,9 +34,10 @@ func (c *Console) Progress(text string) {
 	}
 }
 
-func (c *Console) prompt() {
+// cue writes our own text for a person, as it is.
+func (c *Console) cue(text string) {
 	if c.Interactive {
-		_ = c.write(c.Stderr, "> ") // as in Note
+		_ = c.write(c.Stderr, text) // as in Note
 	}
 }
 

@@ -163,8 +163,10 @@ func (s *Session) Interact(ctx context.Context, input io.Reader) error {
 	idle := time.NewTicker(idleCheck)
 	defer idle.Stop()
 
+	const prompt = "> "
+	defer s.console.cue("\n") // Ctrl-C and Ctrl-D leave the line open
 	s.console.Progress(s.model.Name + "; /help lists the commands")
-	s.console.prompt()
+	s.console.cue(prompt)
 	for !s.quit {
 		var err error
 		select {
@@ -189,7 +191,7 @@ func (s *Session) Interact(ctx context.Context, input io.Reader) error {
 			s.console.Note("%v", err)
 		}
 		if !s.quit {
-			s.console.prompt()
+			s.console.cue(prompt)
 		}
 	}
 	return nil

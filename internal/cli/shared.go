@@ -4,6 +4,8 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
 )
 
 // This file is what the hermes command shares with hermes-compat.
@@ -15,6 +17,9 @@ var ErrProblems = errProblems
 func Plugins(stdout, stderr io.Writer) *cobra.Command {
 	return newPluginsCommand(&app{stdout: stdout, stderr: stderr})
 }
+
+// PluginMoves returns the manifests that those commands use without --manifest.
+func PluginMoves() (*manifest.Set, error) { return pluginMoves(nil) }
 
 // Execute runs a command tree by this package's rules for errors, and returns its exit code.
 func Execute(root *cobra.Command, args []string, stdout, stderr io.Writer) int {

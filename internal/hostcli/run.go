@@ -11,11 +11,11 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/chat"
 	"github.com/hermes-compat/hermes-compat/internal/checkout"
+	"github.com/hermes-compat/hermes-compat/internal/cli"
 	"github.com/hermes-compat/hermes-compat/internal/discover"
 	"github.com/hermes-compat/hermes-compat/internal/home"
 	"github.com/hermes-compat/hermes-compat/internal/host"
 	"github.com/hermes-compat/hermes-compat/internal/launch"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 )
@@ -42,7 +42,7 @@ func (app *app) findInstallation() (*installation, error) {
 // withPlugins loads the enabled plugins for real, calls use, and ends them, also after a signal.
 // The model serves the plugins' own calls, and may be nil.
 func (app *app) withPlugins(in *installation, model *chat.Model, use func(context.Context, *host.Host) error) error {
-	moves, err := manifest.Chain(manifest.Defaults()...)
+	moves, err := cli.PluginMoves()
 	if err != nil {
 		return err
 	}
@@ -119,7 +119,7 @@ func (app *app) reportLoad(in *installation, h *host.Host) {
 			app.remark("%s failed to load: %s", p.Key, describeFailure(p.Failure))
 			failed = true
 		}
-		for _, warning := range p.Loaded.Warnings {
+		for _, warning := range p.Warnings {
 			app.remark("%s: %s", p.Key, warning)
 		}
 		if len(p.Inconclusive) > 0 {
