@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
@@ -57,14 +58,13 @@ func walkOptions(opts Options, langs languageList) walk.Options {
 		Want:    func(name string) bool { return langs.of(name) >= 0 && (!opts.RuntimeOnly || !isTestFile(name)) },
 	}
 	if opts.RuntimeOnly {
-		options.SkipDir = func(name string) bool { return name == "test" || name == "tests" }
+		options.SkipDir = pymoves.IsTestFolder
 	}
 	return options
 }
 
 func isTestFile(name string) bool {
-	return name == "conftest.py" || strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py") ||
-		strings.HasSuffix(name, "_test.go") || strings.HasSuffix(name, ".pyi")
+	return pymoves.IsTestFile(name) || strings.HasSuffix(name, "_test.go") || strings.HasSuffix(name, ".pyi")
 }
 
 func nothingToCheck(opts Options, langs languageList, skipped []walk.Skipped) error {

@@ -51,6 +51,14 @@ func IsSource(name string) bool {
 	return ext == ".py" || ext == ".pyi" || ext == ".pyw"
 }
 
+// IsTestFile reports whether a file name is that of a test, which a host never loads.
+func IsTestFile(name string) bool {
+	return name == "conftest.py" || strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py")
+}
+
+// IsTestFolder reports whether a folder of that name holds tests.
+func IsTestFolder(name string) bool { return name == "test" || name == "tests" }
+
 // pass is the work on one file.
 type pass struct {
 	*Analyzer
@@ -130,13 +138,15 @@ func (p *pass) Watches(name string) bool {
 	return p.resolver.Host() != nil || p.resolver.Lists(name) || !p.inHost && resolve.IsPrivate(name)
 }
 
-// at returns a finding that covers span.
-func (p *pass) at(span python.Span) finding.Finding {
-	line, column := p.file.Position(span.Start)
-	_, end := p.file.Position(min(span.End, p.file.LineEnd(span.Start)))
-	f := finding.Finding{File: p.name, Line: line, Column: column, Width: end - column}
-	if p.file.LineEnd(span.Start)-p.file.LineStart(span.Start) <= finding.LongestSource {
-		f.Source = strings.Clone(p.file.LineText(span.Start))
+func (p *pass) at(span python.Span) finding.Finding { return At(p.name, p.file, span) }
+
+// At returns a finding that covers a span of the file with that name.
+func At(name string, file *python.File, span python.Span) finding.Finding {
+	line, column := file.Position(span.Start)
+	_, end := file.Position(min(span.End, file.LineEnd(span.Start)))
+	f := finding.Finding{File: name, Line: line, Column: column, Width: end - column}
+	if file.LineEnd(span.Start)-file.LineStart(span.Start) <= finding.LongestSource {
+		f.Source = strings.Clone(file.LineText(span.Start))
 	}
 	return f
 }

@@ -1,0 +1,190 @@
+// Package contract checks a Python plugin against Hermes's plugin contract, by
+// reading it: what would break at the next refactor, and what the catalog refuses.
+// Only a core override is an error; the other rules warn.
+package contract
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/discover"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+// The rules.
+const (
+	CoreOverride   finding.Rule = "core-override"
+	HookName       finding.Rule = "hook-name"
+	HookKwargs     finding.Rule = "hook-kwargs"
+	UndeclaredEnv  finding.Rule = "undeclared-env"
+	Unpublished    finding.Rule = "unpublished-import"
+	MemoryBlocks   finding.Rule = "memory-blocks"
+	MemoryThread   finding.Rule = "memory-thread"
+	MemoryPath     finding.Rule = "memory-path"
+	MemoryInstance finding.Rule = "memory-instance"
+)
+
+// plugin is the work on one plugin.
+type plugin struct {
+	manifest discover.Manifest
+	resolver *resolve.Resolver
+	project  *pyflow.Project
+	// listed holds the run-time files by path, and units those that the plugin can import.
+	listed   map[string]walk.File
+	units    map[string]*unit
+	order    []*unit
+	findings []finding.Finding
+}
+
+// unit is one parsed file.
+type unit struct {
+	walk.File
+	*pyflow.Flow
+}
+
+// Check returns the findings for the plugin in dir, in report order. The resolver
+// says which modules are Hermes's; its host, if any, supplies the published API.
+// A file that cannot be read is left out: the check for moved names reports it.
+func Check(dir string, manifest discover.Manifest, resolver *resolve.Resolver) ([]finding.Finding, error) {
+	api, err := loadAPI(resolver.Host())
+	if err != nil {
+		return nil, err
+	}
+	tree, err := walk.Find([]string{dir}, walk.Options{
+		Want:    func(name string) bool { return strings.HasSuffix(name, ".py") && !pymoves.IsTestFile(name) },
+		SkipDir: pymoves.IsTestFolder,
+	})
+	if err != nil {
+		return nil, err
+	}
+	p := &plugin{manifest: manifest, resolver: resolver, listed: map[string]walk.File{}, units: map[string]*unit{}}
+	p.project = pyflow.NewProject(p.Owns)
+	p.readReachable(tree.Files)
+
+	p.overrides()
+	p.environment()
+	for _, u := range p.order {
+		p.hooks(u)
+		p.imports(u, api)
+		p.memory(u)
+	}
+	finding.Sort(p.findings)
+	return slices.CompactFunc(p.findings, func(a, b finding.Finding) bool { return a == b }), nil
+}
+
+// Owns reports whether a top-level module is Hermes's. The plugin's own files
+// do not count against that, since its folder is not on sys.path.
+func (p *plugin) Owns(root string) bool { return root == "hermes_plugins" || p.resolver.Owns(root) }
+
+// Watches makes every attribute of Hermes a reference.
+func (p *plugin) Watches(string) bool { return true }
+
+// readReachable parses the entry files and what they import. With no entry file, as in an installed package, it takes all.
+func (p *plugin) readReachable(files []walk.File) {
+	var entries []walk.File
+	hasInit := false
+	for _, file := range files {
+		p.listed[file.Path] = file
+		isInit := file.Path == filepath.Join(file.Root, "__init__.py")
+		if hasInit = hasInit || isInit; isInit || filepath.Dir(file.Path) == filepath.Join(file.Root, "dashboard") {
+			entries = append(entries, file)
+		}
+	}
+	if !hasInit {
+		entries = files
+	}
+	for _, file := range entries {
+		p.read(file.Path)
+	}
+	for i := 0; i < len(p.order); i++ {
+		u := p.order[i]
+		for _, path := range u.imported() {
+			// Importing a module runs the __init__.py of each package above it.
+			for ; strings.Trim(path, ".") != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
+				file, _ := u.Locate(path)
+				p.read(file)
+			}
+		}
+	}
+}
+
+func (p *plugin) read(path string) {
+	file, ok := p.listed[path]
+	if !ok || p.units[path] != nil {
+		return
+	}
+	src, _ := walk.Read(path, nil, python.MaxFileSize) // see Check
+	u := &unit{file, p.project.Flow(python.Parse(src), pyflow.Place{Path: path, Root: file.Root})}
+	p.units[path], p.order = u, append(p.order, u)
+}
+
+// imported returns the dotted paths that the file imports, by statement or by name.
+func (u *unit) imported() (paths []string) {
+	for alias := range u.Flow.File.Nodes(python.Alias) {
+		path := pyflow.ImportedModule(alias)
+		if stmt := alias.Parent(); stmt.Kind() == python.ImportFrom {
+			path = strings.TrimSuffix(pyflow.ImportedModule(stmt), ".") + "." + path
+		}
+		paths = append(paths, path)
+	}
+	for call := range u.Flow.File.Nodes(python.Call) {
+		if name := u.ImportCall(call); !name.IsNil() {
+			names, _ := u.Strings(name)
+			paths = append(paths, names...)
+		}
+	}
+	return paths
+}
+
+// definition is a function of the plugin.
+type definition struct {
+	*unit
+	def python.Node
+}
+
+// functions returns the definitions that an expression may stand for, in this file or another.
+func (p *plugin) functions(u *unit, n python.Node) (found []definition) {
+	for _, v := range u.Of(n) {
+		if v.Kind == pyflow.Func {
+			found = append(found, definition{u, v.Node})
+		}
+	}
+	for _, path := range u.Spellings(n) {
+		file, steps := u.Locate(path)
+		if other := p.units[file]; other != nil && len(steps) == 1 {
+			for _, b := range other.Flow.File.Module().Local(steps[0]).Bindings() {
+				if b.Kind() == python.FunctionDef {
+					found = append(found, definition{other, b})
+				}
+			}
+		}
+	}
+	return found
+}
+
+// warn records a finding about subject at n.
+func (p *plugin) warn(u *unit, n python.Node, rule finding.Rule, subject, message, advice string) *finding.Finding {
+	f := pymoves.At(u.Name, u.Flow.File, python.Span{Start: n.Start(), End: n.End()})
+	f.Rule, f.Severity, f.Effect = rule, finding.Warning, finding.Silent
+	f.Old, f.Message, f.Advice, f.Basis = subject, message, advice, "plugin contract"
+	p.findings = append(p.findings, f)
+	return &p.findings[len(p.findings)-1]
+}
+
+// text returns the source of a node on one line, for a message.
+func text(n python.Node) string {
+	const longest = 80
+	words := []rune(strings.Join(strings.Fields(n.File().Decode([]byte(n.Text()))), " "))
+	if len(words) > longest {
+		return string(words[:longest]) + "..."
+	}
+	return string(words)
+}
+
+func (u *unit) place() pyflow.Place { return pyflow.Place{Path: u.Path, Root: u.Root} }

@@ -1,0 +1,50 @@
+package contract
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/suggest"
+)
+
+// callsOf returns the calls of a method or function with the given name.
+func (u *unit) callsOf(name string) (calls []python.Node) {
+	for n := range u.Flow.File.Named(name) {
+		if call := n.Parent(); call.Kind() == python.Call && call.First() == n {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+func (p *plugin) hooks(u *unit) {
+	known := protocol.HookNames()
+	for _, call := range u.callsOf("register_hook") {
+		nameArg, callback := pyflow.Argument(call, 0, "hook_name"), pyflow.Argument(call, 1, "callback")
+		names, _ := u.Strings(nameArg)
+		for _, name := range names {
+			if slices.Contains(known, name) {
+				continue
+			}
+			advice := "remove it, or check the name"
+			if near, ok := suggest.Nearest(name, known); ok {
+				advice = fmt.Sprintf("did you mean %q?", near)
+			}
+			p.warn(u, nameArg, HookName, name, fmt.Sprintf("Hermes has no hook %q, so the callback never runs", name), advice)
+		}
+		for _, f := range p.functions(u, callback) {
+			params, name := f.def.Child(3), f.def.Child(1)
+			if f.def.Kind() == python.Lambda {
+				params, name = f.def.First(), f.def
+			} else if !f.def.First().First().IsNil() {
+				continue // a decorator may give it another signature
+			}
+			if !params.Last().Has(python.FlagDoubleStar) {
+				p.warn(f.unit, name, HookKwargs, text(name), "this hook callback has no **kwargs, so it misses the fields that Hermes adds, and plugins doctor refuses it", "add **kwargs")
+			}
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// A plugin may import and call Hermes's core, but not change it.
+
+// write is a place that changes an object.
+type write struct {
+	at, object python.Node
+	// contents is set if it changes what the object holds, which counts only for a private one.
+	contents bool
+}
+
+// writes returns the places in a file that set or delete an attribute or item, or call a method that does.
+func (u *unit) writes() (found []write) {
+	file := u.Flow.File
+	for _, kind := range []python.Kind{python.Attribute, python.Subscript} {
+		for n := range file.Nodes(kind) {
+			if n.Has(python.FlagStore | python.FlagDelete) {
+				found = append(found, write{at: n, object: n.First()})
+			}
+		}
+	}
+	for call := range file.Nodes(python.Call) {
+		callee := call.First()
+		switch name := callee.Name(); {
+		case name == "setattr", name == "delattr", name == "object" && callee.First().Name() == "patch":
+			found = append(found, write{at: call, object: pyflow.Argument(call, 0, "target")})
+		case callee.Kind() == python.Attribute && slices.Contains(strings.Fields("append extend insert remove pop clear update setdefault add discard popitem"), name):
+			found = append(found, write{at: call, object: callee.First(), contents: true})
+		}
+	}
+	return found
+}
+
+// reach says how an expression leads into the core.
+type reach struct {
+	// path is the part of the core that it starts from; it is empty if there is none.
+	path string
+	// called is set if a call lies on the way, so that the object may be the plugin's own.
+	called, private bool
+}
+
+// reachOf follows attributes, items, calls and variables back to a value of the core.
+func (p *plugin) reachOf(u *unit, n python.Node, depth int) reach {
+	const deepest = 12
+	if n.IsNil() || depth > deepest {
+		return reach{}
+	}
+	for _, v := range u.Of(n) {
+		if v.Kind == pyflow.Path && p.Owns(pyflow.Root(v.Text)) {
+			return reach{path: v.Text, private: strings.Contains(v.Text, "._")}
+		}
+	}
+	var r reach
+	switch n.Kind() {
+	case python.Attribute:
+		r = p.reachOf(u, n.First(), depth+1)
+		r.private = r.private || strings.HasPrefix(n.Name(), "_")
+	case python.Subscript, python.Paren:
+		if u.Is(n.First(), "sys.modules") {
+			return p.namedByPrefix(n.Last())
+		}
+		r = p.reachOf(u, n.First(), depth+1)
+	case python.Call:
+		r = p.reachOfCall(u, n, depth)
+	case python.Name:
+		for _, b := range u.Reaching(n.Symbol(), n) {
+			if assign := b.Parent(); r.path == "" && b.Kind() == python.Name && assign.Kind() == python.Assign {
+				r = p.reachOf(u, assign.Last(), depth+1)
+			}
+		}
+	}
+	return r
+}
+
+func (p *plugin) reachOfCall(u *unit, call python.Node, depth int) reach {
+	switch name := u.ImportCall(call); {
+	case !name.IsNil():
+		return p.namedByPrefix(name)
+	case u.Is(call.First(), "sys.modules.get"):
+		return p.namedByPrefix(pyflow.Argument(call, 0, ""))
+	case pyflow.IsBuiltinCall(call, "getattr"), pyflow.IsBuiltinCall(call, "vars"):
+		r := p.reachOf(u, pyflow.Argument(call, 0, ""), depth+1)
+		attr, _ := pyflow.Argument(call, 1, "").StringValue()
+		r.private = r.private || strings.HasPrefix(attr, "_") || call.First().Name() == "vars"
+		return r
+	}
+	// What a private function returns, or a private table's method, is not itself private.
+	return reach{path: p.reachOf(u, call.First(), depth+1).path, called: true}
+}
+
+// namedByPrefix judges a module name such as f"tools.{name}".
+func (p *plugin) namedByPrefix(name python.Node) reach {
+	prefix, _, _ := strings.Cut(strings.TrimLeft(name.Text(), `f"'`), "{")
+	if root, _, dotted := strings.Cut(prefix, "."); name.Has(python.FlagFormat) && dotted && p.Owns(root) {
+		return reach{path: root}
+	}
+	return reach{}
+}
+
+// changes reports whether a write to what r leads to changes the core.
+func (r reach) changes(w write) bool {
+	private := r.private || w.at.Kind() == python.Attribute && strings.HasPrefix(w.at.Name(), "_") && !r.called
+	return r.path != "" && (private || !r.called && !w.contents)
+}
+
+func (p *plugin) overrides() {
+	// written holds the parameters that their function writes to.
+	written := map[python.Node]write{}
+	for _, u := range p.order {
+		for _, w := range u.writes() {
+			if r := p.reachOf(u, w.object, 0); r.changes(w) {
+				p.override(u, w.at, r.path, text(w.at))
+			} else if b := u.Reaching(w.object.Symbol(), w.object); len(b) == 1 && b[0].Kind() == python.Param {
+				written[b[0]] = w
+			}
+		}
+		for _, ref := range pyref.Collect(u.Flow, p, nil) {
+			isTarget := ref.Form == pyref.DottedTarget && !strings.HasPrefix(string(u.Flow.File.Src[ref.End:ref.End+1]), ".")
+			if isTarget || ref.Form == pyref.StubModule && ref.Node.Parent().Kind() != python.Subscript {
+				p.override(u, ref.Node, ref.Symbol.String(), text(ref.Node))
+			}
+		}
+		p.moduleTableWrites(u)
+	}
+	for _, u := range p.order {
+		for call := range u.Flow.File.Nodes(python.Call) {
+			p.handedOver(u, call, written)
+		}
+	}
+}
+
+func (p *plugin) moduleTableWrites(u *unit) {
+	for n := range u.Flow.File.Nodes(python.Subscript) {
+		if n.Has(python.FlagStore|python.FlagDelete) && u.Is(n.First(), "sys.modules") {
+			names, _ := u.Strings(n.Last())
+			for _, name := range append(names, p.namedByPrefix(n.Last()).path) {
+				if p.Owns(pyflow.Root(name)) {
+					p.override(u, n, name, text(n))
+				}
+			}
+		}
+	}
+}
+
+// handedOver reports a core value passed to a function in another file that writes to it.
+// Within a file, the write itself is reported.
+func (p *plugin) handedOver(u *unit, call python.Node, written map[python.Node]write) {
+	if len(written) == 0 || call.First().Next().IsNil() {
+		return
+	}
+	for _, callee := range p.functions(u, call.First()) {
+		position := 0
+		for param := range callee.def.Child(3).Children() {
+			if w, ok := written[param]; ok && callee.unit != u {
+				arg := pyflow.Argument(call, position, param.Name())
+				if r := p.reachOf(u, arg, 0); r.changes(w) {
+					p.override(u, arg, r.path, callee.def.Name()+", through "+text(w.at)+",")
+				}
+			}
+			position++
+		}
+	}
+}
+
+func (p *plugin) override(u *unit, at python.Node, path, what string) {
+	advice := "use a hook, middleware or another member of ctx"
+	if use, ok := p.resolver.Supported(path); ok {
+		advice = "the supported way is " + use
+	}
+	f := p.warn(u, at, CoreOverride, path, what+" changes Hermes's core, which the catalog refuses and the next refactor breaks", advice)
+	f.Severity = finding.Error
+}

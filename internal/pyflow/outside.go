@@ -1,0 +1,22 @@
+package pyflow
+
+import "github.com/hermes-compat/hermes-compat/internal/python"
+
+// Spellings returns the dotted paths that n may stand for, before any is followed into
+// another file. A call is a step of its own, as in "httpx.Client.().post".
+func (f *Flow) Spellings(n python.Node) (paths []string) {
+	for _, v := range f.eval(n) {
+		if v.Kind == Path {
+			paths = append(paths, v.Text)
+		}
+	}
+	return paths
+}
+
+// Locate returns the project's file that a dotted path leads into, or "", and the steps that follow.
+func (f *Flow) Locate(path string) (file string, steps []string) {
+	if f.project.host(Root(path)) {
+		return "", nil
+	}
+	return f.project.locate(path, f.place)
+}

@@ -1,0 +1,244 @@
+// Package pyshim plans the compatibility layer of a Python project: marked
+// blocks that keep old paths working, and warn once about each.
+//
+// Every old name is served by a module-level __getattr__, so nothing is imported
+// before it is asked for and the layer cannot cause an import cycle.
+package pyshim
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/shim"
+	"github.com/hermes-compat/hermes-compat/internal/surface"
+)
+
+// Syntax is how Python writes a block.
+var Syntax = shim.Syntax{Comment: "#", Gap: 2}
+
+// layer is what one old module gets.
+type layer struct {
+	module string
+	// forwards are the names that have a new home, and removed those that have none.
+	forwards, removed []manifest.Move
+	// whole is set for a module that moved or went as a whole.
+	whole *manifest.Move
+	// isPackage is set if a new file for it must be an __init__.py.
+	isPackage bool
+}
+
+type adder struct {
+	manifest *manifest.Manifest
+	moves    *manifest.Index
+	tree     *surface.Python
+	old      *surface.Python // nil without --from
+	runtime  string          // the module that serves and warns
+
+	layers map[string]*layer
+	files  map[string]shim.File
+	plan   shim.Plan
+}
+
+// Add plans the layer for a manifest in dir, the folder that would be on sys.path.
+// Deleted definitions are restored from oldDir, unless that is empty. Blocks that
+// the manifest already has are written anew, so a second run changes nothing.
+func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
+	set, err := manifest.Chain(m)
+	if err != nil {
+		return nil, err
+	}
+	a := &adder{manifest: m, moves: set.For(manifest.Python), tree: surface.OpenPython(dir), layers: map[string]*layer{}, files: map[string]shim.File{}}
+	if oldDir != "" {
+		a.old = surface.OpenPython(oldDir)
+	}
+	for _, row := range a.moves.Rows() {
+		move, _ := a.moves.Lookup(row.From)
+		a.take(move)
+	}
+	modules := slices.Sorted(maps.Keys(a.layers))
+	for _, module := range modules {
+		for parent := parentOf(module); a.layers[parent] != nil; parent = parentOf(parent) {
+			a.layers[parent].isPackage = true
+		}
+	}
+	a.runtime = a.runtimeModule(modules)
+	for _, module := range modules {
+		if err := a.write(a.layers[module]); err != nil {
+			return nil, err
+		}
+	}
+	if len(a.plan.Served) > 0 {
+		if err := a.put(a.newFile(a.runtime, false), runtimeSource(m)); err != nil {
+			return nil, err
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(a.files)) {
+		if file := a.files[path]; file.Before == nil || !bytes.Equal(file.Before, file.After) {
+			a.plan.Files = append(a.plan.Files, file)
+		}
+	}
+	return &a.plan, nil
+}
+
+func parentOf(module string) string { return module[:max(strings.LastIndexByte(module, '.'), 0)] }
+
+func (a *adder) refuse(move manifest.Move, format string, args ...any) {
+	a.plan.Unserved = append(a.plan.Unserved, shim.Unserved{Move: move, Reason: fmt.Sprintf(format, args...)})
+}
+
+func (a *adder) layer(module string) *layer {
+	if a.layers[module] == nil {
+		a.layers[module] = &layer{module: module}
+	}
+	return a.layers[module]
+}
+
+// lacks reports whether a symbol ought to be in the project, and is not.
+func (a *adder) lacks(sym manifest.Symbol) bool {
+	root := pyflow.Root(sym.Module)
+	return (a.moves.Owns(root) || a.tree.Module(root) != nil) && a.tree.Lookup(sym).Presence == surface.Missing
+}
+
+// take files a move under its old module, unless the old path works without a layer.
+func (a *adder) take(move manifest.Move) {
+	switch from := move.From; {
+	case a.tree.Lookup(from).Presence == surface.Present && !a.isOurs(from):
+	case !move.Removed() && a.lacks(move.To):
+		a.refuse(move, "its new home, %s, is not in this tree", move.To)
+	case from.Name == "":
+		a.takeModule(move)
+	case move.Removed():
+		a.layer(from.Module).removed = append(a.layer(from.Module).removed, move)
+	default:
+		a.layer(from.Module).forwards = append(a.layer(from.Module).forwards, move)
+	}
+}
+
+// isOurs reports whether a module exists only because an earlier run made it.
+func (a *adder) isOurs(sym manifest.Symbol) bool {
+	m := a.tree.Module(sym.Module)
+	if sym.Name != "" || m == nil {
+		return false
+	}
+	src, _ := os.ReadFile(m.File) // a namespace package has no file, and nothing of the user's
+	rest, err := Syntax.Strip(src, a.owns)
+	return m.File == "" || err == nil && rest == nil
+}
+
+func (a *adder) owns(block shim.Block) bool { return block.Manifest == a.manifest.Name }
+
+// takeModule gives a module that moved whole a stub, and one to each of its submodules.
+func (a *adder) takeModule(move manifest.Move) {
+	l := a.layer(move.From.Module)
+	l.whole = &move
+	target := a.tree.Module(move.To.Module)
+	if l.isPackage = !move.Removed() && target != nil && target.IsPackage; !l.isPackage {
+		return
+	}
+	for _, source := range a.tree.Sources() {
+		below, ok := strings.CutPrefix(source.Module, move.To.Module+".")
+		sub := manifest.Symbol{Module: move.From.Module + "." + below}
+		if ok && !a.moves.Listed(sub) && a.layers[sub.Module] == nil && !strings.HasPrefix(below, runtimePrefix) {
+			if subMove, moved := a.moves.Lookup(sub); moved {
+				a.take(subMove)
+			}
+		}
+	}
+}
+
+// runtimeModule places the serving code in a package that the project ships anyway.
+func (a *adder) runtimeModule(modules []string) string {
+	name := runtimePrefix + strings.ToLower(identifier(a.manifest.Name))
+	candidates := []string{"hermes_cli"}
+	for _, module := range modules {
+		candidates = append(candidates, pyflow.Root(module))
+	}
+	for _, root := range append(candidates, a.tree.Roots()...) {
+		if m := a.tree.Module(root); m != nil && m.IsPackage && m.File != "" && !a.isOurs(manifest.Symbol{Module: root}) {
+			return root + "." + name
+		}
+	}
+	return name
+}
+
+func (a *adder) newFile(module string, isPackage bool) string {
+	path := filepath.Join(a.tree.Dir, filepath.FromSlash(strings.ReplaceAll(module, ".", "/")))
+	if isPackage {
+		return filepath.Join(path, "__init__.py")
+	}
+	return path + ".py"
+}
+
+// write plans the block of one old module.
+func (a *adder) write(l *layer) error {
+	path, obstacle := a.fileOf(l)
+	restored := a.restore(l)
+	served := slices.Concat(l.forwards, restored.moves)
+	if l.whole != nil && !l.whole.Removed() {
+		served = append(served, *l.whole)
+	}
+	if obstacle != "" {
+		for _, move := range served {
+			a.refuse(move, "%s", obstacle)
+		}
+		return nil
+	}
+	if len(served) == 0 {
+		return nil
+	}
+	a.plan.Served = append(a.plan.Served, served...)
+	for parent := parentOf(l.module); parent != ""; parent = parentOf(parent) {
+		// Packaging tools leave out a folder that has no __init__.py.
+		if a.tree.Module(parent) == nil && a.layers[parent] == nil {
+			if err := a.put(a.newFile(parent, true), ""); err != nil {
+				return err
+			}
+		}
+	}
+	return a.put(path, a.block(l, restored))
+}
+
+// fileOf returns the file that a module's block goes in, or why there can be none.
+func (a *adder) fileOf(l *layer) (path, obstacle string) {
+	m := a.tree.Module(l.module)
+	switch {
+	case m != nil && m.File != "":
+		if src, ok := a.tree.Text(l.module); !ok || len(python.Parse(src).Errors) > 0 {
+			return "", l.module + " cannot be read or does not parse"
+		}
+		return m.File, ""
+	case m != nil && !m.IsPackage:
+		return "", l.module + " is a compiled module"
+	}
+	for parent := parentOf(l.module); parent != ""; parent = parentOf(parent) {
+		if above := a.tree.Module(parent); above != nil && !above.IsPackage {
+			return "", parent + " is no longer a package, so it cannot hold " + l.module
+		}
+	}
+	return a.newFile(l.module, l.isPackage || m != nil), ""
+}
+
+// put plans a file's block, in place of the one that this manifest may have there.
+func (a *adder) put(path, body string) error {
+	before, err := os.ReadFile(path)
+	rest := before
+	if err == nil {
+		before = append([]byte{}, before...) // an empty file is not a missing one
+		rest, err = Syntax.Strip(before, a.owns)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	a.files[path] = shim.File{Path: path, Before: before, After: Syntax.Append(rest, a.manifest.Name, body)}
+	return nil
+}
