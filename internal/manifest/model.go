@@ -42,6 +42,8 @@ type Manifest struct {
 	Language Language
 	// Removal is the day on which the old paths stop working, as YYYY-MM-DD, or "".
 	Removal string
+	// LayerRemoved says that the host no longer has the layer that kept the old paths working.
+	LayerRemoved bool
 	// Description says what the manifest covers, and Credit where its facts come from.
 	Description string
 	Credit      string

@@ -32,7 +32,7 @@ func (r *reader) readYAML(text string) {
 	if !r.knownVersion(root) {
 		return
 	}
-	top := r.fields(root, "version", "name", "language", "removal", "description", "credit", "roots", "supported", "kept", "packages", "moves")
+	top := r.fields(root, "version", "name", "language", "removal", "layer_removed", "description", "credit", "roots", "supported", "kept", "packages", "moves")
 	r.require(root, top, "version", "language", "moves")
 	r.readHead(top)
 	m := r.manifest
@@ -136,6 +136,7 @@ func (r *reader) readHead(top map[string]*yaml.Node) {
 	m := r.manifest
 	m.Description = r.text(top["description"], "description")
 	m.Credit = r.text(top["credit"], "credit")
+	m.LayerRemoved = r.flag(top["layer_removed"], "layer_removed")
 	if name := r.text(top["name"], "name"); isPlainName(name) {
 		m.Name = name
 	} else if name != "" {

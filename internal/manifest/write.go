@@ -18,6 +18,9 @@ func (m *Manifest) YAML() []byte {
 	if m.Removal != "" {
 		fmt.Fprintf(&b, "removal: %s\n", m.Removal)
 	}
+	if m.LayerRemoved {
+		b.WriteString("layer_removed: true\n")
+	}
 	if m.Description != "" {
 		fmt.Fprintf(&b, "description: %q\n", m.Description)
 	}

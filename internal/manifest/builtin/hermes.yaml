@@ -2,6 +2,7 @@ version: 1
 name: "hermes"
 language: python
 removal: 2026-09-14
+layer_removed: true
 description: "Names that Hermes Agent moved or deleted when it split its large modules in September 2026, and the certain moves between v0.8.0 and v0.20.3, which are already in effect. It has the public names that Hermes listed and some private ones, so a name without a row may still be gone."
 credit: "Facts from COMPAT_MANIFEST.md and the source of NousResearch/hermes-agent (MIT licence, Nous Research) and its forks. Rows whose evidence starts with two versions come from manifest gen. Their review, corrections, notes and private rows are model-labelled."
 roots:

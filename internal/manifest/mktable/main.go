@@ -69,6 +69,9 @@ func (t *table) printf(format string, args ...any) { fmt.Fprintf(&t.manifests, f
 func (t *table) add(m *manifest.Manifest) {
 	t.printf("{\nName: %q,\nLanguage: %q,\nRemoval: %q,\nDescription: %q,\nCredit: %q,\n",
 		m.Name, m.Language, m.Removal, m.Description, m.Credit)
+	if m.LayerRemoved {
+		t.printf("LayerRemoved: true,\n")
+	}
 	list(t, "Roots: []string", m.Roots, func(root string) { t.printf("%q", root) })
 	list(t, "Supported: []Replacement", m.Supported, func(way manifest.Replacement) { t.printf("{%q, %q}", way.For, way.Use) })
 	list(t, "Kept: []Symbol", m.Kept, func(sym manifest.Symbol) { t.printf("{%q, %q}", sym.Module, sym.Name) })
