@@ -14,7 +14,8 @@ func isAmbient(name string) bool {
 		"DISPLAY WAYLAND_DISPLAY HOSTNAME COMPUTERNAME CI NO_COLOR FORCE_COLOR COLUMNS LINES APPDATA LOCALAPPDATA USERPROFILE PROGRAMFILES " +
 		"PROGRAMFILES(X86) PROGRAMDATA SYSTEMROOT WINDIR COMSPEC PATHEXT VIRTUAL_ENV PREFIX CA_BUNDLE HERMES_HOME HERMES_PROFILE HERMES_INTERACTIVE " +
 		"HERMES_PLATFORM HERMES_QUIET HERMES_YOLO_MODE HERMES_MODEL HERMES_CRON_SESSION HERMES_GATEWAY_SESSION HERMES_EXEC_ASK HERMES_TIMEZONE"
-	const prefixes = "XDG_ LC_ PYTHON PYTEST_ SSH_ SSL_CERT_ CONDA_ WSL TERMUX_ TERMINAL_ HERMES_SESSION_"
+	const prefixes = "XDG_ LC_ PYTHON PYTEST_ SSH_ SSL_CERT_ CONDA_ WSL TERMUX_ TERMINAL_ " +
+		"HERMES_SESSION_ HERMES_GATEWAY_ _HERMES_ GATEWAY_ALLOW HERMES_INFERENCE_ HERMES_EPHEMERAL_"
 	name = strings.ToUpper(name)
 	return slices.Contains(strings.Fields(names), name) || strings.HasSuffix(name, "_PROXY") && strings.Count(name, "_") == 1 ||
 		slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.HasPrefix(name, prefix) })
@@ -34,6 +35,9 @@ func (p *plugin) environment() {
 		}
 	}
 	for _, u := range p.order {
+		for _, name := range u.declaredInCode() {
+			settled[name] = true
+		}
 		for _, access := range u.envAccesses() {
 			if names, _ := u.Strings(access.key); access.sets {
 				for _, name := range names {
@@ -54,6 +58,31 @@ func (p *plugin) environment() {
 			}
 		}
 	}
+}
+
+// declaredInCode returns the variables that a registration or a provider's set-up schema names, for which Hermes asks too.
+func (u *unit) declaredInCode() (names []string) {
+	collect := func(value python.Node) {
+		value.Walk(func(n python.Node) bool {
+			texts, _ := u.Strings(n)
+			names = append(names, texts...)
+			return true
+		})
+	}
+	declares := func(key string) bool {
+		return slices.Contains([]string{"env_var", "env_vars", "required_env", "requires_env", "allowed_users_env", "allow_all_env", "cron_deliver_env_var"}, key)
+	}
+	for n := range u.Flow.File.Nodes(python.Keyword) {
+		if declares(n.Name()) {
+			collect(n.First())
+		}
+	}
+	for n := range u.Flow.File.Nodes(python.KeyValue) {
+		if key, _ := n.First().StringValue(); declares(key) {
+			collect(n.Last())
+		}
+	}
+	return names
 }
 
 // envAccess is a use of the environment with the variable's name in key.

@@ -26,7 +26,7 @@ func (p *plugin) hooks(u *unit) {
 		nameArg, callback := pyflow.Argument(call, 0, "hook_name"), pyflow.Argument(call, 1, "callback")
 		names, _ := u.Strings(nameArg)
 		for _, name := range names {
-			if slices.Contains(known, name) {
+			if slices.Contains(known, name) || askedFor(call, name) {
 				continue
 			}
 			advice := "remove it, or check the name"
@@ -47,4 +47,18 @@ func (p *plugin) hooks(u *unit) {
 			}
 		}
 	}
+}
+
+// askedFor reports whether a registration is under a test that the host has the hook, as in: if "name" in VALID_HOOKS.
+func askedFor(call python.Node, name string) (found bool) {
+	for n := call; !n.IsNil(); n = n.Parent() {
+		if n.Kind() == python.If {
+			n.First().Walk(func(test python.Node) bool {
+				value, _ := test.First().StringValue()
+				found = found || test.Kind() == python.Compare && value == name
+				return true
+			})
+		}
+	}
+	return found
 }

@@ -55,10 +55,8 @@ func (p *plugin) reachOf(u *unit, n python.Node, depth int) reach {
 	if n.IsNil() || depth > deepest {
 		return reach{}
 	}
-	for _, v := range u.Of(n) {
-		if v.Kind == pyflow.Path && p.Owns(pyflow.Root(v.Text)) {
-			return reach{path: v.Text, private: strings.Contains(v.Text, "._")}
-		}
+	if path := p.corePath(u.Of(n)); path != "" {
+		return reach{path: path, private: strings.Contains(path, "._")}
 	}
 	var r reach
 	switch n.Kind() {
@@ -80,6 +78,22 @@ func (p *plugin) reachOf(u *unit, n python.Node, depth int) reach {
 		}
 	}
 	return r
+}
+
+// corePath returns the part of the core that holds all the values which are the core's, or "" if none is.
+func (p *plugin) corePath(values pyflow.Values) (path string) {
+	for _, v := range values {
+		switch {
+		case v.Kind != pyflow.Path || !p.Owns(pyflow.Root(v.Text)):
+		case path == "":
+			path = v.Text
+		default:
+			for strings.Contains(path, ".") && !strings.HasPrefix(v.Text+".", path+".") {
+				path = path[:strings.LastIndexByte(path, '.')]
+			}
+		}
+	}
+	return path
 }
 
 func (p *plugin) reachOfCall(u *unit, call python.Node, depth int) reach {

@@ -94,7 +94,8 @@ func (p *plugin) imports(u *unit, list *api) {
 		path := ref.Symbol.String()
 		switch {
 		case ref.Form != pyref.FromImport && ref.Form != pyref.ImportModule && ref.Form != pyref.NamedModule && ref.Form != pyref.Attribute && ref.Form != pyref.ByName,
-			ref.Node.Kind() == python.ImportFrom && ref.Node.Last().Name() != "*", // its names are judged
+			ref.Node.Kind() == python.ImportFrom && ref.Node.Last().Name() != "*",          // its names are judged
+			ref.Soft && list.inside(ref.Symbol.Module) && !list.entries[ref.Symbol.Module], // a probe for the plugin's own mark
 			strings.HasSuffix(path, "__"), strings.HasPrefix(path, "hermes_plugins"),
 			!ref.Base.IsNil() && list.inside(ref.Symbol.Module) && !list.entries[ref.Symbol.Module] && !resolve.IsPrivate(ref.Symbol.Name),
 			list.allows(ref.Symbol, isModule), context.Effect(ref) == finding.Types, below(path, reported), p.isOwn(u, ref.Symbol):
@@ -128,6 +129,13 @@ func (p *plugin) isOwn(u *unit, sym manifest.Symbol) bool {
 	folder := strings.ReplaceAll(filepath.Base(u.Root), "-", "_")
 	if parts[0] == "plugins" && (len(parts) > 1 && parts[1] == folder || len(parts) > 2 && parts[2] == folder) {
 		return true
+	}
+	// Plugins that are installed together may share code in a folder beside them.
+	for dir, up := u.Root, 0; parts[0] == "plugins" && len(parts) > 1 && strings.HasPrefix(parts[1], "_") && up < 2; up++ {
+		dir = filepath.Dir(dir)
+		if _, err := os.Stat(filepath.Join(dir, parts[1])); err == nil {
+			return true
+		}
 	}
 	_, own := p.project.Own(u.place(), sym.Module, sym.Name)
 	return own
