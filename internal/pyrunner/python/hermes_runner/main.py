@@ -1,0 +1,113 @@
+"""The process: its threads, its three methods and its end."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from _queue import SimpleQueue
+
+from . import loader, wire
+from .registry import Registry
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+PROTOCOL = 1
+SIGKILL = 9
+
+
+class Server:
+    """Serves one plugin. Hermes is the folder of a checkout, or the stand-in's table."""
+
+    def __init__(self, against: str, hermes: str, hook_names: list[str]) -> None:
+        self.against, self.hermes, self.hook_names = against, hermes, hook_names
+        self.connection = wire.Connection()
+        self.registry: Registry | None = None
+        self.loads: SimpleQueue[dict[str, Any]] = SimpleQueue()
+
+    def run(self) -> NoReturn:
+        """Load on the main thread, as Hermes does: only there can a plugin set signal handlers."""
+        threading.Thread(target=self.read, name="hermes-reader", daemon=True).start()
+        while True:
+            self.serve(self.loads.get())
+
+    def read(self) -> None:
+        try:
+            for request in self.connection.requests():
+                if request["method"] == "load":
+                    self.loads.put(request)
+                else:
+                    threading.Thread(target=self.serve, args=(request,), name="hermes-call", daemon=True).start()
+        finally:
+            leave()
+
+    def serve(self, request: dict[str, Any]) -> None:
+        methods = {"load": self.load, "call": self.call, "shutdown": self.shutdown}
+        self.connection.answer(request, methods.get(request["method"]))
+        if request["method"] == "shutdown":
+            leave()
+
+    def load(self, request: dict[str, Any]) -> dict[str, Any]:
+        if self.registry is not None:
+            raise RuntimeError("a process loads one plugin, once")
+        self.registry = registry = Registry(request["dir"], self.hook_names)
+        blocked: list[str] = []
+        if request.get("trial"):
+            from .guard import Guard
+
+            blocked = Guard(request["trial"]).install()
+        inconclusive = self.provide_hermes()
+        failure = loader.load(request, registry, self.connection)
+        return {
+            **({"failure": failure} if failure else registry.publish()),
+            "protocol": PROTOCOL,
+            "against": self.against,
+            "inconclusive": list(inconclusive),
+            "blocked": list(blocked),
+            "warnings": list(registry.warnings),
+        }
+
+    def provide_hermes(self) -> list[str]:
+        """Make Hermes importable in place of the runner. Return the list that collects the placeholders in use."""
+        if self.against == "stand-in":
+            standin = __import__("hermes_standin")
+            del sys.path[0]
+            standin.install(self.hermes)
+            used: list[str] = standin.inconclusive
+            return used
+        sys.path[0] = self.hermes
+        # Hermes has always imported these by now, so a plugin's files of the same names never win.
+        for name in ("tools", "utils"):
+            try:
+                __import__(name)
+            except Exception:
+                pass  # a plugin that needs it will meet the error itself
+        return []
+
+    def call(self, request: dict[str, Any]) -> object:
+        callback = self.registry and self.registry.callbacks.get(request["id"])
+        if not callback:
+            raise LookupError(f"there is no callback {request['id']}")
+        return callback(request.get("args") or [], request.get("kwargs") or {})
+
+    def shutdown(self, _: object) -> None:
+        import atexit
+
+        if self.registry:
+            self.registry.unload()
+        atexit._run_exitfuncs()  # leave() skips them
+
+
+def leave() -> NoReturn:
+    """End at once, whatever threads remain, and take the plugin's children along."""
+    # Without a group of our own, the group is that of whoever started us.
+    if sys.platform != "win32" and os.getpgrp() == os.getpid():
+        os.killpg(os.getpid(), SIGKILL)
+    os._exit(0)
+
+
+def main(against: str, hermes: str, hook_names: str) -> NoReturn:
+    sys.argv[:] = ["hermes"]
+    Server(against, hermes, hook_names.split(",")).run()

@@ -1,0 +1,43 @@
+"""A memory provider's methods, as callbacks."""
+
+from __future__ import annotations
+
+from . import calling
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .registry import Invoke, Registration, Registry
+
+# Whatever these return is dropped, so it need not be JSON.
+SILENT = """initialize on_turn_start sync_turn queue_prefetch on_session_switch on_session_end shutdown on_memory_write
+    on_delegation save_config""".split()
+ANSWERING = """is_available unavailable_reason get_tool_schemas handle_tool_call system_prompt_block prefetch
+    on_pre_compress get_config_schema backup_paths""".split()
+
+
+def add_provider(registry: Registry, provider: Any) -> Registration:
+    """Make provider the plugin's one memory provider."""
+    name = str(provider.name)
+    methods = {
+        method: registry.expose(_invoker(method, function))
+        for method in SILENT + ANSWERING
+        if callable(function := getattr(provider, method, None))
+    }
+    registry.withdraw("memory_provider")
+    return registry.add("memory_provider", "memory", {"name": name, "methods": methods})
+
+
+def _invoker(method: str, function: Callable[..., Any]) -> Invoke:
+    def invoke(args: list[Any], kwargs: dict[str, Any]) -> object:
+        result = calling.call_filtered(function, args, kwargs)
+        if method == "is_available":
+            return bool(result)
+        if method == "get_tool_schemas":
+            # Some providers wrap a schema as the model receives it.
+            return [schema.get("function", schema) for schema in result or ()]
+        return None if method in SILENT else result
+
+    return invoke
