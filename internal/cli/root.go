@@ -62,6 +62,7 @@ Exit codes: 0 no error remains, 1 an error remains, 2 the job could not be done.
 		newPluginsCommand(app),
 		newExplainCommand(app),
 		newManifestCommand(app),
+		newShimCommand(app),
 	)
 	return root
 }

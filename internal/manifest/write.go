@@ -93,9 +93,9 @@ const markdownMark = "<!-- Written by hermes-compat from a manifest. -->"
 // old module. It leaves out the evidence, and cannot be loaded again.
 func (m *Manifest) Markdown() []byte {
 	var b bytes.Buffer
-	fmt.Fprintf(&b, "%s\n\n# Moved names: %s\n", markdownMark, markdownText(m.Name))
+	fmt.Fprintf(&b, "%s\n\n# Moved names: %s\n", markdownMark, MarkdownText(m.Name))
 	if m.Description != "" {
-		fmt.Fprintf(&b, "\n%s\n", markdownText(m.Description))
+		fmt.Fprintf(&b, "\n%s\n", MarkdownText(m.Description))
 	}
 	if m.Removal != "" {
 		fmt.Fprintf(&b, "\nRemoval date of the old paths: %s.\n", m.Removal)
@@ -117,22 +117,22 @@ func (m *Manifest) Markdown() []byte {
 			now += " (import `" + move.Import + "`)"
 		}
 		if needs := move.Requirement(); needs != "" {
-			now += ", needs " + markdownText(needs)
+			now += ", needs " + MarkdownText(needs)
 		}
 		if move.Manual && !move.Removed() {
 			now += ", to be changed by hand"
 		}
-		fmt.Fprintf(&b, "| %s | %s | %s |\n", name, now, markdownText(move.Note))
+		fmt.Fprintf(&b, "| %s | %s | %s |\n", name, now, MarkdownText(move.Note))
 	}
 	if m.Credit != "" {
-		fmt.Fprintf(&b, "\nSource: %s\n", markdownText(m.Credit))
+		fmt.Fprintf(&b, "\nSource: %s\n", MarkdownText(m.Credit))
 	}
 	return b.Bytes()
 }
 
-// markdownText puts text on one line, with nothing left that Markdown or HTML
+// MarkdownText puts text on one line, with nothing left that Markdown or HTML
 // would interpret.
-func markdownText(text string) string {
+func MarkdownText(text string) string {
 	var b strings.Builder
 	text = strings.Join(strings.Fields(text), " ")
 	// A leading "-", "+" or "1." would start a list.

@@ -30,6 +30,8 @@ type Syntax struct {
 	// Comment starts a line comment, and Gap is the number of blank lines before a block.
 	Comment string
 	Gap     int
+	// Close ends a comment, in a language where the end of the line does not.
+	Close string
 }
 
 // Block is one marked block in a file.
@@ -63,7 +65,7 @@ func (s Syntax) Blocks(src []byte) (blocks []Block, err error) {
 		}
 	}
 	if open {
-		return nil, fmt.Errorf("a compatibility block is not closed; put back its last line, %q", s.Comment+endMark)
+		return nil, fmt.Errorf("a compatibility block is not closed; put back its last line, %q", s.Comment+endMark+s.Close)
 	}
 	return blocks, nil
 }
@@ -94,7 +96,9 @@ func (s Syntax) Append(src []byte, manifest, body string) []byte {
 	case src[len(src)-1] != '\n':
 		flags, gap = "; "+flagNoNewline, gap+"\n"
 	}
-	text := fmt.Sprintf("%s%s%s (format %d; manifest %+q%s) ----\n%s%s%s\n", gap, s.Comment, beginMark, formatVersion, manifest, flags, body, s.Comment, endMark)
+	// The name must neither end a Markdown comment nor pass for Python's declaration of a coding.
+	name := strings.NewReplacer(">", `\x3e`, "coding", `\x63oding`).Replace(strconv.QuoteToASCII(manifest))
+	text := fmt.Sprintf("%s%s%s (format %d; manifest %s%s) ----%s\n%s%s\n", gap, s.Comment, beginMark, formatVersion, name, flags, s.Close, body, s.Comment+endMark+s.Close)
 	if bytes.Contains(src, []byte("\r\n")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyshim"
+	"github.com/hermes-compat/hermes-compat/internal/shim"
+)
+
+func newShimCommand(app *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "shim",
+		Short: "Keep a library's old import paths working for a while, then remove them",
+		Long: `Keep a library's old import paths working for a while, then remove them.
+
+These commands are for the maintainer who moves symbols. One manifest drives the
+whole window; docs/maintainers.md walks through it.`,
+		Example: `  hermes-compat shim add --manifest moves.yaml --from v1.4.0 .
+  hermes-compat shim remove --manifest moves.yaml .`,
+	}
+	cmd.AddCommand(
+		newShimAddCommand(app),
+		newShimRemoveCommand(app),
+	)
+	return cmd
+}
+
+// shimFlag is the --manifest of a shim command: exactly one, and no default.
+type shimFlag string
+
+func (f *shimFlag) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar((*string)(f), "manifest", "", "the `NAME|FILE` of the manifest that the layer serves (required)")
+}
+
+// shimProject is what a shim command works on.
+type shimProject struct {
+	// dir is absolute, with links resolved.
+	dir      string
+	manifest *manifest.Manifest
+}
+
+// openShim loads the manifest and finds the project: the one argument, or the working directory.
+func (app *app) openShim(cmd *cobra.Command, flag shimFlag, args []string) (*shimProject, error) {
+	if flag == "" {
+		return nil, usageError(cmd, errors.New("name the manifest with --manifest NAME|FILE"))
+	}
+	m, err := manifest.Load(string(flag))
+	if err != nil {
+		return nil, err
+	}
+	app.mentionWarnings(m)
+	given := "."
+	if len(args) > 0 {
+		given = args[0]
+	}
+	if info, err := os.Stat(given); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder; name the project's top folder", given)
+	}
+	dir, err := realPath(given)
+	return &shimProject{dir: dir, manifest: m}, err
+}
+
+// planAdd plans the layer in the manifest's language. oldDir may be empty.
+func (p *shimProject) planAdd(oldDir string) (*shim.Plan, error) {
+	if p.manifest.Language != manifest.Python {
+		return nil, fmt.Errorf("no layer can be written for %s", p.manifest.Language)
+	}
+	return pyshim.Add(p.dir, oldDir, p.manifest)
+}
+
+// planRemove plans the removal of the layer from the source files.
+func (p *shimProject) planRemove() ([]shim.File, error) {
+	if p.manifest.Language != manifest.Python {
+		return nil, fmt.Errorf("no layer can be removed for %s", p.manifest.Language)
+	}
+	return pyshim.Remove(p.dir, p.manifest)
+}

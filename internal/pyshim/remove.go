@@ -1,0 +1,11 @@
+package pyshim
+
+import (
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/shim"
+)
+
+// Remove plans the removal of a manifest's layer from the project in dir.
+func Remove(dir string, m *manifest.Manifest) ([]shim.File, error) {
+	return Syntax.Remove(dir, ".py", shim.Of(m.Name))
+}
