@@ -20,6 +20,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/launch"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/internal/suggest"
 )
 
@@ -63,7 +64,8 @@ func newExaminer(flag hostFlag, moves *manifest.Set) (*diagnose.Examiner, error)
 	if err != nil {
 		return nil, err
 	}
-	return &diagnose.Examiner{Host: host.Options{Launch: launch.New(c, moves)}, Checkout: c}, nil
+	today, err := shim.Today()
+	return &diagnose.Examiner{Host: host.Options{Launch: launch.New(c, moves)}, Checkout: c, Today: today}, err
 }
 
 // interruptible returns a context that a signal ends, so that trial loads are stopped and cleared away.

@@ -5,7 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/resolve"
 )
 
 // This file is what the hermes command shares with hermes-compat.
@@ -18,8 +20,21 @@ func Plugins(stdout, stderr io.Writer) *cobra.Command {
 	return newPluginsCommand(&app{stdout: stdout, stderr: stderr})
 }
 
-// PluginMoves returns the manifests that those commands use without --manifest.
-func PluginMoves() (*manifest.Set, error) { return pluginMoves(nil) }
+// PluginMoves returns the manifests that those commands use, given the values of --manifest.
+func PluginMoves(names ...string) (*manifest.Set, error) { return pluginMoves(names) }
+
+// NamesManifests reports whether the user has chosen manifests, by those values or the environment.
+func NamesManifests(names []string) bool { return len(names)+len(manifestsFromEnv()) > 0 }
+
+// HostTree returns a checkout as the host to check against. It is nil without
+// one, or if that has none of the packages that the manifests speak of.
+func HostTree(c *checkout.Checkout, moves *manifest.Set) *resolve.Host {
+	if c == nil {
+		return nil
+	}
+	host, _ := hostFlag(c.Dir).open(nil, moves) // the manifests then decide alone
+	return host
+}
 
 // Execute runs a command tree by this package's rules for errors, and returns its exit code.
 func Execute(root *cobra.Command, args []string, stdout, stderr io.Writer) int {

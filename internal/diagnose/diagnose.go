@@ -21,6 +21,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/host"
 	"github.com/hermes-compat/hermes-compat/internal/installed"
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/window"
 )
 
 // Verdict is the outcome of a diagnosis. The values are a public contract.
@@ -53,6 +54,8 @@ type Examiner struct {
 	Checkout *checkout.Checkout
 	// Check says what to check the source against.
 	Check engine.Options
+	// Today is the day that decides whether a compatibility window is open, as YYYY-MM-DD.
+	Today string
 }
 
 // Diagnosis is what is known about one plugin. Files are relative to the plugin.
@@ -68,6 +71,9 @@ type Diagnosis struct {
 	Unchecked string
 	// Trial is what the trial load answered, and zero without one.
 	Trial protocol.Loaded
+
+	// hits are the findings that a compatibility window is about.
+	hits window.Hits
 }
 
 // All diagnoses plugins side by side, each to its depth, and keeps their order.
@@ -95,8 +101,12 @@ func (e *Examiner) One(ctx context.Context, p *discover.Plugin, depth Depth) (*D
 	switch {
 	case p.State == discover.Invalid || p.State == discover.Incompatible:
 		d.Verdict, d.Reason, d.Cause = Failed, p.Reason, nil
+	case d.hits.Skip() != "" && (depth == Load || p.State == discover.Enabled):
+		closed := slices.IndexFunc(d.hits, func(h window.Hit) bool { return h.State == window.Closed })
+		d.Verdict, d.Reason, d.Cause = Failed, d.hits.Skip(), &d.hits[closed].Finding
 	case depth == Load:
 		d.Trial = e.trial(ctx, p)
+		d.Trial.Warnings = append(d.Trial.Warnings, e.window().Remarks(d.hits)...)
 		d.judge(loss)
 	}
 	return d, context.Cause(ctx)
@@ -113,8 +123,13 @@ func (e *Examiner) read(d *Diagnosis) installed.Loss {
 	var losses []installed.Loss
 	for _, f := range checked.Findings {
 		if f.Severity == finding.Error {
+			hit, isHit := e.window().Judge(f)
+			f.Upcoming = f.Upcoming || isHit && hit.State != window.Gone // the stand-in may have a layer too
 			losses = append(losses, checked.Loss(f))
 			f.File = checked.Within(f.File)
+			if hit.Finding = f; isHit && d.Plugin.Source != discover.Bundled {
+				d.hits = append(d.hits, hit)
+			}
 			d.Findings = append(d.Findings, f)
 		}
 	}
@@ -125,6 +140,10 @@ func (e *Examiner) read(d *Diagnosis) installed.Loss {
 		}
 	}
 	return installed.Nothing
+}
+
+func (e *Examiner) window() window.Window {
+	return window.Window{Evidence: e.Check, Today: e.Today, Allow: e.Host.Config != nil && e.Host.Config.AllowDeprecatedImports}
 }
 
 func (e *Examiner) trial(ctx context.Context, p *discover.Plugin) protocol.Loaded {

@@ -53,6 +53,11 @@ func (app *app) chat(query string) error {
 	for _, warning := range model.Warnings {
 		app.remark("%s: %s", in.home.ConfigFile(), warning)
 	}
+	oldPaths, err := app.oldPaths(in)
+	if err != nil {
+		return err
+	}
+	app.announce(in, oldPaths, app.console.Note)
 	file, isFile := app.stdin.(*os.File)
 	app.console.Interactive = query == "" && isFile && term.IsTerminal(int(file.Fd()))
 

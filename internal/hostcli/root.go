@@ -18,6 +18,8 @@ type app struct {
 	stdout, stderr io.Writer
 	// profile is the value of --profile, for home.Select.
 	profile string
+	// manifests are the values of --manifest.
+	manifests []string
 	// console prints what models and plugins say.
 	console *chat.Console
 	// exitCode is that of a signal or a plugin's command, for a command that returns nil.
@@ -51,11 +53,12 @@ Exit codes: 0 success, 1 a plugin or tool has a problem, 2 the job could not be 
 
 	plugins := cli.Plugins(app.stdout, app.stderr)
 	plugins.Short = "List, check, enable and call plugins"
-	plugins.AddCommand(newCallCommand(app))
+	plugins.AddCommand(app.withManifestFlag(newCallCommand(app)))
 	root.AddCommand(
-		newChatCommand(app),
+		app.withManifestFlag(newChatCommand(app)),
+		app.withManifestFlag(newDoctorCommand(app)),
 		plugins,
-		newUpdateCommand(app),
+		app.withManifestFlag(newUpdateCommand(app)),
 		newManifestsCommand(app),
 		newCompatCommand(app),
 	)

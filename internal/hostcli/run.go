@@ -11,13 +11,12 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/chat"
 	"github.com/hermes-compat/hermes-compat/internal/checkout"
-	"github.com/hermes-compat/hermes-compat/internal/cli"
 	"github.com/hermes-compat/hermes-compat/internal/discover"
 	"github.com/hermes-compat/hermes-compat/internal/home"
 	"github.com/hermes-compat/hermes-compat/internal/host"
-	"github.com/hermes-compat/hermes-compat/internal/launch"
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
 	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/window"
 )
 
 // signalBase plus a signal's number is the exit code that shells expect after it.
@@ -28,6 +27,7 @@ type installation struct {
 	*discover.Inventory
 	home     home.Home
 	checkout *checkout.Checkout
+	oldPaths *window.Report // see app.oldPaths
 }
 
 func (app *app) findInstallation() (*installation, error) {
@@ -42,14 +42,14 @@ func (app *app) findInstallation() (*installation, error) {
 // withPlugins loads the enabled plugins for real, calls use, and ends them, also after a signal.
 // The model serves the plugins' own calls, and may be nil.
 func (app *app) withPlugins(in *installation, model *chat.Model, use func(context.Context, *host.Host) error) error {
-	moves, err := cli.PluginMoves()
+	oldPaths, err := app.oldPaths(in)
 	if err != nil {
 		return err
 	}
 	ctx, stop := untilSignal()
 	defer stop()
 	opts := host.Options{
-		Home: in.home, Config: in.Config, Launch: launch.New(in.checkout, moves), SetConfig: in.home.SetSetting,
+		Home: in.home, Config: in.Config, Launch: in.launcher(oldPaths), SetConfig: in.home.SetSetting,
 		Warn: func(plugin, message string) {
 			if ctx.Err() == nil { // after a signal every call fails, through no fault of the plugin
 				app.remark("%s: %s", plugin, message)
@@ -119,7 +119,7 @@ func (app *app) reportLoad(in *installation, h *host.Host) {
 			app.remark("%s failed to load: %s", p.Key, describeFailure(p.Failure))
 			failed = true
 		}
-		for _, warning := range p.Warnings {
+		for _, warning := range slices.Concat(p.Warnings, in.oldPaths.Remarks(in.oldPaths.Of(p.Key))) {
 			app.remark("%s: %s", p.Key, warning)
 		}
 		if len(p.Inconclusive) > 0 {

@@ -20,6 +20,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/cli"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 	"github.com/hermes-compat/hermes-compat/internal/update"
 )
@@ -29,6 +30,8 @@ type updater struct {
 	*app
 	archive, sha256 string
 	check, yes      bool
+	// moves are the release's, once they have been read.
+	moves *manifest.Set
 }
 
 func newUpdateCommand(app *app) *cobra.Command {
@@ -127,6 +130,7 @@ func (u *updater) assess(ctx context.Context, release *update.Release) (risky bo
 	if err != nil {
 		return false, err
 	}
+	u.moves = moves
 	root, err := home.Root()
 	if err != nil {
 		return false, err
@@ -219,6 +223,9 @@ func (u *updater) passOnNotices(ctx context.Context, target string) error {
 	}
 	if len(lines) > 0 && !removed {
 		u.say("The old paths still work in this release.")
+	}
+	if err := u.noticeOldPaths(); err != nil {
+		u.say("warning: the plugins' import paths were not checked: %v", err)
 	}
 	u.say("The update is complete.")
 	return nil

@@ -27,15 +27,17 @@ const (
 type module struct {
 	kind          kind
 	gone, present []string
+	// forwards are the old names that a layer serves; see forward.
+	forwards []string
 }
 
 type modules map[string]*module
 
 // Table returns what hermes_standin needs to know of Hermes after the given
 // moves, which may be nil. A module that exists has one line: its path, its
-// kind, the names that are gone and the names known to be there, separated by
-// tabs. Every line follows a line end, so that Python finds a module with one
-// search and parses nothing else.
+// kind, the names that are gone, the names known to be there and the forwards
+// of a compatibility layer, separated by tabs. Every line follows a line end,
+// so that Python finds a module with one search and parses nothing else.
 func Table(moves *manifest.Set) []byte {
 	all := readKnown()
 	if moves != nil {
@@ -44,7 +46,7 @@ func Table(moves *manifest.Set) []byte {
 	table := []byte("\n")
 	for _, path := range slices.Sorted(maps.Keys(all)) {
 		m := all[path]
-		fields := []string{path, string(m.kind), strings.Join(m.gone, " "), strings.Join(m.present, " ")}
+		fields := []string{path, string(m.kind), strings.Join(m.gone, " "), strings.Join(m.present, " "), strings.Join(m.forwards, " ")}
 		table = append(append(table, strings.Join(fields, "\t")...), '\n')
 	}
 	return table
@@ -114,12 +116,20 @@ func (all modules) apply(moves *manifest.Set) {
 			}
 		}
 	}
+	all.addStubs(moves)
 	for _, move := range index.Rows() {
 		if m := all[move.From.Module]; m != nil && move.From.Name != "" {
 			m.gone = append(m.gone, move.From.Name)
+			if entry, served := forward(moves, move.From); served {
+				m.forwards = append(m.forwards, entry)
+			}
 		}
 	}
-	maps.DeleteFunc(all, func(path string, _ *module) bool {
+	maps.DeleteFunc(all, func(path string, m *module) bool {
+		if entry, served := forward(moves, manifest.Symbol{Module: path}); served {
+			m.forwards = append(m.forwards, entry)
+			return false
+		}
 		_, moved := index.Lookup(manifest.Symbol{Module: path})
 		return moved
 	})

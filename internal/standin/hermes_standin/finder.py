@@ -27,7 +27,7 @@ class Finder:
         self._table = table
 
     def row(self, module: str) -> list[str] | None:
-        """Return the kind, gone names and present names of a module, if it exists."""
+        """Return the kind, gone names, present names and forwards of a module, if it exists."""
         key = b"\n" + module.encode(errors="replace") + b"\t"
         start = self._table.find(key)
         if start < 0:
@@ -53,13 +53,14 @@ class Finder:
 class _Loader(SourceFileLoader):
     """Fills one module with our implementation, if there is one, and with placeholders."""
 
-    def __init__(self, finder: Finder, name: str, kind: str, gone: str, present: str) -> None:
+    def __init__(self, finder: Finder, name: str, kind: str, gone: str, present: str, forwards: str) -> None:
         stem = os.path.join(_TREE, *name.split("."))
         super().__init__(name, stem + ".py" if kind == "module" else os.path.join(stem, "__init__.py"))
         self._finder = finder
         self._closed = kind == "closed"
         self._gone = gone.split()
         self._present = present.split()
+        self._forwards = {entry.partition(",")[0]: entry for entry in forwards.split()}
 
     def exec_module(self, module: ModuleType) -> None:
         if os.path.exists(self.path):
@@ -69,6 +70,11 @@ class _Loader(SourceFileLoader):
             vars(module).update((name, value) for name, value in namespace.items() if name not in self._gone)
 
         def missing(name: str) -> object:
+            entry = self._forwards.get(name) or (self._may_have(name) and self._forwards.get("*"))
+            if entry:
+                from hermes_standin.layer import serve
+
+                return vars(module).setdefault(name, serve(self.name, name, entry))
             if not self._may_have(name):
                 raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
             from hermes_standin.placeholder import make
