@@ -59,6 +59,7 @@ Exit codes: 0 success, 1 a plugin or tool has a problem, 2 the job could not be 
 		app.withManifestFlag(newDoctorCommand(app)),
 		plugins,
 		app.withManifestFlag(newUpdateCommand(app)),
+		newProfileCommand(app),
 		newManifestsCommand(app),
 		newCompatCommand(app),
 	)
