@@ -42,6 +42,11 @@ type Manifest struct {
 	Language Language
 	// Removal is the day on which the old paths stop working, as YYYY-MM-DD, or "".
 	Removal string
+	// DeprecatedIn is the first release that warns, SupportedThrough the last that is promised
+	// to serve the old paths, and RemovedIn the earliest without them. Each may be "".
+	DeprecatedIn, SupportedThrough, RemovedIn Release
+	// Guide is the migration guide: a web address, or a file of the project.
+	Guide string
 	// LayerRemoved says that the host no longer has the layer that kept the old paths working.
 	LayerRemoved bool
 	// Description says what the manifest covers, and Credit where its facts come from.

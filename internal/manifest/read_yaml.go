@@ -32,7 +32,8 @@ func (r *reader) readYAML(text string) {
 	if !r.knownVersion(root) {
 		return
 	}
-	top := r.fields(root, "version", "name", "language", "removal", "layer_removed", "description", "credit", "roots", "supported", "kept", "packages", "moves")
+	top := r.fields(root, "version", "name", "language", "removal", "deprecated_in", "supported_through", "removed_in", "guide",
+		"layer_removed", "description", "credit", "roots", "supported", "kept", "packages", "moves")
 	r.require(root, top, "version", "language", "moves")
 	r.readHead(top)
 	m := r.manifest
@@ -136,6 +137,10 @@ func (r *reader) readHead(top map[string]*yaml.Node) {
 	m := r.manifest
 	m.Description = r.text(top["description"], "description")
 	m.Credit = r.text(top["credit"], "credit")
+	m.Guide = r.text(top["guide"], "guide")
+	m.DeprecatedIn = r.release(top["deprecated_in"], "deprecated_in")
+	m.SupportedThrough = r.release(top["supported_through"], "supported_through")
+	m.RemovedIn = r.release(top["removed_in"], "removed_in")
 	m.LayerRemoved = r.flag(top["layer_removed"], "layer_removed")
 	if name := r.text(top["name"], "name"); isPlainName(name) {
 		m.Name = name

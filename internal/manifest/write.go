@@ -21,11 +21,13 @@ func (m *Manifest) YAML() []byte {
 	if m.LayerRemoved {
 		b.WriteString("layer_removed: true\n")
 	}
-	if m.Description != "" {
-		fmt.Fprintf(&b, "description: %q\n", m.Description)
-	}
-	if m.Credit != "" {
-		fmt.Fprintf(&b, "credit: %q\n", m.Credit)
+	for _, field := range [][2]string{
+		{"deprecated_in", string(m.DeprecatedIn)}, {"supported_through", string(m.SupportedThrough)}, {"removed_in", string(m.RemovedIn)},
+		{"guide", m.Guide}, {"description", m.Description}, {"credit", m.Credit},
+	} {
+		if field[1] != "" {
+			fmt.Fprintf(&b, "%s: %q\n", field[0], field[1])
+		}
 	}
 	writeList(&b, "roots", slices.Sorted(slices.Values(m.Roots)), strconv.Quote)
 	byPath := func(a, b Replacement) int { return cmp.Compare(a.For, b.For) }
@@ -99,6 +101,9 @@ func (m *Manifest) Markdown() []byte {
 	}
 	if m.Removal != "" {
 		fmt.Fprintf(&b, "\nRemoval date of the old paths: %s.\n", m.Removal)
+	}
+	if m.RemovedIn != "" {
+		fmt.Fprintf(&b, "\nEarliest release without them: %s.\n", m.RemovedIn)
 	}
 	module := ""
 	for _, move := range m.SortedMoves() {

@@ -3,11 +3,14 @@ package pyshim
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
 
@@ -17,10 +20,17 @@ var runtimeTemplate string
 // runtimePrefix starts the name of the module that serves a layer's names.
 const runtimePrefix = "_compat_"
 
-// identifier turns a manifest's name into a Python one, in CamelCase.
+func words(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// slug turns a manifest's name into the end of a Python one.
+func slug(name string) string { return strings.ToLower(strings.Join(words(name), "_")) }
+
+// identifier turns a manifest's name into the start of a class name.
 func identifier(name string) string {
 	var out strings.Builder
-	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for _, word := range words(name) {
 		out.WriteString(strings.ToUpper(word[:1]) + word[1:])
 	}
 	return strings.TrimLeft(out.String(), "0123456789")
@@ -31,11 +41,7 @@ func runtimeSource(m *manifest.Manifest) string {
 	if m.Name == "hermes" {
 		class = "HermesPluginCompatWarning" // the name that Hermes's own layer used, and that filters may hold
 	}
-	removal := "in a later release"
-	if m.Removal != "" {
-		removal = "on " + m.Removal
-	}
-	return strings.NewReplacer("CompatWarning", class, `"@REMOVAL@"`, literal(removal)).Replace(runtimeTemplate)
+	return strings.NewReplacer("CompatWarning", class, `"@REMOVAL@"`, literal(m.Deadline())).Replace(strings.ReplaceAll(runtimeTemplate, "\r\n", "\n")) + "\n\n"
 }
 
 // literal quotes text for Python, in ASCII, which suits a file in any encoding.
@@ -43,11 +49,25 @@ func literal(text string) string { return strconv.QuoteToASCII(text) }
 
 // block returns the body of a module's block. The __getattr__ takes what it needs
 // as defaults, so that it can stand beside one of the module's own, or another layer's.
-func (a *adder) block(l *layer, restored restoration) string {
+func (a *adder) block(l *layer, restored restoration, now *python.File) string {
+	start, table, restore := len(now.Src), surface.LazyTable, "_plugin_compat_restore"
+	blocks, _ := Syntax.Blocks(now.Src) // put reports a faulty one
+	if own := slices.IndexFunc(blocks, shim.Of(a.manifest.Name)); own >= 0 {
+		start = blocks[own].Start
+	}
+	if len(blocks) > 0 && blocks[0].Start < start {
+		// An earlier layer, Hermes's own above all, may still read its table by name.
+		table, restore = table+"_"+strings.ToUpper(slug(a.manifest.Name)), restore+"_"+slug(a.manifest.Name)
+	}
+	redefines := ""
+	if getters := now.Module().Local("__getattr__").Bindings(); len(getters) > 0 && getters[0].Start() < start {
+		redefines = "  # noqa: F811"
+	}
+
 	var out strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n", args...) }
 	line("# Keeps old import paths working, for other projects only. Written by hermes-compat shim add.")
-	line("%s = {", surface.LazyTable)
+	line("%s = {", table)
 	for _, move := range l.forwards {
 		switch to := move.To; {
 		case move.Import != "":
@@ -61,18 +81,23 @@ func (a *adder) block(l *layer, restored restoration) string {
 	for _, move := range restored.moves {
 		line("    %s: None,", literal(move.From.Name))
 	}
-	line("}\n\n")
+	line("}")
+	line(`_PLUGIN_COMPAT_NEXT = globals().get("__getattr__")`)
 
 	defaults, arguments, wanted := "", "", "name in _table"
 	if len(restored.moves) > 0 {
-		line("def _plugin_compat_restore():\n%s\n", restored.body)
-		defaults, arguments = " _restore=_plugin_compat_restore,", ", _restore"
+		defaults, arguments = " _restore="+restore+",", ", _restore"
 	}
 	if l.whole != nil && !l.whole.Removed() {
-		arguments += ", moved_to=" + literal(l.whole.To.Module)
-		wanted += ` or name == "__all__" or not name.endswith("__")`
+		line("%s = %s", surface.MovedToName, literal(l.whole.To.Module))
+		arguments += ", moved_to=" + surface.MovedToName
+		wanted += ` or name not in ("__file__", "__path__", "__wrapped__")`
 	}
-	line(`def __getattr__(name, _table=%s,%s _next=globals().get("__getattr__")):`, surface.LazyTable, defaults)
+	line("\n")
+	if len(restored.moves) > 0 {
+		line("def %s():\n%s\n", restore, restored.body)
+	}
+	line("def __getattr__(name, _table=%s,%s _next=_PLUGIN_COMPAT_NEXT):%s", table, defaults, redefines)
 	line("    if %s:", wanted)
 	line("        from %s import serve\n", a.runtime)
 	line("        return serve(__name__, name, _table%s)", arguments)
