@@ -19,6 +19,9 @@ type Options struct {
 	Moves   *manifest.Set
 	// Host, if set, is the tree that Python names are checked against.
 	Host *resolve.Host
+	// Self, if set, says that the checked Python code is the host's own, and is the folder that
+	// it has on sys.path: absolute, with links resolved. No rewrite is planned for such code.
+	Self string
 	// Mode says what a Python rewrite does about older hosts.
 	Mode pymoves.Mode
 	// RuntimeOnly leaves out tests, which a host never loads.

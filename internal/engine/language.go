@@ -46,6 +46,7 @@ func languages(opts Options) (langs languageList) {
 			resolver.UseHost(opts.Host)
 		}
 		project := pyflow.NewProject(resolver.Owns)
+		project.Self = opts.Self
 		langs = append(langs, language{
 			id: manifest.Python, name: "Python", isSource: pymoves.IsSource, maxSize: python.MaxFileSize,
 			newAnalyzer: func() analyzer { return pymoves.New(resolver, project, opts.Mode) },

@@ -9,7 +9,7 @@ func (f *Flow) binding(b python.Node) Values {
 	return f.memo(b, func() Values {
 		switch b.Kind() {
 		case python.Alias:
-			return imported(b)
+			return f.imported(b)
 		case python.Name:
 			return f.assigned(b)
 		case python.Param:
@@ -34,11 +34,11 @@ func (f *Flow) memo(key python.Node, compute func() Values) Values {
 	return vs
 }
 
-func imported(alias python.Node) Values {
+func (f *Flow) imported(alias python.Node) Values {
 	path, stmt := ImportedModule(alias), alias.Parent()
 	switch {
 	case stmt.Kind() == python.ImportFrom:
-		path = join(ImportedModule(stmt), path)
+		path = join(f.Imported(stmt), path)
 	case !alias.Last().Exists():
 		path = Root(path)
 	}

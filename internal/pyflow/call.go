@@ -98,6 +98,9 @@ func (f *Flow) importCall(call, name python.Node) Values {
 	if call.First().Name() != "__import__" {
 		pkg, _ := Argument(call, 1, "package").StringValue()
 		return modules.flatMap(func(v Value) Values {
+			if v.Kind == Path {
+				v.Text = f.CallImported(call, v.Text)
+			}
 			if v.Kind == Path && pkg != "" && strings.HasPrefix(v.Text, ".") && !strings.HasPrefix(v.Text, "..") {
 				v.Text = pkg + v.Text
 			}

@@ -152,7 +152,7 @@ func (f *Flow) variable(sym *python.Symbol, name string, at python.Node) Values 
 	}
 	if sym == nil {
 		if stars := f.Stars(); len(stars) == 1 && !IsBuiltin(name) {
-			return pathValue(join(ImportedModule(stars[0]), name), 0)
+			return pathValue(join(f.Imported(stars[0]), name), 0)
 		}
 	}
 	return unknown()

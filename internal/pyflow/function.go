@@ -57,7 +57,7 @@ func (f *Flow) onlyImports(stmt python.Node) bool {
 	switch stmt.Kind() {
 	case python.Import, python.ImportFrom:
 		for alias := range stmt.Children() {
-			if alias.Kind() == python.Alias && (!f.project.host(Root(imported(alias)[0].Text)) || !isRead(alias.Symbol())) {
+			if alias.Kind() == python.Alias && (!f.project.host(Root(f.imported(alias)[0].Text)) || !isRead(alias.Symbol())) {
 				return false
 			}
 		}

@@ -27,6 +27,10 @@ type Place struct {
 // Project reads the files around the checked ones, each at most once and only
 // when a value leads there. It is safe for concurrent use.
 type Project struct {
+	// Self, if set before first use, says that the project is the host, with this absolute
+	// folder on sys.path. A relative import of a host module then counts as the absolute one.
+	Self string
+
 	host      func(root string) bool
 	reader    reader
 	folders   sync.Map // folder -> map[string]bool: its entries

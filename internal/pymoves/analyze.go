@@ -101,13 +101,19 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 		p.hostsItself = strings.HasPrefix(host.Tree.Dir+string(filepath.Separator), file.Root+string(filepath.Separator)) &&
 			strings.HasPrefix(file.Path, host.Tree.Dir+string(filepath.Separator))
 	}
+	if a.project.Self != "" {
+		p.inHost, p.hostsItself = true, true
+	}
 	if p.inHost && !p.hostsItself && p.hasMovedNames() {
 		p.flow.Remember()
 	}
 
 	a.refs = pyref.Collect(p.flow, p, a.refs)
 	p.judge(a.refs)
-	report := finding.Report{Edits: p.plan(), Seams: p.seams}
+	report := finding.Report{Seams: p.seams}
+	if a.project.Self == "" { // the planner does not write relative imports
+		report.Edits = p.plan()
+	}
 	for _, c := range p.cases {
 		report.Findings = append(report.Findings, p.describe(c))
 	}

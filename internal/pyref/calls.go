@@ -128,7 +128,7 @@ func (c *collector) namedModule(ref Ref, nameExpr python.Node) {
 		ref.Values = append(ref.Values, pyflow.Value{Kind: pyflow.Path, Text: name, Via: pyflow.Listed})
 	}
 	for _, name := range names {
-		if c.owned(name) && pyflow.IsDottedName(name) {
+		if name = c.flow.CallImported(ref.Node, name); c.owned(name) && pyflow.IsDottedName(name) {
 			c.spoken[nameExpr] = true
 			ref.Symbol = manifest.Symbol{Module: name}
 			ref.Span, ref.Computed = LiteralSpan(nameExpr)

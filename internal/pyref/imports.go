@@ -34,7 +34,7 @@ func (c *collector) imports() {
 
 // importedModule lists the module of an ImportFrom or of an Import's Alias, if it is the host's.
 func (c *collector) importedModule(n python.Node) (string, bool) {
-	module := pyflow.ImportedModule(n)
+	module := c.flow.Imported(n)
 	if !c.owned(module) {
 		return "", false
 	}
@@ -46,7 +46,7 @@ func (c *collector) importedModule(n python.Node) (string, bool) {
 func (c *collector) starNames() {
 	var modules pyflow.Values
 	for _, star := range c.flow.Stars() {
-		modules = append(modules, pyflow.Value{Kind: pyflow.Path, Text: pyflow.ImportedModule(star)})
+		modules = append(modules, pyflow.Value{Kind: pyflow.Path, Text: c.flow.Imported(star)})
 	}
 	if len(modules) == 0 {
 		return
