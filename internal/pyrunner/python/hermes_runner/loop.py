@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 _starting = threading.Lock()
@@ -39,11 +40,14 @@ def _running() -> asyncio.AbstractEventLoop | None:
 
 
 def wait(awaitable: Awaitable[Any]) -> Any:
-    """Return the result of awaitable, from a thread that runs no loop."""
+    """Block until awaitable is done, and return its result."""
 
     async def run() -> Any:
         return await awaitable
 
+    if _running():  # a coroutine is disposing of an async clean-up
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, run()).result()
     if _held.is_set():
         return asyncio.run(run())
     return asyncio.run_coroutine_threadsafe(run(), _background()).result()
