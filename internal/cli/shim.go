@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/goshim"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyshim"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
@@ -25,7 +26,10 @@ whole window; docs/maintainers.md walks through it.`,
 	}
 	cmd.AddCommand(
 		newShimAddCommand(app),
+		newShimLintCommand(app),
+		newShimPolicyCommand(app),
 		newShimRemoveCommand(app),
+		newShimAuditCommand(app),
 	)
 	return cmd
 }
@@ -67,16 +71,16 @@ func (app *app) openShim(cmd *cobra.Command, flag shimFlag, args []string) (*shi
 
 // planAdd plans the layer in the manifest's language. oldDir may be empty.
 func (p *shimProject) planAdd(oldDir string) (*shim.Plan, error) {
-	if p.manifest.Language != manifest.Python {
-		return nil, fmt.Errorf("no layer can be written for %s", p.manifest.Language)
+	if p.manifest.Language == manifest.Go {
+		return goshim.Add(p.dir, oldDir, p.manifest)
 	}
 	return pyshim.Add(p.dir, oldDir, p.manifest)
 }
 
 // planRemove plans the removal of the layer from the source files.
 func (p *shimProject) planRemove() ([]shim.File, error) {
-	if p.manifest.Language != manifest.Python {
-		return nil, fmt.Errorf("no layer can be removed for %s", p.manifest.Language)
+	if p.manifest.Language == manifest.Go {
+		return goshim.Remove(p.dir, p.manifest)
 	}
 	return pyshim.Remove(p.dir, p.manifest)
 }
