@@ -88,7 +88,7 @@ func (app *app) compatInstalled(flags *scanFlags, profile string, asJSON bool) e
 		for _, warning := range in.Warnings {
 			_, _ = fmt.Fprintln(app.stderr, "warning:", report.Escape(warning))
 		}
-		err = report.CompatJSON(app.stdout, newCompat(in.opts.Moves, manifest.Python, in.byName()))
+		err = compatJSON(app.stdout, in.opts.Moves, manifest.Python, in.byName())
 	} else {
 		err = report.InstalledText(app.stdout, in.describe(total, in.stepsAfterCheck(total)), flags.style(app.stdout))
 	}

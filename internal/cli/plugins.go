@@ -3,11 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +17,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/installed"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/shim"
 )
 
 // newPluginsCommand returns the commands that bear the names of Hermes's own.
@@ -31,6 +32,7 @@ func newPluginsCommand(app *app) *cobra.Command {
 		newListCommand(app, profile),
 		newShowCommand(app, profile),
 		newDoctorCommand(app, profile),
+		newValidateCommand(app),
 		newEnableCommand(app, profile),
 		newDisableCommand(app, profile),
 	)
@@ -106,7 +108,7 @@ func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
 		return err
 	}
 	if asJSON {
-		err = report.CompatJSON(app.stdout, newCompat(moves, language, map[string][]finding.Finding{name: r.Findings}))
+		err = compatJSON(app.stdout, moves, language, map[string][]finding.Finding{name: r.Findings})
 	} else {
 		r.Next = flags.nextAfterCheck(r.Findings, []string{path})
 		err = report.Text(app.stdout, r, flags.style(app.stdout))
@@ -120,9 +122,13 @@ func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
 	return nil
 }
 
-func newCompat(moves *manifest.Set, language manifest.Language, plugins map[string][]finding.Finding) *report.Compat {
+func compatJSON(w io.Writer, moves *manifest.Set, language manifest.Language, plugins map[string][]finding.Finding) error {
+	today, err := shim.Today()
+	if err != nil {
+		return err
+	}
 	date := removalDate(moves, language)
-	return &report.Compat{RemovalDate: date, InEffect: date <= time.Now().Format(time.DateOnly), Plugins: plugins}
+	return report.CompatJSON(w, &report.Compat{RemovalDate: date, InEffect: date <= today, Plugins: plugins})
 }
 
 // checkPlugin reports on the run-time files of the plugin in folder, by their

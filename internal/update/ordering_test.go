@@ -89,8 +89,16 @@ func TestGoUpdaterReachesTheStubsAfterTheSwap(t *testing.T) {
 	}
 	expect(t, hermes("update", "--from", breaking, "--check"), 1, verdicts...)
 	expect(t, hermes("--version"), 0, "without-stubs")
+	saved := filepath.Join(root, ".plugin-compat-report.json")
+	if _, err := os.Stat(saved); err == nil {
+		t.Error("--check wrote the report file")
+	}
 
-	expect(t, hermes("update", "--from", breaking), 0, append(verdicts, "Updated", "complete")...)
+	const notice = "1 plugin uses import paths that are gone, and will fail on them: board (1)"
+	expect(t, hermes("update", "--from", breaking), 0, append(verdicts, "Updated", notice, "complete")...)
+	if text := read(t, saved); !strings.Contains(text, notice) {
+		t.Errorf("the report file lacks the notice:\n%s", text)
+	}
 	expect(t, hermes("--version"), 0, "with-stubs")
 
 	// Installed updaters rely on these words and answers, so they are spelt out.
