@@ -14,6 +14,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/goplugin"
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
 	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
+	"github.com/hermes-compat/hermes-compat/internal/requirement"
 )
 
 // Checkup is a diagnosis with the checks of Hermes's "plugins doctor".
@@ -134,10 +135,11 @@ func (c *Checkup) declarations() {
 	}
 	requirements, _ := p.Fields["python_dependencies"].([]any)
 	for _, item := range requirements {
-		requirement, ok := pyyaml.Text(item)
-		versions, _, _ := strings.Cut(requirement, ";") // a marker's comparison bounds nothing
-		if ok && !strings.Contains(versions, "<") && !strings.Contains(versions, "==") && !strings.Contains(versions, "~=") {
-			c.warnf("python_dependencies entry '%s' has no upper bound", requirement)
+		text, ok := pyyaml.Text(item)
+		if r, err := requirement.Parse(text); ok && err != nil {
+			c.warnf("python_dependencies entry '%s' is not a PEP 508 requirement: %v", text, err)
+		} else if ok && !r.Bounded() {
+			c.warnf("python_dependencies entry '%s' has no upper bound", text)
 		}
 	}
 }
@@ -163,10 +165,9 @@ for name in sys.argv[1:]:
 func (e *Examiner) notInstalled(ctx context.Context, p *discover.Plugin) (missing []string) {
 	byName := map[string]string{}
 	args := []string{"-P", "-B", "-c", listMissing}
-	for _, requirement := range p.PythonDependencies {
-		text := strings.TrimSpace(requirement) + " "
-		if name := text[:strings.IndexAny(text, " [(<>=!~@")]; name != "" && !strings.Contains(text, ";") {
-			byName[name], args = requirement, append(args, name)
+	for _, text := range p.PythonDependencies {
+		if r, err := requirement.Parse(text); err == nil && r.Marker == "" {
+			byName[r.Name], args = text, append(args, r.Name)
 		}
 	}
 	if len(byName) == 0 || p.ExternalRuntime || goplugin.Is(p.Dir) {

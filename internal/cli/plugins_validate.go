@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/engine"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/validate"
+)
+
+func newValidateCommand(app *app) *cobra.Command {
+	var (
+		flags               scanFlags
+		format              = formatFlag{report.Formats()[0]}
+		installDeps, asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "validate PATH",
+		Short: "Run the plugin catalog's checks, and those of the plugin contract",
+		Long: `Check the plugin in the folder PATH as Hermes's catalog does: its manifest, a
+trial load, what it declares against what it registers, and that it overrides
+nothing of Hermes. A broken import fails it too; the other rules of the plugin
+contract warn. The catalog's security scan is not included, nor are its
+desktop, language-pack, oauth and trusted-inbound checks.
+
+` + trialHelp + `
+
+Exit codes: 0 passed, 1 a check failed, 2 the job could not be done.`,
+		Example: `  hermes-compat plugins validate my-plugin
+  hermes-compat plugins validate --install-deps --json .`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			v, err := app.validate(&flags, args[0], installDeps)
+			if err != nil {
+				return err
+			}
+			switch style := flags.style(app.stdout); {
+			case asJSON || format.Name == "json":
+				err = report.ValidationJSON(app.stdout, v)
+			case format.Name == "text":
+				err = report.ValidationText(app.stdout, v, style)
+			default:
+				err = format.Write(app.stdout, v.Report, style)
+			}
+			if err == nil && !v.OK() {
+				return errProblems
+			}
+			return written(err)
+		},
+	}
+	flags.addEvidenceTo(cmd)
+	cmd.Flags().BoolVar(&flags.listUnchecked, "list-unchecked", false, "list the private names that the summary counts")
+	cmd.Flags().BoolVar(&installDeps, "install-deps", false, "load with the plugin's dependencies, installed by pip into a throw-away environment")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "the same as --format json")
+	cmd.Flags().Var(&format, "format", "print the report as `"+strings.Join(formatNames(), "|")+"`")
+	cmd.MarkFlagsMutuallyExclusive("json", "format")
+	return cmd
+}
+
+func (app *app) validate(flags *scanFlags, path string, installDeps bool) (*report.Validation, error) {
+	moves, err := pluginMoves(flags.manifests)
+	if err != nil {
+		return nil, err
+	}
+	app.mentionWarnings(moves.Manifests()...)
+	examiner, err := newExaminer(flags.host, moves)
+	if err != nil {
+		return nil, err
+	}
+	check := engine.Options{Moves: moves, RuntimeOnly: true}
+	if check.Host, err = flags.host.open(nil, moves); err != nil {
+		return nil, err
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	result, err := validate.Plugin(ctx, path, validate.Options{
+		Launch: examiner.Host.Launch, Checkout: examiner.Checkout, Check: check, InstallDeps: installDeps,
+		NotInstalled: func(err error) {
+			_, _ = fmt.Fprintln(app.stderr, "warning: going on without the dependencies, which were not installed:", report.Escape(err.Error()))
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	v := &report.Validation{Report: newReport(check, &result.Source), Restated: validate.Catalog}
+	v.Findings = result.Findings
+	for _, c := range result.Checks {
+		v.Checks = append(v.Checks, report.Check(c))
+	}
+	if slices.ContainsFunc(v.Findings, func(f finding.Finding) bool { return f.Fixable }) {
+		v.Next = report.Step{Lead: fixLead, Command: flags.command("fix", []string{path})}
+	}
+	return v, nil
+}
