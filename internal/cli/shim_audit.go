@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/shimaudit"
+	"github.com/hermes-compat/hermes-compat/internal/snapshot"
+)
+
+func newShimAuditCommand(app *app) *cobra.Command {
+	var entry, repo string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "audit OLD NEW --entry FILE",
+		Short: "Find the imports that fail when a running program's source is replaced",
+		Long: `Find the imports that fail when a running Python program, such as an updater,
+has its source replaced: the lazy imports of the old code that the new tree no
+longer serves, and what new modules need from old ones that are still in memory.
+OLD and NEW are folders, or with --repo git revisions. Neither is run.
+
+Exit codes: 0 every import is served, 1 one is not or could not be resolved,
+2 the audit could not be done.`,
+		Example: `  hermes-compat shim audit acme-1.4 acme-2.0 --entry acme/update.py
+  hermes-compat shim audit v1.4.0 HEAD --repo . --entry acme/update.py`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if entry == "" {
+				return usageError(cmd, errors.New("name the updater's file with --entry FILE"))
+			}
+			// An interrupt must not leave the copies of revisions behind.
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			context.AfterFunc(ctx, stop) // a second one ends the process at once
+			result, err := audit(ctx, args[0], args[1], repo, entry)
+			switch {
+			case ctx.Err() != nil:
+				return errors.New("interrupted")
+			case err != nil:
+				return err
+			case asJSON:
+				err = report.IndentedJSON(app.stdout, struct {
+					Version int `json:"version"`
+					*shimaudit.Result
+				}{1, result})
+			default:
+				_, err = io.WriteString(app.stdout, auditText(result))
+			}
+			if err == nil && len(result.Findings) > 0 {
+				return errProblems
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&entry, "entry", "", "the `FILE` that the program starts from, relative to OLD (required)")
+	cmd.Flags().StringVar(&repo, "repo", "", "read OLD and NEW as revisions of the git repository at `DIR`")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	return cmd
+}
+
+func audit(ctx context.Context, oldSpec, newSpec, repo, entry string) (_ *shimaudit.Result, err error) {
+	before, err := snapshot.Open(ctx, oldSpec, repo)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, before.Close()) }()
+	after, err := snapshot.Open(ctx, newSpec, repo)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, after.Close()) }()
+	return shimaudit.Run(before.Dir, after.Dir, entry)
+}
+
+func auditText(result *shimaudit.Result) string {
+	var out strings.Builder
+	counts := map[shimaudit.Kind]int{}
+	for _, f := range result.Findings {
+		counts[f.Kind]++
+		notes := []string{f.Tree + " tree"}
+		if f.Kind != shimaudit.Unresolved {
+			guard, memory := "unguarded", "on some runs"
+			if f.Guarded {
+				guard = "guarded"
+			}
+			if f.Always {
+				memory = "always loaded"
+			}
+			notes = append(notes, guard, memory)
+		}
+		fmt.Fprintf(&out, "%s:%d: %s: %s (%s)\n", report.Escape(f.File), f.Line, f.Kind, report.Escape(f.Message), strings.Join(notes, ", "))
+	}
+	fmt.Fprintf(&out, "%d gone, %d stale, %d unresolved; checked %s in %s, %d of them always loaded.\n",
+		counts[shimaudit.Gone], counts[shimaudit.Stale], counts[shimaudit.Unresolved],
+		report.Count(result.Imports, "lazy import"), report.Count(result.Reachable, "old module"), result.Loaded)
+	for _, step := range []struct {
+		kind shimaudit.Kind
+		text string
+	}{
+		{shimaudit.Gone, "keep each name in the new tree, if only as an inert stub"},
+		{shimaudit.Stale, "guard the import in the new tree, or put the name in a new module"},
+		{shimaudit.Unresolved, "check these by hand"},
+	} {
+		if counts[step.kind] > 0 {
+			fmt.Fprintf(&out, "%s: %s.\n", step.kind, step.text)
+		}
+	}
+	return out.String()
+}

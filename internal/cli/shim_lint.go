@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/engine"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/shimlint"
+)
+
+func newShimLintCommand(app *app) *cobra.Command {
+	var name shimFlag
+	flags := checkFlags{format: formatFlag{report.Formats()[0]}}
+	cmd := &cobra.Command{
+		Use:   "lint --manifest NAME|FILE [DIR]",
+		Short: "Fail if the project's own code uses an old path",
+		Long: `Fail if the project's own code or tests use an old path outside the marked
+blocks. A test file with "compat" in its name may: it is there to test them.
+
+Exit codes: 0 no use, 1 a use (with --strict, a warning too), 2 the check could
+not be done.`,
+		Example: `  hermes-compat shim lint --manifest moves.yaml .`,
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			project, err := app.openShim(cmd, name, args)
+			if err != nil {
+				return err
+			}
+			moves, err := manifest.Chain(project.manifest)
+			if err != nil {
+				return err
+			}
+			result, err := shimlint.Run(project.dir, project.manifest, flags.exclude)
+			if err != nil {
+				return err
+			}
+			r := newReport(engine.Options{Moves: moves}, result.Result)
+			if hasErrors(r.Findings) {
+				r.Next = report.Step{Lead: "use the new paths, then run again:", Command: lintCommand(name, flags.exclude, args)}
+			}
+			return flags.finish(app.stdout, r)
+		},
+	}
+	name.addTo(cmd)
+	cmd.Flags().StringArrayVar(&flags.exclude, "exclude", nil, "skip what matches `PATTERN`, written as in .gitignore (repeatable)")
+	cmd.Flags().BoolVar(&flags.listUnchecked, "list-unchecked", false, "list the skipped paths that the summary counts")
+	cmd.Flags().Var(&flags.format, "format", "print the report as `"+strings.Join(formatNames(), "|")+"`")
+	cmd.Flags().BoolVar(&flags.strict, "strict", false, "exit 1 for a warning too")
+	return cmd
+}
+
+func lintCommand(name shimFlag, exclude, paths []string) []string {
+	scope := scanFlags{manifests: manifestFlag{string(name)}, host: autoHost, exclude: exclude}
+	return append([]string{toolName, "shim"}, scope.command("lint", paths)[1:]...)
+}
