@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/pyshim"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
@@ -85,9 +86,9 @@ func (p *shimProject) planFrom(from string) (plan *shim.Plan, err error) {
 	return plan, errors.Join(err, old.Close())
 }
 
-// planNotes adds the release notes to a plan, unless name is empty.
+// planNotes adds the release notes to a plan, unless name is empty or is the manifest itself.
 func (p *shimProject) planNotes(plan *shim.Plan, name string) error {
-	if name == "" {
+	if name == "" || isSameFile(p.manifest.File, filepath.Join(p.dir, name)) {
 		return nil
 	}
 	file, err := shim.Markdown.Put(filepath.Join(p.dir, name), p.manifest.Name, plan.Notes(p.manifest))
@@ -136,6 +137,7 @@ Exit codes: 0 done, 1 --diff found something to change, 2 the job could not be d
 			if len(plan.Files) == 0 {
 				lines = append(lines, fmt.Sprintf("%s has no layer for the manifest %q.", displayPath(project.dir), m.Name))
 			}
+			lines = append(lines, pyshim.Leftovers(project.dir, sources)...)
 			return app.carryOut(project, plan, diff, lines)
 		},
 	}

@@ -29,7 +29,8 @@ func isTableRule(line string) bool {
 // readMarkdown reads COMPAT_MANIFEST.md: a "### module" heading for each old
 // module, and under it a table of name, kind and new location.
 func (r *reader) readMarkdown(text string) {
-	if strings.HasPrefix(text, markdownMark) {
+	// In a compatibility block, the mark is on the second line.
+	if _, second, _ := strings.Cut(text, "\n"); strings.HasPrefix(text, markdownMark) || strings.HasPrefix(second, markdownMark) {
 		r.failf(1, "this page was written for people and leaves facts out; load the manifest that it was made from")
 		return
 	}

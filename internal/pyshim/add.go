@@ -6,10 +6,7 @@
 package pyshim
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -24,7 +21,22 @@ import (
 )
 
 // Syntax is how Python writes a block.
-var Syntax = shim.Syntax{Comment: "#", Gap: 2}
+var Syntax = shim.Syntax{Comment: "#", Gap: 2, IsComment: isComment}
+
+func isComment(src []byte, start, end int) bool {
+	file := python.Parse(src)
+	return len(file.Errors) > 0 || len(file.Comments(start, end)) > 0
+}
+
+// openProject returns the folder of a project that would be on sys.path: dir, or its src.
+func openProject(dir string) *surface.Python {
+	tree := surface.OpenPython(dir)
+	hasPackage := slices.ContainsFunc(tree.Roots(), func(root string) bool { m := tree.Module(root); return m != nil && m.IsPackage })
+	if src := tree.Module("src"); src != nil && src.File == "" && !hasPackage {
+		return surface.OpenPython(filepath.Join(dir, "src"))
+	}
+	return tree
+}
 
 // layer is what one old module gets.
 type layer struct {
@@ -49,7 +61,7 @@ type adder struct {
 	plan   shim.Plan
 }
 
-// Add plans the layer for a manifest in dir, the folder that would be on sys.path.
+// Add plans the layer for a manifest in dir, which holds the packages directly or in src.
 // Deleted definitions are restored from oldDir, unless that is empty. Blocks that
 // the manifest already has are written anew, so a second run changes nothing.
 func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
@@ -57,9 +69,12 @@ func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &adder{manifest: m, moves: set.For(manifest.Python), tree: surface.OpenPython(dir), layers: map[string]*layer{}, files: map[string]shim.File{}}
+	a := &adder{manifest: m, moves: set.For(manifest.Python), tree: openProject(dir), layers: map[string]*layer{}, files: map[string]shim.File{}}
 	if oldDir != "" {
-		a.old = surface.OpenPython(oldDir)
+		a.old = openProject(oldDir)
+	}
+	if rows := a.moves.Rows(); len(rows) > 0 && !slices.ContainsFunc(rows, a.concernsTree) {
+		return nil, fmt.Errorf("%s holds none of the manifest's modules, such as %s; name the folder above the top package", dir, rows[0].From.Module)
 	}
 	for _, row := range a.moves.Rows() {
 		move, _ := a.moves.Lookup(row.From)
@@ -82,12 +97,25 @@ func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
 			return nil, err
 		}
 	}
+	stale, err := Syntax.Remove(a.tree.Dir, ".py", shim.Of(m.Name))
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range stale {
+		if _, rewritten := a.files[file.Path]; !rewritten {
+			a.files[file.Path] = file
+		}
+	}
 	for _, path := range slices.Sorted(maps.Keys(a.files)) {
-		if file := a.files[path]; file.Before == nil || !bytes.Equal(file.Before, file.After) {
+		if file := a.files[path]; file.Changes() {
 			a.plan.Files = append(a.plan.Files, file)
 		}
 	}
 	return &a.plan, nil
+}
+
+func (a *adder) concernsTree(move manifest.Move) bool {
+	return a.tree.Module(pyflow.Root(move.From.Module)) != nil || !move.Removed() && a.tree.Module(pyflow.Root(move.To.Module)) != nil
 }
 
 func parentOf(module string) string { return module[:max(strings.LastIndexByte(module, '.'), 0)] }
@@ -131,11 +159,9 @@ func (a *adder) isOurs(sym manifest.Symbol) bool {
 		return false
 	}
 	src, _ := os.ReadFile(m.File) // a namespace package has no file, and nothing of the user's
-	rest, err := Syntax.Strip(src, a.owns)
+	rest, err := Syntax.Strip(src, shim.Of(a.manifest.Name))
 	return m.File == "" || err == nil && rest == nil
 }
-
-func (a *adder) owns(block shim.Block) bool { return block.Manifest == a.manifest.Name }
 
 // takeModule gives a module that moved whole a stub, and one to each of its submodules.
 func (a *adder) takeModule(move manifest.Move) {
@@ -158,7 +184,7 @@ func (a *adder) takeModule(move manifest.Move) {
 
 // runtimeModule places the serving code in a package that the project ships anyway.
 func (a *adder) runtimeModule(modules []string) string {
-	name := runtimePrefix + strings.ToLower(identifier(a.manifest.Name))
+	name := runtimePrefix + slug(a.manifest.Name)
 	candidates := []string{"hermes_cli"}
 	for _, module := range modules {
 		candidates = append(candidates, pyflow.Root(module))
@@ -182,7 +208,9 @@ func (a *adder) newFile(module string, isPackage bool) string {
 // write plans the block of one old module.
 func (a *adder) write(l *layer) error {
 	path, obstacle := a.fileOf(l)
-	restored := a.restore(l)
+	src, _ := a.tree.Text(l.module) // fileOf has named a file that cannot be read
+	now := python.Parse(src)
+	restored := a.restore(l, now)
 	served := slices.Concat(l.forwards, restored.moves)
 	if l.whole != nil && !l.whole.Removed() {
 		served = append(served, *l.whole)
@@ -199,13 +227,15 @@ func (a *adder) write(l *layer) error {
 	a.plan.Served = append(a.plan.Served, served...)
 	for parent := parentOf(l.module); parent != ""; parent = parentOf(parent) {
 		// Packaging tools leave out a folder that has no __init__.py.
-		if a.tree.Module(parent) == nil && a.layers[parent] == nil {
+		above := a.tree.Module(parent)
+		missing := above == nil || above.File != "" && a.isOurs(manifest.Symbol{Module: parent})
+		if _, planned := a.files[a.newFile(parent, true)]; missing && !planned {
 			if err := a.put(a.newFile(parent, true), ""); err != nil {
 				return err
 			}
 		}
 	}
-	return a.put(path, a.block(l, restored))
+	return a.put(path, a.block(l, restored, now))
 }
 
 // fileOf returns the file that a module's block goes in, or why there can be none.
@@ -230,15 +260,10 @@ func (a *adder) fileOf(l *layer) (path, obstacle string) {
 
 // put plans a file's block, in place of the one that this manifest may have there.
 func (a *adder) put(path, body string) error {
-	before, err := os.ReadFile(path)
-	rest := before
-	if err == nil {
-		before = append([]byte{}, before...) // an empty file is not a missing one
-		rest, err = Syntax.Strip(before, a.owns)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target // as the search for stale blocks will name it
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	a.files[path] = shim.File{Path: path, Before: before, After: Syntax.Append(rest, a.manifest.Name, body)}
-	return nil
+	file, err := Syntax.Put(path, a.manifest.Name, body)
+	a.files[path] = file
+	return err
 }

@@ -91,7 +91,7 @@ func (a *adder) block(l *layer, restored restoration, now *python.File) string {
 	if l.whole != nil && !l.whole.Removed() {
 		line("%s = %s", surface.MovedToName, literal(l.whole.To.Module))
 		arguments += ", moved_to=" + surface.MovedToName
-		wanted += ` or name not in ("__file__", "__path__", "__wrapped__")`
+		wanted = `name not in ("__file__", "__path__", "__wrapped__")`
 	}
 	line("\n")
 	if len(restored.moves) > 0 {

@@ -20,7 +20,7 @@ import (
 // restoration is the deleted code of one module.
 type restoration struct {
 	moves []manifest.Move
-	// body is that of the function, which returns the restored names.
+	// body is that of the function, which returns a getter for each restored name: a variable may change.
 	body string
 }
 
@@ -28,15 +28,20 @@ type restoration struct {
 type gathering struct {
 	*adder
 	module string
-	file   *python.File
+	// file is the old module, and now the one that gets the block.
+	file, now *python.File
 	// statements holds the text for each top-level statement or import, by its offset in the old file.
 	statements map[int]string
 	bound      map[string]bool
-	// globals are the restored variables that a function assigns to with "global".
-	globals map[string]bool
+	// imports fetch the helpers that have moved, and declared are the variables that only functions assign to.
+	imports, declared []string
 }
 
-func (a *adder) restore(l *layer) (r restoration) {
+func (g *gathering) clone() *gathering {
+	return &gathering{g.adder, g.module, g.file, g.now, maps.Clone(g.statements), maps.Clone(g.bound), slices.Clone(g.imports), slices.Clone(g.declared)}
+}
+
+func (a *adder) restore(l *layer, now *python.File) (r restoration) {
 	wanted := l.removed
 	var src []byte
 	var found bool
@@ -50,10 +55,10 @@ func (a *adder) restore(l *layer) (r restoration) {
 			wanted = append(wanted, *l.whole)
 		}
 	}
-	all := &gathering{a, l.module, file, map[int]string{}, map[string]bool{}, map[string]bool{}}
+	all := &gathering{adder: a, module: l.module, file: file, now: now, statements: map[int]string{}, bound: map[string]bool{}}
 	for _, move := range wanted {
 		// Each name is gathered into a copy, so that one which fails leaves nothing behind.
-		g := &gathering{a, l.module, file, maps.Clone(all.statements), maps.Clone(all.bound), maps.Clone(all.globals)}
+		g := all.clone()
 		switch {
 		case a.old == nil:
 			a.refuse(move, "it was deleted; name the old version with --from to restore it")
@@ -62,16 +67,18 @@ func (a *adder) restore(l *layer) (r restoration) {
 		default:
 			if err := g.define(move.From.Name); err != nil {
 				a.refuse(move, "%v", err)
+			} else if _, ok := encode(now, g.body([]manifest.Move{move})); !ok {
+				a.refuse(move, "its text has a character that the encoding of %s lacks", l.module)
 			} else {
 				all, r.moves = g, append(r.moves, move)
 			}
 		}
 	}
-	r.body = all.body(r.moves)
+	r.body, _ = encode(now, all.body(r.moves)) // each part was tried above
 	return r
 }
 
-// definedIn returns a removal for each public function and class of a deleted module that has no row of its own.
+// definedIn returns a removal for each public definition of a deleted module that has no row of its own.
 func (a *adder) definedIn(l *layer, file *python.File) (moves []manifest.Move) {
 	for stmt := range file.Root().Children() {
 		sym := manifest.Symbol{Module: l.module, Name: stmt.Name()}
@@ -87,15 +94,18 @@ func (a *adder) definedIn(l *layer, file *python.File) (moves []manifest.Move) {
 
 func (g *gathering) body(moves []manifest.Move) string {
 	var out strings.Builder
-	if len(g.globals) > 0 {
-		fmt.Fprintf(&out, "    global %s\n\n", strings.Join(slices.Sorted(maps.Keys(g.globals)), ", "))
+	for _, name := range g.declared {
+		fmt.Fprintf(&out, "    %s: object\n\n", name)
+	}
+	for _, text := range g.imports {
+		out.WriteString("    " + text + "\n\n")
 	}
 	for _, offset := range slices.Sorted(maps.Keys(g.statements)) {
 		out.WriteString(g.statements[offset] + "\n\n")
 	}
 	out.WriteString("    return {\n")
 	for _, move := range moves {
-		fmt.Fprintf(&out, "        %s: %s,\n", literal(move.From.Name), move.From.Name)
+		fmt.Fprintf(&out, "        %s: lambda: %s,\n", literal(move.From.Name), move.From.Name)
 	}
 	return out.String() + "    }\n"
 }
@@ -110,10 +120,15 @@ func (g *gathering) define(name string) error {
 		return nil
 	}
 	g.bound[name] = true
+	if !slices.ContainsFunc(sym.Bindings(), func(b python.Node) bool { return b.Scope() == sym.Scope() }) {
+		g.declared = append(g.declared, name)
+	}
 	for _, b := range sym.Bindings() {
 		switch stmt := topStatement(b); {
 		case b.Scope() != sym.Scope():
-			g.globals[name] = true
+			// A function that assigns to it comes along only if something needs it.
+		case isMainGuard(stmt):
+			return fmt.Errorf("it needs %s, which is set when the old module runs as a script", name)
 		case b.Kind() == python.Alias && stmt == b.Parent():
 			if err := g.reimport(b); err != nil {
 				return err
@@ -124,7 +139,28 @@ func (g *gathering) define(name string) error {
 			}
 		}
 	}
+	for use := range sym.Uses() {
+		if stmt := topStatement(use); use.Scope() == sym.Scope() && sym.Bindings()[0].Kind() != python.Alias && fills(use) && !isMainGuard(stmt) {
+			if err := g.copy(stmt); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
+}
+
+// fills reports whether a use completes the value, as TABLE[key] = 1 and TABLE.update(more) do.
+func fills(use python.Node) bool {
+	n := use
+	for (n.Parent().Kind() == python.Attribute || n.Parent().Kind() == python.Subscript) && n.Parent().First() == n {
+		n = n.Parent()
+	}
+	call := n.Parent()
+	return n != use && (n.Has(python.FlagStore) || call.Kind() == python.Call && call.First() == n && call.Parent().Kind() == python.ExprStmt)
+}
+
+func isMainGuard(stmt python.Node) bool {
+	return stmt.Kind() == python.If && stmt.First().First().Name() == "__name__"
 }
 
 func topStatement(n python.Node) python.Node {
@@ -160,12 +196,17 @@ func (g *gathering) copy(stmt python.Node) (err error) {
 	if g.statements[stmt.Start()], err = g.indented(stmt); err != nil {
 		return err
 	}
-	postponed := g.file.Module().Local("annotations") != nil
-	postponedNow := g.tree.Lookup(manifest.Symbol{Module: g.module, Name: "annotations"}).Presence == surface.Present
 	stmt.Walk(func(n python.Node) bool {
 		switch {
-		case err != nil, postponed && postponedNow && isAnnotation(n):
+		case err != nil:
 			return false
+		case postpones(g.file) && isAnnotation(n):
+			err = g.annotation(n)
+			return false
+		case n.Kind() == python.Ident && n.Parent().Kind() == python.Global:
+			err = g.shared(n)
+		case n.Kind() == python.Name && n.Name() == "globals" && n.Symbol() == nil:
+			err = fmt.Errorf("it looks names up with globals()")
 		case n.Kind() == python.Alias && n.Name() == "*":
 			err = fmt.Errorf("it holds a star import")
 		case n.Kind() != python.Name:
@@ -179,8 +220,55 @@ func (g *gathering) copy(stmt python.Node) (err error) {
 	return err
 }
 
+// annotation looks at one that is never evaluated. It repeats the plain imports that it names, for linters.
+func (g *gathering) annotation(annotation python.Node) (err error) {
+	annotation.Walk(func(n python.Node) bool {
+		if n.Kind() != python.Name || n.Symbol().Scope() != g.file.Module() || g.stays(n.Name()) {
+			return true
+		}
+		first := n.Symbol().Bindings()[0]
+		// dataclasses finds these by their text, among the module's globals.
+		if marker := annotation.Text(); annotation.Scope().Kind == python.ClassScope && n.Start() == annotation.Start() && (strings.Contains(marker, "ClassVar") || strings.Contains(marker, "InitVar") || strings.Contains(marker, "KW_ONLY")) {
+			err = fmt.Errorf("its annotations need %s, which %s no longer imports", n.Name(), g.module)
+		} else if first.Kind() == python.Alias && topStatement(first) == first.Parent() {
+			_ = g.reimport(first) // one that is gone does no harm here
+		}
+		return true
+	})
+	return err
+}
+
+// shared provides a name of a global statement. One that the module has lost becomes a variable of the restoring function.
+func (g *gathering) shared(name python.Node) error {
+	if g.stays(name.Name()) {
+		return nil
+	}
+	if move, ok := g.moves.Lookup(manifest.Symbol{Module: g.module, Name: name.Name()}); ok && !move.Removed() {
+		return fmt.Errorf("it assigns to %s, which has moved", name.Name())
+	}
+	scope := name.Scope()
+	for outer := scope; outer != g.file.Module(); outer = outer.Parent {
+		if outer.Kind == python.FunctionScope && outer.Local(name.Name()) != nil {
+			scope = g.file.Module() // nonlocal would find the wrong variable
+		}
+	}
+	if scope == g.file.Module() {
+		return fmt.Errorf("its statement \"global %s\" cannot be moved into a function", name.Name())
+	}
+	return g.define(name.Name())
+}
+
+func postpones(file *python.File) bool {
+	return slices.ContainsFunc(file.Module().Local("annotations").Bindings(), func(b python.Node) bool {
+		return b.Kind() == python.Alias && b.Parent().First().Text() == "__future__"
+	})
+}
+
 func isAnnotation(n python.Node) bool {
 	parent := n.Parent()
+	if !n.Exists() {
+		return false
+	}
 	return parent.Kind() == python.Param && parent.First() == n || parent.Kind() == python.AnnAssign && parent.Child(1) == n ||
 		parent.Kind() == python.FunctionDef && parent.Child(4) == n
 }
@@ -195,38 +283,8 @@ func (g *gathering) need(name string) error {
 		return nil
 	}
 	if move, ok := g.moves.Lookup(manifest.Symbol{Module: g.module, Name: name}); ok && !move.Removed() && !move.Manual && !g.lacks(move.To) {
-		first := g.file.Module().Local(name).Bindings()[0]
-		g.bound[name], g.statements[first.Start()] = true, "    "+pyfix.Import(move)
+		g.bound[name], g.imports = true, append(g.imports, pyfix.Import(move))
 		return nil
 	}
 	return g.define(name)
-}
-
-// indented returns a statement one level deeper, in UTF-8 with LF line ends. Lines inside a string stay as they are.
-func (g *gathering) indented(stmt python.Node) (string, error) {
-	var literals []python.Node
-	stmt.Walk(func(n python.Node) bool {
-		if n.Kind() == python.String && strings.Contains(n.Text(), "\n") && (strings.Contains(n.Text(), `"""`) || strings.Contains(n.Text(), "'''") || strings.Contains(n.Text(), "\\\n")) {
-			literals = append(literals, n)
-		}
-		return true
-	})
-	end := stmt.End()
-	if comments := g.file.Comments(end, g.file.LineEnd(end)); len(comments) > 0 && strings.TrimSpace(string(g.file.Src[end:comments[0].Start])) == "" {
-		end = comments[0].End
-	}
-	var out strings.Builder
-	offset := stmt.Start()
-	for line := range strings.Lines(string(g.file.Src[offset:end])) {
-		quoted := slices.ContainsFunc(literals, func(n python.Node) bool { return n.Start() < offset && offset < n.End() })
-		if !quoted && strings.TrimSpace(line) != "" {
-			out.WriteString("    ")
-		}
-		out.WriteString(strings.ReplaceAll(g.file.Decode([]byte(line)), "\r\n", "\n"))
-		offset += len(line)
-	}
-	if len(python.Parse([]byte("def f():\n"+out.String())).Errors) > 0 {
-		return "", fmt.Errorf("its old text does not parse inside a function")
-	}
-	return out.String(), nil
 }

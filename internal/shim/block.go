@@ -32,6 +32,8 @@ type Syntax struct {
 	Gap     int
 	// Close ends a comment, in a language where the end of the line does not.
 	Close string
+	// IsComment, if set, tells a mark on the line src[start:end] from the same text inside a string.
+	IsComment func(src []byte, start, end int) bool
 }
 
 // Block is one marked block in a file.
@@ -40,7 +42,8 @@ type Block struct {
 	Start, End int
 	// Manifest names the manifest that it serves. It is empty for a block that another tool wrote.
 	Manifest string
-	flags    []string
+	// flag is the part of the first line that says what the file lacked, with its separator.
+	flag string
 }
 
 // Blocks returns the blocks of a file. One that is not closed, or is of a later format, is an error.
@@ -49,6 +52,9 @@ func (s Syntax) Blocks(src []byte) (blocks []Block, err error) {
 	for line := range bytes.Lines(src) {
 		text := strings.TrimPrefix(strings.TrimRight(string(line), "\r\n"), "\ufeff")
 		number++
+		if strings.HasPrefix(text, s.Comment+" ---- ") && s.IsComment != nil && !s.IsComment(src, offset, offset+len(line)) {
+			text = ""
+		}
 		if header, ok := strings.CutPrefix(text, s.Comment+beginMark); ok {
 			if open {
 				break
@@ -82,7 +88,13 @@ func parseHeader(header string) (Block, error) {
 		return Block{}, fmt.Errorf("this compatibility block is not of format %d; use the hermes-compat that wrote it", formatVersion)
 	}
 	name, _ := strconv.Unquote(quoted) // QuotedPrefix has accepted it
-	return Block{Manifest: name, flags: strings.FieldsFunc(rest[len(quoted):], func(r rune) bool { return strings.ContainsRune("; )", r) })}, nil
+	block := Block{Manifest: name}
+	for _, flag := range []string{flagNewFile, flagNoNewline} {
+		if strings.Contains(rest[len(quoted):], "; "+flag) {
+			block.flag = "; " + flag
+		}
+	}
+	return block, nil
 }
 
 // Append returns src with a block at its end. With src nil, the block is a new file. body has LF line ends.
@@ -96,57 +108,65 @@ func (s Syntax) Append(src []byte, manifest, body string) []byte {
 	case src[len(src)-1] != '\n':
 		flags, gap = "; "+flagNoNewline, gap+"\n"
 	}
+	return slices.Concat(src, lineEndsLike(src, gap+s.text(manifest, flags, body)))
+}
+
+func (s Syntax) text(manifest, flags, body string) string {
 	// The name must neither end a Markdown comment nor pass for Python's declaration of a coding.
 	name := strings.NewReplacer(">", `\x3e`, "coding", `\x63oding`).Replace(strconv.QuoteToASCII(manifest))
-	text := fmt.Sprintf("%s%s%s (format %d; manifest %s%s) ----%s\n%s%s\n", gap, s.Comment, beginMark, formatVersion, name, flags, s.Close, body, s.Comment+endMark+s.Close)
-	if bytes.Contains(src, []byte("\r\n")) {
+	return fmt.Sprintf("%s (format %d; manifest %s%s) ----%s\n%s%s\n", s.Comment+beginMark, formatVersion, name, flags, s.Close, body, s.Comment+endMark+s.Close)
+}
+
+func lineEndsLike(src []byte, text string) []byte {
+	if bytes.Contains(src, []byte("\r\n")) || bytes.HasSuffix(src, []byte("\r")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	return append(slices.Clone(src), text...)
+	return []byte(text)
 }
 
 // Strip returns src without the blocks that drop accepts, as it was before they
 // were appended. The result is nil if the file was made for them and holds nothing else.
 func (s Syntax) Strip(src []byte, drop func(Block) bool) ([]byte, error) {
-	blocks, err := s.Blocks(src)
-	if err != nil {
-		return nil, err
-	}
-	for i, block := range slices.Backward(blocks) {
-		if !drop(block) {
-			continue
+	for {
+		blocks, err := s.Blocks(src)
+		if err != nil {
+			return nil, err
 		}
+		i := slices.IndexFunc(blocks, drop)
+		if i < 0 {
+			return append([]byte{}, src...), nil
+		}
+		block := blocks[i]
 		before, after := src[:block.Start], src[block.End:]
-		last := len(bytes.TrimSpace(after)) == 0
-		if !last && i+1 < len(blocks) {
-			after = trimBlankLines(after, s.Gap) // the next block takes over this one's gap
-		} else if last {
-			before = trimGap(before, s.Gap, slices.Contains(block.flags, flagNoNewline))
-		}
-		if src = slices.Concat(before, after); slices.Contains(block.flags, flagNewFile) && len(bytes.TrimSpace(src)) == 0 {
+		switch {
+		case i+1 < len(blocks) && isBlank(src[block.End:blocks[i+1].Start]):
+			// The next block takes over this one's gap, and what it knew about the file.
+			header, rest, _ := bytes.Cut(src[blocks[i+1].Start:], []byte("\n"))
+			if at := bytes.LastIndex(header, []byte(") ----")); blocks[i+1].Manifest != "" && at >= 0 {
+				header = slices.Concat(header[:at], []byte(block.flag), header[at:])
+			}
+			after = slices.Concat(header, []byte("\n"), rest)
+		case isBlank(after) && isBlank(before) && block.flag == "; "+flagNewFile:
 			return nil, nil
+		case isBlank(after):
+			before = s.trimGap(before, block, src)
+		}
+		src = slices.Concat(before, after)
+	}
+}
+
+func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }
+
+// trimGap removes the blank lines before a block, and then the last line end if Append added that.
+func (s Syntax) trimGap(text []byte, block Block, src []byte) []byte {
+	lineEnd := lineEndsLike(src[block.Start:block.End], "\n")
+	for range s.Gap {
+		if shorter := bytes.TrimSuffix(text, lineEnd); bytes.HasSuffix(shorter, []byte("\n")) {
+			text = shorter
 		}
 	}
-	return append([]byte{}, src...), nil
-}
-
-func trimBlankLines(text []byte, most int) []byte {
-	for range most {
-		text = bytes.TrimPrefix(bytes.TrimPrefix(text, []byte("\r")), []byte("\n"))
-	}
-	return text
-}
-
-// trimGap removes up to gap blank lines from the end of text, and then its last line end if Append added that.
-func trimGap(text []byte, gap int, lastLineEnd bool) []byte {
-	cut := func(text []byte) []byte {
-		return bytes.TrimSuffix(bytes.TrimSuffix(text, []byte("\n")), []byte("\r"))
-	}
-	for ; gap > 0 && bytes.HasSuffix(cut(text), []byte("\n")); gap-- {
-		text = cut(text)
-	}
-	if lastLineEnd {
-		return cut(text)
+	if block.flag == "; "+flagNoNewline {
+		return bytes.TrimSuffix(text, lineEnd)
 	}
 	return text
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -47,15 +48,23 @@ func isForeign(folder string) bool {
 // Put returns the change that gives a file a manifest's block, in place of the one that it may have.
 func (s Syntax) Put(path, manifest, body string) (File, error) {
 	before, err := os.ReadFile(path)
-	rest := before
-	if err == nil {
-		before = append([]byte{}, before...) // an empty file is not a missing one
-		rest, err = s.Strip(before, Of(manifest))
+	if errors.Is(err, fs.ErrNotExist) {
+		return File{Path: path, After: s.Append(nil, manifest, body)}, nil
+	} else if err != nil {
+		return File{}, err
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	file := File{Path: path, Before: append([]byte{}, before...)} // an empty file is not a missing one
+	blocks, err := s.Blocks(before)
+	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return File{Path: path, Before: before, After: s.Append(rest, manifest, body)}, nil
+	if i := slices.IndexFunc(blocks, Of(manifest)); i >= 0 {
+		b := blocks[i]
+		file.After = slices.Concat(before[:b.Start], lineEndsLike(before[b.Start:b.End], s.text(manifest, b.flag, body)), before[b.End:])
+	} else {
+		file.After = s.Append(file.Before, manifest, body)
+	}
+	return file, nil
 }
 
 // Of accepts the blocks that serve a manifest.

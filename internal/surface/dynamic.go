@@ -11,12 +11,15 @@ import (
 // readDynamic accounts for the names that a module binds other than by statements.
 // Most such modules serve a fixed table of names, and any other name is still missing there.
 func (r *moduleReader) readDynamic() {
-	for entry := range tableOf(r.file, LazyTable).Children() {
-		name, ok := entry.First().StringValue()
-		module, _ := entry.Last().First().StringValue()
-		target, _ := entry.Last().Child(1).StringValue()
-		if ok {
-			r.set(name, Name{Leaving, manifest.Symbol{Module: module, Name: target}})
+	// Each layer of a module has a table of its own.
+	for _, table := range r.lazyTables() {
+		for entry := range tableOf(r.file, table).Children() {
+			name, ok := entry.First().StringValue()
+			module, _ := entry.Last().First().StringValue()
+			target, _ := entry.Last().Child(1).StringValue()
+			if ok {
+				r.set(name, Name{Leaving, manifest.Symbol{Module: module, Name: target}})
+			}
 		}
 	}
 	var getters []python.Node
@@ -48,6 +51,16 @@ func (r *moduleReader) readDynamic() {
 				user.Kind() == python.Assign && r.file.HasName("setattr")
 		}
 	}
+}
+
+func (r *moduleReader) lazyTables() (tables []string) {
+	for name := range r.Names {
+		if strings.HasPrefix(name, LazyTable) {
+			tables = append(tables, name)
+		}
+	}
+	slices.Sort(tables)
+	return tables
 }
 
 // namespaceUse judges what is done with the module's own dictionary.

@@ -26,6 +26,8 @@ type Module struct {
 	Dynamic bool
 	// Stub is set if the module is nothing but a compatibility block.
 	Stub bool
+	// MovedTo is the module to which a compatibility block forwards every other name, or "".
+	MovedTo string
 }
 
 // Name is one top-level name of a module.
@@ -35,11 +37,13 @@ type Name struct {
 	From manifest.Symbol
 }
 
-// The marks of a compatibility block, and the name of its table of forwards.
+// The marks of a compatibility block, the start of the name of its table of forwards,
+// and the variable that names the new home of a whole module.
 const (
-	BeginMark = "# ---- BEGIN PLUGIN-COMPAT"
-	EndMark   = "# ---- END PLUGIN-COMPAT"
-	LazyTable = "_PLUGIN_COMPAT_LAZY"
+	BeginMark   = "# ---- BEGIN PLUGIN-COMPAT"
+	EndMark     = "# ---- END PLUGIN-COMPAT"
+	LazyTable   = "_PLUGIN_COMPAT_LAZY"
+	MovedToName = "_PLUGIN_COMPAT_MOVED_TO"
 )
 
 // reader parses one file at a time, in the same memory.
@@ -64,7 +68,7 @@ func (r *reader) parse(path string, use func(*python.File)) bool {
 
 func (r *reader) module(path, file string, isPackage bool) *Module {
 	m := &Module{Path: path, File: file, IsPackage: isPackage, Names: map[string]Name{}}
-	if !r.parse(file, func(f *python.File) { (&moduleReader{Module: m, file: f, block: compatBlock(f.Src)}).read() }) {
+	if !r.parse(file, func(f *python.File) { (&moduleReader{Module: m, file: f, blocks: compatBlocks(f.Src)}).read() }) {
 		m.Dynamic = true
 	}
 	return m
@@ -72,34 +76,47 @@ func (r *reader) module(path, file string, isPackage bool) *Module {
 
 type moduleReader struct {
 	*Module
-	file  *python.File
-	block python.Span
+	file   *python.File
+	blocks []python.Span
 }
 
-func compatBlock(src []byte) python.Span {
-	start := bytes.Index(src, []byte(BeginMark))
-	if start < 0 || start > 0 && src[start-1] != '\n' {
-		return python.Span{}
+func compatBlocks(src []byte) (blocks []python.Span) {
+	for offset := 0; ; {
+		found := bytes.Index(src[offset:], []byte(BeginMark))
+		if found < 0 {
+			return blocks
+		}
+		start := offset + found
+		if offset = start + len(BeginMark); start > 0 && src[start-1] != '\n' {
+			continue
+		}
+		length := bytes.Index(src[start:], []byte(EndMark))
+		if length < 0 {
+			return append(blocks, python.Span{Start: start, End: len(src)})
+		}
+		offset = start + length
+		blocks = append(blocks, python.Span{Start: start, End: offset})
 	}
-	length := bytes.Index(src[start:], []byte(EndMark))
-	if length < 0 {
-		return python.Span{Start: start, End: len(src)}
-	}
-	return python.Span{Start: start, End: start + length}
 }
 
 func (r *moduleReader) presenceAt(n python.Node) Presence {
-	if r.block.Start <= n.Start() && n.Start() < r.block.End {
-		return Leaving
+	for _, block := range r.blocks {
+		if block.Start <= n.Start() && n.Start() < block.End {
+			return Leaving
+		}
 	}
 	return Present
 }
 
 func (r *moduleReader) read() {
-	r.Dynamic, r.Stub = len(r.file.Errors) > 0, r.block.End > 0
+	r.Dynamic, r.Stub = len(r.file.Errors) > 0, len(r.blocks) > 0
+	if r.Stub {
+		movedTo, _ := tableOf(r.file, MovedToName).StringValue()
+		r.MovedTo = strings.Clone(movedTo)
+	}
 	for stmt := range r.file.Root().Children() {
 		docstring := stmt.Kind() == python.ExprStmt && stmt.First().Kind() == python.String
-		r.Stub = r.Stub && !r.IsPackage && (docstring || r.presenceAt(stmt) == Leaving)
+		r.Stub = r.Stub && (!r.IsPackage || r.MovedTo != "") && (docstring || r.presenceAt(stmt) == Leaving)
 		if stmt.Kind() == python.Delete {
 			for target := range stmt.Children() {
 				delete(r.Names, target.Name())

@@ -221,6 +221,11 @@ func (t *Python) lookup(sym manifest.Symbol, depth int) Answer {
 			best = got
 		}
 	}
+	if to := (manifest.Symbol{Module: m.MovedTo, Name: sym.Name}); m.MovedTo != "" && best.Presence == Missing {
+		if got := t.lookup(to, depth+1); got.Presence != Missing {
+			best = Answer{Presence: min(got.Presence, Leaving), From: to}
+		}
+	}
 	if m.Dynamic {
 		best.Presence = max(best.Presence, Unknown)
 	}
