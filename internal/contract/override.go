@@ -127,13 +127,25 @@ func (r reach) changes(w write) bool {
 	return r.path != "" && (private || !r.called && !w.contents)
 }
 
+// target returns the path of what a write changes.
+func (r reach) target(w write) string {
+	name := w.at.Name()
+	if w.at.Kind() == python.Call && !w.contents {
+		name, _ = pyflow.Argument(w.at, 1, "name").StringValue()
+	}
+	if name == "" || r.called {
+		return r.path
+	}
+	return r.path + "." + name
+}
+
 func (p *plugin) overrides() {
 	// written holds the parameters that their function writes to.
 	written := map[python.Node]write{}
 	for _, u := range p.order {
 		for _, w := range u.writes() {
 			if r := p.reachOf(u, w.object, 0); r.changes(w) {
-				p.override(u, w.at, r.path, text(w.at))
+				p.override(u, w.at, r.target(w), text(w.at))
 			} else if b := u.Reaching(w.object.Symbol(), w.object); len(b) == 1 && b[0].Kind() == python.Param {
 				written[b[0]] = w
 			}
