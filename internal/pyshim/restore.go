@@ -113,7 +113,7 @@ func (g *gathering) body(moves []manifest.Move) string {
 // define gathers the statements that bind name in the old module, and whatever they need.
 func (g *gathering) define(name string) error {
 	sym := g.file.Module().Local(name)
-	if sym == nil {
+	if bindings := sym.Bindings(); sym == nil || bindings[len(bindings)-1].Has(python.FlagDelete) && bindings[len(bindings)-1].Scope() == sym.Scope() {
 		return fmt.Errorf("the old %s does not define %s", g.module, name)
 	}
 	if g.bound[name] {
@@ -176,6 +176,9 @@ func (g *gathering) reimport(alias python.Node) error {
 	if stmt := alias.Parent(); stmt.Kind() == python.ImportFrom {
 		source := g.old.Module(g.module).Names[alias.Name()].From
 		move, moved := g.moves.Lookup(source)
+		if submodule := (manifest.Symbol{Module: source.String()}); !moved && g.old.Module(submodule.Module) != nil {
+			move, moved = g.moves.Lookup(submodule)
+		}
 		if !moved {
 			move.To = source
 		}
