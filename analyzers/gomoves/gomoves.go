@@ -23,13 +23,13 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/vet/unit"
 )
 
 // Analyzer takes its manifests from its repeatable "manifest" flag, or else
-// from the path list in HERMES_COMPAT_MANIFEST, or else uses go-std.
+// from the path list in HERMES_COMPAT_MANIFEST, or else from the project's settings,
+// or else uses go-std.
 var Analyzer = New()
 
 // New returns an analyzer like [Analyzer] whose flag already holds the given
@@ -52,11 +52,16 @@ safely is reported with the reason.`,
 // run keeps nothing from one package to the next: an editor's process outlives
 // changes to the manifest, to go.mod and to sibling files.
 func run(pass *analysis.Pass, names unit.Manifests) error {
-	set, err := names.Load(manifest.Load)
+	dir := "."
+	if len(pass.Files) > 0 {
+		// With its //line directives applied, the output of cgo names its original.
+		dir = filepath.Dir(pass.Fset.Position(pass.Files[0].Package).Filename)
+	}
+	checker, err := unit.NewChecker(dir, names, manifest.Load)
 	if err != nil {
 		return err
 	}
-	p := pkg{pass: pass, checker: engine.NewFileChecker(set)}
+	p := pkg{pass: pass, checker: checker}
 	for _, syntax := range pass.Files {
 		file := pass.Fset.File(syntax.FileStart)
 		if err := p.check(file.Name(), file); err != nil {
@@ -77,7 +82,7 @@ func run(pass *analysis.Pass, names unit.Manifests) error {
 // pkg is the state of one pass.
 type pkg struct {
 	pass    *analysis.Pass
-	checker *engine.FileChecker
+	checker *unit.Checker
 }
 
 // check reports the findings of one file. file is nil if the driver did not parse it.
@@ -116,9 +121,6 @@ func (p pkg) check(path string, file *token.File) error {
 		}
 	}
 	for _, f := range findings {
-		if !unit.Reported(&f) {
-			continue
-		}
 		start, end := unit.Span(&f, src)
 		d := analysis.Diagnostic{Pos: file.Pos(start), End: file.Pos(end), Category: string(f.Rule), Message: unit.Message(&f)}
 		switch {

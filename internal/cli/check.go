@@ -23,7 +23,9 @@ could not be done.`,
 		Example: `  hermes-compat check my-plugin
   hermes-compat check --strict --exclude 'examples/'
   hermes-compat check --format json my-plugin
-  hermes-compat check --manifest hermes --manifest our-moves.yaml`,
+  hermes-compat check --manifest hermes --manifest our-moves.yaml
+  hermes-compat check --baseline baseline.json --write-baseline
+  hermes-compat check --stdin-filename tools.py - < tools.py`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			opts, err := flags.options(args)
 			if err != nil {
@@ -34,11 +36,20 @@ could not be done.`,
 				return err
 			}
 			r := newReport(opts, result)
-			r.Next = flags.nextAfterCheck(r.Findings, opts.Paths)
+			if flags.writeBaseline {
+				if err := flags.baseline.Accept(r.Findings, opts.Paths); err != nil {
+					return err
+				}
+			}
+			flags.applySettings(r)
+			if opts.Input == nil {
+				r.Next = flags.nextAfterCheck(r.Findings, opts.Paths)
+			}
 			return flags.finish(app.stdout, r)
 		},
 	}
 	flags.addTo(cmd)
+	cmd.Flags().BoolVar(&flags.writeBaseline, "write-baseline", false, "accept the present findings: write them to the baseline")
 	return cmd
 }
 

@@ -64,6 +64,11 @@ verified.`,
 			}
 			r := newReport(opts, result)
 			r.Fix = &report.Fix{Preview: diff}
+			if opts.Input != nil && verified {
+				return errors.New("--verify needs files on disk, and cannot check standard input")
+			} else if opts.Input != nil {
+				return app.fixInput(&flags, opts.Input, result.Rewrites, r)
+			}
 			if verified {
 				if r.Fix.Verification, err = verify(&flags.scanFlags, result.Rewrites, opts.Moves, nil); err != nil {
 					return err
@@ -92,6 +97,7 @@ verified.`,
 func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Rewrite, r *report.Report) error {
 	outcome, writeErr := write(rewrites)
 	settle(r, rewrites, outcome)
+	flags.applySettings(r)
 	for _, failure := range r.Fix.Failed {
 		writeErr = errors.Join(writeErr, fmt.Errorf("%s was not written: %s", report.Escape(failure.File), failure.Error))
 	}

@@ -173,7 +173,7 @@ func pluginName(folder string) (string, error) {
 func pluginMoves(flag manifestFlag) (*manifest.Set, error) {
 	names := flag
 	if len(flag) == 0 {
-		names = manifestsFromEnv()
+		names = manifest.FromEnvironment()
 	}
 	var chosen []*manifest.Manifest
 	for _, name := range names {
@@ -194,10 +194,6 @@ func pluginMoves(flag manifestFlag) (*manifest.Set, error) {
 		chosen = append(slices.DeleteFunc(slices.Clone(manifest.Defaults()), func(m *manifest.Manifest) bool { return !isPython(m) }), chosen...)
 	}
 	return manifest.Chain(chosen...)
-}
-
-func manifestsFromEnv() manifestFlag {
-	return slices.DeleteFunc(filepath.SplitList(os.Getenv("HERMES_COMPAT_MANIFEST")), func(name string) bool { return name == "" })
 }
 
 func isPython(m *manifest.Manifest) bool { return m.Language == manifest.Python }

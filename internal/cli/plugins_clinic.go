@@ -136,7 +136,7 @@ func nextFor(flags *scanFlags, d *diagnose.Diagnosis) report.Step {
 	// Unlike the plugins commands, a fix of a path uses just the manifests of its flags.
 	explicit := *flags
 	if len(explicit.manifests) == 0 && filepath.Ext(d.Findings[0].File) == ".go" {
-		explicit.manifests = manifestsFromEnv()
+		explicit.manifests = manifest.FromEnvironment()
 	}
 	return report.Step{Lead: fixLead, Command: explicit.command("fix", []string{d.Plugin.Dir})}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/baseline"
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
@@ -93,6 +94,18 @@ type checkFlags struct {
 	scanFlags
 	format formatFlag
 	strict bool
+
+	quiet, noSettings bool
+	baselineFile      string
+	writeBaseline     bool
+	stdinName         string
+	// given reports whether a flag is on the command line, and stdin returns the command's input.
+	given func(flag string) bool
+	stdin func() io.Reader
+
+	// settingsFile and baseline are set by options.
+	settingsFile string
+	baseline     *baseline.Baseline
 }
 
 func (f *checkFlags) addTo(cmd *cobra.Command) {
@@ -100,24 +113,19 @@ func (f *checkFlags) addTo(cmd *cobra.Command) {
 	f.format.Format = report.Formats()[0]
 	cmd.Flags().Var(&f.format, "format", "print the report as `"+strings.Join(formatNames(), "|")+"`")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 1 for a warning too")
-}
-
-// options returns what the engine needs for the command's arguments.
-func (f *checkFlags) options(args []string) (engine.Options, error) {
-	if len(args) == 0 {
-		args = []string{"."}
-	}
-	moves, err := f.manifests.load()
-	if err != nil {
-		return engine.Options{}, err
-	}
-	host, err := f.host.open(args, moves)
-	return engine.Options{Paths: args, Exclude: f.exclude, Moves: moves, Host: host}, err
+	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print one line per error or warning, and nothing else")
+	cmd.Flags().BoolVar(&f.noSettings, "no-settings", false, "do not read .hermes-compat.yaml or pyproject.toml")
+	cmd.Flags().StringVar(&f.baselineFile, "baseline", "", "report only the findings that are not in this `FILE`")
+	cmd.Flags().StringVar(&f.stdinName, "stdin-filename", "", "the `NAME` of the source that the path \"-\" reads from standard input")
+	f.given, f.stdin = cmd.Flags().Changed, cmd.InOrStdin
 }
 
 // finish prints a report on w, and returns errProblems if it fails the run.
 func (f *checkFlags) finish(w io.Writer, r *report.Report) error {
-	if err := f.format.Write(w, r, f.style(w)); err != nil {
+	f.applySettings(r)
+	style := f.style(w)
+	style.Quiet = f.quiet
+	if err := f.format.Write(w, r, style); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
 	}
 	if hasErrors(r.Findings) || f.strict && finding.Count(r.Findings, finding.Warning) > 0 {
@@ -141,7 +149,7 @@ func (app *app) scan(opts engine.Options) (*engine.Result, error) {
 
 // newReport describes a result as the engine left it, with nothing written.
 func newReport(opts engine.Options, result *engine.Result) *report.Report {
-	r := &report.Report{Findings: result.Findings, Files: result.Files, RuntimeOnly: opts.RuntimeOnly}
+	r := &report.Report{Findings: result.Findings, Files: result.Files, Ignored: result.Ignored, RuntimeOnly: opts.RuntimeOnly}
 	r.GoOnly = slices.Equal(result.Languages, []manifest.Language{manifest.Go})
 	for _, m := range opts.Moves.Manifests() {
 		if len(result.Languages) == 0 || slices.Contains(result.Languages, m.Language) {

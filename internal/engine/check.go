@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -17,6 +18,9 @@ var ErrNothingToCheck = errors.New("nothing to check")
 // Check analyzes every source file under the paths. It fails if a path is missing, or with [ErrNothingToCheck].
 func Check(opts Options) (*Result, error) {
 	langs := languages(opts)
+	if opts.Input != nil {
+		return checkInput(opts, langs)
+	}
 	tree, err := walk.Find(opts.Paths, walkOptions(opts, langs))
 	if err != nil {
 		return nil, err
@@ -25,6 +29,7 @@ func Check(opts Options) (*Result, error) {
 	if len(files) == 0 && len(tree.Problems) == 0 {
 		return nil, nothingToCheck(opts, langs, tree.Skipped)
 	}
+	files = omit(files, opts.Omit, tree)
 
 	outcomes := make([]outcome, len(files))
 	var done atomic.Int64
@@ -36,20 +41,39 @@ func Check(opts Options) (*Result, error) {
 	})
 
 	result := &Result{Files: len(files), Languages: langs.among(files), Skipped: tree.Skipped}
-	var seams []finding.Seam
-	for _, o := range outcomes {
-		result.Findings = append(result.Findings, o.findings...)
-		seams = append(seams, o.seams...)
-		if o.rewrite != nil {
-			result.Rewrites = append(result.Rewrites, *o.rewrite)
-		}
-	}
 	for _, problem := range tree.Problems {
 		result.Findings = append(result.Findings, unreadable(problem.Name, problem.Err))
 	}
-	finding.Sort(result.Findings)
-	nameSeams(result.Findings, seams)
+	result.gather(outcomes)
 	return result, nil
+}
+
+// gather adds the files' outcomes to the result, and puts it in order.
+func (r *Result) gather(outcomes []outcome) {
+	var seams []finding.Seam
+	for _, o := range outcomes {
+		r.Findings = append(r.Findings, o.findings...)
+		r.Ignored += o.ignored
+		seams = append(seams, o.seams...)
+		if o.rewrite != nil {
+			r.Rewrites = append(r.Rewrites, *o.rewrite)
+		}
+	}
+	finding.Sort(r.Findings)
+	nameSeams(r.Findings, seams)
+}
+
+const omitted = "excluded by the settings"
+
+// omit moves the files that leave accepts to tree.Skipped.
+func omit(files []walk.File, leave func(path string) bool, tree *walk.Tree) []walk.File {
+	return slices.DeleteFunc(files, func(f walk.File) bool {
+		left := leave != nil && leave(f.Path)
+		if left {
+			tree.Skipped = append(tree.Skipped, walk.Skipped{Name: f.Name, Reason: omitted})
+		}
+		return left
+	})
 }
 
 func walkOptions(opts Options, langs languageList) walk.Options {

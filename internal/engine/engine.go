@@ -16,7 +16,11 @@ import (
 type Options struct {
 	Paths   []string
 	Exclude []string
-	Moves   *manifest.Set
+	// Omit, if set, leaves out the files whose absolute path it accepts, even if they were named.
+	Omit func(path string) bool
+	// Input, if set, is checked in place of the paths.
+	Input *Input
+	Moves *manifest.Set
 	// Host, if set, is the tree that Python names are checked against.
 	Host *resolve.Host
 	// Self, if set, says that the checked Python code is the host's own, and is the folder that
@@ -40,6 +44,8 @@ type Result struct {
 	Rewrites []Rewrite
 	// Files counts the source files that were checked.
 	Files int
+	// Ignored counts the findings that comments have set aside.
+	Ignored int
 	// Languages are those of the files that were checked.
 	Languages []manifest.Language
 	// Skipped lists what the walk left out on purpose.

@@ -28,6 +28,7 @@ type worker struct {
 type outcome struct {
 	findings []finding.Finding
 	seams    []finding.Seam
+	ignored  int
 	rewrite  *Rewrite
 }
 
@@ -59,7 +60,7 @@ func examine(a analyzer, file walk.File, src []byte, keep bool) (o outcome) {
 		}
 	}()
 	report := a.Analyze(file, src)
-	o = outcome{findings: report.Findings, seams: report.Seams}
+	o = outcome{findings: report.Findings, seams: report.Seams, ignored: report.Ignored}
 	if len(report.Edits) == 0 {
 		return o
 	}

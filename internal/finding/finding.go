@@ -13,16 +13,18 @@ type Rule string
 
 // The rules.
 const (
-	Moved      Rule = "moved"       // a use of a name that has a new home
-	Removed    Rule = "removed"     // a use of a name that has none
-	Missing    Rule = "missing"     // a use of a name that the host lacks and no manifest lists
-	Patch      Rule = "patch"       // a patch on a moved or removed name
-	Unparsed   Rule = "unparsed"    // a file that could not be read or parsed
-	Stub       Rule = "stub"        // a test's stand-in for an old module
-	InString   Rule = "in-string"   // code inside a string that uses an old path
-	SourcePath Rule = "source-path" // a path into the host's source files
-	Fallback   Rule = "fallback"    // a fallback to an old path, where its removal was asked for
-	Unchecked  Rule = "unchecked"   // a private name that nothing could check
+	Moved        Rule = "moved"         // a use of a name that has a new home
+	Removed      Rule = "removed"       // a use of a name that has none
+	Missing      Rule = "missing"       // a use of a name that the host lacks and no manifest lists
+	Patch        Rule = "patch"         // a patch on a moved or removed name
+	Unparsed     Rule = "unparsed"      // a file that could not be read or parsed
+	Stub         Rule = "stub"          // a test's stand-in for an old module
+	InString     Rule = "in-string"     // code inside a string that uses an old path
+	SourcePath   Rule = "source-path"   // a path into the host's source files
+	BadIgnore    Rule = "bad-ignore"    // an ignore comment that has no effect
+	UnusedIgnore Rule = "unused-ignore" // one that covers no finding
+	Fallback     Rule = "fallback"      // a fallback to an old path, where its removal was asked for
+	Unchecked    Rule = "unchecked"     // a private name that nothing could check
 )
 
 // Severity says whether a finding fails the run.

@@ -9,6 +9,8 @@ type Report struct {
 	// Where they are only a first step, analyzing the result gives the next.
 	Edits []rewrite.Edit
 	Seams []Seam
+	// Ignored counts the findings that comments have set aside.
+	Ignored int
 }
 
 // Seam is a stub or patch that swaps out an old name or module. Code that is

@@ -16,6 +16,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/gofix"
 	"github.com/hermes-compat/hermes-compat/internal/gosource"
+	"github.com/hermes-compat/hermes-compat/internal/ignore"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
@@ -49,6 +50,8 @@ type pass struct {
 	barriers map[string]string
 	lacks    map[[2]string]string
 
+	ignores ignore.Set
+
 	lines []int
 	// cursor is the offset that was last given a column, and runes the count of characters before it.
 	cursor, runes int
@@ -73,7 +76,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	// Only an import can lead to an old name, so most files end here.
 	p.file, err = gosource.ParseHeader(file.Path, src)
 	importsOld := slices.ContainsFunc(p.file.Imports, func(spec *ast.ImportSpec) bool { return a.isOld(gosource.ImportPath(spec)) })
-	if err == nil && !importsOld && !a.mentionsOld(src) {
+	if err == nil && !importsOld && !a.mentionsOld(src) && !ignore.MayHold(src) {
 		return finding.Report{}
 	}
 	p.file, err = gosource.Parse(file.Path, src)
@@ -90,6 +93,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 		}
 	}
 	p.comments()
+	p.readIgnores()
 
 	report := finding.Report{Edits: p.plan(err == nil), Findings: p.others}
 	slices.SortStableFunc(p.cases, func(a, b *verdictAt) int { return a.Name.Start - b.Name.Start })
@@ -99,7 +103,30 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	if err != nil {
 		report.Findings = append(report.Findings, p.unparsed(err, importsOld))
 	}
+	p.ignores.Apply(&report)
 	return report
+}
+
+func (p *pass) readIgnores() {
+	if !ignore.MayHold(p.file.Src) {
+		return
+	}
+	for _, group := range p.file.Comments {
+		for _, comment := range group.List {
+			if span := p.file.SpanOf(comment); strings.HasPrefix(comment.Text, "//") && !strings.HasPrefix(comment.Text, "//\t") {
+				p.ignores.Add(p.file.Src, span.Start, span.End, func(start, end int) finding.Finding { return p.at(gosource.Span{Start: start, End: end}) })
+			}
+		}
+	}
+}
+
+// ignored reports whether an ignore comment covers a reference.
+func (p *pass) ignored(c *verdictAt) bool {
+	rule := finding.Moved
+	if c.Removed() {
+		rule = finding.Removed
+	}
+	return !p.ignores.Empty() && p.ignores.Covers(p.at(c.Name).Line, rule)
 }
 
 // Tidy keeps a gofmt-clean file clean.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/gofix"
+	"github.com/hermes-compat/hermes-compat/internal/ignore"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 )
 
@@ -14,6 +15,8 @@ func (p *pass) plan(parsed bool) []rewrite.Edit {
 	generator, generated := p.file.Generator()
 	for _, c := range p.cases {
 		switch {
+		case p.ignored(c):
+			c.reason = ignore.Reason
 		case generated:
 			c.reason = strings.TrimSpace("the file is generated " + generator)
 			c.advice = "update the generator or its input, and run it again; the package may not compile until then"

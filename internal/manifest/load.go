@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -176,4 +177,12 @@ func utf16Order(data []byte) binary.ByteOrder {
 		return binary.BigEndian
 	}
 	return nil
+}
+
+// Variable is the environment variable that lists manifests, like PATH.
+const Variable = "HERMES_COMPAT_MANIFEST"
+
+// FromEnvironment returns the names and paths in [Variable].
+func FromEnvironment() []string {
+	return slices.DeleteFunc(filepath.SplitList(os.Getenv(Variable)), func(name string) bool { return name == "" })
 }

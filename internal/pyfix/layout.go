@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/ignore"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
@@ -55,7 +56,7 @@ func isPragma(comment string) bool {
 		switch tool {
 		case "noqa", "nosec", "nosemgrep", "nopep8", "pyre-ignore", "pyre-fixme":
 			return true
-		case "type", "pylint", "pyright", "pyrefly", "ty", "ruff", "pragma", "isort", "fmt", "mypy", "pytype", "hermes-compat":
+		case "type", "pylint", "pyright", "pyrefly", "ty", "ruff", "pragma", "isort", "fmt", "mypy", "pytype":
 			return colon
 		}
 		return false
@@ -94,7 +95,7 @@ func (l layout) startWithDirective() int {
 		above := l.file.LineStart(line - 1)
 		for _, comment := range l.file.Comments(above, line) {
 			text := l.text(comment)
-			if string(l.file.Src[above:comment.Start]) == l.indent && (strings.Contains(text, "-next") || strings.HasPrefix(text, "# pyre-")) {
+			if string(l.file.Src[above:comment.Start]) == l.indent && (strings.Contains(text, "-next") || strings.HasPrefix(text, "# pyre-") || ignore.MayHold([]byte(text))) {
 				return comment.Start
 			}
 		}

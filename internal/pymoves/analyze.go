@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/ignore"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyfix"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
@@ -72,8 +73,9 @@ type pass struct {
 	// hostsItself is set if the checked folder holds the host in use, so that its modules leave no doubt.
 	hostsItself bool
 
-	cases []*verdictAt
-	seams []finding.Seam
+	ignores ignore.Set
+	cases   []*verdictAt
+	seams   []finding.Seam
 	// oldArms holds the arms of working fallbacks, which serve old hosts and must stay as they are.
 	oldArms map[python.Node]bool
 	// keptProbes holds the probes that working fallbacks rely on, and stubbedIn what each function stubs.
@@ -110,6 +112,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 
 	a.refs = pyref.Collect(p.flow, p, a.refs)
 	p.judge(a.refs)
+	p.readIgnores()
 	report := finding.Report{Seams: p.seams}
 	if a.project.Self == "" { // the planner does not write relative imports
 		report.Edits = p.plan()
@@ -126,7 +129,24 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	if len(p.file.Errors) > 0 {
 		report.Findings = append(report.Findings, p.unparsed())
 	}
+	p.ignores.Apply(&report)
 	return report
+}
+
+// readIgnores finds the ignore comments, and keeps what they cover from being rewritten.
+func (p *pass) readIgnores() {
+	src := p.file.Src
+	if !ignore.MayHold(src) {
+		return
+	}
+	for _, comment := range p.file.Comments(0, len(src)) {
+		p.ignores.Add(src, comment.Start, comment.End, func(start, end int) finding.Finding { return p.at(python.Span{Start: start, End: end}) })
+	}
+	for _, c := range p.cases {
+		if line, _ := p.file.Position(c.Start); p.ignores.Covers(line, c.rule) {
+			c.Reason = ignore.Reason
+		}
+	}
 }
 
 // hasMovedNames reports whether the file's path is that of a module which names have left.

@@ -122,8 +122,10 @@ func (p *pass) dropFallbacks() (notes []finding.Finding, edits []rewrite.Edit) {
 		for index := 0; ok && index < len(pair.Arms); index++ {
 			var basis string
 			if p.supersedes(pair, index, func(v resolve.Verdict) bool { basis = v.Basis; return p.behind(v) }) {
-				notes = append(notes, p.fallbackNote(pair, index, basis))
-				edits = append(edits, pyfix.Unwrap(pair, index))
+				note := p.fallbackNote(pair, index, basis)
+				if notes = append(notes, note); !p.ignores.Covers(note.Line, note.Rule) {
+					edits = append(edits, pyfix.Unwrap(pair, index))
+				}
 				break
 			}
 		}

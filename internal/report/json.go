@@ -33,6 +33,9 @@ func JSON(w io.Writer, r *Report, _ Style) error {
 	j.value(append([]string{}, r.Manifests...))
 	j.raw(",\n \"host\": ")
 	j.value(r.Host)
+	if r.Ignored+r.Baselined > 0 {
+		j.raw(fmt.Sprintf(",\n \"ignored\": %d, \"baselined\": %d", r.Ignored, r.Baselined))
+	}
 	j.raw(",\n \"files\": ")
 	j.value(r.Files)
 	j.raw("}\n")

@@ -25,6 +25,10 @@ type Report struct {
 	GoOnly bool
 	// Host is the tree that they were checked against too, or nil.
 	Host *Host
+	// Ignored and Baselined count the findings that comments and the baseline have set aside.
+	Ignored, Baselined int
+	// Settings names the file of settings in use, or is empty.
+	Settings string
 	// Skipped lists what was left out on purpose.
 	Skipped []Skipped
 	// RuntimeOnly says that tests were left out too.
@@ -78,6 +82,8 @@ type Style struct {
 	Terminal
 	// ListUnchecked prints each note and skipped path instead of counting them.
 	ListUnchecked bool
+	// Quiet prints the headlines of what needs attention, and nothing else.
+	Quiet bool
 }
 
 // Format is one way to print a report.

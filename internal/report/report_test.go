@@ -143,7 +143,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		"patch": func(w io.Writer) error { return Patch(w, []byte("--- a\n@@\n+"+hostile+"\xff\n"), terminal) },
 	}
 	for _, format := range Formats() {
-		outputs[format.Name] = func(w io.Writer) error { return format.Write(w, r, Style{terminal, true}) }
+		outputs[format.Name] = func(w io.Writer) error { return format.Write(w, r, Style{Terminal: terminal, ListUnchecked: true}) }
 	}
 	for name, write := range outputs {
 		var b strings.Builder

@@ -24,6 +24,7 @@ func (p *printer) summary(r *Report) {
 	}
 	p.sentence(countsSentence(r, t))
 	p.sentence(dropsOldSentence(r))
+	p.sentence(setAsideSentence(r))
 	p.sentence(evidenceSentence(r))
 	p.sentence(uncheckedSentence(r, t, p.ListUnchecked))
 	if len(r.Next.Command) > 0 {
@@ -113,6 +114,23 @@ func dropsOldSentence(r *Report) string {
 		return "A plain fix drops support for older Hermes; fix --keep-old serves both."
 	}
 	return ""
+}
+
+func setAsideSentence(r *Report) string {
+	var parts, sentences []string
+	if r.Ignored > 0 {
+		parts = append(parts, Count(r.Ignored, "finding")+" by ignore comments")
+	}
+	if r.Baselined > 0 {
+		parts = append(parts, Count(r.Baselined, "finding")+" by the baseline")
+	}
+	if len(parts) > 0 {
+		sentences = append(sentences, "Set aside: "+strings.Join(parts, ", ")+".")
+	}
+	if r.Settings != "" {
+		sentences = append(sentences, "Settings: "+r.Settings+".")
+	}
+	return strings.Join(sentences, " ")
 }
 
 func evidenceSentence(r *Report) string {

@@ -18,6 +18,10 @@ const (
 // and then a summary. A terminal also gets the line of source.
 func Text(w io.Writer, r *Report, style Style) error {
 	p := printer{out: bufio.NewWriterSize(w, bufferSize), Style: style}
+	if style.Quiet {
+		p.headlines(r)
+		return p.out.Flush()
+	}
 	if r.Fix != nil {
 		for i := range r.Fix.Fixed {
 			p.rewritten("fixed", &r.Fix.Fixed[i])
@@ -74,11 +78,7 @@ func (p *printer) finding(f *finding.Finding) {
 	if p.Interactive() {
 		p.endBlock()
 	}
-	label := ""
-	if f.Severity != finding.Error {
-		label = p.paint(severityColor(f.Severity), string(f.Severity)+":") + " "
-	}
-	p.line(p.position(f), " ", label, p.subject(f))
+	p.headline(f)
 	if p.Interactive() {
 		p.source(f)
 	}
@@ -87,6 +87,26 @@ func (p *printer) finding(f *finding.Finding) {
 	p.detail("advice: ", f.Advice)
 	if p.Interactive() {
 		p.endBlock()
+	}
+}
+
+func (p *printer) headline(f *finding.Finding) {
+	label := ""
+	if f.Severity != finding.Error {
+		label = p.paint(severityColor(f.Severity), string(f.Severity)+":") + " "
+	}
+	p.line(p.position(f), " ", label, p.subject(f))
+}
+
+// headlines prints one line for each error and warning, and why a verification failed.
+func (p *printer) headlines(r *Report) {
+	for i := range r.Findings {
+		if f := &r.Findings[i]; f.Severity != finding.Note {
+			p.headline(f)
+		}
+	}
+	if r.Fix != nil && r.Fix.Verification != nil && !r.Fix.Verification.Passed() {
+		p.verification(r.Fix.Verification)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/vet/unit"
@@ -42,11 +41,11 @@ func run(opts options, path string, stdout, stderr io.Writer) (code int, err err
 	if err != nil || cfg.VetxOnly {
 		return exitOK, err
 	}
-	set, err := opts.manifests.Load(func(name string) (*manifest.Manifest, error) { return findManifest(name, cfg.Dir) })
+	checker, err := unit.NewChecker(cfg.Dir, opts.manifests, func(name string) (*manifest.Manifest, error) { return findManifest(name, cfg.Dir) })
 	if err != nil {
 		return exitFailed, err
 	}
-	files, err := check(engine.NewFileChecker(set), cfg)
+	files, err := check(checker, cfg)
 	if err != nil {
 		return exitFailed, err
 	}
@@ -100,7 +99,7 @@ func (cfg *config) output(stdout io.Writer, data []byte) error {
 }
 
 // check returns the package's files that have something to report.
-func check(checker *engine.FileChecker, cfg *config) ([]file, error) {
+func check(checker *unit.Checker, cfg *config) ([]file, error) {
 	var files []file
 	for _, path := range slices.Concat(cfg.GoFiles, cfg.IgnoredFiles) {
 		if filepath.Ext(path) != ".go" {
@@ -121,7 +120,6 @@ func check(checker *engine.FileChecker, cfg *config) ([]file, error) {
 			}
 		}
 		findings, after := checker.Check(path, src)
-		findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return !unit.Reported(&f) })
 		if len(findings) > 0 {
 			files = append(files, file{path: path, src: src, after: after, findings: findings})
 		}

@@ -87,3 +87,21 @@ func excluded(patterns []pattern, e entry, isDir bool) bool {
 	}
 	return false
 }
+
+// Matcher returns a test of absolute paths against gitignore-style patterns
+// that are written relative to dir. What lies in a matched folder matches too.
+func Matcher(dir string, lines []string) (func(path string, isDir bool) bool, error) {
+	patterns, err := parseExcludes(lines)
+	return func(path string, isDir bool) bool {
+		if path == dir || !within(dir, path) {
+			return false
+		}
+		rel := strings.TrimPrefix(filepath.ToSlash(path[len(dir):]), "/")
+		for end := 0; end <= len(rel); end++ {
+			if whole := end == len(rel); (whole || rel[end] == '/') && excluded(patterns, entry{rel: rel[:end], name: rel[:end]}, isDir || !whole) {
+				return true
+			}
+		}
+		return false
+	}, err
+}

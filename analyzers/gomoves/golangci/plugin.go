@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/analyzers/gomoves"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/settings"
 	"github.com/hermes-compat/hermes-compat/internal/vet/unit"
 )
 
@@ -33,7 +34,11 @@ func (*plugin) GetLoadMode() string { return register.LoadModeSyntax }
 // content of the manifests. golangci-lint keys its cache by the settings and
 // the names of the analyzers, so an edited manifest would get old results.
 func (p *plugin) BuildAnalyzers() ([]*analysis.Analyzer, error) {
-	set, err := p.Manifests.Load(manifest.Load)
+	project, err := settings.Find(".")
+	if err != nil {
+		return nil, err
+	}
+	set, err := p.Manifests.Load(project.Manifests, manifest.Load)
 	if err != nil {
 		return nil, err
 	}

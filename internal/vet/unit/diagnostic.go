@@ -14,12 +14,6 @@ import (
 // FixMessage is the title of the one fix that a file has.
 const FixMessage = "Rewrite the moved names in this file"
 
-// Reported says whether f becomes a diagnostic. Drivers know no severity and
-// fail on every diagnostic, so a note is left out unless a fix changes it.
-func Reported(f *finding.Finding) bool {
-	return f.Severity != finding.Note || f.Fixable
-}
-
 // Message returns f as one line that is safe to print.
 func Message(f *finding.Finding) string {
 	text := f.Message

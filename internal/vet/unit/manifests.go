@@ -5,7 +5,6 @@ package unit
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -16,9 +15,7 @@ const (
 	// Name is the analyzer's name in every driver.
 	Name = "gomoves"
 	// ManifestUsage is the help for a Manifests flag.
-	ManifestUsage = "use this built-in manifest or file (repeatable; default $" + manifestEnv + ", else go-std)"
-
-	manifestEnv = "HERMES_COMPAT_MANIFEST"
+	ManifestUsage = "use this built-in manifest or file (repeatable; default $" + manifest.Variable + ", else the settings, else go-std)"
 )
 
 // Manifests lists built-in names and paths. It is a repeatable flag.Value.
@@ -35,12 +32,14 @@ func (m *Manifests) Set(name string) error {
 	return nil
 }
 
-// Load chains the listed manifests, or else those of the environment, or else
-// the defaults. read loads one of them, as manifest.Load does.
-func (m *Manifests) Load(read func(name string) (*manifest.Manifest, error)) (*manifest.Set, error) {
+// Load chains the listed manifests, or else those of the environment, of the settings, or the defaults.
+func (m *Manifests) Load(fromSettings []string, read func(name string) (*manifest.Manifest, error)) (*manifest.Set, error) {
 	names := []string(*m)
 	if len(names) == 0 {
-		names = filepath.SplitList(os.Getenv(manifestEnv))
+		names = manifest.FromEnvironment()
+	}
+	if len(names) == 0 {
+		names = fromSettings
 	}
 	var loaded []*manifest.Manifest
 	for _, name := range names {

@@ -1,0 +1,172 @@
+// Package baseline records the findings that a project has accepted for now, so
+// that only new ones fail it. An entry has no line number, and survives moved
+// and reformatted lines.
+package baseline
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+)
+
+const formatVersion = 1
+
+// entry is one accepted finding.
+type entry struct {
+	key
+	// Text is its line with the spacing evened out. It only tells which of several alike is the new one.
+	Text string `json:"text"`
+}
+
+// key is what makes two findings alike.
+type key struct {
+	// File is relative to the baseline's folder, with forward slashes.
+	File string       `json:"file"`
+	Rule finding.Rule `json:"rule"`
+	Old  string       `json:"old"`
+}
+
+type document struct {
+	Version  int     `json:"version"`
+	Findings []entry `json:"findings"`
+}
+
+// Baseline is a file of accepted findings.
+type Baseline struct {
+	path    string // absolute
+	entries []entry
+}
+
+// Open reads a baseline. If mayBeNew, a missing file is an empty baseline.
+func Open(path string, mayBeNew bool) (*Baseline, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	b := &Baseline{path: filepath.Join(resolved(filepath.Dir(abs)), filepath.Base(abs))}
+	text, err := os.ReadFile(abs)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && mayBeNew:
+		return b, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("the baseline %s does not exist; make it with check --write-baseline", path)
+	case err != nil:
+		return nil, err
+	}
+	var doc document
+	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &doc); err != nil || doc.Findings == nil {
+		return nil, fmt.Errorf("%s is not a baseline in UTF-8 JSON; restore it, or delete it and run check --write-baseline", path)
+	}
+	if doc.Version != formatVersion {
+		return nil, fmt.Errorf("%s is a baseline of version %d; this hermes-compat reads version %d", path, doc.Version, formatVersion)
+	}
+	b.entries = doc.Findings
+	return b, nil
+}
+
+func resolved(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	return path
+}
+
+// namer returns a function that names a path, given from the working directory, as the baseline does.
+func (b *Baseline) namer() func(path string) string {
+	cwd, _ := os.Getwd() // the walk has needed it already
+	cwd = resolved(cwd)
+	return func(path string) string {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(cwd, path)
+		}
+		if rel, err := filepath.Rel(filepath.Dir(b.path), path); err == nil {
+			path = rel
+		}
+		return filepath.ToSlash(path)
+	}
+}
+
+func entryOf(f *finding.Finding, name func(string) string) entry {
+	return entry{key{name(f.File), f.Rule, f.Old}, strings.ToValidUTF8(strings.Join(strings.Fields(f.Source), " "), "?")}
+}
+
+// acceptable leaves out notes, which fail nothing, and files that were not checked, which must stay in sight.
+func acceptable(f *finding.Finding) bool {
+	return f.Severity != finding.Note && f.Rule != finding.Unparsed
+}
+
+// Filter returns the findings that the baseline does not hold. Of those that are
+// alike it accepts as many as it has, and first the ones whose line is unchanged.
+func (b *Baseline) Filter(findings []finding.Finding) (fresh []finding.Finding) {
+	name := b.namer()
+	exact, alike := map[entry]int{}, map[key]int{}
+	for _, e := range b.entries {
+		exact[e]++
+		alike[e.key]++
+	}
+	entries, accepted := make([]entry, len(findings)), make([]bool, len(findings))
+	for i := range findings {
+		if entries[i] = entryOf(&findings[i], name); acceptable(&findings[i]) && exact[entries[i]] > 0 {
+			accepted[i] = true
+			exact[entries[i]]--
+			alike[entries[i].key]--
+		}
+	}
+	for i, e := range entries {
+		switch {
+		case accepted[i]:
+		case acceptable(&findings[i]) && alike[e.key] > 0:
+			alike[e.key]--
+		default:
+			fresh = append(fresh, findings[i])
+		}
+	}
+	return fresh
+}
+
+// Accept makes the findings the baseline's entries for the checked paths, keeps its others, and writes it.
+func (b *Baseline) Accept(findings []finding.Finding, checked []string) error {
+	name := b.namer()
+	b.entries = slices.DeleteFunc(b.entries, func(e entry) bool {
+		return slices.ContainsFunc(checked, func(path string) bool {
+			rel, err := filepath.Rel(filepath.FromSlash(name(path)), filepath.FromSlash(e.File))
+			return err != nil || filepath.IsLocal(rel)
+		})
+	})
+	for i := range findings {
+		if acceptable(&findings[i]) {
+			b.entries = append(b.entries, entryOf(&findings[i], name))
+		}
+	}
+	slices.SortFunc(b.entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Old, b.Old), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Text, b.Text))
+	})
+
+	// One entry to a line, so that changes review and merge well.
+	lines := make([]string, len(b.entries))
+	for i, e := range b.entries {
+		line, _ := json.Marshal(e) // strings always encode
+		lines[i] = "\n  " + string(line)
+	}
+	text := fmt.Sprintf("{\"version\": %d, \"findings\": [%s\n]}\n", formatVersion, strings.Join(lines, ","))
+	// The atomic write keeps a file's mode, and would make a new one private.
+	file, err := os.OpenFile(b.path, os.O_CREATE, 0o666)
+	if err == nil {
+		err = errors.Join(file.Close(), atomic.WriteFile(resolved(b.path), strings.NewReader(text)))
+	}
+	if err != nil {
+		return fmt.Errorf("writing the baseline: %w", err)
+	}
+	return nil
+}

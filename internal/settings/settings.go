@@ -1,0 +1,177 @@
+// Package settings reads a project's settings for hermes-compat, from
+// .hermes-compat.yaml or the table [tool.hermes-compat] of pyproject.toml.
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
+	"github.com/hermes-compat/hermes-compat/internal/suggest"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+const (
+	// formatVersion is the latest version of the settings; a file that names none is of version 1.
+	formatVersion = 1
+	maxSize       = 4 << 20
+	tableName     = "hermes-compat"
+)
+
+// Settings are a project's defaults for the flags of the same names. The zero value sets nothing.
+// Paths are absolute, having been relative to the file.
+type Settings struct {
+	// File is where they were read from, or "".
+	File      string
+	Manifests []string
+	Host      string
+	Strict    bool
+	Baseline  string
+	// Excludes reports whether the settings leave out an absolute path. It is nil if they have no patterns.
+	Excludes func(path string, isDir bool) bool
+}
+
+// Find returns the settings that hold for a file or folder: the nearest at or above it, within its repository.
+func Find(path string) (Settings, error) {
+	dir, err := filepath.Abs(path)
+	if err != nil {
+		return Settings{}, err
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	for ; ; dir = filepath.Dir(dir) {
+		for _, name := range []string{".hermes-compat.yaml", ".hermes-compat.yml", "pyproject.toml"} {
+			file := filepath.Join(dir, name)
+			fields, err := read(file)
+			if err == nil && fields == nil {
+				continue
+			}
+			var s Settings
+			if err == nil {
+				s, err = decode(file, fields)
+			}
+			if err != nil {
+				return Settings{}, fmt.Errorf("%s: %w", file, err)
+			}
+			return s, nil
+		}
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+			return Settings{}, nil
+		}
+	}
+}
+
+// read returns the settings in a file, or nil if it is absent or has none.
+func read(file string) (map[string]any, error) {
+	text, err := walk.Read(file, nil, maxSize)
+	isTOML := filepath.Ext(file) == ".toml"
+	switch {
+	case errors.Is(err, fs.ErrNotExist), isTOML && (err != nil || !bytes.Contains(text, []byte(tableName))):
+		return nil, nil // another tool's file, whose faults are not ours to report
+	case err != nil:
+		return nil, err
+	case !isTOML:
+		return pyyaml.Mapping(text)
+	}
+	var project struct{ Tool map[string]any }
+	if err := toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &project); err != nil {
+		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := bad.Position()
+			return nil, fmt.Errorf("line %d: %w", line, err)
+		}
+		return nil, err
+	}
+	table, _ := project.Tool[tableName].(map[string]any)
+	return table, nil
+}
+
+func decode(file string, fields map[string]any) (s Settings, err error) {
+	s.File = file
+	dir := filepath.Dir(file)
+	local := func(path string) string {
+		if path == "" || filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(dir, filepath.FromSlash(path))
+	}
+	if version, ok := fields["version"]; ok && fmt.Sprint(version) != fmt.Sprint(formatVersion) {
+		return s, fmt.Errorf("version %v is not known; this hermes-compat reads version %d", version, formatVersion)
+	}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		value, ok, shape := fields[key], true, "text"
+		switch key {
+		case "version":
+		case "manifests", "manifest":
+			var names []string
+			names, ok = texts(value)
+			for _, name := range names {
+				if !slices.ContainsFunc(manifest.Defaults(), func(m *manifest.Manifest) bool { return m.Name == name }) {
+					name = local(name)
+				}
+				s.Manifests = append(s.Manifests, name)
+			}
+			shape = "a list of names or paths"
+		case "exclude":
+			var patterns []string
+			if patterns, ok = texts(value); len(patterns) > 0 {
+				s.Excludes, err = walk.Matcher(dir, patterns)
+			}
+			shape = "a list of patterns"
+		case "host":
+			if s.Host, ok = value.(string); s.Host != "auto" && s.Host != "none" {
+				s.Host = local(s.Host)
+			}
+		case "baseline":
+			s.Baseline, ok = value.(string)
+			s.Baseline = local(s.Baseline)
+		case "strict":
+			s.Strict, ok = value.(bool)
+			shape = "true or false"
+		default:
+			return s, unknownKey(key)
+		}
+		if !ok {
+			return s, fmt.Errorf("%s must be %s", key, shape)
+		}
+		if err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}
+
+func unknownKey(key string) error {
+	if near, ok := suggest.Nearest(key, []string{"version", "manifests", "host", "exclude", "strict", "baseline"}); ok {
+		return fmt.Errorf("unknown key %q (did you mean %q?)", key, near)
+	}
+	return fmt.Errorf("unknown key %q; the keys are version, manifests, host, exclude, strict and baseline", key)
+}
+
+// texts reads a list of strings, or one string.
+func texts(value any) (list []string, ok bool) {
+	items, isList := value.([]any)
+	if !isList && value != nil {
+		items = []any{value}
+	}
+	for _, item := range items {
+		text, ok := item.(string)
+		if !ok {
+			return nil, false
+		}
+		list = append(list, text)
+	}
+	return list, true
+}
