@@ -31,6 +31,7 @@ could not be done.`,
 			if err != nil {
 				return err
 			}
+			opts.Rewrites = flags.format.Name == "sarif" // which carries the fixes
 			result, err := app.scan(opts)
 			if err != nil {
 				return err

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/version"
 )
 
 // toolName is the command that help texts and suggested next steps name.
@@ -45,8 +46,9 @@ func Main(args []string, stdout, stderr io.Writer) int {
 
 func newRootCommand(app *app) *cobra.Command {
 	root := &cobra.Command{
-		Use:   toolName,
-		Short: "Find and fix the imports of a Hermes plugin that point at moved code",
+		Use:     toolName,
+		Version: version.String(),
+		Short:   "Find and fix the imports of a Hermes plugin that point at moved code",
 		Long: `Find and fix the imports of a Hermes plugin that point at moved code.
 
 Exit codes: 0 no error remains, 1 an error remains, 2 the job could not be done.`,

@@ -159,6 +159,10 @@ func newReport(opts engine.Options, result *engine.Result) *report.Report {
 	if host := opts.Host; host != nil && !r.GoOnly {
 		r.Host = &report.Host{Name: host.Name, Version: host.Version, Path: filepath.ToSlash(host.Tree.Dir)}
 	}
+	r.Rewrites = make(map[string]report.Rewrite, len(result.Rewrites))
+	for _, rw := range result.Rewrites {
+		r.Rewrites[rw.File] = report.Rewrite{Before: rw.Before, After: rw.After}
+	}
 	for _, s := range result.Skipped {
 		r.Skipped = append(r.Skipped, report.Skipped{Path: s.Name, Reason: s.Reason})
 	}

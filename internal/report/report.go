@@ -17,6 +17,8 @@ type Report struct {
 	Findings []finding.Finding
 	// Fix is nil for a run that only checks.
 	Fix *Fix
+	// Rewrites holds, by file, what would mend its fixable findings. It may be nil.
+	Rewrites map[string]Rewrite
 	// Files counts the source files that were checked.
 	Files int
 	// Manifests names the evidence that the verdicts rest on.
@@ -44,6 +46,9 @@ type Host struct {
 	Version string `json:"version"`
 	Path    string `json:"path"`
 }
+
+// Rewrite is a file's content before and after its rewrites.
+type Rewrite struct{ Before, After []byte }
 
 // Fix is what a run of "fix" did.
 type Fix struct {
@@ -94,5 +99,5 @@ type Format struct {
 
 // Formats returns the values of --format, the default first.
 func Formats() []Format {
-	return []Format{{"text", Text}, {"json", JSON}}
+	return []Format{{"text", Text}, {"json", JSON}, {"sarif", SARIF}, {"github", GitHub}}
 }

@@ -15,16 +15,7 @@ import (
 const FixMessage = "Rewrite the moved names in this file"
 
 // Message returns f as one line that is safe to print.
-func Message(f *finding.Finding) string {
-	text := f.Message
-	if f.Reason != "" {
-		text += "; not rewritten: " + f.Reason
-	}
-	if f.Advice != "" {
-		text += "; advice: " + f.Advice
-	}
-	return report.Escape(text)
-}
+func Message(f *finding.Finding) string { return report.Escape(f.Sentence()) }
 
 // Span returns the bytes of src that f covers. A finding that has only a line,
 // such as a syntax error, gets the start of that line.

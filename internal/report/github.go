@@ -1,0 +1,34 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+)
+
+// GitHub prints each finding as a workflow command, which GitHub Actions shows as an annotation.
+func GitHub(w io.Writer, r *Report, style Style) error {
+	// A runner also obeys "##[command]" anywhere in a line, so that is broken up too.
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", "##[", "## [")
+	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", "##[", "## [", ":", "%3A", ",", "%2C")
+	levels := map[finding.Severity]string{finding.Error: "error", finding.Warning: "warning", finding.Note: "notice"}
+
+	out := bufio.NewWriterSize(w, bufferSize) // keeps the first error until Flush
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		if f.Rule == finding.Unchecked && !style.ListUnchecked {
+			continue // GitHub shows only ten notices; the last line counts them
+		}
+		line, column := max(f.Line, 1), max(f.Column, 1)
+		_, _ = fmt.Fprintf(out, "::%s file=%s,line=%d,col=%d,endColumn=%d,title=hermes-compat %s::%s\n",
+			levels[f.Severity], property.Replace(Escape(f.File)), line, column, column+f.Width, f.Rule, data.Replace(Escape(f.Sentence())))
+	}
+	if t := tallyOf(r.Findings); !style.Quiet {
+		summary := []string{"hermes-compat:", countsSentence(r, t), setAsideSentence(r), evidenceSentence(r), uncheckedSentence(r, t, style.ListUnchecked)}
+		_, _ = fmt.Fprintln(out, data.Replace(Escape(strings.Join(strings.Fields(strings.Join(summary, " ")), " "))))
+	}
+	return out.Flush()
+}
