@@ -24,7 +24,7 @@ func Plugins(stdout, stderr io.Writer) *cobra.Command {
 func PluginMoves(names ...string) (*manifest.Set, error) { return pluginMoves(names) }
 
 // NamesManifests reports whether the user has chosen manifests, by those values or the environment.
-func NamesManifests(names []string) bool { return len(names)+len(manifestsFromEnv()) > 0 }
+func NamesManifests(names []string) bool { return len(names)+len(manifest.FromEnvironment()) > 0 }
 
 // HostTree returns a checkout as the host to check against. It is nil without
 // one, or if that has none of the packages that the manifests speak of.
