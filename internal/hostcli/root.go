@@ -10,6 +10,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/chat"
 	"github.com/hermes-compat/hermes-compat/internal/cli"
+	"github.com/hermes-compat/hermes-compat/internal/version"
 )
 
 // app is what every command shares.
@@ -42,7 +43,7 @@ Hermes Agent itself. A command that an enabled plugin registers runs as
 "hermes NAME ARG...".
 
 Exit codes: 0 success, 1 a plugin or tool has a problem, 2 the job could not be done.`,
-		Version: currentVersion(),
+		Version: version.String(),
 		Args:    cobra.ArbitraryArgs,
 		RunE:    app.runPluginCommand,
 	}

@@ -17,7 +17,7 @@ func buildHermes(t *testing.T, version string, stubs bool) string {
 	t.Helper()
 	dir := t.TempDir()
 	program := filepath.Join(dir, programName())
-	args := []string{"build", "-o", program, "-ldflags=-s -X github.com/hermes-compat/hermes-compat/internal/hostcli.version=" + version}
+	args := []string{"build", "-o", program, "-ldflags=-s -X github.com/hermes-compat/hermes-compat/internal/version.release=" + version}
 	if !stubs {
 		source, err := filepath.Abs("../hostcli/update.go")
 		must(t, err)
