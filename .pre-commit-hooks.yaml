@@ -1,0 +1,21 @@
+# Both hooks run serially: hermes-compat is parallel itself, and one run of "fix" is one "undo".
+# A file that is named is always read, so "exclude" leaves out vendored code and Go fixtures.
+- id: hermes-compat-check
+  name: hermes-compat check
+  description: Report references to names that moved or were removed.
+  entry: hermes-compat check
+  args: [--]
+  language: golang
+  types_or: [python, pyi, go]
+  exclude: (^|/)(_?vendor(ed)?/|testdata/.*\.go$)
+  require_serial: true
+
+- id: hermes-compat-fix
+  name: hermes-compat fix
+  description: Rewrite the references whose new path is certain, and report the rest.
+  entry: hermes-compat fix
+  args: [--]
+  language: golang
+  types_or: [python, pyi, go]
+  exclude: (^|/)(_?vendor(ed)?/|testdata/.*\.go$)
+  require_serial: true
