@@ -16,6 +16,9 @@ func comparisons(c config, scratch string) ([]comparison, error) {
 	if c.list {
 		return listBesidePython(c, scratch)
 	}
+	if c.scale {
+		return atTenTimes(c, scratch)
+	}
 	if c.goTree != "" {
 		return besideGofmt(c, scratch)
 	}

@@ -7,6 +7,7 @@
 //	go run ./internal/bench [flags] [TREE...]
 //	go run ./internal/bench -go TREE
 //	go run ./internal/bench -list
+//	go run ./internal/bench -scale [TREE...]
 //
 // To compare something else, add an entry to the list in comparisons.go.
 package main
@@ -30,7 +31,7 @@ type config struct {
 	gofmt, goTree  string
 	plugin, older  string
 	python         string
-	list           bool
+	list, scale    bool
 	runs, fastRuns int
 }
 
@@ -43,6 +44,7 @@ func main() {
 	flag.StringVar(&c.goTree, "go", "", "measure check and fix on this Go `tree`, instead of on Python")
 	flag.StringVar(&c.gofmt, "gofmt", "gofmt", "the gofmt to compare with")
 	flag.BoolVar(&c.list, "list", false, "measure only plugins list, beside bare starts of Python")
+	flag.BoolVar(&c.scale, "scale", false, "measure only how the cost grows with ten times the input")
 	flag.StringVar(&c.python, "python", "python3", "the Python for -list")
 	flag.IntVar(&c.runs, "runs", 9, "runs of each command on a tree")
 	flag.IntVar(&c.fastRuns, "plugin-runs", 101, "runs of each command on the plugin")

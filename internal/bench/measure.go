@@ -22,6 +22,8 @@ type comparison struct {
 	wallOnly bool
 	// prepare, if set, is called before each round, and is not measured.
 	prepare func() error
+	// confirm, if set, is called after the last round, and fails if the job was not done.
+	confirm func() error
 }
 
 // A command is a checker: it exits 0 or, with findings, 1. Any other end is a
@@ -60,7 +62,10 @@ func (c comparison) measure() (ours, peer usage, err error) {
 			}
 		}
 	}
-	return medianUsage(samples[0]), medianUsage(samples[1]), nil
+	if c.confirm != nil {
+		err = c.confirm()
+	}
+	return medianUsage(samples[0]), medianUsage(samples[1]), err
 }
 
 // repeat runs the command n times in turn, and returns what that cost in all.
