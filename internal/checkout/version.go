@@ -4,12 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"golang.org/x/mod/semver"
+
+	"github.com/hermes-compat/hermes-compat/internal/gitread"
 )
 
 // gitTimeout bounds all questions to git together: a version is not worth a wait.
@@ -91,16 +92,7 @@ func head(dir string) string {
 
 // git returns the output of a command that only reads, or "" if it fails.
 func git(ctx context.Context, dir string, args ...string) string {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...)
-	for _, variable := range os.Environ() {
-		// Inside a git hook these name the user's own repository.
-		if !strings.HasPrefix(variable, "GIT_") {
-			cmd.Env = append(cmd.Env, variable)
-		}
-	}
-	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
-	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
+	out, err := gitread.Command(ctx, dir, args...).Output()
 	if err != nil {
 		return ""
 	}

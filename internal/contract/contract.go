@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/discover"
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pymoves"
@@ -106,7 +107,7 @@ func (p *plugin) readReachable(files []walk.File) {
 		u := p.order[i]
 		for _, path := range u.imported() {
 			// Importing a module runs the __init__.py of each package above it.
-			for ; strings.Trim(path, ".") != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
+			for ; strings.Trim(path, ".") != ""; path = dotted.Parent(path) {
 				file, _ := u.Locate(path)
 				p.read(file)
 			}

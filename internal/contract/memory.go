@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
@@ -71,7 +72,7 @@ func (p *plugin) blocking(f definition, seen map[python.Node]bool) {
 func (u *unit) waits(call python.Node) bool {
 	callee := call.First()
 	for _, path := range u.Spellings(callee) {
-		switch last := path[strings.LastIndexByte(path, '.')+1:]; pyflow.Root(path) {
+		switch last := dotted.Last(path); dotted.Root(path) {
 		case "requests", "httpx", "urllib3":
 			if slices.Contains(strings.Fields("get post put patch delete request send"), last) && !strings.Contains(path, "Async") && strings.Count(path, "()") < 2 &&
 				!strings.Contains(path, "json") && !strings.Contains(path, "headers") {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
@@ -84,11 +85,11 @@ func (p *plugin) reachOf(u *unit, n python.Node, depth int) reach {
 func (p *plugin) corePath(values pyflow.Values) (path string) {
 	for _, v := range values {
 		switch {
-		case v.Kind != pyflow.Path || !p.Owns(pyflow.Root(v.Text)):
+		case v.Kind != pyflow.Path || !p.Owns(dotted.Root(v.Text)):
 		case path == "":
 			path = v.Text
 		default:
-			for strings.Contains(path, ".") && !strings.HasPrefix(v.Text+".", path+".") {
+			for strings.Contains(path, ".") && !dotted.Within(v.Text, path) {
 				path = path[:strings.LastIndexByte(path, '.')]
 			}
 		}
@@ -115,7 +116,7 @@ func (p *plugin) reachOfCall(u *unit, call python.Node, depth int) reach {
 // namedByPrefix judges a module name such as f"tools.{name}".
 func (p *plugin) namedByPrefix(name python.Node) reach {
 	prefix, _, _ := strings.Cut(strings.TrimLeft(name.Text(), `f"'`), "{")
-	if root, _, dotted := strings.Cut(prefix, "."); name.Has(python.FlagFormat) && dotted && p.Owns(root) {
+	if root, _, hasDots := strings.Cut(prefix, "."); name.Has(python.FlagFormat) && hasDots && p.Owns(root) {
 		return reach{path: root}
 	}
 	return reach{}
@@ -170,7 +171,7 @@ func (p *plugin) moduleTableWrites(u *unit) {
 		if n.Has(python.FlagStore|python.FlagDelete) && u.Is(n.First(), "sys.modules") {
 			names, _ := u.Strings(n.Last())
 			for _, name := range append(names, p.namedByPrefix(n.Last()).path) {
-				if p.Owns(pyflow.Root(name)) {
+				if p.Owns(dotted.Root(name)) {
 					p.override(u, n, name, text(n))
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 )
 
@@ -22,7 +23,7 @@ func nameSeams(findings []finding.Finding, seams []finding.Seam) {
 		}
 		note, ok := notes[f.Old]
 		if !ok {
-			note = seamNote(byPath[f.Old], byPath[f.Old[:max(strings.LastIndexByte(f.Old, '.'), 0)]])
+			note = seamNote(byPath[f.Old], byPath[dotted.Parent(f.Old)])
 			notes[f.Old] = note
 		}
 		if f.Advice != "" && note != "" {

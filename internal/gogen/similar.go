@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hermes-compat/hermes-compat/internal/multiset"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
 
@@ -61,21 +62,11 @@ func (c *comparison) similarity(d, now *surface.GoDecl) float64 {
 		return 0
 	}
 	a, b := c.print(d).hashes, c.print(now).hashes
-	total, common := len(a)+len(b), 0
+	total := len(a) + len(b)
 	if total == 0 || float64(2*min(len(a), len(b))) < related*float64(total) {
 		return 0
 	}
-	for len(a) > 0 && len(b) > 0 {
-		switch {
-		case a[0] < b[0]:
-			a = a[1:]
-		case a[0] > b[0]:
-			b = b[1:]
-		default:
-			a, b, common = a[1:], b[1:], common+1
-		}
-	}
-	return float64(2*common) / float64(total)
+	return float64(2*multiset.Common(a, b)) / float64(total)
 }
 
 // namesAgree reports whether two names, each with that of its package, say the

@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strings"
 	"sync"
+
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 )
 
 // maxHops bounds a chain. Module rows can lengthen a path for ever without
@@ -257,7 +259,7 @@ func (x *Index) Kept(sym Symbol) bool {
 // Supported returns the supported way to do what the internal at a dotted path
 // does. The entry for the longest prefix of the path counts.
 func (x *Index) Supported(path string) (string, bool) {
-	for ; path != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
+	for ; path != ""; path = dotted.Parent(path) {
 		if use, ok := x.supported[path]; ok {
 			return use, true
 		}

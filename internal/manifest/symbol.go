@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/mod/module"
+
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 )
 
 // ParseSymbol reads "module:name" or "module". Symbols end up in users' source
@@ -61,7 +63,7 @@ func isIdentifier(lang Language, name string) bool {
 // splitCapital reads "module.Name" as a symbol. By the custom of both languages
 // a capital after the last dot starts a name, not a module.
 func splitCapital(path string) (Symbol, bool) {
-	name := path[strings.LastIndexByte(path, '.')+1:]
+	name := dotted.Last(path)
 	first, _ := utf8.DecodeRuneInString(name)
 	if name == path || !unicode.IsUpper(first) || strings.Contains(name, "/") {
 		return Symbol{}, false

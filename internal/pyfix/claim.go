@@ -3,6 +3,7 @@ package pyfix
 import (
 	"slices"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
@@ -105,7 +106,7 @@ func (p *planner) importsSibling(name string) bool {
 	for stmt := range p.file.Nodes(python.ImportFrom) {
 		switch path, level := stmt.First().Path(); {
 		case level != 1:
-		case pyflow.Root(path) == name:
+		case dotted.Root(path) == name:
 			return true
 		case path == "":
 			for alias := stmt.First().Next(); !alias.IsNil(); alias = alias.Next() {

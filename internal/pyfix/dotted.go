@@ -3,8 +3,8 @@ package pyfix
 import (
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
@@ -15,8 +15,8 @@ type respelling struct {
 	text  string
 }
 
-// dotted identifies the statements "import a.b" that bind one variable from one scope, and so share their fate.
-type dotted struct {
+// dottedKey identifies the statements "import a.b" that bind one variable from one scope, and so share their fate.
+type dottedKey struct {
 	sym    *python.Symbol
 	scope  *python.Scope
 	module string
@@ -29,18 +29,18 @@ type dottedPlan struct{ reason, parent, local string }
 // dottedImport repoints "import a.b", and with it each "a.b" that the file spells.
 func (p *planner) dottedImport(s *Site) {
 	alias, to := s.Node, s.Move.To.Module
-	key := dotted{alias.Symbol(), alias.Scope(), s.Symbol.Module}
-	plan, ok := p.dotted[key]
+	key := dottedKey{alias.Symbol(), alias.Scope(), s.Symbol.Module}
+	plan, ok := p.dottedPlans[key]
 	if !ok {
 		plan = p.planDotted(alias, key.module, to, s.KeepOld)
-		p.dotted[key] = plan
+		p.dottedPlans[key] = plan
 	}
 	if plan.reason != "" {
 		s.decline(plan.reason, "")
 		return
 	}
 	p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: plan.local, old: s.origin()}
-	if plan.parent != "" && (s.KeepOld || !within(to, plan.parent)) {
+	if plan.parent != "" && (s.KeepOld || !dotted.Within(to, plan.parent)) {
 		p.addAfter(alias.Parent(), binding{module: plan.parent})
 	}
 }
@@ -49,7 +49,7 @@ func (p *planner) dottedImport(s *Site) {
 func (p *planner) planDotted(alias python.Node, old, to string, keepOld bool) dottedPlan {
 	sym := alias.Symbol()
 	chains, parent := p.chainsOf(alias, old)
-	root := claim{name: pyflow.Root(to), module: pyflow.Root(to), scope: sym.Scope(), uses: chains}
+	root := claim{name: dotted.Root(to), module: dotted.Root(to), scope: sym.Scope(), uses: chains}
 	local := ""
 	sameRoot := root.name == sym.Name() && !keepOld
 	switch {
@@ -59,7 +59,7 @@ func (p *planner) planDotted(alias python.Node, old, to string, keepOld bool) do
 		return dottedPlan{reason: "a quoted annotation spells the old module's path"}
 	case slices.ContainsFunc(chains, func(u use) bool { return echoed(u.at) }):
 		return dottedPlan{reason: echoReason}
-	case slices.ContainsFunc(chains, func(u use) bool { return !p.uncommented(spanOf(u.at)) }):
+	case slices.ContainsFunc(chains, func(u use) bool { return !p.uncommented(u.at.Span()) }):
 		return dottedPlan{reason: commentReason}
 	case !sameRoot && alias.Scope() != sym.Scope():
 		return dottedPlan{reason: sym.Name() + " is declared global or nonlocal, and " + root.name + " is not"}
@@ -68,7 +68,7 @@ func (p *planner) planDotted(alias python.Node, old, to string, keepOld bool) do
 	case keepOld:
 		root.module, root.old = to, old
 		for attempt := 0; attempt == 0 || !p.take(root); attempt++ {
-			root.name = numbered(to[strings.LastIndexByte(to, '.')+1:], attempt)
+			root.name = numbered(dotted.Last(to), attempt)
 		}
 		to, local = root.name, root.name
 	case !sameRoot && !p.take(root) && !p.takeAgain(root, alias):
@@ -100,7 +100,7 @@ func (p *planner) chainsOf(alias python.Node, module string) (chains []use, pare
 			continue
 		}
 		chain, path := root, root.Name()
-		for next := outerAttribute(chain); !next.IsNil() && within(module, path+"."+next.Name()); next = outerAttribute(chain) {
+		for next := outerAttribute(chain); !next.IsNil() && dotted.Within(module, path+"."+next.Name()); next = outerAttribute(chain) {
 			chain, path = next, path+"."+next.Name()
 		}
 		if path == module {
@@ -119,18 +119,15 @@ func spellsImport(root python.Node) bool {
 		path += "." + n.Name()
 	}
 	return slices.ContainsFunc(root.Symbol().Bindings(), func(b python.Node) bool {
-		return importsSubmodule(b) && within(path, pyflow.ImportedModule(b)) && precedes(b, root)
+		return importsSubmodule(b) && dotted.Within(path, pyflow.ImportedModule(b)) && precedes(b, root)
 	})
 }
 
 func (p *planner) respellChains() {
 	for _, root := range slices.SortedFunc(maps.Keys(p.chains), func(a, b python.Node) int { return a.Start() - b.Start() }) {
-		p.replaceExpression(spanOf(p.chains[root].chain), p.chains[root].text)
+		p.replaceExpression(p.chains[root].chain.Span(), p.chains[root].text)
 	}
 }
-
-// within reports whether a dotted path is module or lies below it.
-func within(path, module string) bool { return strings.HasPrefix(path+".", module+".") }
 
 // outerAttribute returns the Attribute that is taken of n, brackets aside, or nil.
 func outerAttribute(n python.Node) python.Node {

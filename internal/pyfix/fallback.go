@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
@@ -117,7 +117,7 @@ func (b binding) variable() string {
 	case b.name != "":
 		return b.name
 	}
-	return pyflow.Root(b.module)
+	return dotted.Root(b.module)
 }
 
 // unit returns one level of the file's indentation.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
@@ -85,7 +86,7 @@ func (s *Site) moduleSpan() python.Span {
 	case s.Base.IsNil():
 		return s.BaseSpan
 	}
-	return spanOf(pyflow.Unparen(s.Base))
+	return pyflow.Unparen(s.Base).Span()
 }
 
 func (p *planner) baseText(s *Site) string {
@@ -98,7 +99,7 @@ func (p *planner) baseText(s *Site) string {
 // rootName returns "a" if the module expression is "a" or "a.b.c".
 func (p *planner) rootName(s *Site) string {
 	if s.Form == pyref.Annotation {
-		return pyflow.Root(p.baseText(s))
+		return dotted.Root(p.baseText(s))
 	}
 	n := chainRoot(s.Base)
 	if n.Kind() != python.Name {
@@ -146,7 +147,7 @@ func (p *planner) anchors(s *Site, root *python.Symbol) []python.Node {
 			return nil
 		}
 		// Through another file, as in "shim.kb", the module is imported under a guard and at a time of that file's.
-		if slices.ContainsFunc(values, func(v pyflow.Value) bool { return v.Kind != pyflow.None && !within(s.Symbol.Module, v.Text) }) {
+		if slices.ContainsFunc(values, func(v pyflow.Value) bool { return v.Kind != pyflow.None && !dotted.Within(s.Symbol.Module, v.Text) }) {
 			return nil
 		}
 		explained = explained || values.Has(pyflow.None)
@@ -224,7 +225,7 @@ func conditional(n python.Node) bool {
 				return true
 			}
 		case python.Param, python.AnnAssign, python.FunctionDef:
-			if isAnnotation(n) {
+			if n.IsAnnotation() {
 				return true
 			}
 		case python.Lambda, python.Handler, python.Case, python.CompFor, python.TypeAlias, python.TypeParams,
@@ -233,15 +234,4 @@ func conditional(n python.Node) bool {
 		}
 	}
 	return n.Has(python.FlagElif)
-}
-
-// isAnnotation reports whether n is the annotation of a parameter, result or variable, which Python may never evaluate.
-func isAnnotation(n python.Node) bool {
-	switch parent := n.Parent(); parent.Kind() {
-	case python.Param:
-		return parent.First() == n
-	case python.AnnAssign:
-		return parent.Child(1) == n
-	}
-	return n.Parent().Child(4) == n
 }

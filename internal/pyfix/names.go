@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
@@ -22,7 +23,7 @@ func (p *planner) bind(key binder, uses []use) {
 			continue
 		}
 		if key.old == "" && p.inScope(b, qualifier, u.at) {
-			p.reused[u.at.Scope().Lookup(pyflow.Root(qualifier))] = true
+			p.reused[u.at.Scope().Lookup(dotted.Root(qualifier))] = true
 		} else {
 			p.importFor(u, b, qualifier)
 		}
@@ -69,10 +70,10 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 	if anchors := uses[0].anchors; len(anchors) > 0 {
 		style = anchors[max(slices.IndexFunc(anchors, func(b python.Node) bool { return b.Kind() == python.Alias }), 0)]
 	}
-	if key.old == "" && importsSubmodule(style) && style.Name() == pyflow.Root(key.module) {
+	if key.old == "" && importsSubmodule(style) && style.Name() == dotted.Root(key.module) {
 		return binding{module: key.module}, key.module
 	}
-	stem := key.module[strings.LastIndexByte(key.module, '.')+1:]
+	stem := dotted.Last(key.module)
 	if strings.HasPrefix(style.Name(), "_") && !strings.HasPrefix(stem, "_") && stem != key.module {
 		stem = "_" + stem // the author keeps such names private
 	}
@@ -101,7 +102,7 @@ func numbered(stem string, attempt int) string {
 
 // inScope reports whether the file already has an import like b, which has surely run when at does.
 func (p *planner) inScope(b binding, qualifier string, at python.Node) bool {
-	sym := at.Scope().Lookup(pyflow.Root(qualifier))
+	sym := at.Scope().Lookup(dotted.Root(qualifier))
 	if sym == nil {
 		return false
 	}
@@ -118,7 +119,7 @@ func (p *planner) inScope(b binding, qualifier string, at python.Node) bool {
 		if alias.Parent().Kind() == python.ImportFrom {
 			got = pyflow.ImportedModule(alias.Parent()) + "." + got
 		}
-		if dotted := importsSubmodule(alias); dotted != (b.local == "") || !dotted && got != want {
+		if hasDots := importsSubmodule(alias); hasDots != (b.local == "") || !hasDots && got != want {
 			return false
 		}
 		found = found || got == want && precedes(alias, at)
@@ -138,7 +139,7 @@ func (p *planner) importFor(u use, b binding, qualifier string) {
 		case len(values) == 0: // a bare annotation
 		case values.Has(pyflow.None):
 			// "a.new" needs no twin where "a" itself is set to None.
-			if stmt := p.statement(anchor.Statement()); pyflow.Root(qualifier) != u.root.Name() && !slices.Contains(stmt.nones, qualifier) {
+			if stmt := p.statement(anchor.Statement()); dotted.Root(qualifier) != u.root.Name() && !slices.Contains(stmt.nones, qualifier) {
 				stmt.nones = append(stmt.nones, qualifier)
 			}
 		default:

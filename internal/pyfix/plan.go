@@ -45,7 +45,7 @@ func Plan(flow *pyflow.Flow, sites []*Site) []rewrite.Edit {
 		replaced:    map[python.Node]bool{},
 		pathEnds:    map[int]int{},
 		chains:      map[python.Node]respelling{},
-		dotted:      map[dotted]dottedPlan{},
+		dottedPlans: map[dottedKey]dottedPlan{},
 		claims:      map[scopedName][]claim{},
 		claimsBelow: map[scopedName][]claim{},
 		reused:      map[*python.Symbol]bool{},
@@ -93,8 +93,8 @@ type planner struct {
 	// pathEnds maps the start of a dotted path in a string to the end of its last step that is a site.
 	pathEnds map[int]int
 	// chains holds the new spelling of each "a.b" that an "import a.b" brought in, by its "a".
-	chains map[python.Node]respelling
-	dotted map[dotted]dottedPlan
+	chains      map[python.Node]respelling
+	dottedPlans map[dottedKey]dottedPlan
 	// claims holds the names that this plan introduces in a scope, and claimsBelow those in the scopes within it.
 	claims, claimsBelow map[scopedName][]claim
 	// reused holds the file's own imports that the plan relies on.
@@ -146,8 +146,6 @@ func (p *planner) covered(s *Site) bool {
 }
 
 func inString(s *Site) bool { return s.Form == pyref.Annotation || s.Form == pyref.DottedTarget }
-
-func spanOf(n python.Node) python.Span { return python.Span{Start: n.Start(), End: n.End()} }
 
 func (p *planner) site(s *Site) {
 	to := s.Move.To

@@ -116,7 +116,7 @@ func (p *planner) editAliases(stmt *statement, l layout) (leaving []entry, taken
 	}
 	home, kept := stmt.home(aliases)
 	if home.name != "" && home.module != pyflow.ImportedModule(stmt.node) {
-		p.replace(spanOf(stmt.node.First()), home.module)
+		p.replace(stmt.node.First().Span(), home.module)
 	}
 	gone := make([]bool, len(aliases))
 	for i, alias := range aliases {
@@ -182,7 +182,7 @@ func (p *planner) renameAlias(alias python.Node, b binding) {
 	if alias.Last().Exists() {
 		b.local = ""
 	}
-	p.replace(spanOf(alias.First()), b.item())
+	p.replace(alias.First().Span(), b.item())
 }
 
 // removeAliases deletes the aliases marked gone that share a line with something else.
@@ -215,7 +215,7 @@ func (p *planner) removeAliases(l layout, aliases []python.Node, gone []bool) {
 // removeAmongComments deletes just the tokens of an alias and its comma.
 func (p *planner) removeAmongComments(alias python.Node) {
 	src := p.file.Src
-	for _, span := range withoutComments(p.file, spanOf(alias)) {
+	for _, span := range withoutComments(p.file, alias.Span()) {
 		p.replace(span, "")
 	}
 	next := alias.End()
@@ -256,7 +256,7 @@ func (p *planner) replaceStatement(l layout, text string, taken []python.Span) {
 		// A pragma counts only as the first comment of its line.
 		text, movesPragma = l.withPragma(text), false
 	}
-	p.replace(spanOf(l.node), above.String()+text)
+	p.replace(l.node.Span(), above.String()+text)
 	if movesPragma {
 		p.insert(lineEnd, "  "+l.pragma)
 	}

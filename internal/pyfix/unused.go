@@ -33,7 +33,7 @@ func (p *planner) dropUnused() {
 		provable := sym.Scope().Kind == python.FunctionScope && len(sym.Bindings()) == 1 && first.Kind() == python.Alias &&
 			!readsLocals && !nonlocal[sym] && !p.quotes(sym.Scope().Node, sym.Name()+".")
 		// The statement must get something in the name's place, or its block could end up empty.
-		if stmt := p.statements[first.Parent()]; provable && stmt != nil && len(stmt.after) > 0 && p.uncommented(spanOf(stmt.node)) {
+		if stmt := p.statements[first.Parent()]; provable && stmt != nil && len(stmt.after) > 0 && p.uncommented(stmt.node.Span()) {
 			stmt.aliases[first] = nil
 		} else {
 			u.site.Advice = sym.Name() + " is no longer used in this file; remove it if nothing else needs it"

@@ -1,6 +1,10 @@
 package pyflow
 
-import "github.com/hermes-compat/hermes-compat/internal/python"
+import (
+	"github.com/hermes-compat/hermes-compat/internal/python"
+
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
+)
 
 // Bound returns what a binding, one of Symbol.Bindings, gives its variable.
 func (f *Flow) Bound(b python.Node) Values { return f.settle(f.binding(b)) }
@@ -40,7 +44,7 @@ func (f *Flow) imported(alias python.Node) Values {
 	case stmt.Kind() == python.ImportFrom:
 		path = join(f.Imported(stmt), path)
 	case !alias.Last().Exists():
-		path = Root(path)
+		path = dotted.Root(path)
 	}
 	return pathValue(path, standby(stmt))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
@@ -111,7 +112,7 @@ func (f *Flow) importCall(call, name python.Node) Values {
 		return modules
 	}
 	return modules.flatMap(func(v Value) Values {
-		v.Text = Root(v.Text)
+		v.Text = dotted.Root(v.Text)
 		return Values{v}
 	})
 }
@@ -160,10 +161,10 @@ func (f *Flow) callPath(call python.Node, path string) Values {
 		}
 		return unknown()
 	}
-	if f.project.host(Root(path)) {
+	if f.project.host(dotted.Root(path)) {
 		return unknown()
 	}
-	if name, _ := Argument(call, 0, "").StringValue(); f.project.host(Root(name)) && f.settle(pathValue(path, 0)).Has(importer) {
+	if name, _ := Argument(call, 0, "").StringValue(); f.project.host(dotted.Root(name)) && f.settle(pathValue(path, 0)).Has(importer) {
 		return f.throughImporter(call)
 	}
 	return pathValue(join(path, callStep), 0) // it may be a getter in another file

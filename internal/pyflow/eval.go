@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
@@ -63,7 +64,7 @@ func (f *Flow) MarkStub(n python.Node, module string) {
 
 // settle follows each path that leads into another file of the project.
 func (f *Flow) settle(vs Values) Values {
-	foreign := func(v Value) bool { return v.Kind == Path && !f.project.host(Root(v.Text)) }
+	foreign := func(v Value) bool { return v.Kind == Path && !f.project.host(dotted.Root(v.Text)) }
 	if f.alone || !slices.ContainsFunc(vs, foreign) {
 		return vs
 	}
@@ -176,7 +177,7 @@ func (f *Flow) attribute(base Values, name string) Values {
 	return base.flatMap(func(v Value) Values {
 		switch v.Kind {
 		case Path:
-			if name == "__name__" && f.project.host(Root(v.Text)) {
+			if name == "__name__" && f.project.host(dotted.Root(v.Text)) {
 				return Values{{Kind: Str, Text: v.Text}}
 			}
 			return pathValue(join(v.Text, name), 0)
@@ -219,7 +220,7 @@ func (f *Flow) element(sequences Values, i int) Values {
 		switch {
 		case v.Kind == None:
 			return nil
-		case v.Kind == Path && i >= 0 && !f.project.host(Root(v.Text)):
+		case v.Kind == Path && i >= 0 && !f.project.host(dotted.Root(v.Text)):
 			return pathValue(join(v.Text, indexStep(i)), 0)
 		case v.Kind != Sequence:
 			return unknown()

@@ -1,6 +1,10 @@
 package pyflow
 
-import "github.com/hermes-compat/hermes-compat/internal/python"
+import (
+	"github.com/hermes-compat/hermes-compat/internal/python"
+
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
+)
 
 // returned returns what calling a FunctionDef or Lambda gives.
 func (f *Flow) returned(def python.Node) Values {
@@ -57,7 +61,7 @@ func (f *Flow) onlyImports(stmt python.Node) bool {
 	switch stmt.Kind() {
 	case python.Import, python.ImportFrom:
 		for alias := range stmt.Children() {
-			if alias.Kind() == python.Alias && (!f.project.host(Root(f.imported(alias)[0].Text)) || !isRead(alias.Symbol())) {
+			if alias.Kind() == python.Alias && (!f.project.host(dotted.Root(f.imported(alias)[0].Text)) || !isRead(alias.Symbol())) {
 				return false
 			}
 		}

@@ -1,6 +1,10 @@
 package pyflow
 
-import "github.com/hermes-compat/hermes-compat/internal/python"
+import (
+	"github.com/hermes-compat/hermes-compat/internal/python"
+
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
+)
 
 // Spellings returns the dotted paths that n may stand for, before any is followed into
 // another file. A call is a step of its own, as in "httpx.Client.().post".
@@ -15,7 +19,7 @@ func (f *Flow) Spellings(n python.Node) (paths []string) {
 
 // Locate returns the project's file that a dotted path leads into, or "", and the steps that follow.
 func (f *Flow) Locate(path string) (file string, steps []string) {
-	if f.project.host(Root(path)) {
+	if f.project.host(dotted.Root(path)) {
 		return "", nil
 	}
 	return f.project.locate(path, f.place)

@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
 // A path into another file is a list of steps: attributes, calls and indexes,
@@ -47,7 +50,7 @@ func NewProject(host func(root string) bool) *Project { return &Project{host: ho
 
 // follow resolves a path that may lead into another file of the project.
 func (p *Project) follow(v Value, from Place, hops int) Values {
-	if v.Kind != Path || p.host(Root(v.Text)) {
+	if v.Kind != Path || p.host(dotted.Root(v.Text)) {
 		return Values{v}
 	}
 	if hops > maxHops {
@@ -67,7 +70,7 @@ func (p *Project) follow(v Value, from Place, hops int) Values {
 			for _, step := range steps {
 				next.Text = join(next.Text, step)
 			}
-			if p.host(Root(next.Text)) && strings.ContainsAny(next.Text, "([") {
+			if p.host(dotted.Root(next.Text)) && strings.ContainsAny(next.Text, "([") {
 				return unknown()
 			}
 		} else if len(steps) > 0 && next.Kind != None {
@@ -81,7 +84,7 @@ func (p *Project) follow(v Value, from Place, hops int) Values {
 // Those are nil if the path is not the project's at all.
 func (p *Project) locate(path string, from Place) (file string, steps []string) {
 	rest := strings.TrimLeft(path, ".")
-	base, ok := p.baseOf(from, len(path)-len(rest), Root(rest))
+	base, ok := p.baseOf(from, len(path)-len(rest), dotted.Root(rest))
 	if !ok {
 		return "", nil
 	}
@@ -121,7 +124,7 @@ func (p *Project) searchPath(folder Place) []string {
 		if p.entries(dir)["src"] {
 			bases = append(bases, filepath.Join(dir, "src"))
 		}
-		if dir == top || !within(filepath.Dir(dir), top) || dir == filepath.Dir(dir) {
+		if dir == top || !walk.Within(top, filepath.Dir(dir)) || dir == filepath.Dir(dir) {
 			break
 		}
 	}
@@ -141,11 +144,6 @@ func (p *Project) top(root string) string {
 		root = filepath.Dir(root)
 	}
 	return root
-}
-
-func within(path, folder string) bool {
-	rest, ok := strings.CutPrefix(path, folder)
-	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
 }
 
 // descend follows steps through folders to a source file, and returns it with the steps left over.
@@ -199,7 +197,7 @@ func (p *Project) ownBases(from Place) []string {
 		return nil
 	}
 	bases := p.searchPath(Place{Path: filepath.Dir(from.Path), Root: from.Root})
-	if outside := slices.IndexFunc(bases, func(base string) bool { return !within(base, from.Root) }); outside >= 0 {
+	if outside := slices.IndexFunc(bases, func(base string) bool { return !walk.Within(from.Root, base) }); outside >= 0 {
 		return bases[:outside]
 	}
 	return bases
@@ -208,7 +206,7 @@ func (p *Project) ownBases(from Place) []string {
 // Own returns the file in which the checked folder itself has a module, as seen from a file in it.
 // Given a name, the module must bind it, other than by importing it from the host's module of the same path.
 func (p *Project) Own(from Place, module, name string) (string, bool) {
-	root := Root(module)
+	root := dotted.Root(module)
 	for _, base := range p.ownBases(from) {
 		if entries := p.entries(base); !entries[root] && !entries[root+".py"] {
 			continue

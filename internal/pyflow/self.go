@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
 // Imported is like [ImportedModule], but see [Project.Self].
@@ -29,7 +30,7 @@ func (f *Flow) CallImported(call python.Node, name string) string {
 // ownPackage returns the package that the file is in, if the project is the host.
 func (f *Flow) ownPackage() string {
 	dir := filepath.Dir(f.place.Path)
-	if !within(dir, f.project.Self) {
+	if !walk.Within(f.project.Self, dir) {
 		return ""
 	}
 	return strings.ReplaceAll(strings.Trim(filepath.ToSlash(dir[len(f.project.Self):]), "/"), "/", ".")

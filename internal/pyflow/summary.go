@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
@@ -106,7 +107,7 @@ func summarize(f *Flow) *summary {
 // add records values under key, and what calling or unpacking them gives under longer keys.
 func (s *summary) add(f *Flow, key string, values Values, depth int) {
 	const maxSteps, maxItems = 2, 8
-	leads := func(v Value) bool { return v.Kind == Path || v.Kind == Str && f.project.host(Root(v.Text)) }
+	leads := func(v Value) bool { return v.Kind == Path || v.Kind == Str && f.project.host(dotted.Root(v.Text)) }
 	switch {
 	case slices.ContainsFunc(values, leads):
 		s.values[key] = values.flatMap(func(v Value) Values {

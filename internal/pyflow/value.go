@@ -129,12 +129,6 @@ func (vs Values) Only(path string) bool {
 	return vs.Index(path) >= 0 && !slices.ContainsFunc(vs, other)
 }
 
-// Root returns the first component of a dotted path; it is empty for a relative one.
-func Root(path string) string {
-	root, _, _ := strings.Cut(path, ".")
-	return root
-}
-
 // join appends a step to a path, which may be relative and so end in a dot.
 func join(path, step string) string {
 	if path == "" || strings.HasSuffix(path, ".") {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/multiset"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
@@ -55,25 +56,11 @@ func similarity(a, b *definition) float64 {
 	if a.kind != b.kind {
 		return 0
 	}
-	return dice(common(a.shingles, b.shingles), a, b)
+	return dice(multiset.Common(a.shingles, b.shingles), a, b)
 }
 
 func dice(shared int, a, b *definition) float64 {
 	return 2 * float64(shared) / float64(max(len(a.shingles)+len(b.shingles), 1))
-}
-
-func common(a, b []uint32) (n int) {
-	for len(a) > 0 && len(b) > 0 {
-		switch {
-		case a[0] < b[0]:
-			a = a[1:]
-		case a[0] > b[0]:
-			b = b[1:]
-		default:
-			a, b, n = a[1:], b[1:], n+1
-		}
-	}
-	return n
 }
 
 // eachDefinition visits the statements that define a module's names, also under "if" and "try".

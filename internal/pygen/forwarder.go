@@ -3,6 +3,7 @@ package pygen
 import (
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
@@ -101,14 +102,14 @@ func (r referrer) resolve(n python.Node) symbol {
 	return symbol{Module: binding.Name()}
 }
 
-func (r referrer) absolute(dotted python.Node) string {
-	path, level := dotted.Path()
+func (r referrer) absolute(module python.Node) string {
+	path, level := module.Path()
 	if level == 0 {
 		return path
 	}
 	base := r.pkg
 	for range level - 1 {
-		base = parentOf(base)
+		base = dotted.Parent(base)
 	}
 	return strings.Trim(base+"."+path, ".")
 }

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
@@ -170,7 +171,7 @@ func (g *generator) throughOld(from symbol, fw forwarder, origin symbol) manifes
 // rows returns the moves of modules and names, without those that another row implies.
 func (g *generator) rows() (rows []manifest.Move) {
 	for path, move := range g.modules {
-		if to, covered := g.implied(parentOf(path), move.From); !covered || to != move.To {
+		if to, covered := g.implied(dotted.Parent(path), move.From); !covered || to != move.To {
 			rows = append(rows, move)
 		}
 	}

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/multiset"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
 
@@ -34,7 +36,7 @@ func (g *generator) findModules() {
 func (g *generator) oldModules() []string {
 	all := map[string]bool{}
 	for _, path := range g.before.paths {
-		for ; path != ""; path = parentOf(path) {
+		for ; path != ""; path = dotted.Parent(path) {
 			all[path] = true
 		}
 	}
@@ -130,7 +132,7 @@ func (g *generator) overlap(path, target string, names []string) (present, share
 		if def := g.before.definition(symbol{Module: path, Name: name}); def != nil {
 			size += len(def.shingles)
 			if next := g.after.definition(there); next != nil {
-				shared += common(def.shingles, next.shingles)
+				shared += multiset.Common(def.shingles, next.shingles)
 			}
 		}
 	}
@@ -156,7 +158,7 @@ func (g *generator) matchPackage(path string) (manifest.Move, bool) {
 
 // implied returns where the row for path, or for the nearest package above it, sends sym. It is zero for a removal.
 func (g *generator) implied(path string, sym symbol) (to symbol, covered bool) {
-	for ; path != ""; path = parentOf(path) {
+	for ; path != ""; path = dotted.Parent(path) {
 		if move, ok := g.modules[path]; ok {
 			if !move.Removed() {
 				to = symbol{Module: move.To.Module + sym.Module[len(path):], Name: sym.Name}

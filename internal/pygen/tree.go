@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
@@ -99,7 +100,7 @@ func readModule(f *python.File, source surface.Source) *module {
 	m := &module{definitions: map[string]*definition{}, forwarders: map[string]forwarder{}}
 	pkg := source.Module
 	if filepath.Base(source.File) != "__init__.py" {
-		pkg = parentOf(pkg)
+		pkg = dotted.Parent(pkg)
 	}
 	eachDefinition(f, func(name string, stmt python.Node) {
 		if m.definitions[name] != nil {
@@ -115,8 +116,6 @@ func readModule(f *python.File, source surface.Source) *module {
 	})
 	return m
 }
-
-func parentOf(path string) string { return path[:max(strings.LastIndexByte(path, '.'), 0)] }
 
 func (t *tree) owns(path string) bool {
 	root, _, _ := strings.Cut(path, ".")

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/ignore"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
@@ -202,7 +203,7 @@ func (p *pass) namesHost() bool {
 	}
 	previous := ""
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n\\()[],\"'", r) }) {
-		root := pyflow.Root(word)
+		root := dotted.Root(word)
 		if p.resolver.Owns(root) && (previous == "from" || previous == "import" || previous == "import_module" || root != word && pyflow.IsDottedName(word)) {
 			return true
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyfix"
@@ -18,7 +19,7 @@ import (
 // timeless reports whether the target of a move is there on older hosts too: it is
 // in the standard library, or is a library that the old module imported under its own name.
 func (p *pass) timeless(move manifest.Move) bool {
-	root := pyflow.Root(move.To.Module)
+	root := dotted.Root(move.To.Module)
 	return !p.resolver.Owns(root) && (isStandard(root) || move.To == manifest.Symbol{Module: move.From.Name})
 }
 
@@ -80,7 +81,7 @@ func (p *pass) splitInto(from, to string, names []string, leads func(from, to ma
 	if len(names) > 0 {
 		return !slices.ContainsFunc(names, func(name string) bool { return !went(name) })
 	}
-	return p.resolver.Owns(pyflow.Root(to)) && slices.ContainsFunc(p.resolver.Names(from), func(m manifest.Move) bool { return went(m.From.Name) })
+	return p.resolver.Owns(dotted.Root(to)) && slices.ContainsFunc(p.resolver.Names(from), func(m manifest.Move) bool { return went(m.From.Name) })
 }
 
 // destination is Resolve, but gives a name that went with its module a target of its own.
@@ -105,7 +106,7 @@ func (p *pass) certain(v resolve.Verdict) bool {
 func (p *pass) behind(v resolve.Verdict) bool {
 	if host := p.resolver.Host(); host != nil && !p.timeless(v.Move) {
 		// Of a target outside the host's own modules, a verdict says nothing.
-		if p.resolver.Resolve(v.To).Status != resolve.Fine || v.Upcoming && !slices.Contains(host.Tree.Roots(), pyflow.Root(v.To.Module)) {
+		if p.resolver.Resolve(v.To).Status != resolve.Fine || v.Upcoming && !slices.Contains(host.Tree.Roots(), dotted.Root(v.To.Module)) {
 			return false
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyfix"
@@ -66,7 +67,7 @@ func (p *pass) seam(ref pyref.Ref) {
 
 func (p *pass) sourcePath(ref pyref.Ref, verdict resolve.Verdict) {
 	split := slices.ContainsFunc(p.resolver.Names(ref.Symbol.Module), func(m manifest.Move) bool {
-		return p.resolver.Owns(pyflow.Root(m.To.Module))
+		return p.resolver.Owns(dotted.Root(m.To.Module))
 	})
 	if _, own := p.project.Own(p.place, ref.Symbol.Module, ""); !own && (split || verdict.Status == resolve.Moved || verdict.Status == resolve.Removed) {
 		p.add(ref, verdict, finding.SourcePath, finding.Warning)
@@ -132,7 +133,7 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 		c.Reason = "it comes through a star import in another file"
 	case p.stubbedIn[bond{pyref.Function(ref.Node), manifest.Symbol{Module: ref.Symbol.Module}}] && ref.Form != pyref.InString:
 		c.Reason, c.Advice = "the same code puts a stand-in in the module's place", "change the stand-in and this together"
-	case ref.Form == pyref.StarName && slices.ContainsFunc(ref.Values, func(v pyflow.Value) bool { return !p.resolver.Owns(pyflow.Root(v.Text)) }):
+	case ref.Form == pyref.StarName && slices.ContainsFunc(ref.Values, func(v pyflow.Value) bool { return !p.resolver.Owns(dotted.Root(v.Text)) }):
 		c.severity, c.Reason = finding.Warning, "another star import may provide this name"
 	case c.severity != finding.Error:
 	case verdict.Hold != "":
@@ -161,8 +162,8 @@ func (p *pass) namedByImport(ref pyref.Ref, module string) bool {
 	if ref.Base.IsNil() {
 		base = string(p.file.Src[ref.BaseSpan.Start:ref.BaseSpan.End])
 	}
-	root := ref.Node.Scope().Lookup(pyflow.Root(base))
+	root := ref.Node.Scope().Lookup(dotted.Root(base))
 	return root != nil && slices.ContainsFunc(root.Bindings(), func(b python.Node) bool {
-		return b.Parent().Kind() == python.Import && strings.HasPrefix(pyflow.ImportedModule(b)+".", module+".")
+		return b.Parent().Kind() == python.Import && dotted.Within(pyflow.ImportedModule(b), module)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
@@ -61,7 +62,7 @@ func (p *pass) fetchedOtherwise(ref pyref.Ref) bool {
 		if b.Kind() == python.Alias {
 			source = b.First().Last()
 		}
-		fetches := source.Kind() == python.Attribute || b.Kind() == python.Alias && !p.Owns(pyflow.Root(pyflow.ImportedModule(b.Parent())))
+		fetches := source.Kind() == python.Attribute || b.Kind() == python.Alias && !p.Owns(dotted.Root(pyflow.ImportedModule(b.Parent())))
 		return handler.Contains(b) && fetches && source.Name() == ref.Symbol.Name
 	})
 }
@@ -152,7 +153,7 @@ func probed(probe pyref.Ref) python.Node {
 // guards reports whether use runs only if probe has found the same name, or its module.
 func guards(probe, use pyref.Ref) bool {
 	branch := probed(probe)
-	return !branch.IsNil() && branch.Child(1).Contains(use.Node) && strings.HasPrefix(use.Symbol.String()+".", probe.Symbol.String()+".")
+	return !branch.IsNil() && branch.Child(1).Contains(use.Node) && dotted.Within(use.Symbol.String(), probe.Symbol.String())
 }
 
 // behindProbe reports whether refs[i] never runs because a probe for it fails, which is judged in its place.

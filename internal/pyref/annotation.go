@@ -25,22 +25,9 @@ func IsQuotedType(n python.Node) bool {
 		case python.Call:
 			return parent.First().Next() == child && parent.First().Name() == "cast"
 		default:
-			return isAnnotation(child)
+			return child.IsAnnotation()
 		}
 	}
-}
-
-// isAnnotation reports whether n is the whole annotation of a parameter, result or variable.
-func isAnnotation(n python.Node) bool {
-	switch parent := n.Parent(); parent.Kind() {
-	case python.Param:
-		return parent.First() == n
-	case python.AnnAssign:
-		return parent.Child(1) == n
-	case python.FunctionDef:
-		return parent.Child(4) == n
-	}
-	return false
 }
 
 func (c *collector) quotedType(n python.Node) {
@@ -51,11 +38,11 @@ func (c *collector) quotedType(n python.Node) {
 			continue
 		}
 		steps := strings.Split(chain, ".")
-		whole := u.span(spanOf(attr))
+		whole := u.span(attr.Span())
 		c.member(Ref{
 			Form: Annotation, Node: n,
 			Span:     u.span(attributeSpan(attr)),
-			BaseSpan: u.span(spanOf(attr.First())),
+			BaseSpan: u.span(attr.First().Span()),
 			Computed: string(c.file.Src[whole.Start:whole.End]) != attr.Text(),
 			Values:   c.flow.OfChain(n, steps[0], steps[1:]),
 		}, strings.Clone(attr.Name()))

@@ -3,6 +3,7 @@ package pyref
 import (
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
@@ -115,7 +116,7 @@ func (c *collector) byName(ref Ref, base, nameExpr python.Node) {
 		if !c.watch.Watches(name) || !pyflow.IsDottedName(name) {
 			continue
 		}
-		ref.Form, ref.Base, ref.BaseSpan, ref.Values = ByName, base, spanOf(base), c.flow.Of(base)
+		ref.Form, ref.Base, ref.BaseSpan, ref.Values = ByName, base, base.Span(), c.flow.Of(base)
 		ref.Span, ref.Computed = LiteralSpan(nameExpr)
 		c.member(ref, name)
 	}
@@ -154,7 +155,7 @@ func (c *collector) dotted(ref Ref, path string) {
 	whole, computed := LiteralSpan(ref.Node)
 	ref.Computed = computed
 	for start := 0; start < len(path); {
-		name := pyflow.Root(path[start:])
+		name := dotted.Root(path[start:])
 		ref.Symbol = manifest.Symbol{Module: name}
 		if start > 0 {
 			ref.Symbol = manifest.Symbol{Module: path[:start-1], Name: name}

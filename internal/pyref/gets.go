@@ -1,8 +1,7 @@
 package pyref
 
 import (
-	"strings"
-
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
@@ -24,7 +23,7 @@ func (c *Context) pathsAt(n python.Node) map[string]bool {
 	paths = map[string]bool{}
 	n.Walk(func(n python.Node) bool {
 		for _, path := range c.fetched(n) {
-			for ; path != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
+			for ; path != ""; path = dotted.Parent(path) {
 				paths[path] = paths[path] || n.Kind() != python.Name
 			}
 		}

@@ -133,7 +133,7 @@ func (c *Context) Effect(r Ref) finding.Effect {
 	}
 	for child, parent := r.Node, r.Node.Parent(); !parent.IsNil(); child, parent = parent, parent.Parent() {
 		switch {
-		case isAnnotation(child) && c.unevaluated(parent), typeCheckingOnly(child):
+		case child.IsAnnotation() && c.unevaluated(parent), typeCheckingOnly(child):
 			return finding.Types
 		case isBody(child), isMainBlock(child), child.Kind() == python.Decorators && r.Patch:
 			effect = finding.Call

@@ -25,7 +25,7 @@ func (c *collector) imports() {
 			default:
 				c.refs = append(c.refs, Ref{
 					Symbol: manifest.Symbol{Module: module, Name: name.Name()},
-					Form:   FromImport, Node: alias, Span: spanOf(name),
+					Form:   FromImport, Node: alias, Span: name.Span(),
 				})
 			}
 		}
@@ -38,7 +38,7 @@ func (c *collector) importedModule(n python.Node) (string, bool) {
 	if !c.owned(module) {
 		return "", false
 	}
-	c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module}, Form: ImportModule, Node: n, Span: spanOf(n.First())})
+	c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module}, Form: ImportModule, Node: n, Span: n.First().Span()})
 	return module, true
 }
 
@@ -54,7 +54,7 @@ func (c *collector) starNames() {
 	for n := range c.file.Nodes(python.Name) {
 		// A star does not bring in private names.
 		if name := n.Name(); name[0] != '_' && c.watch.Watches(name) && c.leftToStar(n) && !pyflow.IsBuiltin(name) {
-			c.member(Ref{Form: StarName, Node: n, Span: spanOf(n), Values: modules}, name)
+			c.member(Ref{Form: StarName, Node: n, Span: n.Span(), Values: modules}, name)
 		}
 	}
 	for all := range c.file.Occurrences("__all__") {
@@ -100,7 +100,7 @@ func (c *collector) throughStar(alias, name python.Node) {
 	}
 	for _, v := range c.flow.Of(alias) {
 		if module, ok := strings.CutSuffix(v.Text, "."+name.Name()); ok && v.Via&pyflow.Starred != 0 && c.owned(module) {
-			c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module, Name: name.Name()}, Form: FromImport, Node: alias, Span: spanOf(name)})
+			c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module, Name: name.Name()}, Form: FromImport, Node: alias, Span: name.Span()})
 		}
 	}
 }

@@ -15,7 +15,7 @@ func LiteralSpan(n python.Node) (span python.Span, computed bool) {
 		start := n.Start() + strings.LastIndex(raw, value)
 		return python.Span{Start: start, End: start + len(value)}, false
 	}
-	return spanOf(n), true
+	return n.Span(), true
 }
 
 // unquoted is the text of a String, with the place in the file of each of its bytes.

@@ -100,7 +100,7 @@ func (a *Arm) readImport(stmt python.Node) {
 		if sym.Name == "*" {
 			sym.Name = ""
 		}
-		a.Fetches = append(a.Fetches, Fetch{alias.Name(), sym, spanOf(alias.First())})
+		a.Fetches = append(a.Fetches, Fetch{alias.Name(), sym, alias.First().Span()})
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
@@ -94,9 +95,7 @@ func Collect(flow *pyflow.Flow, watch Watch, buf []Ref) []Ref {
 	return c.refs
 }
 
-func (c *collector) owned(path string) bool { return c.watch.Owns(pyflow.Root(path)) }
-
-func spanOf(n python.Node) python.Span { return python.Span{Start: n.Start(), End: n.End()} }
+func (c *collector) owned(path string) bool { return c.watch.Owns(dotted.Root(path)) }
 
 // attributeSpan covers the name of an Attribute as it is written, which may be longer than its normal form.
 func attributeSpan(n python.Node) python.Span {
@@ -137,7 +136,7 @@ func (c *collector) attribute(n python.Node) {
 	stored := n.Has(python.FlagStore)
 	c.member(Ref{
 		Form: Attribute, Node: n, Span: attributeSpan(n),
-		Base: base, BaseSpan: spanOf(base), Values: c.flow.Of(base),
+		Base: base, BaseSpan: base.Span(), Values: c.flow.Of(base),
 		Patch: stored || n.Has(python.FlagDelete),
 		Soft:  stored && n.Parent().Kind() != python.AugAssign,
 	}, name)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
@@ -17,9 +18,9 @@ func (c *collector) text(n python.Node) {
 	if len(raw) < shortest || n.Parent().Kind() == python.ExprStmt {
 		return
 	}
-	dotted := strings.IndexByte(raw, '.') >= 0
+	hasDots := strings.IndexByte(raw, '.') >= 0
 	switch {
-	case dotted && IsQuotedType(n):
+	case hasDots && IsQuotedType(n):
 		c.quotedType(n)
 		return
 	case strings.IndexByte(raw, ' ') >= 0:
@@ -27,7 +28,7 @@ func (c *collector) text(n python.Node) {
 			c.code(n)
 		}
 		return
-	case !dotted:
+	case !hasDots:
 		return
 	}
 	value, _ := n.StringValue()
@@ -64,7 +65,7 @@ func ImportsHost(text string, watch Watch) bool {
 		}
 		before = strings.TrimRight(before, " \t")
 		if i := strings.LastIndexByte(before, ' '); i >= 0 && strings.HasSuffix(strings.TrimRight(before[:i], " "), "from") {
-			if watch.Owns(pyflow.Root(before[i+1:])) {
+			if watch.Owns(dotted.Root(before[i+1:])) {
 				return true
 			}
 		} else if slices.ContainsFunc(importedRoots(after), watch.Owns) {
@@ -82,7 +83,7 @@ func importedRoots(text string) (roots []string) {
 	const longestList = 400
 	for item := range strings.SplitSeq(text[:min(len(text), longestList)], ",") {
 		path, _, _ := strings.Cut(strings.TrimSpace(item), " ")
-		roots = append(roots, pyflow.Root(path))
+		roots = append(roots, dotted.Root(path))
 	}
 	return roots
 }
@@ -143,7 +144,7 @@ func (c *collector) sourcePath(n python.Node, file string) {
 	// A lone file name is too often the project's own, and a file that is only found or run still serves.
 	module := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ".")
 	if strings.Contains(module, ".") && c.owned(module) && pyflow.IsDottedName(module) && mayBeRead(whole, true) {
-		c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module}, Form: SourcePath, Node: n, Span: spanOf(n)})
+		c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module}, Form: SourcePath, Node: n, Span: n.Span()})
 	}
 }
 

@@ -100,7 +100,7 @@ func (c *collector) stub(key, object python.Node) {
 		}
 		for def := range v.Node.Last().Children() {
 			if def.Kind() == python.FunctionDef {
-				ref.Span = spanOf(def.Child(1))
+				ref.Span = def.Child(1).Span()
 				c.member(ref, def.Name())
 			}
 		}

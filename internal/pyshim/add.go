@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
@@ -82,7 +82,7 @@ func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
 	}
 	modules := slices.Sorted(maps.Keys(a.layers))
 	for _, module := range modules {
-		for parent := parentOf(module); a.layers[parent] != nil; parent = parentOf(parent) {
+		for parent := dotted.Parent(module); a.layers[parent] != nil; parent = dotted.Parent(parent) {
 			a.layers[parent].isPackage = true
 		}
 	}
@@ -115,10 +115,8 @@ func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
 }
 
 func (a *adder) concernsTree(move manifest.Move) bool {
-	return a.tree.Module(pyflow.Root(move.From.Module)) != nil || !move.Removed() && a.tree.Module(pyflow.Root(move.To.Module)) != nil
+	return a.tree.Module(dotted.Root(move.From.Module)) != nil || !move.Removed() && a.tree.Module(dotted.Root(move.To.Module)) != nil
 }
-
-func parentOf(module string) string { return module[:max(strings.LastIndexByte(module, '.'), 0)] }
 
 func (a *adder) refuse(move manifest.Move, format string, args ...any) {
 	a.plan.Unserved = append(a.plan.Unserved, shim.Unserved{Move: move, Reason: fmt.Sprintf(format, args...)})
@@ -133,7 +131,7 @@ func (a *adder) layer(module string) *layer {
 
 // lacks reports whether a symbol ought to be in the project, and is not.
 func (a *adder) lacks(sym manifest.Symbol) bool {
-	root := pyflow.Root(sym.Module)
+	root := dotted.Root(sym.Module)
 	return (a.moves.Owns(root) || a.tree.Module(root) != nil) && a.tree.Lookup(sym).Presence == surface.Missing
 }
 
@@ -187,7 +185,7 @@ func (a *adder) runtimeModule(modules []string) string {
 	name := runtimePrefix + slug(a.manifest.Name)
 	candidates := []string{"hermes_cli"}
 	for _, module := range modules {
-		candidates = append(candidates, pyflow.Root(module))
+		candidates = append(candidates, dotted.Root(module))
 	}
 	for _, root := range append(candidates, a.tree.Roots()...) {
 		if m := a.tree.Module(root); m != nil && m.IsPackage && m.File != "" && !a.isOurs(manifest.Symbol{Module: root}) {
@@ -225,7 +223,7 @@ func (a *adder) write(l *layer) error {
 		return nil
 	}
 	a.plan.Served = append(a.plan.Served, served...)
-	for parent := parentOf(l.module); parent != ""; parent = parentOf(parent) {
+	for parent := dotted.Parent(l.module); parent != ""; parent = dotted.Parent(parent) {
 		// Packaging tools leave out a folder that has no __init__.py.
 		above := a.tree.Module(parent)
 		missing := above == nil || above.File != "" && a.isOurs(manifest.Symbol{Module: parent})
@@ -250,7 +248,7 @@ func (a *adder) fileOf(l *layer) (path, obstacle string) {
 	case m != nil && !m.IsPackage:
 		return "", l.module + " is a compiled module"
 	}
-	for parent := parentOf(l.module); parent != ""; parent = parentOf(parent) {
+	for parent := dotted.Parent(l.module); parent != ""; parent = dotted.Parent(parent) {
 		if above := a.tree.Module(parent); above != nil && !above.IsPackage {
 			return "", parent + " is no longer a package, so it cannot hold " + l.module
 		}

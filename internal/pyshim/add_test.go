@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
@@ -90,7 +90,7 @@ func postSplit(index *manifest.Index, rows []manifest.Move) map[string]string {
 	modules, packages := map[string]string{}, map[string]bool{}
 	define := func(module, text string) {
 		modules[module] += text
-		for parent := parentOf(module); parent != ""; parent = parentOf(parent) {
+		for parent := dotted.Parent(module); parent != ""; parent = dotted.Parent(parent) {
 			packages[parent] = true
 			modules[parent] += ""
 		}
@@ -100,7 +100,7 @@ func postSplit(index *manifest.Index, rows []manifest.Move) map[string]string {
 			define(move.From.Module, "")
 		}
 		switch to := move.To; {
-		case !index.Owns(pyflow.Root(to.Module)):
+		case !index.Owns(dotted.Root(to.Module)):
 		case to.Name == "":
 			define(to.Module, "SAMPLE = object()\n")
 		default:

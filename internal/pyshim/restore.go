@@ -203,7 +203,7 @@ func (g *gathering) copy(stmt python.Node) (err error) {
 		switch {
 		case err != nil:
 			return false
-		case postpones(g.file) && isAnnotation(n):
+		case postpones(g.file) && n.IsAnnotation():
 			err = g.annotation(n)
 			return false
 		case n.Kind() == python.Ident && n.Parent().Kind() == python.Global:
@@ -265,15 +265,6 @@ func postpones(file *python.File) bool {
 	return slices.ContainsFunc(file.Module().Local("annotations").Bindings(), func(b python.Node) bool {
 		return b.Kind() == python.Alias && b.Parent().First().Text() == "__future__"
 	})
-}
-
-func isAnnotation(n python.Node) bool {
-	parent := n.Parent()
-	if !n.Exists() {
-		return false
-	}
-	return parent.Kind() == python.Param && parent.First() == n || parent.Kind() == python.AnnAssign && parent.Child(1) == n ||
-		parent.Kind() == python.FunctionDef && parent.Child(4) == n
 }
 
 func (g *gathering) stays(name string) bool {

@@ -48,7 +48,7 @@ func (g *gathering) adapted(stmt python.Node) string {
 		switch {
 		case n.Kind() == python.Global:
 			replace(n, g.declaration(n))
-		case quote && isAnnotation(n) && n.Kind() != python.String && n.Kind() != python.Constant:
+		case quote && n.IsAnnotation() && n.Kind() != python.String && n.Kind() != python.Constant:
 			replace(n, literal(g.file.Decode([]byte(n.Text()))))
 		default:
 			return true

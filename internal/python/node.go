@@ -210,3 +210,19 @@ func (n Node) Path() (dotted string, level int) {
 	}
 	return strings.Join(parts, "."), level
 }
+
+// Span returns the bytes that n covers.
+func (n Node) Span() Span { return Span{n.Start(), n.End()} }
+
+// IsAnnotation reports whether n is the whole annotation of a parameter, result or variable.
+func (n Node) IsAnnotation() bool {
+	switch parent := n.Parent(); parent.Kind() {
+	case Param:
+		return parent.First() == n
+	case AnnAssign:
+		return parent.Child(1) == n
+	case FunctionDef:
+		return parent.Child(4) == n
+	}
+	return false
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 )
 
@@ -71,7 +72,7 @@ func New(set *manifest.Set, lang manifest.Language) *Resolver {
 	for i := range rows {
 		name := rows[i].From.Name
 		if module := rows[i].From.Module; name == "" {
-			name = module[strings.LastIndexByte(module, '.')+1:]
+			name = dotted.Last(module)
 			r.moduleEnds[name] = true
 		}
 		r.sketch[sketchOf(name)] = true
@@ -141,7 +142,7 @@ func endsPrivate(sym manifest.Symbol) bool {
 	if sym.Name != "" {
 		return IsPrivate(sym.Name)
 	}
-	return IsPrivate(sym.Module[strings.LastIndexByte(sym.Module, '.')+1:])
+	return IsPrivate(dotted.Last(sym.Module))
 }
 
 // follows reports whether the move of a name says no more than the move of its whole module.

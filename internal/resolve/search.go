@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pygen"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
@@ -56,7 +57,7 @@ func (r *Resolver) candidates(sym manifest.Symbol) []manifest.Symbol {
 	name := sym.Name
 	var found []manifest.Symbol
 	if name == "" {
-		name = sym.Module[strings.LastIndexByte(sym.Module, '.')+1:]
+		name = dotted.Last(sym.Module)
 	} else {
 		found = r.host.Tree.Definitions(name)
 	}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
@@ -46,7 +47,7 @@ func (v *version) has(sym manifest.Symbol) bool { return v.Lookup(sym).Presence 
 
 // loads returns the modules that importing sym runs: its packages, its module, and itself if it is one.
 func (v *version) loads(sym manifest.Symbol) (modules []string) {
-	for path := sym.String(); path != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
+	for path := sym.String(); path != ""; path = dotted.Parent(path) {
 		if v.Module(path) != nil {
 			modules = append(modules, path)
 		}

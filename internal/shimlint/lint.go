@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/goshim"
 	"github.com/hermes-compat/hermes-compat/internal/gosource"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pymoves"
 	"github.com/hermes-compat/hermes-compat/internal/pyshim"
 	"github.com/hermes-compat/hermes-compat/internal/python"
@@ -122,7 +122,7 @@ func isTest(file string) bool {
 // PythonRoot returns the folder that a project has on sys.path: dir/src if the manifest's modules are there, or else dir.
 func PythonRoot(dir string, m *manifest.Manifest) string {
 	src := surface.OpenPython(filepath.Join(dir, "src"))
-	if slices.ContainsFunc(m.Moves, func(move manifest.Move) bool { return src.Module(pyflow.Root(move.From.Module)) != nil }) {
+	if slices.ContainsFunc(m.Moves, func(move manifest.Move) bool { return src.Module(dotted.Root(move.From.Module)) != nil }) {
 		return src.Dir
 	}
 	return dir

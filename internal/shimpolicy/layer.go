@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/shimlint"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
@@ -34,7 +34,7 @@ func openLayer(dir string, m *manifest.Manifest) (layer, error) {
 
 type pythonLayer struct{ *surface.Python }
 
-func (l pythonLayer) owns(sym manifest.Symbol) bool { return l.Module(pyflow.Root(sym.Module)) != nil }
+func (l pythonLayer) owns(sym manifest.Symbol) bool { return l.Module(dotted.Root(sym.Module)) != nil }
 func (l pythonLayer) has(sym manifest.Symbol) bool  { return l.Lookup(sym).Presence != surface.Missing }
 
 func (l pythonLayer) warns(sym manifest.Symbol) bool {

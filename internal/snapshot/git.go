@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/gitread"
 )
 
 // blob is a file of a revision.
@@ -69,7 +70,7 @@ func extract(ctx context.Context, repo string, blobs []blob, dir string) error {
 	for _, b := range blobs {
 		ids.WriteString(b.id + "\n")
 	}
-	cmd := git(ctx, repo, "cat-file", "--batch", "--buffer")
+	cmd := gitread.Command(ctx, repo, "cat-file", "--batch", "--buffer")
 	cmd.Stdin, cmd.Stderr = strings.NewReader(ids.String()), &stderr
 	pipe, err := cmd.StdoutPipe()
 	if err != nil {
@@ -114,19 +115,9 @@ func writeObject(root *os.Root, name string, objects *bufio.Reader) error {
 	return errors.Join(err, newlineErr, file.Close())
 }
 
-func git(ctx context.Context, repo string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", repo, "-c", "core.fsmonitor=false"}, args...)...)
-	// In a git hook these name the hook's repository, and would beat -C.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		key, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, key)
-	})
-	return cmd
-}
-
 func gitOutput(ctx context.Context, repo string, args ...string) (string, error) {
 	var stderr strings.Builder
-	cmd := git(ctx, repo, args...)
+	cmd := gitread.Command(ctx, repo, args...)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {

@@ -2,11 +2,10 @@ package surface
 
 import (
 	"context"
-	"os"
-	"os/exec"
 	"strings"
 	"time"
 
+	"github.com/hermes-compat/hermes-compat/internal/gitread"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
@@ -23,13 +22,7 @@ func (t *Python) Before(module, name string) ([]byte, bool) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), historyTimeout)
 	defer cancel()
-	git := func(args ...string) ([]byte, error) {
-		// Nothing in the checkout's own settings may run a program, or reach the network.
-		settings := []string{"-C", t.Dir, "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never"}
-		cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
-		cmd.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
-		return cmd.Output()
-	}
+	git := func(args ...string) ([]byte, error) { return gitread.Command(ctx, t.Dir, args...).Output() }
 	stem := strings.ReplaceAll(module, ".", "/")
 	files := []string{stem + ".py", stem + "/__init__.py"}
 	definition := "-G^((async )?def |class )?" + name + `[ (:=]`

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
@@ -210,7 +211,7 @@ func (r *moduleReader) source(stmt python.Node) string {
 		level--
 	}
 	for range level {
-		base = parentOf(base)
+		base = dotted.Parent(base)
 	}
 	return strings.Trim(base+"."+path, ".")
 }

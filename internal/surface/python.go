@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 )
 
@@ -127,7 +128,7 @@ func (t *Python) Module(path string) *Module {
 
 // aliased applies the host's table of renamed modules, by the longest prefix.
 func (t *Python) aliased(path string) (string, bool) {
-	for prefix := path; prefix != ""; prefix = parentOf(prefix) {
+	for prefix := path; prefix != ""; prefix = dotted.Parent(prefix) {
 		if to, ok := t.aliases()[prefix]; ok {
 			return to + path[len(prefix):], true
 		}
@@ -142,7 +143,7 @@ func (t *Python) SpeltLike(module, like string) string {
 		return module
 	}
 	for _, old := range slices.Sorted(maps.Keys(t.aliases())) {
-		if to := t.aliases()[old]; strings.HasPrefix(module+".", to+".") {
+		if to := t.aliases()[old]; dotted.Within(module, to) {
 			older := old + module[len(to):]
 			if back, _ := t.aliased(older); back == module {
 				return older
@@ -151,8 +152,6 @@ func (t *Python) SpeltLike(module, like string) string {
 	}
 	return module
 }
-
-func parentOf(path string) string { return path[:max(strings.LastIndexByte(path, '.'), 0)] }
 
 // load finds a module as Python does: a regular package, a source file, a compiled one, then a namespace package.
 func (t *Python) load(path string) *Module {
@@ -242,7 +241,7 @@ func isModuleAttribute(name string) bool {
 
 // absent answers for a module with no file, which a package that sets its own __path__ may find all the same.
 func (t *Python) absent(path string) Answer {
-	for parent := parentOf(path); parent != ""; parent = parentOf(parent) {
+	for parent := dotted.Parent(path); parent != ""; parent = dotted.Parent(parent) {
 		if m := t.Module(parent); m != nil && m.Names["__path__"].Presence == Present {
 			return Answer{Presence: Unknown}
 		}

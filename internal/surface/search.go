@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
@@ -79,7 +80,7 @@ func (t *Python) indexDefinitions() map[string][]string {
 	}
 	var buf []byte
 	for _, source := range t.Sources() {
-		add([]byte("."+source.Module[strings.LastIndexByte(source.Module, '.')+1:]), source.Module)
+		add([]byte("."+dotted.Last(source.Module)), source.Module)
 		src, err := walk.Read(source.File, buf, python.MaxFileSize)
 		if err != nil {
 			continue

@@ -93,7 +93,7 @@ func excluded(patterns []pattern, e entry, isDir bool) bool {
 func Matcher(dir string, lines []string) (func(path string, isDir bool) bool, error) {
 	patterns, err := parseExcludes(lines)
 	return func(path string, isDir bool) bool {
-		if path == dir || !within(dir, path) {
+		if path == dir || !Within(dir, path) {
 			return false
 		}
 		rel := strings.TrimPrefix(filepath.ToSlash(path[len(dir):]), "/")

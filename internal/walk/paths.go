@@ -85,7 +85,7 @@ func (cwd workDir) abs(path string) string {
 // name returns the absolute path abs as it is reported.
 func (cwd workDir) name(abs string) string {
 	from := cwd.path
-	if within(cwd.shown, abs) {
+	if Within(cwd.shown, abs) {
 		from = cwd.shown
 	}
 	rel, err := filepath.Rel(from, abs)
@@ -107,8 +107,8 @@ func (cwd workDir) childName(dir, base string) string {
 	return strings.TrimSuffix(dir, "/") + "/" + base
 }
 
-// within reports whether path is dir or below it. Both are clean and absolute.
-func within(dir, path string) bool {
+// Within reports whether path is dir or below it. Both are clean and absolute.
+func Within(dir, path string) bool {
 	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, separator))
 	return ok && (rest == "" || rest[0] == filepath.Separator)
 }

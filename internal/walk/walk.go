@@ -198,7 +198,7 @@ func (w *walker) follow(link entry) {
 			w.file(e, info.Mode(), info.Size())
 		}
 	case !w.admitFolder(e):
-	case within(target, link.path) || within(target, link.root):
+	case Within(target, link.path) || Within(target, link.root):
 		// Going up would bring in every neighbour, or the whole disk.
 		w.skip(e, "link to a folder above it")
 	default:

@@ -1,0 +1,22 @@
+// Package dotted takes apart paths such as "package.module.name".
+package dotted
+
+import "strings"
+
+// Root returns the first component of a path; it is empty for a relative one.
+func Root(path string) string {
+	root, _, _ := strings.Cut(path, ".")
+	return root
+}
+
+// Parent returns a path without its last component, or "" if it has only one.
+func Parent(path string) string { return path[:max(strings.LastIndexByte(path, '.'), 0)] }
+
+// Last returns the last component of a path.
+func Last(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
+
+// Within reports whether path is outer or lies below it.
+func Within(path, outer string) bool {
+	rest, ok := strings.CutPrefix(path, outer)
+	return ok && (rest == "" || rest[0] == '.')
+}
