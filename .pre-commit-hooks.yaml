@@ -7,7 +7,7 @@
   args: [--]
   language: golang
   types_or: [python, pyi, go]
-  exclude: (^|/)(_?vendor(ed)?/|testdata/.*\.go$)
+  exclude: (^|/)((_?vendor(ed)?|_?third[_-]?party|3rdparty|node_modules|site-packages)/|testdata/.*\.go$)
   require_serial: true
 
 - id: hermes-compat-fix
@@ -17,5 +17,5 @@
   args: [--]
   language: golang
   types_or: [python, pyi, go]
-  exclude: (^|/)(_?vendor(ed)?/|testdata/.*\.go$)
+  exclude: (^|/)((_?vendor(ed)?|_?third[_-]?party|3rdparty|node_modules|site-packages)/|testdata/.*\.go$)
   require_serial: true
