@@ -12,7 +12,7 @@
 //
 // Do not run the analyzer under unitchecker: the go command caches its results
 // without regard to the manifest. The hermes-compat binary is a vet tool that
-// has no such cache. See docs/go-vet.md.
+// has no such cache. See docs/go.md.
 package gomoves
 
 import (

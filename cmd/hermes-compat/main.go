@@ -1,6 +1,6 @@
 // Command hermes-compat finds and fixes the imports of a Hermes plugin that
 // point at moved code. See docs/commands.md. It is also a tool for go vet and
-// go fix; see docs/go-vet.md.
+// go fix; see docs/go.md.
 package main
 
 import (

@@ -3,7 +3,7 @@
 // It first gives each old package a home in the new tree, then follows
 // forwarders, then matches the names that are still lost by their bodies. Every
 // name so gets a fate, and the fates are folded into as few rows as say the same.
-// A name alone is never evidence. docs/generating.md has the rules.
+// A name alone is never evidence. docs/maintainers.md has the rules.
 package gogen
 
 import (

@@ -1,6 +1,6 @@
 // Package pyrunner starts the process that serves one Python plugin: an
 // interpreter running the embedded package hermes_runner, which speaks
-// [protocol]. See docs/python-runner.md.
+// [protocol]. See docs/loading.md.
 package pyrunner
 
 import (

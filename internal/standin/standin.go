@@ -3,7 +3,7 @@
 // that tells it which modules exist and which names are gone.
 //
 // The stand-in shows whether a plugin loads, never that it works.
-// docs/stand-in.md says what it serves.
+// docs/loading.md says what it serves.
 package standin
 
 import (

@@ -1,6 +1,6 @@
 // Package golangci registers gomoves as a golangci-lint module plugin when it
 // is imported. Its one setting is "manifests", a list of built-in names and
-// paths. See docs/go-vet.md.
+// paths. See docs/go.md.
 package golangci
 
 import (
