@@ -1,16 +1,15 @@
 package main
 
 import (
-	"errors"
 	"flag"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/hermes-compat/hermes-compat/internal/clitest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata/script")
@@ -35,7 +34,7 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata/script",
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "cpdir": cpdir},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": clitest.Exits, "cpdir": clitest.CopyDir},
 		Setup: func(env *testscript.Env) error {
 			home := t.TempDir()
 			env.Setenv("HOME", home)
@@ -47,29 +46,4 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 	})
-}
-
-// exits is "exits CODE PROGRAM ARG...". Unlike "! exec", it tells 1 from 2.
-func exits(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) < 2 {
-		ts.Fatalf("usage: exits CODE PROGRAM ARG...")
-	}
-	code := 0
-	err := ts.Exec(args[1], args[2:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		code = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
-	if strconv.Itoa(code) != args[0] {
-		ts.Fatalf("exit code %d, want %s", code, args[0])
-	}
-}
-
-// cpdir is "cpdir FROM TO".
-func cpdir(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) != 2 {
-		ts.Fatalf("usage: cpdir FROM TO")
-	}
-	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
 }

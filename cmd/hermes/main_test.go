@@ -2,18 +2,17 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/hermes-compat/hermes-compat/internal/cli"
+	"github.com/hermes-compat/hermes-compat/internal/clitest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata/script")
@@ -43,7 +42,7 @@ func TestScripts(t *testing.T) {
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "cpdir": cpdir, "expand": expand, "model": model,
+			"exits": clitest.Exits, "cpdir": clitest.CopyDir, "expand": expand, "model": model,
 		},
 		Setup: func(env *testscript.Env) error {
 			home := t.TempDir()
@@ -79,31 +78,6 @@ func output(t *testing.T, program string, args ...string) string {
 		t.Fatalf("the tests need %s: %v", program, err)
 	}
 	return string(text)
-}
-
-// exits is "exits CODE PROGRAM ARG...". Unlike "! exec", it tells 1 from 2.
-func exits(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) < 2 {
-		ts.Fatalf("usage: exits CODE PROGRAM ARG...")
-	}
-	code := 0
-	err := ts.Exec(args[1], args[2:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		code = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
-	if strconv.Itoa(code) != args[0] {
-		ts.Fatalf("exit code %d, want %s", code, args[0])
-	}
-}
-
-// cpdir is "cpdir FROM TO".
-func cpdir(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) != 2 {
-		ts.Fatalf("usage: cpdir FROM TO")
-	}
-	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
 }
 
 // expand is "expand FROM TO": it copies a file, with the script's variables filled in.

@@ -57,7 +57,7 @@ could not be done.`,
 // nextAfterCheck suggests what to do about findings that are still on disk.
 func (f *scanFlags) nextAfterCheck(findings []finding.Finding, paths []string) report.Step {
 	switch {
-	case slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Fixable }):
+	case slices.ContainsFunc(findings, isFixable):
 		return report.Step{Lead: "rewrite what is certain (add --diff to see it first):", Command: f.command("fix", paths)}
 	case hasErrors(findings):
 		return report.Step{Lead: "mend the errors by hand, then check again:", Command: f.command("check", paths)}

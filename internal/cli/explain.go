@@ -24,7 +24,8 @@ Exit codes: 0 the manifests know the name, 1 they do not, 2 the job could not be
   hermes-compat explain connect
   hermes-compat explain "ImportError: cannot import name 'connect' from 'hermes_cli.kanban_db'"`,
 		// A message that is pasted without quotes arrives as several words.
-		Args: cobra.MinimumNArgs(1),
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			set, err := manifests.load()
 			if err != nil {
@@ -39,7 +40,7 @@ Exit codes: 0 the manifests know the name, 1 they do not, 2 the job could not be
 				return err
 			}
 			if !known {
-				return errProblems
+				return ErrProblems
 			}
 			return nil
 		},

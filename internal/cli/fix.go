@@ -45,9 +45,9 @@ verified.`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			var mode pymoves.Mode
 			if keepOld {
-				mode = pymoves.KeepOld
+				mode, flags.modeFlag = pymoves.KeepOld, "--keep-old"
 			} else if dropOld {
-				mode = pymoves.DropOld
+				mode, flags.modeFlag = pymoves.DropOld, "--drop-old"
 			}
 			if installed {
 				return app.fixInstalled(&flags, args, mode, diff, verified)
@@ -57,7 +57,6 @@ verified.`,
 				return err
 			}
 			opts.Rewrites, opts.Mode = true, mode
-			flags.modeFlag = map[pymoves.Mode]string{pymoves.KeepOld: "--keep-old", pymoves.DropOld: "--drop-old"}[mode]
 			result, err := app.scan(opts)
 			if err != nil {
 				return err
@@ -95,12 +94,8 @@ verified.`,
 // applyFix writes the rewrites and reports what is left. The report comes even
 // after a failure, as some files may have been written by then.
 func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Rewrite, r *report.Report) error {
-	outcome, writeErr := write(rewrites)
-	settle(r, rewrites, outcome)
+	outcome, writeErr := writeAndSettle(r, rewrites)
 	flags.applySettings(r)
-	for _, failure := range r.Fix.Failed {
-		writeErr = errors.Join(writeErr, fmt.Errorf("%s was not written: %s", report.Escape(failure.File), failure.Error))
-	}
 	switch {
 	case writeErr != nil:
 		r.Next = report.Step{Lead: "clear the failure named below, then try again:", Command: flags.command("fix", paths)}
@@ -114,6 +109,16 @@ func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Re
 		return writeErr
 	}
 	return err
+}
+
+// writeAndSettle writes rewrites and brings r up to date. The error names each file that was not written.
+func writeAndSettle(r *report.Report, rewrites []engine.Rewrite) (rewrite.Outcome, error) {
+	outcome, err := write(rewrites)
+	settle(r, rewrites, outcome)
+	for _, failure := range r.Fix.Failed {
+		err = errors.Join(err, fmt.Errorf("%s was not written: %s", report.Escape(failure.File), failure.Error))
+	}
+	return outcome, err
 }
 
 // write goes to the store even with nothing to write, since that clears up
@@ -178,7 +183,7 @@ func (app *app) previewFix(flags *checkFlags, paths []string, rewrites []engine.
 	if err := flags.finish(app.stderr, r); err != nil {
 		return err
 	}
-	return errProblems
+	return ErrProblems
 }
 
 // printPatch names files relative to root.

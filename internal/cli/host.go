@@ -32,6 +32,8 @@ func (h *hostFlag) Set(value string) error {
 	return nil
 }
 
+func aboutHermes(moves *manifest.Set) bool { return moves.For(manifest.Python).Owns("hermes_cli") }
+
 // checkout returns the tree that the flag stands for when paths are checked against moves, or nil.
 func (h hostFlag) checkout(paths []string, moves *manifest.Set) (*checkout.Checkout, error) {
 	switch {
@@ -43,7 +45,7 @@ func (h hostFlag) checkout(paths []string, moves *manifest.Set) (*checkout.Check
 			return nil, fmt.Errorf("--host: %w", err)
 		}
 		return found, nil
-	case !moves.For(manifest.Python).Owns("hermes_cli"):
+	case !aboutHermes(moves):
 		return nil, nil // the manifests are about another project, which an installed Hermes says nothing of
 	}
 	for _, path := range paths {

@@ -84,19 +84,21 @@ func (app *app) compatInstalled(flags *scanFlags, profile string, asJSON bool) e
 		return err
 	}
 	total := in.total(nil)
-	if asJSON {
+	if asJSON || flags.quiet { // neither report has a place for them
 		for _, warning := range in.Warnings {
-			_, _ = fmt.Fprintln(app.stderr, "warning:", report.Escape(warning))
+			app.warn(warning)
 		}
+	}
+	if asJSON {
 		err = compatJSON(app.stdout, in.opts.Moves, manifest.Python, in.byName())
 	} else {
 		err = report.InstalledText(app.stdout, in.describe(total, in.stepsAfterCheck(total)), flags.style(app.stdout))
 	}
 	if err != nil {
-		return fmt.Errorf("writing the report: %w", err)
+		return written(err)
 	}
 	if hasErrors(total.Findings) {
-		return errProblems
+		return ErrProblems
 	}
 	return nil
 }
@@ -106,7 +108,12 @@ func (app *app) fixInstalled(flags *checkFlags, args []string, mode pymoves.Mode
 	if len(args) > 0 {
 		return errors.New("--installed takes no path; set HERMES_HOME to choose the installation")
 	}
-	homes, err := allHomes()
+	for _, name := range []string{"baseline", "stdin-filename"} {
+		if flags.given(name) {
+			return fmt.Errorf("--%s does not go with --installed; leave it out, or name a plugin's folder instead", name)
+		}
+	}
+	homes, err := AllHomes()
 	if err != nil {
 		return err
 	}
@@ -130,11 +137,7 @@ func (app *app) fixInstalled(flags *checkFlags, args []string, mode pymoves.Mode
 	}
 	rewrites := in.rewrites()
 	total := in.total(fix)
-	outcome, writeErr := write(rewrites)
-	settle(total, rewrites, outcome)
-	for _, failure := range total.Fix.Failed {
-		writeErr = errors.Join(writeErr, fmt.Errorf("%s was not written: %s", report.Escape(failure.File), failure.Error))
-	}
+	outcome, writeErr := writeAndSettle(total, rewrites)
 	for i, p := range in.Plugins {
 		own := outcome
 		own.Failed = nil
@@ -151,9 +154,9 @@ func (app *app) fixInstalled(flags *checkFlags, args []string, mode pymoves.Mode
 	return err
 }
 
-// allHomes returns every profile. That of HERMES_HOME comes first, so that an undo
+// AllHomes returns every profile. That of HERMES_HOME comes first, so that an undo
 // of it covers the plugins that the profiles share.
-func allHomes() ([]home.Home, error) {
+func AllHomes() ([]home.Home, error) {
 	root, err := home.Root()
 	if err != nil {
 		return nil, err
@@ -194,7 +197,7 @@ func (app *app) previewInstalled(flags *checkFlags, in *installation, fix *repor
 	if err := in.finish(app.stderr, flags, total, steps); err != nil {
 		return err
 	}
-	return errProblems
+	return ErrProblems
 }
 
 // rewrites returns the rewrites of all plugins. Two entry points of one package have the same ones.

@@ -209,7 +209,9 @@ func (in *installation) stepsForTheRest() []report.Step {
 	}
 	var steps []report.Step
 	if early {
-		command := slices.Insert(in.flags.command("fix", nil), 2, "--installed", "--keep-old")
+		flags := *in.flags
+		flags.modeFlag = "--keep-old"
+		command := slices.Insert(flags.command("fix", nil), 2, "--installed")
 		steps = append(steps, report.Step{Lead: "Before you update Hermes, make the plugins work with both versions:", Command: command})
 	}
 	if byHand {
@@ -218,16 +220,7 @@ func (in *installation) stepsForTheRest() []report.Step {
 	return steps
 }
 
-func isFixable(f finding.Finding) bool { return f.Fixable }
-
 // fixCommand returns a fix of paths with the flags of this run and one more.
 func (in *installation) fixCommand(paths []string, flag string) []string {
-	flags := []string{flag}
-	switch in.opts.Mode {
-	case pymoves.KeepOld:
-		flags = append(flags, "--keep-old")
-	case pymoves.DropOld:
-		flags = append(flags, "--drop-old")
-	}
-	return slices.Insert(in.flags.command("fix", paths), 2, flags...)
+	return slices.Insert(in.flags.command("fix", paths), 2, flag)
 }

@@ -16,8 +16,8 @@ import (
 func newManifestCommand(app *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "manifest",
-		Short: "List, show, check and convert manifests of moves",
-		Long: `List, show, check and convert manifests of moves.
+		Short: "List, show, check, convert and generate manifests of moves",
+		Long: `List, show, check, convert and generate manifests of moves.
 
 A manifest says where names went. It is a built-in one, a YAML file in the format
 of docs/manifest.md, or Hermes's compat_manifest.json or COMPAT_MANIFEST.md.`,
@@ -37,10 +37,11 @@ of docs/manifest.md, or Hermes's compat_manifest.json or COMPAT_MANIFEST.md.`,
 
 func newManifestListCommand(app *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "list",
-		Short:   "List the built-in manifests",
-		Example: "  hermes-compat manifest list",
-		Args:    cobra.NoArgs,
+		Use:               "list",
+		Short:             "List the built-in manifests",
+		Example:           "  hermes-compat manifest list",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
 			table := tabwriter.NewWriter(app.stdout, 0, 0, 2, ' ', 0)
 			fmt.Fprintln(table, "NAME\tLANGUAGE\tROWS\tREMOVAL")
@@ -58,7 +59,8 @@ func newManifestShowCommand(app *app) *cobra.Command {
 		Short: "Print what a manifest covers, and its rows",
 		Example: `  hermes-compat manifest show hermes | grep kanban_db
   hermes-compat manifest show moves.yaml`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: FirstOnly(CompleteManifests),
 		RunE: func(_ *cobra.Command, args []string) error {
 			m, err := manifest.Load(args[0])
 			if err != nil {
@@ -129,8 +131,9 @@ Exit codes: 0 they can be used, 1 there is a warning and --strict is given,
 2 a manifest is faulty or they do not chain.`,
 		Example: `  hermes-compat manifest lint moves.yaml
   hermes-compat manifest lint --strict hermes later-moves.yaml`,
-		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return app.lintManifests(args, strict) },
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: CompleteManifests,
+		RunE:              func(_ *cobra.Command, args []string) error { return app.lintManifests(args, strict) },
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
 	return cmd
@@ -159,7 +162,7 @@ func (app *app) lintManifests(names []string, strict bool) error {
 		return err
 	}
 	if strict && warned {
-		return errProblems
+		return ErrProblems
 	}
 	return nil
 }

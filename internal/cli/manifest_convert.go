@@ -19,7 +19,8 @@ func newManifestConvertCommand(app *app) *cobra.Command {
 		Short: "Write a manifest as YAML, or as Markdown for release notes",
 		Example: `  hermes-compat manifest convert compat_manifest.json -o moves.yaml
   hermes-compat manifest convert moves.yaml --to markdown`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: FirstOnly(CompleteManifests),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			render, err := manifestRenderer(format, output)
 			if err != nil {
@@ -45,6 +46,7 @@ func newManifestConvertCommand(app *app) *cobra.Command {
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of standard output")
 	cmd.Flags().StringVar(&format, "to", "", "the `FORMAT` to write, yaml or markdown (default: markdown for a FILE ending in .md, else yaml)")
+	completeFlag(cmd, "to", completeWords("yaml", "markdown"))
 	return cmd
 }
 

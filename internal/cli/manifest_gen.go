@@ -2,16 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/mod/module"
@@ -47,14 +44,12 @@ a changed signature, is marked manual. A summary goes to standard error.`,
 			if err := opts.check(); err != nil {
 				return usageError(cmd, err)
 			}
-			// An interrupt must not leave the copies of revisions behind.
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			context.AfterFunc(ctx, stop) // a second one ends the process at once
-			m, unread, err := opts.generate(ctx, args[0], args[1])
-			if ctx.Err() != nil {
-				return errors.New("interrupted; nothing was written")
-			}
+			var m *manifest.Manifest
+			var unread []string
+			err := compareVersions(args[0], args[1], opts.repo, func(before, after *snapshot.Snapshot) (err error) {
+				m, unread, err = opts.generate(before, after)
+				return err
+			})
 			if err != nil {
 				return err
 			}
@@ -62,11 +57,13 @@ a changed signature, is marked manual. A summary goes to standard error.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&opts.repo, "repo", "", "read OLD and NEW as revisions of the git repository at `DIR`")
+	flags.StringVar(&opts.repo, "repo", "", repoUsage)
 	flags.StringVarP(&opts.output, "output", "o", "", "write to `FILE` instead of standard output")
 	flags.StringVar(&opts.language, "language", "", "the `LANGUAGE` to compare, go or python (default: that of the files)")
 	flags.StringVar(&opts.name, "name", "", "the manifest's `NAME` (default: NEW)")
 	flags.StringVar(&opts.module, "module", "", "the import `PATH` of a Go tree that has no go.mod")
+	completeFlag(cmd, "repo", completeFolders)
+	completeFlag(cmd, "language", completeWords(string(manifest.Go), string(manifest.Python)))
 	return cmd
 }
 
@@ -87,18 +84,7 @@ func (o genOptions) check() error {
 }
 
 // generate compares two versions. unread describes the files that it had to leave out.
-func (o genOptions) generate(ctx context.Context, oldSpec, newSpec string) (m *manifest.Manifest, unread []string, err error) {
-	before, err := snapshot.Open(ctx, oldSpec, o.repo)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { err = errors.Join(err, before.Close()) }()
-	after, err := snapshot.Open(ctx, newSpec, o.repo)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { err = errors.Join(err, after.Close()) }()
-
+func (o genOptions) generate(before, after *snapshot.Snapshot) (m *manifest.Manifest, unread []string, err error) {
 	lang, err := o.languageOf(before, after)
 	if err != nil {
 		return nil, nil, err
@@ -211,7 +197,7 @@ func (app *app) writeGenerated(m *manifest.Manifest, unread []string, output str
 		summary += " Wrote " + output + "."
 	}
 	for _, warning := range unread {
-		fmt.Fprintln(app.stderr, report.Escape("warning: "+warning))
+		app.warn(warning)
 	}
 	fmt.Fprintln(app.stderr, report.Escape(summary))
 	return nil

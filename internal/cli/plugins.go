@@ -1,23 +1,7 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
-
-	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/finding"
-	"github.com/hermes-compat/hermes-compat/internal/goplugin"
-	"github.com/hermes-compat/hermes-compat/internal/installed"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/report"
-	"github.com/hermes-compat/hermes-compat/internal/shim"
 )
 
 // newPluginsCommand returns the commands that bear the names of Hermes's own.
@@ -25,8 +9,12 @@ func newPluginsCommand(app *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plugins",
 		Short: `Stand in for the "hermes plugins" commands`,
+		Example: `  hermes-compat plugins list
+  hermes-compat plugins compat my-plugin
+  hermes-compat plugins validate my-plugin`,
 	}
 	profile := cmd.PersistentFlags().StringP("profile", "p", "", "use the profile `NAME` instead of the active one")
+	completeFlag(cmd, "profile", CompleteProfiles)
 	cmd.AddCommand(
 		newCompatCommand(app, profile),
 		newListCommand(app, profile),
@@ -37,174 +25,4 @@ func newPluginsCommand(app *app) *cobra.Command {
 		newDisableCommand(app, profile),
 	)
 	return cmd
-}
-
-func newCompatCommand(app *app, profile *string) *cobra.Command {
-	var (
-		flags  scanFlags
-		asJSON bool
-	)
-	cmd := &cobra.Command{
-		Use:   "compat [PATH]",
-		Short: "Report what breaks a plugin at run time, as Hermes once did",
-		Long: `Report what breaks the plugin in the folder PATH at run time, with the JSON and
-exit code of the former "hermes plugins compat". Tests and warnings are left
-out, and file names are relative to the plugin.
-
-Without PATH, check every plugin that is installed in your Hermes home, enabled
-or not, and say for each what is lost. No plugin is run.
-
-A plugin in Go is checked against the manifests for Go that --manifest or
-HERMES_COMPAT_MANIFEST names.
-
-Exit codes: 0 no hit, 1 a hit or a file that could not be checked, 2 the check
-could not be done.`,
-		Example: `  hermes-compat plugins compat
-  hermes-compat plugins compat --profile work
-  hermes-compat plugins compat my-plugin
-  hermes-compat plugins compat --json .`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return app.compatInstalled(&flags, *profile, asJSON)
-			}
-			if *profile != "" {
-				return errors.New("give a path or --profile, not both")
-			}
-			return app.compat(&flags, args[0], asJSON)
-		},
-	}
-	flags.addTo(cmd)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print Hermes's JSON report")
-	return cmd
-}
-
-func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
-	moves, err := pluginMoves(flags.manifests)
-	if err != nil {
-		return err
-	}
-	language := manifest.Python
-	if goplugin.Is(path) {
-		language = manifest.Go
-	}
-	if language == manifest.Go && moves.For(language).Empty() {
-		return fmt.Errorf("%s is a plugin in Go, and no manifest describes Go; name one with --manifest or HERMES_COMPAT_MANIFEST", path)
-	}
-	// For one Python plugin, manifests that are all for Go are a mistake. pluginMoves has reported any that does not load.
-	if named, err := flags.manifests.load(); err == nil && language == manifest.Python && !slices.ContainsFunc(named.Manifests(), isPython) {
-		return errors.New("no manifest describes Python; leave out --manifest, or name one that does")
-	}
-	host, err := flags.host.open([]string{path}, moves)
-	if err != nil {
-		return err
-	}
-	r, err := app.checkPlugin(path, engine.Options{Exclude: flags.exclude, Moves: moves, Host: host})
-	if err != nil {
-		return err
-	}
-	name, err := pluginName(path)
-	if err != nil {
-		return err
-	}
-	if asJSON {
-		err = compatJSON(app.stdout, moves, language, map[string][]finding.Finding{name: r.Findings})
-	} else {
-		r.Next = flags.nextAfterCheck(r.Findings, []string{path})
-		err = report.Text(app.stdout, r, flags.style(app.stdout))
-	}
-	if err != nil {
-		return fmt.Errorf("writing the report: %w", err)
-	}
-	if hasErrors(r.Findings) {
-		return errProblems
-	}
-	return nil
-}
-
-func compatJSON(w io.Writer, moves *manifest.Set, language manifest.Language, plugins map[string][]finding.Finding) error {
-	today, err := shim.Today()
-	if err != nil {
-		return err
-	}
-	date := removalDate(moves, language)
-	return report.CompatJSON(w, &report.Compat{RemovalDate: date, InEffect: date <= today, Plugins: plugins})
-}
-
-// checkPlugin reports on the run-time files of the plugin in folder, by their
-// names within it.
-func (app *app) checkPlugin(folder string, opts engine.Options) (*report.Report, error) {
-	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
-		return nil, fmt.Errorf("%q is not a folder; name the plugin's folder, or use '%s check' for one file", folder, toolName)
-	}
-	opts.Paths, opts.RuntimeOnly = []string{folder}, true
-	result, err := app.scan(opts)
-	if err != nil {
-		return nil, err
-	}
-	within, err := namesWithin(folder)
-	if err != nil {
-		return nil, err
-	}
-	r := newReport(opts, result)
-	for i := range r.Findings {
-		r.Findings[i].File = within(r.Findings[i].File)
-	}
-	for i := range r.Skipped {
-		r.Skipped[i].Path = within(r.Skipped[i].Path)
-	}
-	r.Findings = installed.AtRunTime(r.Findings)
-	finding.Sort(r.Findings)
-	return r, nil
-}
-
-// pluginName returns the folder's name as typed, unless that is "." or "..".
-func pluginName(folder string) (string, error) {
-	if name := filepath.Base(folder); strings.Trim(name, ".") != "" {
-		return name, nil
-	}
-	path, err := realPath(folder)
-	return filepath.Base(path), err
-}
-
-// pluginMoves loads the manifests that can concern a Hermes plugin: those of the flag, or
-// else of HERMES_COMPAT_MANIFEST. Unless one is for Python, the default for Python is added.
-// A default for Go never counts, as what it lists still compiles.
-func pluginMoves(flag manifestFlag) (*manifest.Set, error) {
-	names := flag
-	if len(flag) == 0 {
-		names = manifest.FromEnvironment()
-	}
-	var chosen []*manifest.Manifest
-	for _, name := range names {
-		m, err := manifest.Load(name)
-		if err != nil && len(flag) == 0 {
-			return nil, fmt.Errorf("HERMES_COMPAT_MANIFEST: %w", err)
-		} else if err != nil {
-			return nil, err
-		}
-		if isPython(m) || !slices.ContainsFunc(manifest.Defaults(), func(d *manifest.Manifest) bool { return d.Name == name }) {
-			chosen = append(chosen, m)
-		}
-	}
-	if len(flag) > 0 && len(chosen) == 0 {
-		return nil, errors.New("no manifest describes Python or a plugin's host; leave out --manifest, or name one that does")
-	}
-	if !slices.ContainsFunc(chosen, isPython) {
-		chosen = append(slices.DeleteFunc(slices.Clone(manifest.Defaults()), func(m *manifest.Manifest) bool { return !isPython(m) }), chosen...)
-	}
-	return manifest.Chain(chosen...)
-}
-
-func isPython(m *manifest.Manifest) bool { return m.Language == manifest.Python }
-
-// removalDate returns the first day on which an old path of a language stops working, or "" if no manifest says.
-func removalDate(moves *manifest.Set, language manifest.Language) string {
-	first := ""
-	for _, m := range moves.Manifests() {
-		if m.Language == language && m.Removal != "" && (first == "" || m.Removal < first) {
-			first = m.Removal
-		}
-	}
-	return first
 }

@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/hermes-compat/hermes-compat/internal/diagnose"
 	"github.com/hermes-compat/hermes-compat/internal/discover"
@@ -68,11 +65,6 @@ func newExaminer(flag hostFlag, moves *manifest.Set) (*diagnose.Examiner, error)
 	return &diagnose.Examiner{Host: host.Options{Launch: launch.New(c, moves)}, Checkout: c, Today: today}, err
 }
 
-// interruptible returns a context that a signal ends, so that trial loads are stopped and cleared away.
-func interruptible() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-}
-
 // mentionFaults warns of what is wrong with a home as a whole.
 func (app *app) mentionFaults(inventory *discover.Inventory) {
 	warnings := slices.Clone(inventory.Warnings)
@@ -80,7 +72,7 @@ func (app *app) mentionFaults(inventory *discover.Inventory) {
 		warnings = append(warnings, fmt.Sprintf("%s may hold plugins and cannot be read: %v", u.Path, u.Err))
 	}
 	for _, warning := range warnings {
-		_, _ = fmt.Fprintln(app.stderr, "warning:", report.Escape(warning))
+		app.warn(warning)
 	}
 }
 
@@ -177,5 +169,5 @@ func notFound(w io.Writer, inventory *discover.Inventory, name string) error {
 	if _, err := io.WriteString(w, text); err != nil {
 		return written(err)
 	}
-	return errProblems
+	return ErrProblems
 }

@@ -31,7 +31,8 @@ of "plugins compat".
 Exit codes: 0, or with --ci 1 if there is an error; 2 the job could not be done.`,
 		Example: `  hermes-compat plugins doctor my-plugin
   hermes-compat plugins doctor --ci --host path/to/hermes-agent .`,
-		Args: cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: FirstOnly(orElse(CompletePlugins, cobra.ShellCompDirectiveDefault)),
 		RunE: func(_ *cobra.Command, args []string) error {
 			r, err := app.doctor(&flags, *profile, append(args, ".")[0])
 			if err != nil {
@@ -43,7 +44,7 @@ Exit codes: 0, or with --ci 1 if there is an error; 2 the job could not be done.
 				err = report.DoctorText(app.stdout, r, flags.style(app.stdout))
 			}
 			if err == nil && ci && len(r.Errors) > 0 {
-				return errProblems
+				return ErrProblems
 			}
 			return written(err)
 		},

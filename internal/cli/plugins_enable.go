@@ -27,9 +27,10 @@ func newSwitchCommand(app *app, profile *string, verb string, want discover.Stat
 other list. The file keeps its comments, order and layout. No plugin is run.
 
 Exit codes: 0 done, 1 there is no such plugin, 2 the file could not be changed.`,
-		Example: "  hermes-compat plugins " + verb + " calculator",
-		Args:    cobra.ExactArgs(1),
-		RunE:    func(_ *cobra.Command, args []string) error { return app.switchPlugin(*profile, args[0], want) },
+		Example:           "  hermes-compat plugins " + verb + " calculator",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: FirstOnly(CompletePlugins),
+		RunE:              func(_ *cobra.Command, args []string) error { return app.switchPlugin(*profile, args[0], want) },
 	}
 }
 
@@ -64,7 +65,7 @@ func (app *app) switchPlugin(profile, name string, want discover.State) error {
 	}
 	// The lists are not all that decides.
 	if now, _ := pluginNamed(discover.Find(h, c), p.Key); now != nil && now.State != want && now.State != discover.Deferred {
-		_, _ = fmt.Fprintln(app.stderr, "warning: it will not load:", report.Escape(now.Reason))
+		app.warn("it will not load: " + now.Reason)
 	}
 	_, err = fmt.Fprintln(app.stdout, report.Escape(text))
 	return written(err)

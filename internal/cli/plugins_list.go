@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"slices"
 
@@ -38,8 +37,9 @@ Exit codes: 0 whatever state the plugins are in, 2 the job could not be done.`,
 		Example: `  hermes-compat plugins list
   hermes-compat plugins list --enabled --json
   hermes-compat plugins list --no-load`,
-		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return app.listPlugins(&scan, *profile, flags) },
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(*cobra.Command, []string) error { return app.listPlugins(&scan, *profile, flags) },
 	}
 	scan.addEvidenceTo(cmd)
 	set := cmd.Flags()
@@ -115,9 +115,10 @@ trial load.
 ` + trialHelp + `
 
 Exit codes: 0 it was found, 1 it was not, 2 the job could not be done.`,
-		Example: `  hermes-compat plugins show calculator`,
-		Args:    cobra.ExactArgs(1),
-		RunE:    func(_ *cobra.Command, args []string) error { return app.showPlugin(&scan, *profile, args[0], flags) },
+		Example:           `  hermes-compat plugins show calculator`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: FirstOnly(CompletePlugins),
+		RunE:              func(_ *cobra.Command, args []string) error { return app.showPlugin(&scan, *profile, args[0], flags) },
 	}
 	scan.addEvidenceTo(cmd)
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, `print its object of "plugins list --json"`)
@@ -150,12 +151,4 @@ func (app *app) showPlugin(scan *scanFlags, profile, name string, flags listFlag
 		return written(report.IndentedJSON(app.stdout, c.row(d)))
 	}
 	return written(report.PluginText(app.stdout, c.row(d), nextFor(scan, d), scan.style(app.stdout)))
-}
-
-// written words the failure to print a report.
-func written(err error) error {
-	if err != nil {
-		return fmt.Errorf("writing the report: %w", err)
-	}
-	return nil
 }

@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 	"github.com/hermes-compat/hermes-compat/internal/validate"
 )
@@ -16,7 +13,7 @@ import (
 func newValidateCommand(app *app) *cobra.Command {
 	var (
 		flags               scanFlags
-		format              = formatFlag{report.Formats()[0]}
+		format              formatFlag
 		installDeps, asJSON bool
 	)
 	cmd := &cobra.Command{
@@ -33,7 +30,8 @@ desktop, language-pack, oauth and trusted-inbound checks.
 Exit codes: 0 passed, 1 a check failed, 2 the job could not be done.`,
 		Example: `  hermes-compat plugins validate my-plugin
   hermes-compat plugins validate --install-deps --json .`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: FirstOnly(completeFolders),
 		RunE: func(_ *cobra.Command, args []string) error {
 			v, err := app.validate(&flags, args[0], installDeps)
 			if err != nil {
@@ -48,7 +46,7 @@ Exit codes: 0 passed, 1 a check failed, 2 the job could not be done.`,
 				err = format.Write(app.stdout, v.Report, style)
 			}
 			if err == nil && !v.OK() {
-				return errProblems
+				return ErrProblems
 			}
 			return written(err)
 		},
@@ -57,7 +55,7 @@ Exit codes: 0 passed, 1 a check failed, 2 the job could not be done.`,
 	cmd.Flags().BoolVar(&flags.listUnchecked, "list-unchecked", false, "list the private names that the summary counts")
 	cmd.Flags().BoolVar(&installDeps, "install-deps", false, "load with the plugin's dependencies, installed by pip into a throw-away environment")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "the same as --format json")
-	cmd.Flags().Var(&format, "format", "print the report as `"+strings.Join(formatNames(), "|")+"`")
+	format.addTo(cmd)
 	cmd.MarkFlagsMutuallyExclusive("json", "format")
 	return cmd
 }
@@ -81,7 +79,7 @@ func (app *app) validate(flags *scanFlags, path string, installDeps bool) (*repo
 	result, err := validate.Plugin(ctx, path, validate.Options{
 		Launch: examiner.Host.Launch, Checkout: examiner.Checkout, Check: check, InstallDeps: installDeps,
 		NotInstalled: func(err error) {
-			_, _ = fmt.Fprintln(app.stderr, "warning: going on without the dependencies, which were not installed:", report.Escape(err.Error()))
+			app.warn("going on without the dependencies, which were not installed: " + err.Error())
 		},
 	})
 	if err != nil {
@@ -92,7 +90,7 @@ func (app *app) validate(flags *scanFlags, path string, installDeps bool) (*repo
 	for _, c := range result.Checks {
 		v.Checks = append(v.Checks, report.Check(c))
 	}
-	if slices.ContainsFunc(v.Findings, func(f finding.Finding) bool { return f.Fixable }) {
+	if slices.ContainsFunc(v.Findings, isFixable) {
 		v.Next = report.Step{Lead: fixLead, Command: flags.command("fix", []string{path})}
 	}
 	return v, nil

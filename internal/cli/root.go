@@ -1,15 +1,19 @@
 // Package cli is the command line: it parses arguments, calls the packages
 // that do the work, and turns their results into reports and exit codes.
 //
-// A command returns nil for exit code 0, errProblems for 1, and any other
+// A command returns nil for exit code 0, ErrProblems for 1, and any other
 // error for 2. Only the last kind is printed; commands never call os.Exit.
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -27,8 +31,8 @@ const (
 	exitFailed   = 2
 )
 
-// errProblems ends a command that did its job and has reported what is wrong.
-var errProblems = errors.New("problems were found")
+// ErrProblems ends a command that did its job and has reported what is wrong. It prints nothing.
+var ErrProblems = errors.New("problems were found")
 
 // app is what every command shares. Reports go to stdout; progress and
 // failures go to stderr. Text from users' files passes through report.Escape.
@@ -76,14 +80,13 @@ func (app *app) execute(root *cobra.Command, args []string) int {
 	root.SetErr(app.stderr)
 	root.SilenceErrors = true
 	root.SilenceUsage = true
-	root.SetFlagErrorFunc(usageError)
-	explainUsageErrors(root)
+	setUpUsage(root)
 
 	err := root.Execute()
 	switch {
 	case err == nil:
 		return exitOK
-	case errors.Is(err, errProblems):
+	case errors.Is(err, ErrProblems):
 		return exitProblems
 	}
 	var text strings.Builder
@@ -95,38 +98,21 @@ func (app *app) execute(root *cobra.Command, args []string) int {
 	return exitFailed
 }
 
-// explainUsageErrors makes wrong arguments point at the help, throughout a
-// command tree. A group such as "plugins" also fails without a known
-// subcommand: cobra would print help and exit 0, and a misspelt CI line would pass.
-func explainUsageErrors(cmd *cobra.Command) {
-	if !cmd.Runnable() {
-		cmd.Args = cobra.ArbitraryArgs
-		cmd.RunE = needSubcommand
-	} else if validate := cmd.Args; validate != nil {
-		cmd.Args = func(cmd *cobra.Command, args []string) error {
-			if err := validate(cmd, args); err != nil {
-				return usageError(cmd, err)
-			}
-			return nil
-		}
-	}
-	for _, sub := range cmd.Commands() {
-		explainUsageErrors(sub)
-	}
+// interruptible returns a context that a signal ends, so that trial loads and copies
+// of revisions are cleared away.
+func interruptible() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 }
 
-func needSubcommand(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return fmt.Errorf("name a command\n\n%s", cmd.UsageString())
+// written words the failure to print a report.
+func written(err error) error {
+	if err != nil {
+		return fmt.Errorf("writing the report: %w", err)
 	}
-	cmd.SuggestionsMinimumDistance = 2
-	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-		return usageError(cmd, fmt.Errorf("unknown command %q (did you mean %q?)", args[0], near[0]))
-	}
-	return usageError(cmd, fmt.Errorf("unknown command %q", args[0]))
+	return nil
 }
 
-// usageError adds the way to the command's help.
-func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nSee '%s --help'.", err, cmd.CommandPath()) //nolint:revive,staticcheck // a whole sentence, never wrapped again
+// warn prints a warning on stderr. Nowhere is left to report a failure to.
+func (app *app) warn(text string) {
+	_, _ = fmt.Fprintln(app.stderr, "warning:", report.Escape(text))
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/baseline"
@@ -24,6 +25,14 @@ func (f *checkFlags) options(args []string) (opts engine.Options, err error) {
 			return opts, err
 		}
 		args = []string{opts.Input.Name}
+	} else if f.given("stdin-filename") {
+		return opts, errors.New(`--stdin-filename names the source on standard input; give "-" as the path to read it`)
+	}
+	if f.noSettings {
+		f.settingsFlags = append(f.settingsFlags, "--no-settings")
+	}
+	if f.given("baseline") {
+		f.settingsFlags = append(f.settingsFlags, "--baseline", filepath.ToSlash(f.baselineFile))
 	}
 	var project settings.Settings
 	if !f.noSettings {

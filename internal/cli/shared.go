@@ -2,6 +2,7 @@ package cli
 
 import (
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,12 +13,13 @@ import (
 
 // This file is what the hermes command shares with hermes-compat.
 
-// ErrProblems ends a command with exit code 1 and prints nothing: the command has said what is wrong.
-var ErrProblems = errProblems
-
-// Plugins returns the "plugins" commands that both programs have.
-func Plugins(stdout, stderr io.Writer) *cobra.Command {
-	return newPluginsCommand(&app{stdout: stdout, stderr: stderr})
+// Plugins returns the "plugins" commands that both programs have, with examples that name program.
+func Plugins(program string, stdout, stderr io.Writer) *cobra.Command {
+	plugins := newPluginsCommand(&app{stdout: stdout, stderr: stderr})
+	for _, cmd := range append([]*cobra.Command{plugins}, plugins.Commands()...) {
+		cmd.Example = strings.ReplaceAll(cmd.Example, toolName+" ", program+" ")
+	}
+	return plugins
 }
 
 // PluginMoves returns the manifests that those commands use, given the values of --manifest.

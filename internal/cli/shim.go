@@ -39,6 +39,8 @@ type shimFlag string
 
 func (f *shimFlag) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar((*string)(f), "manifest", "", "the `NAME|FILE` of the manifest that the layer serves (required)")
+	completeFlag(cmd, "manifest", CompleteManifests)
+	cmd.ValidArgsFunction = completeFolders
 }
 
 // shimProject is what a shim command works on.

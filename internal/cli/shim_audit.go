@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -37,14 +33,12 @@ Exit codes: 0 every import is served, 1 one is not or could not be resolved,
 			if entry == "" {
 				return usageError(cmd, errors.New("name the updater's file with --entry FILE"))
 			}
-			// An interrupt must not leave the copies of revisions behind.
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			context.AfterFunc(ctx, stop) // a second one ends the process at once
-			result, err := audit(ctx, args[0], args[1], repo, entry)
+			var result *shimaudit.Result
+			err := compareVersions(args[0], args[1], repo, func(before, after *snapshot.Snapshot) (err error) {
+				result, err = shimaudit.Run(before.Dir, after.Dir, entry)
+				return err
+			})
 			switch {
-			case ctx.Err() != nil:
-				return errors.New("interrupted")
 			case err != nil:
 				return err
 			case asJSON:
@@ -56,29 +50,16 @@ Exit codes: 0 every import is served, 1 one is not or could not be resolved,
 				_, err = io.WriteString(app.stdout, auditText(result))
 			}
 			if err == nil && len(result.Findings) > 0 {
-				return errProblems
+				return ErrProblems
 			}
 			return err
 		},
 	}
 	cmd.Flags().StringVar(&entry, "entry", "", "the `FILE` that the program starts from, relative to OLD (required)")
-	cmd.Flags().StringVar(&repo, "repo", "", "read OLD and NEW as revisions of the git repository at `DIR`")
+	cmd.Flags().StringVar(&repo, "repo", "", repoUsage)
+	completeFlag(cmd, "repo", completeFolders)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
 	return cmd
-}
-
-func audit(ctx context.Context, oldSpec, newSpec, repo, entry string) (_ *shimaudit.Result, err error) {
-	before, err := snapshot.Open(ctx, oldSpec, repo)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, before.Close()) }()
-	after, err := snapshot.Open(ctx, newSpec, repo)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, after.Close()) }()
-	return shimaudit.Run(before.Dir, after.Dir, entry)
 }
 
 func auditText(result *shimaudit.Result) string {

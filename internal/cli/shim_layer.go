@@ -178,7 +178,7 @@ func (app *app) carryOut(project *shimProject, plan *shim.Plan, diff bool, lines
 		fmt.Fprintln(app.stderr, report.Escape(line))
 	}
 	if len(plan.Files) > 0 {
-		return errProblems
+		return ErrProblems
 	}
 	return nil
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/engine"
@@ -13,12 +11,13 @@ import (
 
 func newShimLintCommand(app *app) *cobra.Command {
 	var name shimFlag
-	flags := checkFlags{format: formatFlag{report.Formats()[0]}}
+	var flags checkFlags
 	cmd := &cobra.Command{
 		Use:   "lint --manifest NAME|FILE [DIR]",
 		Short: "Fail if the project's own code uses an old path",
 		Long: `Fail if the project's own code or tests use an old path outside the marked
 blocks. A test file with "compat" in its name may: it is there to test them.
+It reads no settings file and no baseline.
 
 Exit codes: 0 no use, 1 a use (with --strict, a warning too), 2 the check could
 not be done.`,
@@ -45,10 +44,8 @@ not be done.`,
 		},
 	}
 	name.addTo(cmd)
-	cmd.Flags().StringArrayVar(&flags.exclude, "exclude", nil, "skip what matches `PATTERN`, written as in .gitignore (repeatable)")
-	cmd.Flags().BoolVar(&flags.listUnchecked, "list-unchecked", false, "list the skipped paths that the summary counts")
-	cmd.Flags().Var(&flags.format, "format", "print the report as `"+strings.Join(formatNames(), "|")+"`")
-	cmd.Flags().BoolVar(&flags.strict, "strict", false, "exit 1 for a warning too")
+	flags.addScopeTo(cmd)
+	flags.addVerdictTo(cmd)
 	return cmd
 }
 

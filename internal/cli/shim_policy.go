@@ -46,7 +46,7 @@ Exit codes: 0 all four hold, 1 one does not, 2 the check could not be done.`,
 				_, err = io.WriteString(app.stdout, policyText(conditions))
 			}
 			if err == nil && !passed {
-				return errProblems
+				return ErrProblems
 			}
 			return err
 		},

@@ -55,5 +55,5 @@ func (app *app) fixInput(flags *checkFlags, input *engine.Input, rewrites []engi
 	if err := flags.finish(app.stderr, r); err != nil || !r.Fix.Preview || !changes {
 		return err
 	}
-	return errProblems
+	return ErrProblems
 }

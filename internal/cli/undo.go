@@ -57,7 +57,7 @@ func (app *app) undo(path string) error {
 		return errors.Join(err, writeErr)
 	}
 	if len(outcome.Failed) > 0 {
-		return errProblems
+		return ErrProblems
 	}
 	return nil
 }

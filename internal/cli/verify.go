@@ -153,11 +153,11 @@ func (app *app) refuseFix(flags *checkFlags, again []string, r *report.Report) e
 		// No patch is printed, and stdout is still reserved for one.
 		out, r.Fix.Preview = app.stderr, false
 	}
-	if err := flags.finish(out, r); err != nil && !errors.Is(err, errProblems) {
+	if err := flags.finish(out, r); err != nil && !errors.Is(err, ErrProblems) {
 		return err
 	}
 	if len(verdict.Errors) == 0 {
 		return fmt.Errorf("%s could not be verified, so nothing was written", report.Count(len(verdict.Unverified), "file"))
 	}
-	return errProblems
+	return ErrProblems
 }

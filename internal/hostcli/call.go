@@ -26,8 +26,9 @@ and their tool hooks apply.
 
 Exit codes: 0 the tool succeeded, 1 it failed, was blocked or its plugin did not
 load, 2 there is no such plugin or tool, or the arguments are no JSON object.`,
-		Example: `  hermes plugins call calculator calculate '{"expression": "6 * 7"}'`,
-		Args:    cobra.RangeArgs(2, 3),
+		Example:           `  hermes plugins call calculator calculate '{"expression": "6 * 7"}'`,
+		Args:              cobra.RangeArgs(2, 3),
+		ValidArgsFunction: cli.FirstOnly(cli.CompletePlugins),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			app.profile = cmd.Flag("profile").Value.String() // "plugins" has a flag of its own
 			return app.call(args[0], args[1], strings.Join(args[2:], ""))

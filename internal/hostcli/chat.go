@@ -3,11 +3,9 @@ package hostcli
 import (
 	"context"
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/hermes-compat/hermes-compat/internal/chat"
 	"github.com/hermes-compat/hermes-compat/internal/cli"
@@ -29,7 +27,8 @@ Exit codes: 0 answered, 1 stopped by a plugin or the turn limit, 2 the model is
 not configured or did not answer.`,
 		Example: `  hermes chat
   hermes chat -q "What is 6 times 7?"`,
-		Args: cobra.NoArgs,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("query") && strings.TrimSpace(query) == "" {
 				return errors.New("--query is empty; give a message, or leave the flag out to type some")
@@ -58,8 +57,7 @@ func (app *app) chat(query string) error {
 		return err
 	}
 	app.announce(in, oldPaths, app.console.Note)
-	file, isFile := app.stdin.(*os.File)
-	app.console.Interactive = query == "" && isFile && term.IsTerminal(int(file.Fd()))
+	app.console.Interactive = query == "" && app.atTerminal()
 
 	err = app.withPlugins(in, model, func(ctx context.Context, h *host.Host) error {
 		session := chat.Start(ctx, chat.Options{

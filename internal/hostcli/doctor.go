@@ -33,8 +33,11 @@ and does not contact the model. It refreshes .plugin-compat-report.json.
 
 Exit codes: 0 whatever it finds, as in Hermes, 2 the job could not be done. To
 fail a script on old paths, use "hermes plugins compat".`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return app.doctor(cmd.Context()) },
+		Example: `  hermes doctor
+  hermes -p work doctor`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return app.doctor(cmd.Context()) },
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/chat"
+	"github.com/hermes-compat/hermes-compat/internal/cli"
 	"github.com/hermes-compat/hermes-compat/internal/host"
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
 	"github.com/hermes-compat/hermes-compat/internal/suggest"
@@ -19,7 +20,7 @@ const highestExitCode = 255
 // runPluginCommand runs "hermes NAME ARG..." for a name that is none of ours. Only loading the plugins tells who has it.
 func (app *app) runPluginCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return fmt.Errorf("name a command\n\n%s", root.UsageString())
+		return cli.NoCommand(root)
 	}
 	name, words := args[0], app.takeProfile(args[1:])
 	in, err := app.findInstallation()

@@ -1,8 +1,6 @@
 package hostcli
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,12 +14,8 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/cli"
-	"github.com/hermes-compat/hermes-compat/internal/discover"
 	"github.com/hermes-compat/hermes-compat/internal/distribution"
-	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/home"
-	"github.com/hermes-compat/hermes-compat/internal/installed"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 )
 
@@ -43,9 +37,17 @@ func newProfileCommand(app *app) *cobra.Command {
 	update := r.command("update NAME", "Fetch a profile's source again and install it", r.update)
 	update.Flags().BoolVar(&r.forceConfig, "force-config", false, "replace config.yaml too")
 	update.Flags().BoolVarP(&r.yes, "yes", "y", false, "do not ask after the preview")
+	update.Example = "  hermes profile update research\n  hermes profile update research --force-config --yes"
+	info := r.command("info NAME", "Show the manifest of an installed profile", r.info)
+	info.Example = "  hermes profile info research"
+	update.ValidArgsFunction, info.ValidArgsFunction = cli.FirstOnly(cli.CompleteProfiles), cli.FirstOnly(cli.CompleteProfiles)
 
-	cmd := &cobra.Command{Use: "profile", Short: "Install, update and describe shared profiles"}
-	cmd.AddCommand(install, update, r.command("info NAME", "Show the manifest of an installed profile", r.info))
+	cmd := &cobra.Command{
+		Use:     "profile",
+		Short:   "Install, update and describe shared profiles",
+		Example: "  hermes profile install ./research-bot\n  hermes profile update research",
+	}
+	cmd.AddCommand(install, update, info)
 	return cmd
 }
 
@@ -204,108 +206,9 @@ func (r *profileRun) apply(ctx context.Context, plan *distribution.Plan, success
 	return nil
 }
 
-func (r *profileRun) preview(plan *distribution.Plan) {
-	m := plan.Manifest
-	r.say("\nDistribution: %s v%s", m.Name, m.Version)
-	r.sayIfSet("  %s", m.Description)
-	r.sayIfSet("  Author:   %s", m.Author)
-	r.sayIfSet("  Requires: Hermes %s", m.HermesRequires)
-	r.say("  Source:   %s\n  Target:   %s", distribution.Redact(m.Source), plan.Target.Dir)
-	if _, err := distribution.ReadManifest(plan.Target.Dir); plan.Exists && err != nil {
-		r.say("  ⚠ Profile exists but is NOT a distribution. The files below will replace its own.")
-	} else if plan.Exists {
-		r.say("  (profile exists — will overwrite distribution-owned files only)")
-	}
-	saved, _ := plan.Target.Env() // an unreadable .env sets nothing
-	var variables []string
-	for _, v := range m.Env {
-		status := "—"
-		if cmp.Or(os.Getenv(v.Name), saved[v.Name]) != "" {
-			status = "✓ set"
-		} else if v.Required {
-			status = "needs setting"
-		}
-		variables = append(variables, fmt.Sprintf("• %s (%s, %s)%s", v.Name, v.Need(), status, afterDash(v.Description)))
-	}
-	r.section("Env vars", variables)
-	r.section("Copied", plan.Copied)
-	r.section("Stripped", plan.Stripped)
-	r.section("Removed from the profile", plan.Removed)
-	r.section("Cron jobs (new ones arrive paused)", plan.Jobs)
-	plugins, err := checkShippedPlugins(plan)
-	if err != nil {
-		plugins = append(plugins, "not checked: "+err.Error())
-	}
-	r.section("Plugins (they run as you; checked only against the manifests of moved imports)", plugins)
-	r.section("Notes", plan.Notes)
-}
-
-// checkShippedPlugins returns the preview's lines on the plugins. It runs none of them.
-func checkShippedPlugins(plan *distribution.Plan) (lines []string, err error) {
-	staged := home.Home{Profile: plan.Target.Profile, Dir: plan.Staged(), Root: plan.Target.Root}
-	folders, err := os.ReadDir(staged.Plugins())
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	moves, err := cli.PluginMoves()
-	if err != nil {
-		return nil, err
-	}
-	for _, folder := range folders {
-		found := discover.InFolder(filepath.Join(staged.Plugins(), folder.Name()))
-		if len(found) == 0 && folder.IsDir() {
-			lines = append(lines, folder.Name()+": not checked, as Hermes finds no plugin in it")
-		}
-		for _, shipped := range found {
-			p, err := installed.CheckOne(shipped, staged, nil, engine.Options{Moves: moves})
-			if err != nil {
-				return lines, err
-			}
-			if p.Err != nil {
-				lines = append(lines, fmt.Sprintf("%s: its manifest cannot be read: %v", p.Key, p.Err))
-			} else if len(p.Findings) == 0 || p.Unchecked != "" {
-				lines = append(lines, p.Key+": "+cmp.Or(p.Unchecked, "no old imports"))
-			}
-			for _, f := range p.Findings {
-				what := f.Message
-				if f.Severity == finding.Error && f.Old != "" {
-					what = fmt.Sprintf("%s -> %s (%s)", f.Old, cmp.Or(f.New, "(removed)"), p.Loss(f))
-				}
-				lines = append(lines, fmt.Sprintf("%s: %s:%d: %s", p.Key, p.Within(f.File), f.Line, what))
-			}
-		}
-	}
-	return lines, nil
-}
-
-// agreed asks unless --yes was given. The end of input and an interrupt are a no.
+// agreed asks unless --yes was given.
 func (r *profileRun) agreed(ctx context.Context, question string) bool {
-	if r.yes {
-		return true
-	}
-	fmt.Fprintf(r.stdout, "\n%s [y/N] ", question)
-	answered := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(r.stdin).ReadString('\n')
-		answered <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answered:
-		return answer == "y" || answer == "yes"
-	case <-ctx.Done():
-		return false
-	}
-}
-
-func (r *profileRun) section(title string, lines []string) {
-	if len(lines) > 0 {
-		r.say("\n  %s:", title)
-	}
-	for _, line := range lines {
-		r.say("    %s", line)
-	}
+	return r.yes || r.ask(ctx, r.stdout, "\n"+question)
 }
 
 // say prints a line. Only the format can break it: the arguments stay text.

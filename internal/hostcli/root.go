@@ -43,16 +43,21 @@ Hermes Agent itself. A command that an enabled plugin registers runs as
 "hermes NAME ARG...".
 
 Exit codes: 0 success, 1 a plugin or tool has a problem, 2 the job could not be done.`,
-		Version: version.String(),
-		Args:    cobra.ArbitraryArgs,
-		RunE:    app.runPluginCommand,
+		Example: `  hermes plugins list
+  hermes plugins compat my-plugin
+  hermes -p work chat`,
+		Version:           version.String(),
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              app.runPluginCommand,
 	}
 	root.Flags().SetInterspersed(false) // what follows a plugin's command is its own
 	root.SetVersionTemplate("hermes {{.Version}} (the agent host of hermes-compat)\n")
 	// Below "plugins", its own flag of this name takes the value.
 	root.PersistentFlags().StringVarP(&app.profile, "profile", "p", "", "use the profile `NAME` instead of the active one")
+	_ = root.RegisterFlagCompletionFunc("profile", cli.CompleteProfiles) // fails only without the flag
 
-	plugins := cli.Plugins(app.stdout, app.stderr)
+	plugins := cli.Plugins(root.Name(), app.stdout, app.stderr)
 	plugins.Short = "List, check, enable and call plugins"
 	plugins.AddCommand(app.withManifestFlag(newCallCommand(app)))
 	root.AddCommand(

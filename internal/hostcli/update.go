@@ -1,7 +1,6 @@
 package hostcli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -9,17 +8,14 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/hermes-compat/hermes-compat/internal/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/cli"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
-	"github.com/hermes-compat/hermes-compat/internal/home"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 	"github.com/hermes-compat/hermes-compat/internal/update"
@@ -46,7 +42,8 @@ break, swaps the program, and rolls back if the new one does not start. It downl
 nothing, and never changes a plugin or a checkout of Hermes Agent.`,
 		Example: `  hermes update --from hermes_1.1.0_linux_amd64.tar.gz --check
   hermes update --from hermes_1.1.0_linux_amd64.tar.gz`,
-		Args: cobra.NoArgs,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// An interrupt must not skip the roll-back or the tidying.
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
@@ -131,16 +128,9 @@ func (u *updater) assess(ctx context.Context, release *update.Release) (risky bo
 		return false, err
 	}
 	u.moves = moves
-	root, err := home.Root()
+	homes, err := cli.AllHomes()
 	if err != nil {
 		return false, err
-	}
-	homes, err := home.Profiles(root)
-	if err != nil {
-		return false, err
-	}
-	if dir := home.FromEnv(); dir != "" && !slices.ContainsFunc(homes, func(h home.Home) bool { return home.Resolve(h.Dir) == home.Resolve(dir) }) {
-		homes = append(homes, home.Home{Profile: filepath.Base(dir), Dir: dir, Root: root})
 	}
 	hermes, _ := checkout.Find()
 	impacts, warnings, err := update.Assess(homes, hermes, moves)
@@ -195,21 +185,7 @@ func (u *updater) describe(impact update.Impact, verdict string, findings []find
 
 // agreed asks a user at a terminal. A script is not held up: it has --check to stop on.
 func (u *updater) agreed(ctx context.Context) bool {
-	if stdin, ok := u.stdin.(*os.File); u.yes || !ok || !term.IsTerminal(int(stdin.Fd())) {
-		return true
-	}
-	fmt.Fprint(u.stderr, "Update all the same? [y/N] ")
-	answered := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(u.stdin).ReadString('\n') // the end of input is a no
-		answered <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answered:
-		return answer == "y" || answer == "yes"
-	case <-ctx.Done():
-		return false
-	}
+	return u.yes || !u.atTerminal() || u.ask(ctx, u.stderr, "Update all the same?")
 }
 
 // passOnNotices runs after the swap, when this process is all that is left of the old release.

@@ -22,6 +22,7 @@ import (
 // withManifestFlag gives a command --manifest.
 func (app *app) withManifestFlag(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringArrayVar(&app.manifests, "manifest", nil, "take the moves from `NAME|FILE`; repeatable (default: HERMES_COMPAT_MANIFEST, else hermes)")
+	_ = cmd.RegisterFlagCompletionFunc("manifest", cli.CompleteManifests) // fails only without the flag
 	return cmd
 }
 

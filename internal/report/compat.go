@@ -46,10 +46,7 @@ func CompatJSON(w io.Writer, c *Compat) error {
 			object.Plugins[name] = hits
 		}
 	}
-	j := newJSONWriter(w, "  ")
-	j.value(object)
-	j.raw("\n")
-	return j.flush()
+	return IndentedJSON(w, object)
 }
 
 // compatHits has no columns, so two uses of a name on one line are one hit.

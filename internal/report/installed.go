@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"io"
 	"strings"
 
@@ -35,7 +34,10 @@ type InstalledPlugin struct {
 
 // InstalledText prints a block for each plugin, then the summary and the next steps.
 func InstalledText(w io.Writer, in *Installed, style Style) error {
-	p := printer{out: bufio.NewWriterSize(w, bufferSize), Style: style}
+	if style.Quiet {
+		return Text(w, in.Total, style)
+	}
+	p := newPrinter(w, style)
 	broken := 0
 	for i := range in.Plugins {
 		p.plugin(&in.Plugins[i], in.Total.Fix)
@@ -50,11 +52,7 @@ func InstalledText(w io.Writer, in *Installed, style Style) error {
 	for _, warning := range in.Warnings {
 		p.wrapped("", "  ", p.paint(yellow, "warning:")+" "+Escape(warning))
 	}
-	if style.ListUnchecked {
-		for _, s := range in.Total.Skipped {
-			p.line(p.paint(bold, Escape(s.Path)+":"), " ", p.paint(cyan, "skipped:"), " ", Escape(s.Reason))
-		}
-	}
+	p.skipped(in.Total.Skipped)
 	p.endBlock()
 	homes := strings.Join(in.Homes, ", ")
 	if len(in.Plugins) == 0 {
@@ -93,16 +91,5 @@ func (p *printer) plugin(plugin *InstalledPlugin, fix *Fix) {
 	for _, note := range plugin.Notes {
 		p.wrapped("  ", indent, p.paint(cyan, "note:")+" "+Escape(note))
 	}
-	for i := range plugin.Fixed {
-		p.rewritten("fixed", &plugin.Fixed[i])
-	}
-	for i := range plugin.Findings {
-		switch f := &plugin.Findings[i]; {
-		case f.Rule == finding.Unchecked && !p.ListUnchecked:
-		case f.Fixable && fix != nil && fix.Preview:
-			p.rewritten("in the patch", f)
-		default:
-			p.finding(f)
-		}
-	}
+	p.findings(plugin.Fixed, plugin.Findings, fix)
 }

@@ -42,6 +42,14 @@ func JSON(w io.Writer, r *Report, _ Style) error {
 	return j.flush()
 }
 
+// IndentedJSON prints a value as Hermes's plugins commands do, indented by two.
+func IndentedJSON(w io.Writer, value any) error {
+	j := newJSONWriter(w, "  ")
+	j.value(value)
+	j.raw("\n")
+	return j.flush()
+}
+
 // jsonArray prints a member one element at a time, so that memory stays flat.
 func jsonArray[T any](j *jsonWriter, key string, elements []T) {
 	j.raw(",\n \"" + key + "\": [")

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -51,17 +50,9 @@ type Plugin struct {
 
 const trialCaveat = "A trial load runs import and register only: that a plugin loads does not show that it works."
 
-// IndentedJSON prints a value as Hermes's plugins commands do, indented by two.
-func IndentedJSON(w io.Writer, value any) error {
-	j := newJSONWriter(w, "  ")
-	j.value(value)
-	j.raw("\n")
-	return j.flush()
-}
-
 // PluginsPlain prints the lines of Hermes's "plugins list --plain".
 func PluginsPlain(w io.Writer, plugins []Plugin) error {
-	p := printer{out: bufio.NewWriterSize(w, bufferSize)}
+	p := newPrinter(w, Style{})
 	for _, row := range plugins {
 		p.line(fmt.Sprintf("%-12s %-8s %-8s %s", row.Status, row.Source, Escape(row.Version), Escape(row.Name)))
 	}
@@ -70,7 +61,7 @@ func PluginsPlain(w io.Writer, plugins []Plugin) error {
 
 // PluginsText prints a table of plugins, and below it what is wrong with each.
 func PluginsText(w io.Writer, plugins []Plugin, next Step, style Style) error {
-	p := printer{out: bufio.NewWriterSize(w, bufferSize), Style: style}
+	p := newPrinter(w, style)
 	p.line(p.paint(bold, "Plugins"))
 	p.table(plugins)
 	var against []string
@@ -114,30 +105,20 @@ func (p *printer) table(plugins []Plugin) {
 		for _, width := range widths[:load] {
 			room -= width + 2
 		}
-		widths[description] = min(widths[description], max(widths[description]+room, narrowest))
+		if widths[description] += min(room, 0); room < 0 && widths[description] < narrowest {
+			widths[description] = 0 // "plugins show" has it
+		}
 	}
 	for _, row := range rows {
-		row[description] = shorten(row[description], widths[description])
+		row[description] = keepStart(row[description], widths[description])
 		var line strings.Builder
 		for i, cell := range row[:load] {
-			line.WriteString(cell + strings.Repeat(" ", widths[i]-displayWidth(cell)+2))
+			if widths[i] > 0 {
+				line.WriteString(cell + strings.Repeat(" ", widths[i]-displayWidth(cell)+2))
+			}
 		}
 		p.line(line.String(), p.paint(verdictColor(row[load]), row[load]))
 	}
-}
-
-// shorten cuts text to a number of columns.
-func shorten(text string, width int) string {
-	if displayWidth(text) <= width {
-		return text
-	}
-	used := 0
-	for i, r := range text {
-		if used += displayWidth(string(r)); used >= width {
-			return text[:i] + "…"
-		}
-	}
-	return text
 }
 
 func verdictColor(verdict string) color {
@@ -168,16 +149,9 @@ func (p *printer) diagnosis(row *Plugin) {
 	}
 }
 
-func (p *printer) step(next Step) {
-	if len(next.Command) > 0 {
-		p.sentence("Next: " + next.Lead)
-		p.line(indent, p.paint(bold, shellJoin(next.Command)))
-	}
-}
-
 // PluginText prints the lines of Hermes's "plugins show", and then the diagnosis.
 func PluginText(w io.Writer, row *Plugin, next Step, style Style) error {
-	p := printer{out: bufio.NewWriterSize(w, bufferSize), Style: style}
+	p := newPrinter(w, style)
 	title := row.Name
 	if row.Version != "" {
 		title += " v" + row.Version
@@ -207,47 +181,5 @@ func PluginText(w io.Writer, row *Plugin, next Step, style Style) error {
 		p.sentence(trialCaveat)
 	}
 	p.step(next)
-	return p.out.Flush()
-}
-
-// Doctor is the report of "plugins doctor".
-type Doctor struct {
-	Path     string   `json:"path"`
-	OK       bool     `json:"ok"`
-	Errors   []string `json:"errors"`
-	Warnings []string `json:"warnings"`
-	// Plugin is nil if the target is not one plugin.
-	Plugin *Plugin `json:"plugin"`
-	Next   Step    `json:"-"`
-}
-
-// DoctorText prints the lines of Hermes's "plugins doctor", and then the verdict.
-func DoctorText(w io.Writer, d *Doctor, style Style) error {
-	p := printer{out: bufio.NewWriterSize(w, bufferSize), Style: style}
-	row := cmp.Or(d.Plugin, &Plugin{})
-	p.line(p.paint(bold, "Plugin Doctor:"), " ", Escape(d.Path))
-	if row.Registered {
-		p.line("  manifest: ", Escape(row.Name+" "+cmp.Or(row.Version, "(no version)")), " (", row.Kind, ")")
-	}
-	for _, message := range d.Errors {
-		p.line("  ", p.paint(red, "ERROR:"), " ", Escape(message))
-	}
-	for _, message := range d.Warnings {
-		p.line("  ", p.paint(yellow, "WARN:"), " ", Escape(message))
-	}
-	if d.OK {
-		p.line("  ", p.paint(green, "OK:"), " runtime discovery, manifest parsing, import, and registration passed")
-	}
-	p.line(fmt.Sprintf("  registrations: %d tool(s), %d hook(s)", len(row.Tools), len(row.Hooks)))
-	if len(row.Others) > 0 {
-		p.line("  also registers: ", Escape(strings.Join(row.Others, ", ")))
-	}
-	if d.Plugin != nil {
-		p.line("  load: ", p.verdict(row))
-	}
-	if row.Registered {
-		p.sentence(trialCaveat)
-	}
-	p.step(d.Next)
 	return p.out.Flush()
 }

@@ -25,6 +25,8 @@ type Report struct {
 	Manifests []string
 	// GoOnly says that no Python was checked, so that no host has a bearing.
 	GoOnly bool
+	// Library says that the manifests for Python are about another project than Hermes.
+	Library bool
 	// Host is the tree that they were checked against too, or nil.
 	Host *Host
 	// Ignored and Baselined count the findings that comments and the baseline have set aside.
@@ -45,6 +47,8 @@ type Host struct {
 	// Version is empty if the tree does not say.
 	Version string `json:"version"`
 	Path    string `json:"path"`
+	// Unnamed says that Name only repeats the folder.
+	Unnamed bool `json:"-"`
 }
 
 // Rewrite is a file's content before and after its rewrites.

@@ -27,16 +27,7 @@ func (p *printer) summary(r *Report) {
 	p.sentence(setAsideSentence(r))
 	p.sentence(evidenceSentence(r))
 	p.sentence(uncheckedSentence(r, t, p.ListUnchecked))
-	if len(r.Next.Command) > 0 {
-		p.sentence("Next: " + r.Next.Lead)
-		p.line(indent, p.paint(bold, shellJoin(r.Next.Command))) // never wrapped, so that it can be copied
-	}
-}
-
-func (p *printer) sentence(text string) {
-	if text != "" {
-		p.wrapped("", "  ", Escape(text))
-	}
+	p.step(r.Next)
 }
 
 type tally struct {
@@ -107,11 +98,15 @@ func countsSentence(r *Report, t tally) string {
 // dropsOldSentence warns that a rewrite, made or on offer, works only on hosts from after the move.
 func dropsOldSentence(r *Report) string {
 	drops := func(f finding.Finding) bool { return f.Fixable && f.DropsOld }
+	older := "older Hermes"
+	if r.Library {
+		older = "older versions of the library"
+	}
 	switch {
 	case r.Fix != nil && !r.Fix.Preview && slices.ContainsFunc(r.Fix.Fixed, drops):
-		return "The fixed code no longer works on older Hermes. To serve both, run undo and then fix --keep-old."
+		return "The fixed code no longer works on " + older + ". To serve both, run undo and then fix --keep-old."
 	case slices.ContainsFunc(r.Findings, drops):
-		return "A plain fix drops support for older Hermes; fix --keep-old serves both."
+		return "A plain fix drops support for " + older + "; fix --keep-old serves both."
 	}
 	return ""
 }
@@ -143,7 +138,11 @@ func evidenceSentence(r *Report) string {
 		return text + ". A move that no manifest lists is not seen."
 	}
 	if r.Host != nil {
-		return text + ", and " + r.Host.Name + " in " + r.Host.Path + ". The verdicts hold for that tree."
+		name := r.Host.Name
+		if r.Host.Unnamed {
+			name = "the source"
+		}
+		return text + ", and " + name + " in " + r.Host.Path + ". The verdicts hold for that tree."
 	}
 	return text + ". No host tree was read, so a move that no manifest lists is not seen."
 }
@@ -157,6 +156,8 @@ func uncheckedSentence(r *Report, t tally, listed bool) string {
 		what := " of private Hermes names"
 		if r.Host != nil {
 			what = " of names that reading the host cannot confirm"
+		} else if r.Library {
+			what = " of the library's private names"
 		}
 		parts = append(parts, Count(t.unchecked, "use")+what)
 	}

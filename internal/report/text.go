@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"io"
 	"strconv"
 	"strings"
@@ -9,39 +8,20 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 )
 
-const (
-	indent     = "    "
-	bufferSize = 64 << 10
-)
-
 // Text prints one headline per finding, with its details indented below it,
 // and then a summary. A terminal also gets the line of source.
 func Text(w io.Writer, r *Report, style Style) error {
-	p := printer{out: bufio.NewWriterSize(w, bufferSize), Style: style}
+	p := newPrinter(w, style)
 	if style.Quiet {
 		p.headlines(r)
 		return p.out.Flush()
 	}
+	var fixed []finding.Finding
 	if r.Fix != nil {
-		for i := range r.Fix.Fixed {
-			p.rewritten("fixed", &r.Fix.Fixed[i])
-		}
+		fixed = r.Fix.Fixed
 	}
-	for i := range r.Findings {
-		switch f := &r.Findings[i]; {
-		case f.Rule == finding.Unchecked && !style.ListUnchecked:
-			// Counted in the summary, so that it does not drown the errors.
-		case f.Fixable && r.Fix != nil && r.Fix.Preview:
-			p.rewritten("in the patch", f)
-		default:
-			p.finding(f)
-		}
-	}
-	if style.ListUnchecked {
-		for _, s := range r.Skipped {
-			p.line(p.paint(bold, Escape(s.Path)+":"), " ", p.paint(cyan, "skipped:"), " ", Escape(s.Reason))
-		}
-	}
+	p.findings(fixed, r.Findings, r.Fix)
+	p.skipped(r.Skipped)
 	if r.Fix != nil && r.Fix.Verification != nil {
 		p.verification(r.Fix.Verification)
 	}
@@ -49,28 +29,29 @@ func Text(w io.Writer, r *Report, style Style) error {
 	return p.out.Flush()
 }
 
-// printer writes lines. Its buffer keeps the first write error until Flush.
-type printer struct {
-	Style
-	out *bufio.Writer
-	// inBlock says that a line was printed since the last blank one.
-	inBlock bool
-}
-
-// line prints parts that are escaped already.
-func (p *printer) line(parts ...string) {
-	for _, part := range parts {
-		_, _ = p.out.WriteString(part)
+// findings prints what a fix has rewritten, and then what is left. fix may be nil.
+func (p *printer) findings(fixed, left []finding.Finding, fix *Fix) {
+	for i := range fixed {
+		p.rewritten("fixed", &fixed[i])
 	}
-	_ = p.out.WriteByte('\n')
-	p.inBlock = true
+	for i := range left {
+		switch f := &left[i]; {
+		case f.Rule == finding.Unchecked && !p.ListUnchecked:
+			// Counted in the summary, so that it does not drown the errors.
+		case f.Fixable && fix != nil && fix.Preview:
+			p.rewritten("in the patch", f)
+		default:
+			p.finding(f)
+		}
+	}
 }
 
-// endBlock prints a blank line, but never a leading or a second one.
-func (p *printer) endBlock() {
-	if p.inBlock {
-		p.line()
-		p.inBlock = false
+// skipped lists what was left out, if that was asked for.
+func (p *printer) skipped(paths []Skipped) {
+	if p.ListUnchecked {
+		for _, s := range paths {
+			p.line(p.paint(bold, Escape(s.Path)+":"), " ", p.paint(cyan, "skipped:"), " ", Escape(s.Reason))
+		}
 	}
 }
 
@@ -78,7 +59,7 @@ func (p *printer) finding(f *finding.Finding) {
 	if p.Interactive() {
 		p.endBlock()
 	}
-	p.headline(f)
+	p.wrapped("", "  ", p.headline(f))
 	if p.Interactive() {
 		p.source(f)
 	}
@@ -90,19 +71,19 @@ func (p *printer) finding(f *finding.Finding) {
 	}
 }
 
-func (p *printer) headline(f *finding.Finding) {
+func (p *printer) headline(f *finding.Finding) string {
 	label := ""
 	if f.Severity != finding.Error {
 		label = p.paint(severityColor(f.Severity), string(f.Severity)+":") + " "
 	}
-	p.line(p.position(f), " ", label, p.subject(f))
+	return p.position(f) + " " + label + p.subject(f)
 }
 
 // headlines prints one line for each error and warning, and why a verification failed.
 func (p *printer) headlines(r *Report) {
 	for i := range r.Findings {
 		if f := &r.Findings[i]; f.Severity != finding.Note {
-			p.headline(f)
+			p.line(p.headline(f))
 		}
 	}
 	if r.Fix != nil && r.Fix.Verification != nil && !r.Fix.Verification.Passed() {
@@ -127,7 +108,7 @@ func beyondHeadline(f *finding.Finding) string {
 // rewritten prints a finding that is dealt with. Its advice still holds: it
 // names, for one, the test stubs that the rewrite disconnects.
 func (p *printer) rewritten(label string, f *finding.Finding) {
-	p.line(p.position(f), " ", p.paint(green, label+":"), " ", p.subject(f))
+	p.wrapped("", "  ", p.position(f)+" "+p.paint(green, label+":")+" "+p.subject(f))
 	p.detail("advice: ", f.Advice)
 }
 
@@ -155,25 +136,6 @@ func (p *printer) detail(label, text string) {
 	if text != "" {
 		p.wrapped(indent, indent, label+Escape(text))
 	}
-}
-
-// wrapped prints escaped text after a prefix. On a terminal it breaks the text
-// between words, and starts each further line with hang.
-func (p *printer) wrapped(prefix, hang, text string) {
-	if !p.Interactive() {
-		p.line(prefix, text)
-		return
-	}
-	start, end, used := 0, 0, len(prefix)
-	for word := range strings.SplitAfterSeq(text, " ") {
-		if end > start && used+displayWidth(strings.TrimSuffix(word, " ")) > p.Width {
-			p.line(prefix, strings.TrimRight(text[start:end], " "))
-			prefix, start, used = hang, end, len(hang)
-		}
-		end += len(word)
-		used += displayWidth(word)
-	}
-	p.line(prefix, text[start:])
 }
 
 func severityColor(s finding.Severity) color {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"slices"
@@ -50,16 +49,16 @@ func (v *Validation) warnings() []string {
 
 // ValidationText prints Hermes's lines, and before the verdict the errors in the source and what was not checked.
 func ValidationText(w io.Writer, v *Validation, style Style) error {
-	p := printer{out: bufio.NewWriterSize(w, bufferSize), Style: style}
+	p := newPrinter(w, style)
 	for _, c := range v.Checks {
 		mark := p.paint(green, "✓")
 		if !c.OK {
 			mark = p.paint(red, "✗")
 		}
-		p.line(mark, " ", c.Name, " — ", Escape(c.Detail))
+		p.wrapped("", "  ", mark+" "+c.Name+" — "+Escape(c.Detail))
 	}
 	for _, warning := range v.warnings() {
-		p.line(p.paint(yellow, "⚠"), " ", Escape(warning))
+		p.wrapped("", "  ", p.paint(yellow, "⚠")+" "+Escape(warning))
 	}
 	p.endBlock()
 	for i := range v.Findings {

@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-compat/hermes-compat/internal/baseline"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/report"
+)
+
+// scanFlags are the flags of every command that scans source.
+type scanFlags struct {
+	manifests     manifestFlag
+	host          hostFlag
+	exclude       []string
+	listUnchecked bool
+	quiet         bool
+	// settingsFlags are --baseline and --no-settings, if given: a suggested command must repeat them.
+	settingsFlags []string
+	// modeFlag is --keep-old or --drop-old, if given: a suggested fix must repeat it.
+	modeFlag string
+}
+
+// addEvidenceTo adds only the flags that say what to check against.
+func (f *scanFlags) addEvidenceTo(cmd *cobra.Command) {
+	f.manifests.addTo(cmd)
+	f.host = autoHost
+	cmd.Flags().Var(&f.host, "host", "check against the Hermes in `DIR`; auto finds the installed one, none goes by the manifests alone")
+	completeFlag(cmd, "host", completeHosts)
+}
+
+func (f *scanFlags) addTo(cmd *cobra.Command) {
+	f.addEvidenceTo(cmd)
+	f.addScopeTo(cmd)
+}
+
+// addScopeTo adds only the flags that say how much to read and to print.
+func (f *scanFlags) addScopeTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "skip what matches `PATTERN`, written as in .gitignore (repeatable)")
+	flags.BoolVar(&f.listUnchecked, "list-unchecked", false, "list the private names and skipped paths that the summary counts")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print one line per error or warning, and nothing else")
+}
+
+// command returns the words that run verb with the same scope, for a suggestion.
+func (f *scanFlags) command(verb string, paths []string) []string {
+	words := []string{toolName, verb}
+	if verb == "fix" && f.modeFlag != "" {
+		words = append(words, f.modeFlag)
+	}
+	for _, m := range f.manifests {
+		words = append(words, "--manifest", filepath.ToSlash(m))
+	}
+	if f.host != autoHost {
+		words = append(words, "--host", filepath.ToSlash(string(f.host)))
+	}
+	words = append(words, f.settingsFlags...)
+	for _, pattern := range f.exclude {
+		words = append(words, "--exclude", pattern)
+	}
+	for _, path := range paths {
+		words = append(words, pathArgument(path))
+	}
+	return words
+}
+
+// style returns how to print a report on w.
+func (f *scanFlags) style(w io.Writer) report.Style {
+	return report.Style{Terminal: report.DetectTerminal(w), ListUnchecked: f.listUnchecked, Quiet: f.quiet}
+}
+
+// formatFlag is the value of --format.
+type formatFlag struct{ report.Format }
+
+func (f *formatFlag) addTo(cmd *cobra.Command) {
+	f.Format = report.Formats()[0]
+	cmd.Flags().Var(f, "format", "print the report as `FORMAT`: "+strings.Join(formatNames(), ", "))
+	completeFlag(cmd, "format", completeWords(formatNames()...))
+}
+
+func (f *formatFlag) String() string { return f.Name }
+func (f *formatFlag) Type() string   { return "string" }
+
+func (f *formatFlag) Set(name string) error {
+	i := slices.Index(formatNames(), name)
+	if i < 0 {
+		return fmt.Errorf("use one of %s", strings.Join(formatNames(), ", "))
+	}
+	f.Format = report.Formats()[i]
+	return nil
+}
+
+func formatNames() []string {
+	var names []string
+	for _, format := range report.Formats() {
+		names = append(names, format.Name)
+	}
+	return names
+}
+
+// checkFlags are the flags that check and fix share.
+type checkFlags struct {
+	scanFlags
+	format formatFlag
+	strict bool
+
+	noSettings    bool
+	baselineFile  string
+	writeBaseline bool
+	stdinName     string
+	// given reports whether a flag is on the command line, and stdin returns the command's input.
+	given func(flag string) bool
+	stdin func() io.Reader
+
+	// settingsFile and baseline are set by options.
+	settingsFile string
+	baseline     *baseline.Baseline
+}
+
+func (f *checkFlags) addTo(cmd *cobra.Command) {
+	f.scanFlags.addTo(cmd)
+	f.addVerdictTo(cmd)
+	cmd.Flags().BoolVar(&f.noSettings, "no-settings", false, "do not read .hermes-compat.yaml or pyproject.toml")
+	cmd.Flags().StringVar(&f.baselineFile, "baseline", "", "report only the findings that are not in this `FILE`")
+	cmd.Flags().StringVar(&f.stdinName, "stdin-filename", "", "the `NAME` of the source that the path \"-\" reads from standard input")
+	f.given, f.stdin = cmd.Flags().Changed, cmd.InOrStdin
+}
+
+// addVerdictTo adds only the flags that say how to report, and when to fail.
+func (f *checkFlags) addVerdictTo(cmd *cobra.Command) {
+	f.format.addTo(cmd)
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 1 for a warning too")
+}
+
+// finish prints a report on w, and returns ErrProblems if it fails the run.
+func (f *checkFlags) finish(w io.Writer, r *report.Report) error {
+	f.applySettings(r)
+	if err := f.format.Write(w, r, f.style(w)); err != nil {
+		return written(err)
+	}
+	if hasErrors(r.Findings) || f.strict && finding.Count(r.Findings, finding.Warning) > 0 {
+		return ErrProblems
+	}
+	return nil
+}
