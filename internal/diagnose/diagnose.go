@@ -105,7 +105,7 @@ func (e *Examiner) One(ctx context.Context, p *discover.Plugin, depth Depth) (*D
 		closed := slices.IndexFunc(d.hits, func(h window.Hit) bool { return h.State == window.Closed })
 		d.Verdict, d.Reason, d.Cause = Failed, d.hits.Skip(), &d.hits[closed].Finding
 	case depth == Load:
-		d.Trial = e.trial(ctx, p)
+		d.Trial = e.trial(ctx, p, nil)
 		d.Trial.Warnings = append(d.Trial.Warnings, e.window().Remarks(d.hits)...)
 		d.judge(loss)
 	}
@@ -146,11 +146,11 @@ func (e *Examiner) window() window.Window {
 	return window.Window{Evidence: e.Check, Today: e.Today, Allow: e.Host.Config != nil && e.Host.Config.AllowDeprecatedImports}
 }
 
-func (e *Examiner) trial(ctx context.Context, p *discover.Plugin) protocol.Loaded {
+func (e *Examiner) trial(ctx context.Context, p *discover.Plugin, overlay host.Overlay) protocol.Loaded {
 	if e.Checkout == nil && (p.Package != nil || p.Source == discover.Bundled) {
 		return protocol.Loaded{Failure: &protocol.Failure{Stage: "start", Message: "only the Hermes that it is installed in can load it; use --host auto"}}
 	}
-	return host.Trial(ctx, e.Host, p).Loaded
+	return host.Trial(ctx, e.Host, p, overlay).Loaded
 }
 
 // judge gives the verdict on a trial. loss is the cost of the gravest finding.

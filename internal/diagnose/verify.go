@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +12,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/home"
-	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/host"
 )
 
 // Comparison is what rewrites do to the load of a plugin.
@@ -98,28 +96,11 @@ func lostRegistrations(before, after *Diagnosis) []string {
 
 // tryWith gives a trial load to a copy of p that has the rewrites.
 func (e *Examiner) tryWith(ctx context.Context, p *discover.Plugin, rewrites []engine.Rewrite) (*Diagnosis, error) {
-	scratch, err := os.MkdirTemp("", "hermes-verify-")
-	if err != nil {
-		return nil, err
+	overlay := host.Overlay{} // never nil, so that both sides of a comparison are copies
+	for _, rw := range rewrites {
+		overlay[rw.Path] = rw.After
 	}
-	defer os.RemoveAll(scratch)
-	copied, err := draft(p, home.Resolve(scratch), rewrites)
-	if err != nil {
-		return nil, fmt.Errorf("the plugin could not be copied: %w", err)
-	}
-	examiner := *e
-	if p.Package != nil {
-		// An installed package is imported by name, so the copy must come first on the path.
-		examiner.Host.Launch = func(ctx context.Context, p *discover.Plugin) (*exec.Cmd, *protocol.Failure) {
-			cmd, failure := e.Host.Launch(ctx, p)
-			if failure == nil {
-				path := append([]string{scratch}, filepath.SplitList(os.Getenv("PYTHONPATH"))...)
-				cmd.Env = append(cmd.Environ(), "PYTHONPATH="+strings.Join(path, string(filepath.ListSeparator)))
-			}
-			return cmd, failure
-		}
-	}
-	d := &Diagnosis{Plugin: p, Trial: examiner.trial(ctx, copied)}
+	d := &Diagnosis{Plugin: p, Trial: e.trial(ctx, p, overlay)}
 	d.judge("")
 	if failure := d.Trial.Failure; failure != nil && neverRan(failure) {
 		return nil, fmt.Errorf("the plugin could not be tried: %s", failure.Message)

@@ -36,6 +36,7 @@ type Options struct {
 }
 
 // Plugin is a plugin that the host has tried to load. If that failed, it has a Failure and no registrations.
+// Its Warnings are those of the load; the manifest's are in Plugin.Warnings.
 type Plugin struct {
 	*discover.Plugin
 	protocol.Loaded
@@ -104,7 +105,7 @@ func (h *Host) load(ctx context.Context, found *discover.Plugin, dir string) *Pl
 	}
 	if p.Failure != nil {
 		// What it registered before failing is undone.
-		p.Loaded = protocol.Loaded{Failure: p.Failure, Against: p.Against, Inconclusive: p.Inconclusive, Blocked: p.Blocked, Warnings: p.Loaded.Warnings}
+		p.Loaded = protocol.Loaded{Failure: p.Failure, Against: p.Against, Inconclusive: p.Inconclusive, Blocked: p.Blocked, Warnings: p.Warnings}
 		if p.process != nil {
 			p.process.stop(false)
 		}

@@ -192,7 +192,7 @@ func TestHungHookBlocksItsToolAndThenRests(t *testing.T) {
 func TestTrialLeavesTheHomeAlone(t *testing.T) {
 	t.Parallel()
 	r := prepare(t, "vandal")
-	p := host.Trial(t.Context(), r.opts, r.plugin("vandal"))
+	p := host.Trial(t.Context(), r.opts, r.plugin("vandal"), nil)
 	if p.Failure != nil || len(p.Tools) != 1 {
 		t.Fatalf("failure %+v, tools %v", p.Failure, p.Tools)
 	}
@@ -210,7 +210,25 @@ func TestTrialKeepsTheCodeThatPluginsShare(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(r.opts.Home.Plugins(), "shared_utils.py"), []byte("NAME = 'shared'\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if p := host.Trial(t.Context(), r.opts, r.plugin("sharer")); p.Failure != nil {
+	if p := host.Trial(t.Context(), r.opts, r.plugin("sharer"), nil); p.Failure != nil {
 		t.Fatalf("it failed: %+v", p.Failure)
+	}
+}
+
+func TestTrialLoadsTheOverlay(t *testing.T) {
+	t.Parallel()
+	r := prepare(t, "sharer")
+	shared := filepath.Join(r.opts.Home.Plugins(), "shared_utils.py")
+	if err := os.WriteFile(shared, []byte("raise OSError('the original')\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	overlay := host.Overlay{home.Resolve(shared): []byte("NAME = 'shared'\n")}
+	if p := host.Trial(t.Context(), r.opts, r.plugin("sharer"), overlay); p.Failure != nil {
+		t.Errorf("it failed: %+v", p.Failure)
+	}
+	// A trial that left out a rewrite would vouch for code that it never saw.
+	overlay[filepath.Join(t.TempDir(), "elsewhere.py")] = nil
+	if p := host.Trial(t.Context(), r.opts, r.plugin("sharer"), overlay); p.Failure == nil || !strings.Contains(p.Failure.Message, "not copied") {
+		t.Errorf("failure %+v, want one for the file that is not copied", p.Failure)
 	}
 }

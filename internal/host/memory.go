@@ -31,7 +31,7 @@ func (h *Host) addMemory(p *Plugin) {
 	switch {
 	case p.Memory == nil:
 	case h.memory != nil:
-		p.Loaded.Warnings = append(p.Loaded.Warnings, fmt.Sprintf("its memory provider is refused: %s has one already", h.memory.plugin.Key))
+		p.Warnings = append(p.Warnings, fmt.Sprintf("its memory provider is refused: %s has one already", h.memory.plugin.Key))
 	default:
 		h.memory = &Memory{host: h, plugin: p, synced: make(chan struct{})}
 		close(h.memory.synced)

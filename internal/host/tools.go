@@ -41,7 +41,7 @@ type check struct {
 // addTool registers a tool unless its name is taken. The caller holds h.mu.
 func (h *Host) addTool(p *Plugin, t protocol.Tool, leading ...any) {
 	if other, taken := h.tools[t.Name]; taken && other.plugin != p && !t.Override {
-		p.Loaded.Warnings = append(p.Loaded.Warnings, fmt.Sprintf("the tool %q is refused: %s has one of that name", t.Name, other.plugin.Key))
+		p.Warnings = append(p.Warnings, fmt.Sprintf("the tool %q is refused: %s has one of that name", t.Name, other.plugin.Key))
 		return
 	}
 	h.tools[t.Name] = &tool{Tool: t, plugin: p, leading: leading}

@@ -47,7 +47,7 @@ func (v *validation) probe(ctx context.Context, requirements []string) (loaded p
 			opts.Launch = launch
 		}
 	}
-	loaded = host.Trial(ctx, opts, v.plugin).Loaded
+	loaded = host.Trial(ctx, opts, v.plugin, nil).Loaded
 	v.remarks(loaded)
 	if f := loaded.Failure; f != nil {
 		v.fail(v.placeOr(f.File, f.Line), "%s", failureText(f))
