@@ -55,6 +55,9 @@ func (h *Host) serve(ctx context.Context, p *Plugin, method string, pair protoco
 		}), nil
 	case protocol.MethodInject:
 		return h.inject(pair)
+	case protocol.MethodWarn:
+		h.warn(p, "%s", pair.Key)
+		return nil, nil
 	}
 	return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: fmt.Sprintf("this host has no method %q", method)}
 }

@@ -23,6 +23,7 @@ const (
 	MethodDispatch  = "tool.dispatch"  // Pair of a tool's name and its arguments -> its result, a string
 	MethodHasPlugin = "plugin.has"     // Pair with a plugin's key -> bool
 	MethodInject    = "message.inject" // Pair of a role and a text -> bool
+	MethodWarn      = "user.warn"      // Pair with a text as its key -> null
 	MethodComplete  = "llm.complete"   // Completion -> Completed
 )
 

@@ -7,9 +7,13 @@ made when a plugin asks for them.
 from __future__ import annotations
 
 import sys
+from _contextvars import ContextVar
 
 inconclusive: list[str] = []
 """The dotted names of the placeholders that were relied on, each once, in order."""
+
+in_call: ContextVar[list[str]] = ContextVar("in_call")
+"""Where the runner sets it, the same for one callback: its thread and its coroutines."""
 
 platforms: set[str] = set()
 """The names given to ctx.register_platform, which gateway.config.Platform then accepts."""
@@ -25,5 +29,6 @@ def install(table_path: str) -> None:
 
 def relied_on(name: str) -> None:
     """Record that the plugin got a made-up answer where Hermes's name would have given a real one."""
-    if name not in inconclusive:
-        inconclusive.append(name)
+    for names in (inconclusive, in_call.get([])):
+        if name not in names:
+            names.append(name)

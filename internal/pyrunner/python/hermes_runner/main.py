@@ -26,6 +26,7 @@ class Server:
         self.connection = wire.Connection()
         self.registry: Registry | None = None
         self.loads: SimpleQueue[dict[str, Any]] = SimpleQueue()
+        self.warned_of: set[str] = set()
 
     def run(self) -> NoReturn:
         """Load on the main thread, as Hermes does: only there can a plugin set signal handlers."""
@@ -90,7 +91,23 @@ class Server:
         callback = self.registry and self.registry.callbacks.get(request["id"])
         if not callback:
             raise LookupError(f"there is no callback {request['id']}")
-        return callback(request.get("args") or [], request.get("kwargs") or {})
+        args, kwargs = request.get("args") or [], request.get("kwargs") or {}
+        if self.against != "stand-in":
+            return callback(args, kwargs)
+        used: list[str] = []
+        sys.modules["hermes_standin"].in_call.set(used)  # each call has a thread of its own
+        try:
+            result = callback(args, kwargs)
+            if used:
+                wire.encode(result)  # it may hold a placeholder
+        except Exception as error:
+            if not used:
+                raise
+            raise RuntimeError(f"{made_up(used)} ({wire.describe(error)})") from error
+        if new := [name for name in used if name not in self.warned_of]:
+            self.warned_of.update(new)
+            self.connection.ask("user.warn", {"key": f"its result may be wrong: {made_up(new)}"})
+        return result
 
     def shutdown(self, _: object) -> None:
         import atexit
@@ -98,6 +115,14 @@ class Server:
         if self.registry:
             self.registry.unload()
         atexit._run_exitfuncs()  # leave() skips them
+
+
+def made_up(names: list[str]) -> str:
+    """Say that a callback relied on placeholders, and what to do."""
+    return (
+        f"it used {', '.join(names)}, for which the stand-in has only a placeholder; "
+        "set HERMES_INSTALL_DIR to a Hermes checkout to run the real code"
+    )
 
 
 def leave() -> NoReturn:
