@@ -114,7 +114,7 @@ func (m *Manifest) read() error {
 		requires_env requires_plugins requires_hermes requires_auth provides_tools provides_hooks provides_middleware
 		provides_locales hooks capabilities emits listens python_dependencies pip_dependencies python_runtime
 		config_schema config_keys oauth label optional_env platforms external_dependencies provides_browser_providers
-		provides_web_providers hermes depends`)...)
+		provides_web_providers provides_tts provides_skills hermes depends`)...)
 	if _, ok := m.Fields["hermes_requires"]; ok { // the word order of distribution.yaml
 		f.Warnf("hermes_requires", `is not a known key and is ignored (did you mean "requires_hermes"?)`)
 	}

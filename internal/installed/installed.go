@@ -130,7 +130,7 @@ func (p *Plugin) check(opts engine.Options, c *checkout.Checkout) error {
 		p.Unchecked = "its Go code was not checked, as no manifest for Go was named with --manifest or HERMES_COMPAT_MANIFEST"
 	}
 	if !p.Portable && (p.Package != nil || inGo && p.Unchecked == "" || holdsPython(p.Dir)) {
-		result, err := engine.Check(opts)
+		result, err := p.checkSource(opts)
 		if err != nil && !errors.Is(err, engine.ErrNothingToCheck) {
 			return err
 		} else if err != nil {
@@ -149,11 +149,8 @@ func (p *Plugin) check(opts engine.Options, c *checkout.Checkout) error {
 
 // fail records an error about a whole file or folder.
 func (p *Plugin) fail(path, message, advice string) {
-	if rel, err := filepath.Rel(p.cwd, path); err == nil {
-		path = rel
-	}
 	p.Findings = append(p.Findings, finding.Finding{
-		File: filepath.ToSlash(path), Line: 1, Column: 1, Rule: finding.Unparsed, Severity: finding.Error,
+		File: p.name(path), Line: 1, Column: 1, Rule: finding.Unparsed, Severity: finding.Error,
 		Effect: finding.Load, Message: message, Advice: advice,
 	})
 }
@@ -167,6 +164,14 @@ func holdsPython(dir string) (found bool) {
 		return nil
 	})
 	return found
+}
+
+// name returns what a finding calls the file at an absolute path.
+func (p *Plugin) name(path string) string {
+	if rel, err := filepath.Rel(p.cwd, path); err == nil {
+		path = rel
+	}
+	return filepath.ToSlash(path)
 }
 
 // path returns the real path of a file that a finding names.

@@ -1,0 +1,69 @@
+package installed
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/engine"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/ignore"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
+)
+
+// checkSource is engine.Check, but keeps the errors that ignore comments cover: a comment
+// quiets its author's linter, and the import fails on the host all the same. Only a repair,
+// which must leave those lines alone, goes by the comments.
+func (p *Plugin) checkSource(opts engine.Options) (*engine.Result, error) {
+	var paths []string
+	opts.Omit = func(path string) bool {
+		paths = append(paths, path)
+		return false
+	}
+	result, err := engine.Check(opts)
+	if err != nil || result.Ignored == 0 || opts.Rewrites {
+		return result, err
+	}
+	opts.Omit = nil
+	for _, path := range paths {
+		src, err := walk.Read(path, nil, python.MaxFileSize)
+		if err != nil || !ignore.MayHold(src) {
+			continue // the check has reported a file that cannot be read
+		}
+		covered, err := coveredErrors(opts, p.name(path), src)
+		if err != nil {
+			return nil, err
+		}
+		result.Findings, result.Ignored = append(result.Findings, covered...), max(result.Ignored-len(covered), 0)
+	}
+	return result, nil
+}
+
+// coveredErrors returns the errors that a file has only once its ignore comments are disarmed.
+func coveredErrors(opts engine.Options, name string, src []byte) ([]finding.Finding, error) {
+	const armed, disarmed = "hermes-compat:", "hermes-compat;" // of one length, so that no column moves
+	opts.Input = &engine.Input{Name: name, Text: src}
+	with, err := engine.Check(opts)
+	if err != nil {
+		return nil, err
+	}
+	opts.Input = &engine.Input{Name: name, Text: bytes.ReplaceAll(src, []byte(armed), []byte(disarmed))}
+	without, err := engine.Check(opts)
+	if err != nil {
+		return nil, err
+	}
+	covered := slices.DeleteFunc(without.Findings, func(f finding.Finding) bool {
+		return f.Severity != finding.Error || slices.ContainsFunc(with.Findings, func(g finding.Finding) bool {
+			return g.Line == f.Line && g.Column == f.Column && g.Rule == f.Rule
+		})
+	})
+	for i := range covered {
+		f := &covered[i]
+		f.Source = strings.ReplaceAll(f.Source, disarmed, armed)
+		if f.Fixable {
+			f.Fixable, f.Reason, f.Advice = false, ignore.Reason, "remove the comment, then run fix"
+		}
+	}
+	return covered, nil
+}
