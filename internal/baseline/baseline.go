@@ -4,7 +4,6 @@
 package baseline
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -18,6 +17,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/textfile"
 )
 
 const formatVersion = 1
@@ -55,7 +55,7 @@ func Open(path string, mayBeNew bool) (*Baseline, error) {
 		return nil, err
 	}
 	b := &Baseline{path: filepath.Join(resolved(filepath.Dir(abs)), filepath.Base(abs))}
-	text, err := os.ReadFile(abs)
+	data, err := os.ReadFile(abs)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && mayBeNew:
 		return b, nil
@@ -64,9 +64,21 @@ func Open(path string, mayBeNew bool) (*Baseline, error) {
 	case err != nil:
 		return nil, err
 	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
 	var doc document
-	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &doc); err != nil || doc.Findings == nil {
-		return nil, fmt.Errorf("%s is not a baseline in UTF-8 JSON; restore it, or delete it and run check --write-baseline", path)
+	err = json.Unmarshal([]byte(text), &doc)
+	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("line %d: %w", 1+strings.Count(text[:min(int(bad.Offset), len(text))], "\n"), err)
+	} else if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(bad.Field, "it"), bad.Value)
+	} else if err == nil && doc.Findings == nil {
+		err = errors.New(`it has no "findings"`)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a baseline: %w; restore it, or delete it and run check --write-baseline", path, err)
 	}
 	if doc.Version != formatVersion {
 		return nil, fmt.Errorf("%s is a baseline of version %d; this hermes-compat reads version %d", path, doc.Version, formatVersion)

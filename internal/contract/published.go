@@ -15,6 +15,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/textfile"
 )
 
 //go:embed published.txt
@@ -29,12 +30,12 @@ type api struct {
 // loadAPI reads the host's own list, which is the authority, or else the built-in one.
 func loadAPI(host *resolve.Host) (*api, error) {
 	list := &api{entries: map[string]bool{}, basis: "the built-in list, which lacks some single names"}
-	var text []byte
-	var path string
+	var data []byte
+	var path, text string
 	err := fs.ErrNotExist
 	if host != nil {
 		path = filepath.Join(host.Tree.Dir, "hermes_cli", "data", "plugin_api.json")
-		text, err = os.ReadFile(path)
+		data, err = os.ReadFile(path)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		for line := range strings.Lines(builtinAPI) {
@@ -44,7 +45,13 @@ func loadAPI(host *resolve.Host) (*api, error) {
 	}
 	var file struct{ Groups []struct{ Entries []string } }
 	if err == nil {
-		err = json.Unmarshal([]byte(strings.TrimPrefix(string(text), "\ufeff")), &file)
+		text, err = textfile.Decode(data)
+	}
+	if err == nil {
+		err = json.Unmarshal([]byte(text), &file)
+	}
+	if err == nil && file.Groups == nil {
+		err = errors.New(`it has no "groups"`)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w; mend the checkout, or use --host none", path, err)

@@ -1,7 +1,6 @@
 package distribution
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/hermes-compat/hermes-compat/internal/textfile"
 )
 
 const (
@@ -34,13 +35,16 @@ func readJobs(file string) (store object, jobs []any, err error) {
 	} else if err != nil {
 		return nil, nil, err
 	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	decoder := json.NewDecoder(bytes.NewReader(data))
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, nil, err // the JSON decoder would replace the bytes, and a merge would store that
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber() // chat ids do not fit a float
 	var top any
 	if err := decoder.Decode(&top); err != nil {
 		return nil, nil, fmt.Errorf("not valid JSON: %w", err)
-	} else if !json.Valid(data) {
+	} else if !json.Valid([]byte(text)) {
 		return nil, nil, errors.New("not valid JSON: text follows its end")
 	}
 	store, ok := top.(object)
@@ -71,6 +75,7 @@ func readShippedJobs(file string) (jobs []object, dropped int, err error) {
 		seen[id] = true
 		job, _ := entry.(object)
 		if text, ok := job["schedule"].(string); ok {
+			text = strings.TrimSpace(text)
 			job["schedule"], job["schedule_display"] = parseSchedule(text), text
 		}
 		if !schedulable(job["schedule"]) {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/hermes-compat/hermes-compat/internal/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
@@ -44,6 +45,11 @@ func (p *Project) Module(file string) *Module {
 }
 
 func parseModule(dir string, src []byte) *Module {
+	text, err := textfile.Decode(src)
+	if text == "" && err != nil { // the go command, too, lets any byte pass in a comment
+		return &Module{Dir: dir, Err: err}
+	}
+	src = []byte(text)
 	file, err := modfile.Parse("go.mod", src, nil)
 	if err != nil {
 		// The lax form takes directives from a later Go, but leaves out replacements.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
+	"github.com/hermes-compat/hermes-compat/internal/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
@@ -144,14 +145,34 @@ func (h Home) Env() (map[string]string, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		if text == "" {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		// Hermes reads what is not UTF-8 as Latin-1.
+		runes := make([]rune, len(text))
+		for i := range runes {
+			runes[i] = rune(text[i])
+		}
+		text = string(runes)
+	}
+	return parseEnv(text), nil
+}
+
+func parseEnv(text string) map[string]string {
 	env := map[string]string{}
-	for line := range strings.Lines(strings.TrimPrefix(string(data), "\uFEFF")) {
-		name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		if ok && !strings.HasPrefix(name, "#") {
-			env[strings.TrimSpace(name)] = envValue(value)
+	for line := range strings.Lines(text) {
+		name, value, ok := strings.Cut(line, "=")
+		words := strings.Fields(name)
+		if len(words) == 2 && words[0] == "export" {
+			words = words[1:]
+		}
+		if ok && len(words) == 1 && words[0][0] != '#' {
+			env[words[0]] = envValue(value)
 		}
 	}
-	return env, nil
+	return env
 }
 
 func envValue(text string) string {
@@ -165,5 +186,6 @@ func envValue(text string) string {
 		return value
 	}
 	value, _, _ := strings.Cut(text, " #")
+	value, _, _ = strings.Cut(value, "\t#")
 	return strings.TrimSpace(value)
 }

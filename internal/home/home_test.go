@@ -82,6 +82,20 @@ memory: {provider: Builtin}
 	}
 }
 
+func TestEnvAsSaved(t *testing.T) {
+	h := Home{Dir: t.TempDir()}
+	for _, text := range []string{"A=\xe9\n", "\xff\xfeA\x00=\x00\xe9\x00", "export\tA=é\t# why", "# one\rA=é\r"} {
+		put(t, filepath.Join(h.Dir, ".env"), text)
+		if got, err := h.Env(); err != nil || !maps.Equal(got, map[string]string{"A": "é"}) {
+			t.Errorf("%q: got %q, %v", text, got, err)
+		}
+	}
+	put(t, filepath.Join(h.Dir, ".env"), "A\x00=\x001\x00")
+	if got, err := h.Env(); err == nil {
+		t.Errorf("UTF-16 without a mark was read as %q", got)
+	}
+}
+
 func TestEnv(t *testing.T) {
 	h := Home{Dir: t.TempDir()}
 	put(t, filepath.Join(h.Dir, ".env"), "\uFEFFA=1 # one\r\n#B=2\nexport C = 'x # y'\nD=\"a\\\"b\"\nE= # none\n")

@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -11,10 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/hermes-compat/hermes-compat/internal/suggest"
+	"github.com/hermes-compat/hermes-compat/internal/textfile"
 )
 
 // maxSize bounds a manifest file. It is room for about 100,000 rows.
@@ -136,47 +133,16 @@ func defaultName(path string) string {
 
 // decode returns the file as UTF-8 with LF line ends.
 func (r *reader) decode(data []byte) (string, bool) {
-	text := strings.TrimPrefix(string(data), "\ufeff")
-	if order := utf16Order(data); order != nil {
-		if len(data)%2 != 0 {
-			r.failf(0, "is UTF-16 but ends in the middle of a character; the file is cut short")
-			return "", false
-		}
-		units := make([]uint16, 0, len(data)/2)
-		for i := 2; i < len(data); i += 2 {
-			units = append(units, order.Uint16(data[i:]))
-		}
-		text = string(utf16.Decode(units))
-	}
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	switch {
-	case strings.Contains(text, "\x00"):
-		r.failf(0, "holds NUL bytes, so it is binary, UTF-32, or UTF-16 without a byte order mark; save it as UTF-8")
-	case !utf8.ValidString(text):
-		for i, c := range text {
-			if c == utf8.RuneError && !strings.HasPrefix(text[i:], "\ufffd") {
-				r.failf(lineAt(text, i), "byte 0x%02X is not UTF-8; save the file as UTF-8", text[i])
-				break
-			}
-		}
+	text, err := textfile.Decode(data)
+	switch fault, bad := errors.AsType[*textfile.Error](err); {
+	case bad:
+		r.failf(fault.Line, "%s", fault.Cause)
 	case strings.TrimSpace(text) == "":
 		r.failf(0, "is empty; %s", minimalManifest)
 	default:
 		return text, true
 	}
 	return "", false
-}
-
-// utf16Order returns the byte order that a UTF-16 mark announces, or nil.
-// Windows PowerShell writes such files when output is redirected.
-func utf16Order(data []byte) binary.ByteOrder {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
-		return binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
-		return binary.BigEndian
-	}
-	return nil
 }
 
 // Variable is the environment variable that lists manifests, like PATH.

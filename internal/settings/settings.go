@@ -3,7 +3,6 @@
 package settings
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,12 +10,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
 	"github.com/hermes-compat/hermes-compat/internal/suggest"
+	"github.com/hermes-compat/hermes-compat/internal/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
@@ -76,26 +77,40 @@ func Find(path string) (Settings, error) {
 
 // read returns the settings in a file, or nil if it is absent or has none.
 func read(file string) (map[string]any, error) {
-	text, err := walk.Read(file, nil, maxSize)
+	data, err := walk.Read(file, nil, maxSize)
 	isTOML := filepath.Ext(file) == ".toml"
+	var text string
+	if err == nil {
+		text, err = textfile.Decode(data)
+	}
 	switch {
-	case errors.Is(err, fs.ErrNotExist), isTOML && (err != nil || !bytes.Contains(text, []byte(tableName))):
+	case errors.Is(err, fs.ErrNotExist), isTOML && !strings.Contains(plainName(string(data)), tableName):
 		return nil, nil // another tool's file, whose faults are not ours to report
 	case err != nil:
 		return nil, err
 	case !isTOML:
-		return pyyaml.Mapping(text)
+		return pyyaml.Mapping([]byte(text))
 	}
 	var project struct{ Tool map[string]any }
-	if err := toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &project); err != nil {
+	if err := toml.Unmarshal([]byte(text), &project); err != nil {
 		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := bad.Position()
 			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
 		return nil, err
 	}
+	for name, value := range project.Tool {
+		if _, isTable := value.(map[string]any); plainName(name) == tableName && (name != tableName || !isTable) {
+			return nil, fmt.Errorf("tool.%s is not read; write it as the table [tool.%s]", name, tableName)
+		}
+	}
 	table, _ := project.Tool[tableName].(map[string]any)
 	return table, nil
+}
+
+// plainName evens out the ways to misspell the name of the table, and the NUL bytes of UTF-16.
+func plainName(text string) string {
+	return strings.ToLower(strings.NewReplacer("_", "-", "\x00", "").Replace(text))
 }
 
 func decode(file string, fields map[string]any) (s Settings, err error) {

@@ -11,6 +11,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/textfile"
 )
 
 // The sizes of the largest archive, and of the largest file of checksums.
@@ -51,18 +53,35 @@ func checksumBeside(archive string) (checksum, source string, err error) {
 		}
 	}
 	for _, source := range sources {
-		text, err := readFile(source, largestChecksums)
+		data, err := readFile(source, largestChecksums)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", "", fmt.Errorf("reading the checksum: %w", err)
 		}
-		for line := range strings.Lines(string(text)) {
-			sum, listed, _ := strings.Cut(strings.TrimSpace(line), " ")
-			if sum != "" && (source == own || path.Base(strings.TrimLeft(listed, " *")) == name) {
+		text, err := textfile.Decode(data)
+		if text == "" && err != nil { // other bytes do no harm in the names of other files
+			return "", "", fmt.Errorf("reading the checksum: %s: %w", source, err)
+		}
+		for line := range strings.Lines(text) {
+			sum, listed := splitChecksum(strings.TrimSpace(line))
+			if sum != "" && (source == own || path.Base(listed) == name) {
 				return sum, source, nil
 			}
 		}
 	}
 	return "", "", fmt.Errorf("there is no checksum for %s; give --sha256, or put the release's checksums.txt or %s.sha256 beside it", archive, name)
+}
+
+// splitChecksum reads a line of sha256sum, or one in the form of BSD: "SHA256 (name) = sum".
+func splitChecksum(line string) (sum, name string) {
+	if rest, tagged := strings.CutPrefix(line, "SHA256 ("); tagged {
+		name, sum, _ = strings.Cut(rest, ") = ")
+		return sum, name
+	}
+	if strings.HasPrefix(line, "#") {
+		return "", ""
+	}
+	sum, name, _ = strings.Cut(strings.ReplaceAll(line, "\t", " "), " ")
+	return sum, strings.TrimLeft(name, " *")
 }
 
 // readFile reads a regular file of at most limit bytes. Opening another kind could block.
