@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
@@ -37,6 +37,6 @@ func mayHoldSource(path string, budget *int) bool {
 		if entry.IsDir() {
 			return mayHoldSource(filepath.Join(path, entry.Name()), budget)
 		}
-		return !entry.Type().IsRegular() || slices.Contains([]string{".py", ".pyi", ".pyw", ".go"}, strings.ToLower(filepath.Ext(entry.Name())))
+		return !entry.Type().IsRegular() || pymoves.IsSource(entry.Name()) || filepath.Ext(entry.Name()) == ".go"
 	})
 }

@@ -43,15 +43,16 @@ fail a script on old paths, use "hermes plugins compat".`,
 
 // A checkup collects the text of "hermes doctor".
 type checkup struct {
-	text   strings.Builder
-	issues int
+	text     strings.Builder
+	issues   int
+	terminal report.Terminal
 }
 
 func (c *checkup) line(mark, format string, args ...any) {
 	if mark != fine {
 		c.issues++
 	}
-	fmt.Fprintf(&c.text, "  %s %s\n", mark, report.Escape(fmt.Sprintf(format, args...)))
+	c.text.WriteString(c.terminal.Wrap("  ", "    ", mark+" "+report.Escape(fmt.Sprintf(format, args...))))
 }
 
 func (app *app) doctor(ctx context.Context) error {
@@ -63,7 +64,7 @@ func (app *app) doctor(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var c checkup
+	c := checkup{terminal: report.DetectTerminal(app.stdout)}
 	c.settings(in)
 	c.runtime(ctx, in, r)
 	c.importPaths(r)
@@ -141,6 +142,6 @@ func (c *checkup) importPaths(r *window.Report) {
 		c.line(fine, "No enabled plugin imports an old path (%s checked)", report.Count(len(r.Plugins), "plugin"))
 	}
 	for _, line := range r.Lines() {
-		fmt.Fprintf(&c.text, "  %s\n", report.Escape(line))
+		c.text.WriteString(c.terminal.Wrap("  ", "    ", report.Escape(line)))
 	}
 }

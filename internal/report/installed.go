@@ -86,8 +86,8 @@ func (p *printer) plugin(plugin *InstalledPlugin, fix *Fix) {
 		verdict = p.paint(green, "no broken import found")
 	}
 	p.endBlock()
-	p.line(p.paint(bold, Escape(plugin.Name)+":"), " ", verdict)
-	p.line("  ", Escape(plugin.Place), " (", Escape(plugin.About), ")")
+	p.wrapped("", "  ", p.paint(bold, Escape(plugin.Name)+":")+" "+verdict)
+	p.wrapped("  ", indent, Escape(plugin.Place+" ("+plugin.About+")"))
 	for _, note := range plugin.Notes {
 		p.wrapped("  ", indent, p.paint(cyan, "note:")+" "+Escape(note))
 	}

@@ -77,6 +77,15 @@ func (p *printer) wrapped(prefix, hang, text string) {
 	p.line(prefix, text[start:])
 }
 
+// Wrap returns escaped text as whole lines that fit t. The first starts with prefix, the others with hang.
+func (t Terminal) Wrap(prefix, hang, text string) string {
+	var lines strings.Builder
+	p := newPrinter(&lines, Style{Terminal: t})
+	p.wrapped(prefix, hang, text)
+	_ = p.out.Flush() // a Builder does not fail
+	return lines.String()
+}
+
 // firstWord returns text up to and with its first blank.
 func firstWord(text string) string {
 	if i := strings.IndexByte(text, ' '); i >= 0 {
