@@ -13,8 +13,8 @@ import (
 )
 
 // checkSource is engine.Check, but keeps the errors that ignore comments cover: a comment
-// quiets its author's linter, and the import fails on the host all the same. Only a repair,
-// which must leave those lines alone, goes by the comments.
+// quiets its author's linter, and the import fails on the host all the same. Those lines
+// are still not rewritten.
 func (p *Plugin) checkSource(opts engine.Options) (*engine.Result, error) {
 	var paths []string
 	opts.Omit = func(path string) bool {
@@ -22,13 +22,13 @@ func (p *Plugin) checkSource(opts engine.Options) (*engine.Result, error) {
 		return false
 	}
 	result, err := engine.Check(opts)
-	if err != nil || result.Ignored == 0 || opts.Rewrites {
+	if err != nil || result.Ignored == 0 {
 		return result, err
 	}
-	opts.Omit = nil
+	opts.Omit, opts.Rewrites = nil, false
 	for _, path := range paths {
 		src, err := walk.Read(path, nil, python.MaxFileSize)
-		if err != nil || !ignore.MayHold(src) {
+		if err != nil {
 			continue // the check has reported a file that cannot be read
 		}
 		covered, err := coveredErrors(opts, p.name(path), src)
@@ -37,11 +37,23 @@ func (p *Plugin) checkSource(opts engine.Options) (*engine.Result, error) {
 		}
 		result.Findings, result.Ignored = append(result.Findings, covered...), max(result.Ignored-len(covered), 0)
 	}
+	for i := range result.Rewrites {
+		rw := &result.Rewrites[i]
+		covered, err := coveredErrors(opts, rw.File, rw.After)
+		if err != nil {
+			return nil, err
+		}
+		rw.Remaining = append(rw.Remaining, covered...)
+		finding.Sort(rw.Remaining)
+	}
 	return result, nil
 }
 
 // coveredErrors returns the errors that a file has only once its ignore comments are disarmed.
 func coveredErrors(opts engine.Options, name string, src []byte) ([]finding.Finding, error) {
+	if !ignore.MayHold(src) {
+		return nil, nil
+	}
 	const armed, disarmed = "hermes-compat:", "hermes-compat;" // of one length, so that no column moves
 	opts.Input = &engine.Input{Name: name, Text: src}
 	with, err := engine.Check(opts)
