@@ -30,11 +30,15 @@ func Check(opts Options) (*Result, error) {
 		return nil, nothingToCheck(opts, langs, tree.Skipped)
 	}
 	files = omit(files, opts.Omit, tree)
+	shareNames(files)
 
-	outcomes := make([]outcome, len(files))
+	// Most files have nothing to report, and cost no more than a nil here.
+	outcomes := make([]*outcome, len(files))
 	var done atomic.Int64
 	walk.Each(len(files), func() *worker { return newWorker(langs, opts.Rewrites) }, func(w *worker, i int) {
-		outcomes[i] = w.check(files[i])
+		if o := w.check(files[i]); !o.empty() {
+			outcomes[i] = new(o)
+		}
 		if opts.Progress != nil {
 			opts.Progress(int(done.Add(1)), len(files))
 		}
@@ -44,12 +48,17 @@ func Check(opts Options) (*Result, error) {
 	for _, problem := range tree.Problems {
 		result.Findings = append(result.Findings, unreadable(problem.Name, problem.Err))
 	}
-	result.gather(outcomes)
+	result.gather(slices.DeleteFunc(outcomes, func(o *outcome) bool { return o == nil }))
 	return result, nil
 }
 
 // gather adds the files' outcomes to the result, and puts it in order.
-func (r *Result) gather(outcomes []outcome) {
+func (r *Result) gather(outcomes []*outcome) {
+	total := 0
+	for _, o := range outcomes {
+		total += len(o.findings)
+	}
+	r.Findings = slices.Grow(r.Findings, total)
 	var seams []finding.Seam
 	for _, o := range outcomes {
 		r.Findings = append(r.Findings, o.findings...)
@@ -61,6 +70,16 @@ func (r *Result) gather(outcomes []outcome) {
 	}
 	finding.Sort(r.Findings)
 	nameSeams(r.Findings, seams)
+}
+
+// shareNames lets each name that is the end of its path use the path's memory.
+// The list of files is the main thing that grows with the tree.
+func shareNames(files []walk.File) {
+	for i := range files {
+		if f := &files[i]; strings.HasSuffix(f.Path, f.Name) {
+			f.Name = f.Path[len(f.Path)-len(f.Name):]
+		}
+	}
 }
 
 const omitted = "excluded by the settings"

@@ -31,6 +31,6 @@ func checkInput(opts Options, langs languageList) (*Result, error) {
 	}
 	file := walk.File{Path: path, Name: name, Root: filepath.Dir(path)}
 	result := &Result{Files: 1, Languages: langs.among([]walk.File{file})}
-	result.gather([]outcome{examine(langs[i].newAnalyzer(), file, text, opts.Rewrites)})
+	result.gather([]*outcome{new(examine(langs[i].newAnalyzer(), file, text, opts.Rewrites))})
 	return result, nil
 }

@@ -32,6 +32,10 @@ type outcome struct {
 	rewrite  *Rewrite
 }
 
+func (o outcome) empty() bool {
+	return len(o.findings) == 0 && len(o.seams) == 0 && o.ignored == 0 && o.rewrite == nil
+}
+
 func newWorker(langs languageList, rewrites bool) *worker {
 	w := &worker{langs: langs, rewrites: rewrites}
 	for _, lang := range langs {

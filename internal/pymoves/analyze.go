@@ -6,6 +6,7 @@ package pymoves
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
@@ -118,6 +119,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	if a.project.Self == "" { // the planner does not write relative imports
 		report.Edits = p.plan()
 	}
+	report.Findings = slices.Grow(report.Findings, len(p.cases))
 	for _, c := range p.cases {
 		report.Findings = append(report.Findings, p.describe(c))
 	}
@@ -137,10 +139,11 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 // readIgnores finds the ignore comments, and keeps what they cover from being rewritten.
 func (p *pass) readIgnores() {
 	src := p.file.Src
-	if !ignore.MayHold(src) {
+	comments := p.file.Comments(0, len(src))
+	if !slices.ContainsFunc(comments, func(c python.Span) bool { return ignore.MayHold(src[c.Start:c.End]) }) {
 		return
 	}
-	for _, comment := range p.file.Comments(0, len(src)) {
+	for _, comment := range comments {
 		p.ignores.Add(src, comment.Start, comment.End, func(start, end int) finding.Finding { return p.at(python.Span{Start: start, End: end}) })
 	}
 	for _, c := range p.cases {
