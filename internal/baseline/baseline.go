@@ -88,8 +88,8 @@ func Open(path string, mayBeNew bool) (*Baseline, error) {
 }
 
 func resolved(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
 	}
 	return path
 }
