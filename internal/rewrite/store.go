@@ -28,8 +28,6 @@ type Outcome struct {
 	Done []string
 	// Failed lists the files that were left as they were.
 	Failed []Failure
-
-	run string // the run that Write recorded, if it changed anything
 }
 
 // Failure is a file that was not written. Err does not repeat the path.

@@ -50,7 +50,9 @@ func TestStoreIsPrivate(t *testing.T) {
 func TestWriteThroughALink(t *testing.T) {
 	b := newBench(t, "target")
 	must(t, os.Symlink("target", b.path("link")))
-	b.fix("1", "link")
+	changes := b.plan("1", "target")
+	changes[0].Via = b.path("link")
+	b.wantOutcome(b.write(changes), 1)
 	b.want("target=1")
 	b.undo("link")
 	b.want("target=0")
@@ -103,4 +105,14 @@ func TestNoRoom(t *testing.T) {
 
 	b.wantOutcome(b.write(append(b.plan(big, "a"), b.plan("1", "b")...)), 1, syscall.EFBIG)
 	b.want("a=0 b=1")
+}
+
+func TestWriteRefusesALinkThatCameLater(t *testing.T) {
+	b := newBench(t, "a", "outside")
+	changes := b.plan("1", "a")
+	must(t, errors.Join(os.Remove(b.path("a")), os.Symlink("outside", b.path("a"))))
+	b.wantOutcome(b.write(changes), 0, ErrChanged)
+	if text, err := os.ReadFile(b.path("outside")); err != nil || string(text) != string(changes[0].Before) {
+		t.Errorf("the link's target is now %q, %v", text, err)
+	}
 }

@@ -238,27 +238,6 @@ func TestUndoCanBeRetried(t *testing.T) {
 	b.want("a=1")
 }
 
-func TestRollback(t *testing.T) {
-	b := newBench(t, "a", "b", "c")
-	first := b.fix("1", "a", "b")
-	b.fix("2", "c")
-	_, err := b.Rollback(first, b.path("b"))
-	must(t, err)
-	b.want("a=1 b=0 c=2")
-	_, err = b.Rollback(first)
-	must(t, err)
-	b.want("a=0 b=0 c=2")
-
-	b.undo(".")
-	b.fix("3", "a") // it gets the number that the first run had
-	for _, spent := range []Outcome{first, {}} {
-		if _, err := b.Rollback(spent); !errors.Is(err, ErrNothingToUndo) {
-			t.Errorf("got %v, want nothing to undo", err)
-		}
-	}
-	b.want("a=3 b=0 c=0")
-}
-
 func TestMoreFilesThanABatch(t *testing.T) {
 	var names []string
 	for i := range batchSize + 2 {

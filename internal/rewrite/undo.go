@@ -46,27 +46,6 @@ func (s *Store) Undo(path string) (Outcome, error) {
 	return out.orNothing(err)
 }
 
-// Rollback undoes the Write that returned o, whatever has run since, by the
-// rules of [Store.Undo]. With paths, it undoes only the files at or below them.
-func (s *Store) Rollback(o Outcome, paths ...string) (Outcome, error) {
-	if o.run == "" {
-		return Outcome{}, ErrNothingToUndo
-	}
-	covers := func(backup) bool { return true }
-	if len(paths) > 0 {
-		covers = coveredBy(paths)
-	}
-	var out Outcome
-	err := s.locked(func([]string) error {
-		r, err := s.load(o.run)
-		if err == nil {
-			out, _, err = s.restore(r, covers)
-		}
-		return err
-	})
-	return out.orNothing(err)
-}
-
 // restore puts back the files of r that covers picks, and strikes them from r.
 // news is false if there were none, or only such as were refused before and
 // still are.

@@ -24,11 +24,10 @@ type Change struct {
 }
 
 // Write backs the files up and then replaces each one atomically, keeping its
-// mode and, where the user may, its owner and extended attributes. Given a
-// link, it writes the target.
+// mode and, where the user may, its owner and extended attributes.
 //
 // A file is refused if it no longer holds Before, is read-only or has other
-// hard links; that does not stop the others. One that already holds After
+// hard links, or if a link has come onto its path; that does not stop the others. One that already holds After
 // counts as done. A call that changes no file records nothing.
 //
 // An error means that no backup could be made, and no file was changed.
@@ -51,7 +50,7 @@ func (s *Store) Write(changes []Change) (Outcome, error) {
 			return s.unusable(err)
 		}
 		out = s.carryOut(r, changes)
-		if out.run != "" && runNumber(r.name)%keptPerFile == 0 {
+		if len(r.Files) > 0 && runNumber(r.name)%keptPerFile == 0 {
 			s.prune(slices.Insert(runs, 0, r.name))
 		}
 		return nil
@@ -116,6 +115,9 @@ func (s *Store) carryOut(r *run, changes []Change) Outcome {
 	swaps := make([]swap, len(changes))
 	for i, b := range r.Files {
 		swaps[i] = swap{path: string(b.Path), temp: r.temp(b), from: changes[i].Before, to: changes[i].After}
+		if swaps[i].path != changes[i].Path {
+			swaps[i].err = fmt.Errorf("%w since it was read: a link has taken its place", ErrChanged)
+		}
 	}
 	// If the renames are lost the files are wholly old, which undo accepts.
 	_ = s.replace(swaps)
@@ -126,7 +128,6 @@ func (s *Store) carryOut(r *run, changes []Change) Outcome {
 		switch {
 		case sw.err == nil:
 			written = append(written, r.Files[i])
-			out.run = r.name
 			fallthrough
 		case errors.Is(sw.err, errAlreadyThere):
 			out.Done = append(out.Done, changes[i].Path)
