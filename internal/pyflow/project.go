@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
@@ -27,21 +26,22 @@ type Place struct {
 	Root string // the folder that the user asked to check
 }
 
-// Project reads the files around the checked ones, each at most once and only
+// Project reads the files around the checked ones, only
 // when a value leads there. It is safe for concurrent use.
 type Project struct {
 	// Self, if set before first use, says that the project is the host, with this absolute
 	// folder on sys.path. A relative import of a host module then counts as the absolute one.
 	Self string
 
-	host      func(root string) bool
-	reader    reader
-	folders   sync.Map // folder -> map[string]bool: its entries
-	summaries sync.Map // file -> func() *summary
-	defined   sync.Map // file -> func() map[string]string
-	starred   sync.Map // file -> bool
-	hosts     sync.Map // folder -> bool
-	bases     sync.Map // Place of a folder -> []string
+	host   func(root string) bool
+	reader reader
+	// All but bases are keyed by the path of a folder or file.
+	folders   cache[string, map[string]bool]
+	summaries cache[string, func() *summary]
+	defined   cache[string, func() map[string]string]
+	starred   cache[string, bool]
+	hosts     cache[string, bool]
+	bases     cache[Place, []string]
 }
 
 // NewProject returns a Project in which an absolute import is the host's, and
@@ -114,8 +114,8 @@ func (p *Project) baseOf(from Place, level int, first string) (string, bool) {
 // searchPath returns the folders that may be on sys.path for the files of a
 // folder: it and its ancestors as far as the project goes, and their src folders.
 func (p *Project) searchPath(folder Place) []string {
-	if cached, ok := p.bases.Load(folder); ok {
-		return cached.([]string)
+	if cached, ok := p.bases.load(folder); ok {
+		return cached
 	}
 	top := p.top(folder.Root)
 	var bases []string
@@ -128,7 +128,7 @@ func (p *Project) searchPath(folder Place) []string {
 			break
 		}
 	}
-	p.bases.Store(folder, bases)
+	p.bases.store(folder, bases)
 	return bases
 }
 
@@ -167,8 +167,8 @@ func (p *Project) descend(dir string, steps []string) (file string, rest []strin
 
 // entries returns the names in a folder that an import could use; none if it cannot be read.
 func (p *Project) entries(dir string) map[string]bool {
-	if cached, ok := p.folders.Load(dir); ok {
-		return cached.(map[string]bool)
+	if cached, ok := p.folders.load(dir); ok {
+		return cached
 	}
 	names := map[string]bool{}
 	list, _ := os.ReadDir(dir) // the walk reports unreadable folders
@@ -177,7 +177,7 @@ func (p *Project) entries(dir string) map[string]bool {
 			names[name] = true
 		}
 	}
-	p.folders.Store(dir, names)
+	p.folders.store(dir, names)
 	return names
 }
 
@@ -228,8 +228,8 @@ func (p *Project) InHost(file Place) bool { return slices.ContainsFunc(p.ownBase
 // isHost reports whether a folder has more of the host's top-level modules than a plugin would by chance.
 func (p *Project) isHost(dir string) bool {
 	const telling = 12
-	if cached, ok := p.hosts.Load(dir); ok {
-		return cached.(bool)
+	if cached, ok := p.hosts.load(dir); ok {
+		return cached
 	}
 	count := 0
 	for name := range p.entries(dir) {
@@ -237,6 +237,6 @@ func (p *Project) isHost(dir string) bool {
 			count++
 		}
 	}
-	p.hosts.Store(dir, count >= telling)
+	p.hosts.store(dir, count >= telling)
 	return count >= telling
 }

@@ -14,7 +14,7 @@ import (
 // summary is what other files can get from one file. It holds no syntax, so it stays small.
 type summary struct {
 	// values is keyed by a top-level name and the steps after it, as in "load.().[0]".
-	// A name that leads to no module has no values.
+	// A name that leads to no module has no values, and is left out unless there is a star import.
 	values map[string]Values
 	star   string // the module of the file's only star import
 }
@@ -28,10 +28,10 @@ type reader struct {
 
 // once returns what compute makes of a file, which is read and parsed the first time only.
 // A file that cannot be read counts as empty; it is reported when its own turn comes.
-func once[T any](mem *reader, cache *sync.Map, path string, compute func(*python.File) T) T {
-	get, ok := cache.Load(path)
+func once[T any](mem *reader, known *cache[string, func() T], path string, compute func(*python.File) T) T {
+	get, ok := known.load(path)
 	if !ok {
-		get, _ = cache.LoadOrStore(path, sync.OnceValue(func() T {
+		get = known.store(path, sync.OnceValue(func() T {
 			mem.Lock()
 			defer mem.Unlock()
 			src, err := walk.Read(path, mem.buf, python.MaxFileSize)
@@ -42,7 +42,7 @@ func once[T any](mem *reader, cache *sync.Map, path string, compute func(*python
 			return compute(mem.parser.Parse(src))
 		}))
 	}
-	return get.(func() T)()
+	return get()
 }
 
 // defines reports whether the file for a module binds name at its top level, other than from that same module.
@@ -53,9 +53,9 @@ func (p *Project) defines(path, module, name string) bool {
 
 // Remember keeps what [Project.Own] needs of the file, so that it is not parsed again for that.
 func (f *Flow) Remember() {
-	if _, ok := f.project.defined.Load(f.place.Path); !ok {
+	if _, ok := f.project.defined.load(f.place.Path); !ok {
 		names := topLevelNames(f.File)
-		f.project.defined.Store(f.place.Path, func() map[string]string { return names })
+		f.project.defined.store(f.place.Path, func() map[string]string { return names })
 	}
 }
 
@@ -95,7 +95,9 @@ func summarize(f *Flow) *summary {
 			values = values.union(f.binding(b))
 		}
 		name := strings.Clone(sym.Name())
-		s.values[name] = nil
+		if len(f.Stars()) > 0 {
+			s.values[name] = nil // so that the star is not asked for it
+		}
 		s.add(f, name, values, 0)
 	}
 	if stars := f.Stars(); len(stars) == 1 {
@@ -152,12 +154,12 @@ func (f *Flow) MayUseStar(module string) bool {
 	if file == "" || len(steps) > 0 {
 		return false
 	}
-	uses, ok := f.project.starred.Load(file)
+	uses, ok := f.project.starred.load(file)
 	if !ok {
 		uses = f.project.reader.spellsStar(file)
-		f.project.starred.Store(file, uses)
+		f.project.starred.store(file, uses)
 	}
-	return uses.(bool)
+	return uses
 }
 
 func (r *reader) spellsStar(path string) bool {
