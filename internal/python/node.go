@@ -216,6 +216,9 @@ func (n Node) Span() Span { return Span{n.Start(), n.End()} }
 
 // IsAnnotation reports whether n is the whole annotation of a parameter, result or variable.
 func (n Node) IsAnnotation() bool {
+	if !n.Exists() {
+		return false
+	}
 	switch parent := n.Parent(); parent.Kind() {
 	case Param:
 		return parent.First() == n
