@@ -51,7 +51,7 @@ func pluginMoves(flag manifestFlag) (*manifest.Set, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if isPython(m) || !slices.ContainsFunc(manifest.Defaults(), func(d *manifest.Manifest) bool { return d.Name == name }) {
+		if isPython(m) || !manifest.IsBuiltin(name) {
 			chosen = append(chosen, m)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/discover"
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/host"
@@ -210,7 +211,7 @@ func exception(f *protocol.Failure) string {
 // causeOf returns the finding that explains a failure, or nil. Python names the first line
 // of an import, so a finding for the missing name may lie further down.
 func causeOf(failure *protocol.Failure, findings []finding.Finding) *finding.Finding {
-	named := func(f finding.Finding) bool { return failure.Missing != "" && within(failure.Missing, f.Old) }
+	named := func(f finding.Finding) bool { return failure.Missing != "" && dotted.Within(f.Old, failure.Missing) }
 	onLine := func(f finding.Finding) bool { return f.File == failure.File && f.Line == failure.Line && !f.Upcoming }
 	for _, matches := range []func(finding.Finding) bool{
 		func(f finding.Finding) bool { return named(f) && f.File == failure.File && f.Line >= failure.Line },
@@ -225,9 +226,6 @@ func causeOf(failure *protocol.Failure, findings []finding.Finding) *finding.Fin
 	}
 	return nil
 }
-
-// within reports whether a dotted path is outer or lies below it.
-func within(outer, path string) bool { return strings.HasPrefix(path+".", outer+".") }
 
 // Place returns the file and line that the reason is about, or "" and 0.
 func (d *Diagnosis) Place() (file string, line int) {

@@ -17,6 +17,9 @@ func Defaults() []*Manifest {
 	return manifests
 }
 
+// IsBuiltin reports whether name is that of a built-in manifest, and so is no path.
+func IsBuiltin(name string) bool { return builtin(name) != nil }
+
 // builtin returns the built-in manifest of that name, or nil.
 func builtin(name string) *Manifest {
 	for _, m := range Defaults() {

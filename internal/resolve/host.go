@@ -3,6 +3,7 @@ package resolve
 import (
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
@@ -47,7 +48,7 @@ func (r *Resolver) onHost(sym manifest.Symbol) bool {
 }
 
 func rootOf(sym manifest.Symbol) string {
-	root, _, _ := strings.Cut(sym.Module, ".")
+	root := dotted.Root(sym.Module)
 	return root
 }
 

@@ -118,7 +118,7 @@ func (r *Resolver) fromManifests(sym manifest.Symbol) Verdict {
 			return r.withModule(sym)
 		}
 	}
-	switch root, _, _ := strings.Cut(sym.Module, "."); {
+	switch root := dotted.Root(sym.Module); {
 	case ok && move.Removed():
 		return Verdict{Status: Removed, Move: move, Basis: "manifest " + move.Source}
 	case ok:
@@ -131,7 +131,7 @@ func (r *Resolver) fromManifests(sym manifest.Symbol) Verdict {
 
 // withModule judges a name that goes with its module. Without a host, a private one is as unchecked there as anywhere.
 func (r *Resolver) withModule(sym manifest.Symbol) Verdict {
-	if root, _, _ := strings.Cut(sym.Module, "."); r.host == nil && r.Private(root) && endsPrivate(sym) && !r.Listed(sym) {
+	if root := dotted.Root(sym.Module); r.host == nil && r.Private(root) && endsPrivate(sym) && !r.Listed(sym) {
 		return Verdict{Status: Unchecked}
 	}
 	return Verdict{Status: WithModule}

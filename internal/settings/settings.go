@@ -133,7 +133,7 @@ func decode(file string, fields map[string]any) (s Settings, err error) {
 			var names []string
 			names, ok = texts(value)
 			for _, name := range names {
-				if !slices.ContainsFunc(manifest.Defaults(), func(m *manifest.Manifest) bool { return m.Name == name }) {
+				if !manifest.IsBuiltin(name) {
 					name = local(name)
 				}
 				s.Manifests = append(s.Manifests, name)

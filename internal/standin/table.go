@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 )
 
@@ -85,7 +86,7 @@ func (all modules) apply(moves *manifest.Set) {
 	index := moves.For(manifest.Python)
 	exists := func(sym manifest.Symbol) {
 		// Other targets are the standard library's or a third party's.
-		if root, _, _ := strings.Cut(sym.Module, "."); all[root] == nil && !index.Owns(root) {
+		if root := dotted.Root(sym.Module); all[root] == nil && !index.Owns(root) {
 			return
 		}
 		if m := all.add(sym.Module); m.kind == closed && sym.Name != "" {

@@ -97,7 +97,7 @@ func (t *Python) Roots() (roots []string) {
 		}
 	}
 	for old := range t.aliases() {
-		root, _, _ := strings.Cut(old, ".")
+		root := dotted.Root(old)
 		roots = append(roots, root)
 	}
 	slices.Sort(roots)

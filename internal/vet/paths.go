@@ -15,8 +15,7 @@ import (
 // the user stood. That is nearly always dir or a folder above it, so a relative
 // path is tried from each of them, and must lead to exactly one file.
 func findManifest(name, dir string) (*manifest.Manifest, error) {
-	builtin := slices.ContainsFunc(manifest.Defaults(), func(m *manifest.Manifest) bool { return m.Name == name })
-	if builtin || name == "" || filepath.IsAbs(name) {
+	if manifest.IsBuiltin(name) || name == "" || filepath.IsAbs(name) {
 		return manifest.Load(name)
 	}
 	const remedy = `go vet and go fix do not tell a tool where they were started, so give an absolute path, as in "$PWD/moves.yaml"`
