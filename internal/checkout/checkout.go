@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // A Checkout is a tree of Hermes's source.
@@ -36,9 +38,9 @@ func Open(dir string) (*Checkout, error) {
 	case !info.IsDir():
 		return nil, fmt.Errorf("%s is not a folder; %s", dir, next)
 	}
-	c := &Checkout{Dir: abs, Window: isFile(abs, "compat_manifest.json")}
-	c.Split = c.Window || isFile(abs, "hermes_cli", "plugins_loader.py")
-	if isDir(abs, "hermes_cli") {
+	c := &Checkout{Dir: abs, Window: stat.IsFile(abs, "compat_manifest.json")}
+	c.Split = c.Window || stat.IsFile(abs, "hermes_cli", "plugins_loader.py")
+	if stat.IsDir(abs, "hermes_cli") {
 		c.Version = version(abs)
 	}
 	return c, nil
@@ -47,30 +49,20 @@ func Open(dir string) (*Checkout, error) {
 // Is reports whether dir is the top of a Hermes checkout. A package named
 // hermes_cli is not enough, as plugins keep stubs of it for their tests.
 func Is(dir string) bool {
-	if !isFile(dir, "hermes_cli", "__init__.py") || isFile(dir, "plugin.yaml") {
+	if !stat.IsFile(dir, "hermes_cli", "__init__.py") || stat.IsFile(dir, "plugin.yaml") {
 		return false
 	}
-	if isFile(dir, "hermes_cli", "plugins_loader.py") || isFile(dir, "hermes_cli", "main.py") && isFile(dir, "hermes_constants.py") {
+	if stat.IsFile(dir, "hermes_cli", "plugins_loader.py") || stat.IsFile(dir, "hermes_cli", "main.py") && stat.IsFile(dir, "hermes_constants.py") {
 		return true
 	}
 	source := readText(dir, "hermes_cli", "__init__.py")
 	return literal(source, "__version__") != "" || literal(source, "__release_date__") != ""
 }
 
-func isFile(elem ...string) bool {
-	info, err := os.Stat(filepath.Join(elem...))
-	return err == nil && info.Mode().IsRegular()
-}
-
-func isDir(elem ...string) bool {
-	info, err := os.Stat(filepath.Join(elem...))
-	return err == nil && info.IsDir()
-}
-
 // readText returns the first megabyte of a regular file, or "". Every file read
 // here is one clue of several, so one that cannot be read is no error.
 func readText(elem ...string) string {
-	if !isFile(elem...) {
+	if !stat.IsFile(elem...) {
 		return ""
 	}
 	f, err := os.Open(filepath.Join(elem...))

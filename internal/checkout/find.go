@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // Find returns the installed Hermes. It looks in HERMES_INSTALL_DIR, in the home
@@ -22,12 +23,12 @@ func Find() (*Checkout, bool) {
 }
 
 func installed() string {
-	if dir := strings.TrimSpace(os.Getenv("HERMES_INSTALL_DIR")); dir != "" && isDir(dir, "hermes_cli") {
+	if dir := strings.TrimSpace(os.Getenv("HERMES_INSTALL_DIR")); dir != "" && stat.IsDir(dir, "hermes_cli") {
 		return dir
 	}
 	root, _ := home.Root() // without a home there is still PATH
 	for _, dir := range []string{home.FromEnv(), root} {
-		if dir != "" && isDir(dir, "hermes-agent", "hermes_cli") {
+		if dir != "" && stat.IsDir(dir, "hermes-agent", "hermes_cli") {
 			return filepath.Join(dir, "hermes-agent")
 		}
 	}

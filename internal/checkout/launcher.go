@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // maxHops is how many launchers may run one another before one names a checkout.
@@ -16,7 +18,7 @@ const maxHops = 3
 // leads to a checkout counts, so another program named hermes, such as the one of
 // this project, gives "".
 func behind(launcher string, hops int) string {
-	if hops == 0 || !isFile(launcher) {
+	if hops == 0 || !stat.IsFile(launcher) {
 		return ""
 	}
 	launcher, err := filepath.EvalSymlinks(launcher)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // Venv returns the virtual environment that Hermes runs in, or "". Later releases
@@ -31,12 +32,12 @@ func (c *Checkout) Venv() string {
 		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(record, dir)
 		}
-		if isDir(dir) {
+		if stat.IsDir(dir) {
 			return dir
 		}
 	}
 	for _, name := range []string{"venv", ".venv"} {
-		if isDir(c.Dir, name) {
+		if stat.IsDir(c.Dir, name) {
 			return filepath.Join(c.Dir, name)
 		}
 	}
@@ -48,7 +49,7 @@ func (c *Checkout) Venv() string {
 func (c *Checkout) Interpreter() string {
 	venv := c.Venv()
 	for _, name := range []string{"bin/python", "bin/python3", "Scripts/python.exe"} {
-		if venv != "" && isFile(venv, name) {
+		if venv != "" && stat.IsFile(venv, name) {
 			return filepath.Join(venv, name)
 		}
 	}
@@ -66,7 +67,7 @@ func (c *Checkout) SitePackages() []string {
 	seen := map[string]bool{}
 	add := func(elem ...string) {
 		dir := filepath.Join(elem...)
-		if resolved := home.Resolve(dir); isDir(dir) && !seen[resolved] {
+		if resolved := home.Resolve(dir); stat.IsDir(dir) && !seen[resolved] {
 			seen[resolved] = true
 			dirs = append(dirs, dir)
 		}

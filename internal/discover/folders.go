@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // The categories that have a loader of their own, which needs no manifest.
@@ -114,15 +116,5 @@ func (s *search) unreadable(path string, err error) {
 
 // isImportable reports whether a provider's loader would try dir.
 func isImportable(dir string) bool {
-	return !strings.ContainsAny(filepath.Base(dir)[:1], "_.") && isFile(filepath.Join(dir, "__init__.py"))
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return !strings.ContainsAny(filepath.Base(dir)[:1], "_.") && stat.IsFile(filepath.Join(dir, "__init__.py"))
 }

@@ -4,9 +4,12 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // An environment is where an interpreter would look for modules.
@@ -41,7 +44,7 @@ func (env *environment) addFolders(site, text string) {
 		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(site, dir)
 		}
-		if isDir(dir) && !slices.Contains(env.path, dir) {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() && !slices.Contains(env.path, dir) {
 			env.path = append(env.path, dir)
 		}
 	}
@@ -112,15 +115,15 @@ func (env *environment) locate(pkg *Package, info string) (top, file string) {
 func descend(dir string, parts []string) (top, file string) {
 	for _, part := range parts {
 		dir = filepath.Join(dir, part)
-		if top == "" && isFile(filepath.Join(dir, "__init__.py")) {
+		if top == "" && stat.IsFile(filepath.Join(dir, "__init__.py")) {
 			top = dir
 		}
 	}
-	if file = filepath.Join(dir, "__init__.py"); !isFile(file) {
+	if file = filepath.Join(dir, "__init__.py"); !stat.IsFile(file) {
 		file = dir + ".py"
 	}
 	switch {
-	case !isFile(file):
+	case !stat.IsFile(file):
 		return "", ""
 	case top == "":
 		return file, file
@@ -147,7 +150,7 @@ func recorded(info string) map[string]bool {
 	rows, _ := reader.ReadAll() // a broken RECORD is as good as none
 	files := map[string]bool{}
 	for _, row := range rows {
-		if path := filepath.Join(filepath.Dir(info), row[0]); strings.HasSuffix(path, ".py") && filepath.IsLocal(row[0]) && isFile(path) {
+		if path := filepath.Join(filepath.Dir(info), row[0]); strings.HasSuffix(path, ".py") && filepath.IsLocal(row[0]) && stat.IsFile(path) {
 			files[path] = true
 		}
 	}

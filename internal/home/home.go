@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/suggest"
 )
 
@@ -105,7 +106,7 @@ func Profiles(root string) ([]Home, error) {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if dir := filepath.Join(root, "profiles", name); validName(name) && name != DefaultProfile && isDir(dir) {
+		if dir := filepath.Join(root, "profiles", name); validName(name) && name != DefaultProfile && stat.IsDir(dir) {
 			homes = append(homes, Home{Profile: name, Dir: dir, Root: root})
 		}
 	}
@@ -157,11 +158,6 @@ func Resolve(path string) string {
 }
 
 func isProfile(dir string) bool { return filepath.Base(filepath.Dir(dir)) == "profiles" }
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
 
 func getenv(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 

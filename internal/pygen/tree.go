@@ -118,8 +118,7 @@ func readModule(f *python.File, source surface.Source) *module {
 }
 
 func (t *tree) owns(path string) bool {
-	root, _, _ := strings.Cut(path, ".")
-	return slices.Contains(t.roots, root)
+	return slices.Contains(t.roots, dotted.Root(path))
 }
 
 // definition returns what sym's own module defines it as, or nil if it is imported, leaving or absent.

@@ -1,0 +1,19 @@
+// Package stat tells what is at a path, following links. A path that cannot be read holds nothing.
+package stat
+
+import (
+	"os"
+	"path/filepath"
+)
+
+// IsFile reports whether the joined path is a regular file.
+func IsFile(elem ...string) bool {
+	info, err := os.Stat(filepath.Join(elem...))
+	return err == nil && info.Mode().IsRegular()
+}
+
+// IsDir reports whether the joined path is a folder.
+func IsDir(elem ...string) bool {
+	info, err := os.Stat(filepath.Join(elem...))
+	return err == nil && info.IsDir()
+}
