@@ -21,39 +21,51 @@ func Check(opts Options) (*Result, error) {
 	if opts.Input != nil {
 		return checkInput(opts, langs)
 	}
-	tree, err := walk.Find(opts.Paths, walkOptions(opts, langs))
+	var (
+		chosen  = selection{langs: langs, omit: opts.Omit}
+		tree    *walk.Tree
+		err     error
+		workers []*worker
+		done    atomic.Int64
+	)
+	// Files are checked as the walk finds them, and only what they report is kept.
+	walk.Spread(func(give func(walk.File)) {
+		tree, err = walk.Stream(opts.Paths, walkOptions(opts, langs), func(f walk.File) {
+			if chosen.admit(f) {
+				give(f)
+			}
+		})
+	}, func() *worker {
+		workers = append(workers, newWorker(langs, opts.Rewrites))
+		return workers[len(workers)-1]
+	}, func(w *worker, f walk.File) {
+		w.take(f)
+		if opts.Progress != nil {
+			opts.Progress(int(done.Add(1)))
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	files := langs.sources(tree)
-	if len(files) == 0 && len(tree.Problems) == 0 {
-		return nil, nothingToCheck(opts, langs, tree.Skipped)
+
+	result := &Result{Files: chosen.count, Languages: chosen.languages(), Skipped: append(tree.Skipped, chosen.skipped()...)}
+	if chosen.count+len(chosen.omitted)+len(tree.Problems) == 0 {
+		return nil, nothingToCheck(opts, langs, result.Skipped)
 	}
-	files = omit(files, opts.Omit, tree)
-	shareNames(files)
-
-	// Most files have nothing to report, and cost no more than a nil here.
-	outcomes := make([]*outcome, len(files))
-	var done atomic.Int64
-	walk.Each(len(files), func() *worker { return newWorker(langs, opts.Rewrites) }, func(w *worker, i int) {
-		if o := w.check(files[i]); !o.empty() {
-			outcomes[i] = new(o)
-		}
-		if opts.Progress != nil {
-			opts.Progress(int(done.Add(1)), len(files))
-		}
-	})
-
-	result := &Result{Files: len(files), Languages: langs.among(files), Skipped: tree.Skipped}
 	for _, problem := range tree.Problems {
 		result.Findings = append(result.Findings, unreadable(problem.Name, problem.Err))
 	}
-	result.gather(slices.DeleteFunc(outcomes, func(o *outcome) bool { return o == nil }))
+	var outcomes []outcome
+	for _, w := range workers {
+		outcomes = append(outcomes, w.outcomes...)
+	}
+	slices.SortFunc(outcomes, func(a, b outcome) int { return strings.Compare(a.file, b.file) })
+	result.gather(outcomes)
 	return result, nil
 }
 
 // gather adds the files' outcomes to the result, and puts it in order.
-func (r *Result) gather(outcomes []*outcome) {
+func (r *Result) gather(outcomes []outcome) {
 	total := 0
 	for _, o := range outcomes {
 		total += len(o.findings)
@@ -70,29 +82,6 @@ func (r *Result) gather(outcomes []*outcome) {
 	}
 	finding.Sort(r.Findings)
 	nameSeams(r.Findings, seams)
-}
-
-// shareNames lets each name that is the end of its path use the path's memory.
-// The list of files is the main thing that grows with the tree.
-func shareNames(files []walk.File) {
-	for i := range files {
-		if f := &files[i]; strings.HasSuffix(f.Path, f.Name) {
-			f.Name = f.Path[len(f.Path)-len(f.Name):]
-		}
-	}
-}
-
-const omitted = "excluded by the settings"
-
-// omit moves the files that leave accepts to tree.Skipped.
-func omit(files []walk.File, leave func(path string) bool, tree *walk.Tree) []walk.File {
-	return slices.DeleteFunc(files, func(f walk.File) bool {
-		left := leave != nil && leave(f.Path)
-		if left {
-			tree.Skipped = append(tree.Skipped, walk.Skipped{Name: f.Name, Reason: omitted})
-		}
-		return left
-	})
 }
 
 func walkOptions(opts Options, langs languageList) walk.Options {

@@ -32,8 +32,8 @@ type Options struct {
 	RuntimeOnly bool
 	// Rewrites asks for Result.Rewrites to be filled.
 	Rewrites bool
-	// Progress, if set, is called from several goroutines as files are finished.
-	Progress func(done, total int)
+	// Progress, if set, is called from several goroutines with the number of files that are finished.
+	Progress func(done int)
 }
 
 // Result is the outcome of a check.

@@ -16,21 +16,27 @@ type Input struct {
 
 func checkInput(opts Options, langs languageList) (*Result, error) {
 	name, text := opts.Input.Name, opts.Input.Text
+	i := langs.of(name)
+	if i < 0 {
+		return nil, fmt.Errorf("%w: %s is not the name of %s source; give another with --stdin-filename", ErrNothingToCheck, name, langs)
+	}
 	path, err := filepath.Abs(name)
 	if err != nil {
 		return nil, err
 	}
-	i := langs.of(name)
-	switch {
-	case i < 0:
-		return nil, fmt.Errorf("%w: %s is not the name of %s source; give another with --stdin-filename", ErrNothingToCheck, name, langs)
-	case opts.Omit != nil && opts.Omit(path):
-		return &Result{Skipped: []walk.Skipped{{Name: name, Reason: omitted}}}, nil
-	case int64(len(text)) > langs[i].maxSize:
-		return nil, fmt.Errorf("standard input is over %d MiB", langs[i].maxSize>>20)
+	// As in a walk, the path has no links: the patterns of the settings are written from a real folder.
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		path = filepath.Join(dir, filepath.Base(path))
 	}
 	file := walk.File{Path: path, Name: name, Root: filepath.Dir(path)}
-	result := &Result{Files: 1, Languages: langs.among([]walk.File{file})}
-	result.gather([]*outcome{new(examine(langs[i].newAnalyzer(), file, text, opts.Rewrites))})
+	chosen := selection{langs: langs, omit: opts.Omit}
+	if !chosen.admit(file) {
+		return &Result{Skipped: chosen.skipped()}, nil
+	}
+	if int64(len(text)) > langs[i].maxSize {
+		return nil, fmt.Errorf("standard input is over %d MiB", langs[i].maxSize>>20)
+	}
+	result := &Result{Files: 1, Languages: chosen.languages()}
+	result.gather([]outcome{examine(langs[i].newAnalyzer(), file, text, opts.Rewrites)})
 	return result, nil
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -67,40 +66,10 @@ func (l languageList) of(name string) int {
 	return slices.IndexFunc(l, func(lang language) bool { return lang.isSource(name) })
 }
 
-// among returns the languages that some of the files are in.
-func (l languageList) among(files []walk.File) (ids []manifest.Language) {
-	for _, lang := range l {
-		if slices.ContainsFunc(files, func(f walk.File) bool { return lang.isSource(f.Name) }) {
-			ids = append(ids, lang.id)
-		}
-	}
-	return ids
-}
-
 func (l languageList) String() string {
 	names := make([]string, len(l))
 	for i, lang := range l {
 		names[i] = lang.name
 	}
 	return strings.Join(names, " or ")
-}
-
-// sources returns the files to check, and adds the folders of fixtures that it leaves out to tree.Skipped.
-func (l languageList) sources(tree *walk.Tree) []walk.File {
-	return slices.DeleteFunc(tree.Files, func(f walk.File) bool {
-		i := l.of(f.Name)
-		if i < 0 || l[i].fixtures == "" {
-			return i < 0
-		}
-		below := filepath.ToSlash(strings.TrimPrefix(f.Path, f.Root))
-		at := strings.Index(below, "/"+l[i].fixtures+"/")
-		if at < 0 {
-			return false
-		}
-		skipped := walk.Skipped{Name: strings.TrimSuffix(f.Name, below[at+1+len(l[i].fixtures):]), Reason: l[i].name + " test data"}
-		if len(tree.Skipped) == 0 || tree.Skipped[len(tree.Skipped)-1] != skipped {
-			tree.Skipped = append(tree.Skipped, skipped)
-		}
-		return true
-	})
 }

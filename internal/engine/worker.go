@@ -22,10 +22,13 @@ type worker struct {
 	analyzers []analyzer
 	rewrites  bool
 	buf       []byte
+	// outcomes are those of the files that had anything to report.
+	outcomes []outcome
 }
 
 // outcome is what is kept of one file.
 type outcome struct {
+	file     string
 	findings []finding.Finding
 	seams    []finding.Seam
 	ignored  int
@@ -42,6 +45,14 @@ func newWorker(langs languageList, rewrites bool) *worker {
 		w.analyzers = append(w.analyzers, lang.newAnalyzer())
 	}
 	return w
+}
+
+// take checks a file, and keeps its outcome if it has one.
+func (w *worker) take(file walk.File) {
+	if o := w.check(file); !o.empty() {
+		o.file = file.Name
+		w.outcomes = append(w.outcomes, o)
+	}
 }
 
 func (w *worker) check(file walk.File) outcome {

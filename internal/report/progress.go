@@ -30,7 +30,7 @@ func NewProgress(w io.Writer) *Progress {
 }
 
 // Update redraws the line if it is due. It is safe for concurrent use.
-func (p *Progress) Update(done, total int) {
+func (p *Progress) Update(done int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := p.now()
@@ -38,7 +38,7 @@ func (p *Progress) Update(done, total int) {
 		return
 	}
 	p.due = now.Add(progressInterval)
-	line := fmt.Sprintf("Checked %d of %d files", done, total)
+	line := "Checked " + Count(done, "file")
 	p.width = max(p.width, len(line))
 	_, _ = fmt.Fprintf(p.w, "\r%-*s", p.width, line)
 }

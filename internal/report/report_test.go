@@ -215,18 +215,18 @@ func TestProgressShowsOnlyOnLongRuns(t *testing.T) {
 	p := NewProgress(&b)
 	clock := p.due.Add(-time.Millisecond)
 	p.now = func() time.Time { return clock }
-	p.Update(1, 30)
+	p.Update(1)
 	p.Clear()
 	if b.Len() > 0 {
 		t.Fatalf("a short run drew %q", b.String())
 	}
 	clock = clock.Add(time.Millisecond)
-	p.Update(9, 30)
-	p.Update(10, 30) // too soon after the last
+	p.Update(9)
+	p.Update(10) // too soon after the last
 	clock = clock.Add(progressInterval)
-	p.Update(11, 30)
+	p.Update(11)
 	p.Clear()
-	if want := "\rChecked 9 of 30 files\rChecked 11 of 30 files\r" + strings.Repeat(" ", 22) + "\r"; b.String() != want {
+	if want := "\rChecked 9 files\rChecked 11 files\r" + strings.Repeat(" ", 16) + "\r"; b.String() != want {
 		t.Errorf("got %q, want %q", b.String(), want)
 	}
 }

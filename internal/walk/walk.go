@@ -37,8 +37,6 @@ type File struct {
 	// Root is the given folder that led here (the outermost, if several did) or
 	// a given file's folder; absolute, with links resolved.
 	Root string
-	// Size is 0 if it was not known without a further system call.
-	Size int64
 	// Outside marks a file behind a link that leaves every given path. It is
 	// to be checked and never written.
 	Outside bool
@@ -69,6 +67,19 @@ type Tree struct {
 // that a link to a folder counts as a folder. Links are followed last, so a
 // file that can be reached without one goes by its own name.
 func Find(paths []string, opts Options) (*Tree, error) {
+	var files []File
+	tree, err := Stream(paths, opts, func(f File) { files = append(files, f) })
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	tree.Files = files
+	return tree, nil
+}
+
+// Stream is like [Find], but hands each file to take as the walk comes to it,
+// folder by folder, and keeps no list of them. If it fails, it has handed over none.
+func Stream(paths []string, opts Options, take func(File)) (*Tree, error) {
 	exclude, err := parseExcludes(opts.Exclude)
 	if err != nil {
 		return nil, err
@@ -82,9 +93,10 @@ func Find(paths []string, opts Options) (*Tree, error) {
 		return nil, err
 	}
 	w := &walker{
-		opts: opts, exclude: exclude, cwd: cwd,
+		opts: opts, exclude: exclude, cwd: cwd, take: take,
 		given:    map[string]bool{},
-		seen:     map[string]bool{},
+		entered:  map[string]bool{},
+		singles:  map[string]bool{},
 		skipped:  map[string]Skipped{},
 		problems: map[string]Problem{},
 	}
@@ -94,8 +106,8 @@ func Find(paths []string, opts Options) (*Tree, error) {
 	for _, r := range roots {
 		if r.info.IsDir() {
 			w.folder(entry{path: r.path, name: r.name, root: r.path})
-		} else {
-			w.file(entry{path: r.path, name: r.name, root: filepath.Dir(r.path)}, r.info.Mode(), r.info.Size())
+		} else if !w.taken(r.path) {
+			w.single(entry{path: r.path, name: r.name, root: filepath.Dir(r.path)}, r.info.Mode())
 		}
 	}
 	// Following one link can queue more.
@@ -119,16 +131,20 @@ type entry struct {
 
 func (e entry) base() string { return e.rel[strings.LastIndexByte(e.rel, '/')+1:] }
 
-// A walker is the state of one Find. Its maps are keyed by resolved path.
+// A walker is the state of one walk. Its maps are keyed by resolved path.
 type walker struct {
 	opts    Options
 	exclude []pattern
 	cwd     workDir
+	take    func(File)
 	given   map[string]bool
-	seen    map[string]bool // files taken and folders entered
 	links   []entry
 
-	files    []File
+	// A file that is taken from its folder's first listing leaves no record, so
+	// that memory does not grow with the files. See taken.
+	entered map[string]bool // the folders entered: true for one that was listed whole
+	singles map[string]bool // the files taken in any other way
+
 	skipped  map[string]Skipped
 	problems map[string]Problem
 }
@@ -137,7 +153,8 @@ type walker struct {
 func (w *walker) folder(dir entry) {
 	// Without a link there is no loop, and a folder that is given is walked
 	// again because the rules of the folders above it no longer hold.
-	if dir.linked && w.seen[dir.path] {
+	_, again := w.entered[dir.path]
+	if dir.linked && again {
 		return
 	}
 	list, err := os.ReadDir(dir.path)
@@ -145,7 +162,10 @@ func (w *walker) folder(dir entry) {
 		w.skip(dir, reason)
 		return
 	}
-	w.seen[dir.path] = true
+	first := !again && err == nil
+	if !again {
+		w.entered[dir.path] = first
+	}
 	if err != nil {
 		w.problem(dir, err) // and go on with the part that was listed
 	}
@@ -159,8 +179,11 @@ func (w *walker) folder(dir entry) {
 				w.folder(sub)
 			}
 		case w.wants(d.Name()):
-			if file := w.child(dir, d.Name()); w.admit(file, false) {
-				w.file(file, mode, 0)
+			switch file := w.child(dir, d.Name()); {
+			case first && !w.singles[file.path] && w.admit(file, false):
+				w.file(file, mode)
+			case !first && !w.taken(file.path) && w.admit(file, false):
+				w.single(file, mode)
 			}
 		}
 	}
@@ -191,13 +214,12 @@ func (w *walker) follow(link entry) {
 	}
 	e := link
 	e.path, e.linked = target, true
-	switch {
-	case w.seen[target]:
+	switch _, entered := w.entered[target]; {
 	case !info.IsDir():
-		if w.wants(e.base()) && w.admit(e, false) {
-			w.file(e, info.Mode(), info.Size())
+		if w.wants(e.base()) && !w.taken(target) && w.admit(e, false) {
+			w.single(e, info.Mode())
 		}
-	case !w.admitFolder(e):
+	case entered || !w.admitFolder(e):
 	case Within(target, link.path) || Within(target, link.root):
 		// Going up would bring in every neighbour, or the whole disk.
 		w.skip(e, "link to a folder above it")
@@ -206,18 +228,25 @@ func (w *walker) follow(link entry) {
 	}
 }
 
-func (w *walker) file(e entry, mode fs.FileMode, size int64) {
-	switch {
-	case w.seen[e.path]:
-	case isSpecial(mode):
+// taken reports whether the file at path has had its turn. It is not to be asked during the first listing of that file's folder.
+func (w *walker) taken(path string) bool {
+	_, skipped := w.skipped[path]
+	return w.singles[path] || !skipped && w.entered[filepath.Dir(path)] && w.wants(filepath.Base(path))
+}
+
+// single takes a file that its folder's first listing has not.
+func (w *walker) single(e entry, mode fs.FileMode) {
+	w.singles[e.path] = true
+	w.file(e, mode)
+}
+
+func (w *walker) file(e entry, mode fs.FileMode) {
+	delete(w.skipped, e.path) // if another way to it was refused
+	if isSpecial(mode) {
 		w.problem(e, ErrNotRegular)
-	default:
-		w.seen[e.path] = true
-		w.files = append(w.files, File{
-			Path: e.path, Name: e.name, Root: e.root, Size: size,
-			Outside: e.linked && !w.inside(e.path),
-		})
+		return
 	}
+	w.take(File{Path: e.path, Name: e.name, Root: e.root, Outside: e.linked && !w.inside(e.path)})
 }
 
 func (w *walker) wants(base string) bool { return w.opts.Want == nil || w.opts.Want(base) }
@@ -247,16 +276,15 @@ func (w *walker) problem(e entry, err error) {
 }
 
 func (w *walker) tree() *Tree {
-	t := &Tree{Files: w.files}
+	t := &Tree{}
 	for path, s := range w.skipped {
-		if !w.seen[path] { // else another way led there after all
+		if _, entered := w.entered[path]; !entered { // else another way led there after all
 			t.Skipped = append(t.Skipped, s)
 		}
 	}
 	for _, p := range w.problems {
 		t.Problems = append(t.Problems, p)
 	}
-	slices.SortFunc(t.Files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortFunc(t.Skipped, func(a, b Skipped) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortFunc(t.Problems, func(a, b Problem) int { return strings.Compare(a.Name, b.Name) })
 	return t

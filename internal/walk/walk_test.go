@@ -100,6 +100,12 @@ func TestFind(t *testing.T) {
 		{"link given", "p/one->../src/one src/one/a.py", "p p/one", "", "p/one/a.py"},
 		{"link to skipped", "lib->vendor/lib vendor/lib/a.py v->e e/pyvenv.cfg", ".", "", "lib/a.py e(environment) vendor(vendored)"},
 		{"dangling", "a.py->gone b->gone c.py->c.py d.py->gone", ".", "d.py", "d.py(excluded) a.py! c.py!"},
+		{"taken, then excluded from a given folder", "p/a.py l.py->p/a.py", ". p", "/a.py", "p/a.py"},
+		{"ignored, then given", ".gitignore=a.py p/a.py p/b.py l.py->p/a.py", ". p p/a.py", "", "p/a.py p/b.py"},
+		{"link to an ignored file", ".gitignore=a.py a.py k.py->a.py l.py->a.py", ".", "", "k.py"},
+		{"link to an unwanted file", "script k.py->script l.py->script", ".", "", "k.py"},
+		{"file link before its folder", "p/a.py->../s/a.py p/z->../s s/a.py s/b.py", "p", "", "p/a.py^ p/z/b.py^"},
+		{"excluded link before its folder", "p/x.py->../s/a.py p/z->../s p/zz.py->../s/a.py s/a.py", "p", "x.py", "p/z/a.py^"},
 		{"up from a link", "l->a/b a/b/x.py a/y.py z.py", "l/..", "", "a/b/x.py a/y.py"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
