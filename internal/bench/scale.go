@@ -9,10 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 )
 
 // The usual sizes, and how many times larger the other side of each comparison is.
 const (
+	usualFiles    = 10_000
 	usualRows     = 2_000
 	usualFindings = 10_000
 	growth        = 10
@@ -23,6 +25,8 @@ type specimen struct {
 	language, builtin, file string
 	// head starts a file, and each use adds one reference that builtin can rewrite.
 	head, use string
+	// clean is a file that has an import to look at, and no finding.
+	clean string
 	// row is a row of a manifest. Its arguments number a module and a name.
 	row string
 	// firstRowUse is a file with one reference to the row numbered 0.
@@ -34,6 +38,7 @@ var (
 		language: "python", builtin: "hermes", file: "a.py",
 		head:        "from tools import approval\n",
 		use:         "def f%d():\n    return approval.set_current_session_key(None)\n",
+		clean:       "from tools import approval\n\nprint(approval.check_dangerous_command)\n",
 		row:         "  - {from: \"acme.old%[1]d:f%[2]d\", to: \"acme.new%[1]d:f%[2]d\"}\n",
 		firstRowUse: "from acme.old0 import f0\n",
 	}
@@ -41,6 +46,7 @@ var (
 		language: "go", builtin: "go-std", file: "a.go",
 		head:        "package a\n\nimport \"io/ioutil\"\n",
 		use:         "\nfunc f%d() { ioutil.ReadAll(nil) }\n",
+		clean:       "package a\n\nimport \"io\"\n\n// Once io/ioutil.\nvar _ = io.EOF\n",
 		row:         "  - {from: \"acme.test/old%[1]d:F%[2]d\", to: \"acme.test/new%[1]d:F%[2]d\"}\n",
 		firstRowUse: "package a\n\nimport \"acme.test/old0\"\n\nvar _ = old0.F0\n",
 	}
@@ -52,7 +58,7 @@ type scaler struct {
 	scratch string
 }
 
-// atTenTimes grows each input in turn: the trees, a manifest, and the findings of one file.
+// atTenTimes grows each input in turn: the trees, the number of files, a manifest, and the findings of one file.
 func atTenTimes(c config, scratch string) ([]comparison, error) {
 	s := scaler{c, scratch}
 	if err := os.Setenv("XDG_STATE_HOME", s.state()); err != nil {
@@ -67,7 +73,7 @@ func atTenTimes(c config, scratch string) ([]comparison, error) {
 		list = append(list, found...)
 	}
 	for _, lang := range []specimen{pythonSpecimen, goSpecimen} {
-		list = append(list, s.largeManifest(lang), s.largeFile(lang, "check"), s.largeFile(lang, "fix"))
+		list = append(list, s.manyFiles(lang), s.largeManifest(lang), s.largeFile(lang, "check"), s.largeFile(lang, "fix"))
 	}
 	return list, nil
 }
@@ -103,6 +109,30 @@ func (s scaler) largeTree(tree, dir string) ([]comparison, error) {
 		list = append(list, comparison{title: title, ours: s.command(growth, "check", manifest, dir), peer: usual, runs: s.runs})
 	}
 	return list, nil
+}
+
+// manyFiles checks small files that are parsed and have no finding, 100 to a folder. With no large
+// file and nothing to report, any memory that the larger run needs beyond the other is for the tree.
+func (s scaler) manyFiles(lang specimen) comparison {
+	dir := filepath.Join(s.scratch, lang.language+"-files")
+	c := comparison{
+		title: fmt.Sprintf("check %d small %s files without findings", usualFiles, lang.language),
+		ours:  s.command(growth, "check", lang.builtin, dir), peer: s.command(1, "check", lang.builtin, filepath.Join(dir, "0")), runs: s.runs,
+	}
+	c.prepare = sync.OnceValue(func() error {
+		for i := range growth * usualFiles {
+			path := filepath.Join(dir, strconv.Itoa(i/usualFiles), strconv.Itoa(i/100), strconv.Itoa(i)+lang.file)
+			if err := writeLines(path, lang.clean, 0, nil); err != nil {
+				return err
+			}
+		}
+		files, findings, err := tally(c.peer)
+		if err == nil && (files != usualFiles || findings != 0) {
+			err = fmt.Errorf("%s: %d files were checked, with %d findings", c.title, files, findings)
+		}
+		return err
+	})
+	return c
 }
 
 // largeManifest checks one small file against manifests of two sizes.

@@ -7,7 +7,7 @@ import (
 
 // mostCached bounds a cache, so that memory does not grow with the tree. Files
 // are checked in order, and what one folder needs is seldom needed much later.
-const mostCached = 1024
+const mostCached = 256
 
 // cache holds answers that can be worked out again, and starts afresh when it is full.
 type cache[K comparable, V any] struct {

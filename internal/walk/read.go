@@ -31,7 +31,7 @@ func Read(path string, buf []byte, limit int64) ([]byte, error) {
 	// Asking for a byte more than is expected shows the end of the file
 	// without a second call.
 	if cap(buf) <= int(size) {
-		buf = make([]byte, 0, max(int(size)+1, 2*cap(buf)))
+		buf = make([]byte, 0, max(int(size)+1, cap(buf)+cap(buf)/4))
 	}
 	for {
 		n, err := f.read(buf[len(buf):cap(buf)])
