@@ -8,7 +8,7 @@ import (
 )
 
 func TestEveryCommandHasHelpWithExamples(t *testing.T) {
-	root := newRootCommand(&app{stdout: io.Discard, stderr: io.Discard})
+	root := newRootCommand(&app{stdout: io.Discard, stderr: io.Discard}, nil)
 	setUpUsage(root)
 	clitest.CheckHelp(t, root)
 }

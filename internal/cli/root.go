@@ -45,10 +45,26 @@ type app struct {
 // returns its exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
 	app := &app{stdout: stdout, stderr: stderr}
-	return app.execute(newRootCommand(app), args)
+	return app.execute(newRootCommand(app, args), args)
 }
 
-func newRootCommand(app *app) *cobra.Command {
+// topCommands are the commands of hermes-compat, by name.
+var topCommands = [...]struct {
+	name  string
+	build func(*app) *cobra.Command
+}{
+	{"check", newCheckCommand},
+	{"fix", newFixCommand},
+	{"undo", newUndoCommand},
+	{"plugins", newPluginsCommand},
+	{"explain", newExplainCommand},
+	{"manifest", newManifestCommand},
+	{"shim", newShimCommand},
+}
+
+// newRootCommand returns the command tree. If args start with a command, the others are
+// left out, which shortens the start.
+func newRootCommand(app *app, args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:     toolName,
 		Version: version.String(),
@@ -61,15 +77,16 @@ Exit codes: 0 no error remains, 1 an error remains, 2 the job could not be done.
   hermes-compat fix my-plugin
   hermes-compat explain tools.approval.set_current_session_key`,
 	}
-	root.AddCommand(
-		newCheckCommand(app),
-		newFixCommand(app),
-		newUndoCommand(app),
-		newPluginsCommand(app),
-		newExplainCommand(app),
-		newManifestCommand(app),
-		newShimCommand(app),
-	)
+	for _, top := range topCommands {
+		if len(args) > 0 && args[0] == top.name {
+			root.AddCommand(top.build(app))
+			root.CompletionOptions.DisableDefaultCmd = true
+			return root
+		}
+	}
+	for _, top := range topCommands {
+		root.AddCommand(top.build(app))
+	}
 	return root
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 )
@@ -27,9 +26,6 @@ type Index struct {
 	packages  map[string]string
 	// exempt holds the Go packages that a manifest keeps, by the manifest's name.
 	exempt map[string][]string
-
-	namesOnce sync.Once
-	names     map[string]struct{}
 }
 
 // moduleRows points into Index.rows.
@@ -220,20 +216,6 @@ func (x *Index) Listed(sym Symbol) bool { return x.row(sym) != nil }
 // Names returns the rows for the names of an old module, by name, as they are
 // written: only [Index.Lookup] follows chains. The slice is read-only.
 func (x *Index) Names(module string) []Move { return x.modules[module].names }
-
-// HasName reports whether some row is for a name spelt so, in any module.
-func (x *Index) HasName(name string) bool {
-	x.namesOnce.Do(func() {
-		x.names = make(map[string]struct{}, len(x.rows))
-		for i := range x.rows {
-			if name := x.rows[i].From.Name; name != "" {
-				x.names[name] = struct{}{}
-			}
-		}
-	})
-	_, ok := x.names[name]
-	return ok
-}
 
 // Owns reports whether root is a top-level name of the host: one that a
 // manifest lists under "roots", or the first part of an old module.

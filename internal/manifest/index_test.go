@@ -120,7 +120,6 @@ func TestQuestions(t *testing.T) {
 		"an old module is owned only":          x.Owns("other") && !x.Private("other"),
 		"a target is not owned":                !x.Owns("rich"),
 		"Names has the rows for names":         len(x.Names("acme.store")) == 6 && len(x.Names("acme.old")) == 0,
-		"HasName knows old names only":         x.HasName("open_db") && !x.HasName("connect") && !x.HasName(""),
 		"a kept name is kept":                  x.Kept(Symbol{"acme.store", "_lock"}) && !x.Kept(Symbol{"acme.store", "_other"}),
 		"a later move overrules kept":          !moved.Kept(Symbol{"acme.store", "_lock"}),
 		"Supported matches whole path parts":   use == "ctx.register" && !partial,
@@ -140,7 +139,7 @@ func TestLanguageWithoutManifests(t *testing.T) {
 		t.Fatal(err)
 	}
 	x := set.For(Python)
-	if _, ok := x.Lookup(Symbol{"io/ioutil", "ReadAll"}); ok || !x.Empty() || x.HasName("ReadAll") || x.Owns("io") {
+	if _, ok := x.Lookup(Symbol{"io/ioutil", "ReadAll"}); ok || !x.Empty() || x.Owns("io") {
 		t.Error("Go rows answered a question about Python")
 	}
 }
@@ -166,7 +165,7 @@ func TestAMissAllocatesNothing(t *testing.T) {
 	misses := []Symbol{{"tools.approval", "is_approved"}, {"os.path.deep", "join"}, {Module: "gateway.run"}}
 	allocations := testing.AllocsPerRun(10, func() {
 		for _, sym := range misses {
-			if _, ok := x.Lookup(sym); ok || x.Listed(sym) || x.Kept(sym) || x.HasName(sym.Name) {
+			if _, ok := x.Lookup(sym); ok || x.Listed(sym) || x.Kept(sym) {
 				t.Errorf("%s is no miss", sym)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
@@ -47,10 +48,7 @@ func (r *Resolver) onHost(sym manifest.Symbol) bool {
 	return ok && r.hostRoots[rootOf(move.To)]
 }
 
-func rootOf(sym manifest.Symbol) string {
-	root := dotted.Root(sym.Module)
-	return root
-}
+func rootOf(sym manifest.Symbol) string { return dotted.Root(sym.Module) }
 
 // checkHost corrects what the manifests say about a symbol by what the host has.
 func (r *Resolver) checkHost(sym manifest.Symbol, v Verdict) Verdict {
@@ -176,7 +174,7 @@ func (r *Resolver) followTarget(v Verdict) Verdict {
 		case answer.Presence == surface.Missing:
 			again := r.search(v.From, v.To)
 			if !again.To.IsZero() && again.To != v.From {
-				v.Note = joinNotes(v.Note, "it has moved again, from "+v.To.String()+": "+again.Evidence)
+				v.Note = finding.Join(v.Note, "it has moved again, from "+v.To.String()+": "+again.Evidence)
 				v.To = again.To
 				return v
 			}
@@ -188,8 +186,4 @@ func (r *Resolver) followTarget(v Verdict) Verdict {
 		v.To = answer.From
 	}
 	return v
-}
-
-func joinNotes(first, second string) string {
-	return strings.TrimPrefix(first+"; "+second, "; ")
 }

@@ -54,11 +54,8 @@ type Verdict struct {
 // Resolver gives the verdicts for one language. It is safe for concurrent use.
 type Resolver struct {
 	*manifest.Index
-	lang manifest.Language
-	// moduleEnds holds the last component of each module that moved whole.
-	moduleEnds map[string]bool
-	// sketch marks the sketchOf every listed spelling.
-	sketch [1 << 16]bool
+	lang  manifest.Language
+	words *spellings
 
 	host      *Host
 	hostRoots map[string]bool
@@ -67,28 +64,13 @@ type Resolver struct {
 
 // New returns the Resolver for one language of a set of manifests.
 func New(set *manifest.Set, lang manifest.Language) *Resolver {
-	r := &Resolver{Index: set.For(lang), lang: lang, moduleEnds: map[string]bool{}}
-	rows := r.Rows()
-	for i := range rows {
-		name := rows[i].From.Name
-		if module := rows[i].From.Module; name == "" {
-			name = dotted.Last(module)
-			r.moduleEnds[name] = true
-		}
-		r.sketch[sketchOf(name)] = true
-	}
+	r := &Resolver{Index: set.For(lang), lang: lang}
+	r.words = newSpellings(r.Rows())
 	return r
 }
 
 // Lists reports whether some row is about a name or a module so spelt.
-func (r *Resolver) Lists(name string) bool {
-	return name != "" && r.sketch[sketchOf(name)] && (r.HasName(name) || r.moduleEnds[name])
-}
-
-// sketchOf is a hash that costs next to nothing: Lists is asked about every attribute of every file.
-func sketchOf(name string) uint16 {
-	return uint16(name[0])*961 + uint16(name[len(name)/2])*7919 + uint16(name[len(name)-1])*31 + uint16(len(name)&0xff)*4099
-}
+func (r *Resolver) Lists(name string) bool { return r.words.has(name) }
 
 // IsPrivate reports whether a Python name is private by convention.
 func IsPrivate(name string) bool {
@@ -111,7 +93,7 @@ func (r *Resolver) Resolve(sym manifest.Symbol) Verdict {
 
 func (r *Resolver) fromManifests(sym manifest.Symbol) Verdict {
 	move, ok := r.Lookup(sym)
-	if r.lang == manifest.Python && r.moduleEnds[sym.Name] && !r.Listed(sym) && r.Listed(manifest.Symbol{Module: sym.String()}) {
+	if r.lang == manifest.Python && r.Lists(sym.Name) && !r.Listed(sym) && r.Listed(manifest.Symbol{Module: sym.String()}) {
 		move, ok = r.Lookup(manifest.Symbol{Module: sym.String()}) // "from package import module"
 	} else if ok && sym.Name != "" {
 		if whole, moved := r.Lookup(manifest.Symbol{Module: sym.Module}); moved && follows(move, whole) {
