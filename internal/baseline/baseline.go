@@ -14,9 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/outfile"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/textfile"
 )
 
@@ -54,7 +54,7 @@ func Open(path string, mayBeNew bool) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Baseline{path: filepath.Join(resolved(filepath.Dir(abs)), filepath.Base(abs))}
+	b := &Baseline{path: filepath.Join(stat.Resolved(filepath.Dir(abs)), filepath.Base(abs))}
 	data, err := os.ReadFile(abs)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && mayBeNew:
@@ -87,17 +87,10 @@ func Open(path string, mayBeNew bool) (*Baseline, error) {
 	return b, nil
 }
 
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
-}
-
 // namer returns a function that names a path, given from the working directory, as the baseline does.
 func (b *Baseline) namer() func(path string) string {
 	cwd, _ := os.Getwd() // the walk has needed it already
-	cwd = resolved(cwd)
+	cwd = stat.Resolved(cwd)
 	return func(path string) string {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(cwd, path)
@@ -172,12 +165,7 @@ func (b *Baseline) Accept(findings []finding.Finding, checked []string) error {
 		lines[i] = "\n  " + string(line)
 	}
 	text := fmt.Sprintf("{\"version\": %d, \"findings\": [%s\n]}\n", formatVersion, strings.Join(lines, ","))
-	// The atomic write keeps a file's mode, and would make a new one private.
-	file, err := os.OpenFile(b.path, os.O_CREATE, 0o666)
-	if err == nil {
-		err = errors.Join(file.Close(), atomic.WriteFile(resolved(b.path), strings.NewReader(text)))
-	}
-	if err != nil {
+	if err := outfile.Write(b.path, []byte(text)); err != nil {
 		return fmt.Errorf("writing the baseline: %w", err)
 	}
 	return nil

@@ -42,11 +42,10 @@ could not be done.`,
 					return err
 				}
 			}
-			flags.applySettings(r)
-			if opts.Input == nil {
-				r.Next = flags.nextAfterCheck(r.Findings, opts.Paths)
+			if opts.Input != nil {
+				return flags.finish(app.stdout, r, nil) // no command can be suggested for standard input
 			}
-			return flags.finish(app.stdout, r)
+			return flags.finish(app.stdout, r, func(left []finding.Finding) report.Step { return flags.nextAfterCheck(left, opts.Paths) })
 		},
 	}
 	flags.addTo(cmd)

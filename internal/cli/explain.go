@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/explain"
+	"github.com/hermes-compat/hermes-compat/internal/settings"
 )
 
 func newExplainCommand(app *app) *cobra.Command {
@@ -27,7 +28,11 @@ Exit codes: 0 the manifests know the name, 1 they do not, 2 the job could not be
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			set, err := manifests.load()
+			project, err := settings.Find(".")
+			if err != nil {
+				return err
+			}
+			set, err := manifests.load(project)
 			if err != nil {
 				return err
 			}

@@ -95,16 +95,17 @@ verified.`,
 // after a failure, as some files may have been written by then.
 func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Rewrite, r *report.Report) error {
 	outcome, writeErr := writeAndSettle(r, rewrites)
-	flags.applySettings(r)
-	switch {
-	case writeErr != nil:
-		r.Next = report.Step{Lead: "clear the failure named below, then try again:", Command: flags.command("fix", paths)}
-	case hasErrors(r.Findings):
-		r.Next = flags.nextAfterCheck(r.Findings, paths)
-	case len(outcome.Done) > 0:
-		r.Next = report.Step{Lead: "review the change and run the tests. To take it back:", Command: undoCommand(paths)}
-	}
-	err := flags.finish(app.stdout, r)
+	err := flags.finish(app.stdout, r, func(left []finding.Finding) report.Step {
+		switch {
+		case writeErr != nil:
+			return report.Step{Lead: "clear the failure named below, then try again:", Command: flags.command("fix", paths)}
+		case hasErrors(left):
+			return flags.nextAfterCheck(left, paths)
+		case len(outcome.Done) > 0:
+			return report.Step{Lead: "review the change and run the tests. To take it back:", Command: undoCommand(paths)}
+		}
+		return report.Step{}
+	})
 	if writeErr != nil {
 		return writeErr
 	}
@@ -165,7 +166,7 @@ func settle(r *report.Report, rewrites []engine.Rewrite, outcome rewrite.Outcome
 func (app *app) previewFix(flags *checkFlags, paths []string, rewrites []engine.Rewrite, r *report.Report) error {
 	r.Next = flags.nextAfterCheck(r.Findings, paths)
 	if len(rewrites) == 0 {
-		return flags.finish(app.stderr, r)
+		return flags.finish(app.stderr, r, nil)
 	}
 	// Git refuses a name with ".." or a link in it, so a patch for files
 	// outside the working directory is made for their own folder.
@@ -180,7 +181,7 @@ func (app *app) previewFix(flags *checkFlags, paths []string, rewrites []engine.
 	if err := app.printPatch(root, rewrites); err != nil {
 		return fmt.Errorf("writing the patch: %w", err)
 	}
-	if err := flags.finish(app.stderr, r); err != nil {
+	if err := flags.finish(app.stderr, r, nil); err != nil {
 		return err
 	}
 	return ErrProblems

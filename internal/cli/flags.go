@@ -70,6 +70,11 @@ func (f *scanFlags) command(verb string, paths []string) []string {
 	return words
 }
 
+// fixCommand returns a fix of paths with the same scope and one more flag.
+func (f *scanFlags) fixCommand(paths []string, flag string) []string {
+	return slices.Insert(f.command("fix", paths), 2, flag)
+}
+
 // style returns how to print a report on w.
 func (f *scanFlags) style(w io.Writer) report.Style {
 	return report.Style{Terminal: report.DetectTerminal(w), ListUnchecked: f.listUnchecked, Quiet: f.quiet}
@@ -139,8 +144,12 @@ func (f *checkFlags) addVerdictTo(cmd *cobra.Command) {
 }
 
 // finish prints a report on w, and returns ErrProblems if it fails the run.
-func (f *checkFlags) finish(w io.Writer, r *report.Report) error {
+// next, if set, makes the suggestion from the findings that the baseline leaves.
+func (f *checkFlags) finish(w io.Writer, r *report.Report, next func(left []finding.Finding) report.Step) error {
 	f.applySettings(r)
+	if next != nil {
+		r.Next = next(r.Findings)
+	}
 	if err := f.format.Write(w, r, f.style(w)); err != nil {
 		return written(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/checkout"
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
@@ -86,9 +87,8 @@ func (h hostFlag) open(paths []string, moves *manifest.Set) (*resolve.Host, erro
 func treeWith(moves *manifest.Index, dirs ...string) *surface.Python {
 	spokenOf := func(root string) bool {
 		return moves.Owns(root) || slices.ContainsFunc(moves.Rows(), func(m manifest.Move) bool {
-			from, _, _ := strings.Cut(m.From.Module, ".")
-			to, _, _ := strings.Cut(m.To.Module, ".")
-			return to == root && !moves.Private(from) // a manifest with "roots" has said which are its own
+			// A manifest with "roots" has said which are its own.
+			return dotted.Root(m.To.Module) == root && !moves.Private(dotted.Root(m.From.Module))
 		})
 	}
 	for _, dir := range dirs {

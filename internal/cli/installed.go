@@ -126,7 +126,7 @@ func (app *app) fixInstalled(flags *checkFlags, args []string, mode pymoves.Mode
 		if fix.Verification, err = verify(&flags.scanFlags, in.rewrites(), in.opts.Moves, in.Plugins); err != nil {
 			return err
 		} else if !fix.Verification.Passed() {
-			return app.refuseFix(flags, in.fixCommand(nil, "--installed"), in.total(fix))
+			return app.refuseFix(flags, flags.fixCommand(nil, "--installed"), in.total(fix))
 		}
 	}
 	if diff {
@@ -242,5 +242,5 @@ func (in *installation) finish(w io.Writer, flags *checkFlags, total *report.Rep
 			return report.InstalledText(w, in.describe(total, steps), style)
 		}
 	}
-	return chosen.finish(w, total)
+	return chosen.finish(w, total, nil)
 }

@@ -154,7 +154,7 @@ func (in *installation) stepsAfterCheck(total *report.Report) []report.Step {
 			if p.Package != nil {
 				paths = p.Package.Paths
 			}
-			step := report.Step{Lead: "For " + p.Name + ":", Command: in.fixCommand(paths, "--diff")}
+			step := report.Step{Lead: "For " + p.Name + ":", Command: in.flags.fixCommand(paths, "--diff")}
 			if steps == nil {
 				step.Lead = authorStep + ". Print it before you fix. " + step.Lead
 			}
@@ -163,7 +163,7 @@ func (in *installation) stepsAfterCheck(total *report.Report) []report.Step {
 	}
 	if steps != nil {
 		steps = append(steps,
-			report.Step{Lead: "Rewrite what is certain, in every profile and with a backup:", Command: in.fixCommand(nil, "--installed")},
+			report.Step{Lead: "Rewrite what is certain, in every profile and with a backup:", Command: in.flags.fixCommand(nil, "--installed")},
 			report.Step{Lead: restartStep})
 	}
 	steps = append(steps, in.stepsForTheRest()...)
@@ -182,12 +182,12 @@ func (in *installation) stepsAfterCheck(total *report.Report) []report.Step {
 func (in *installation) stepsAfterFix(total *report.Report, failed bool) []report.Step {
 	var steps []report.Step
 	if failed {
-		steps = append(steps, report.Step{Lead: "Clear the failure named below, then try again:", Command: in.fixCommand(nil, "--installed")})
+		steps = append(steps, report.Step{Lead: "Clear the failure named below, then try again:", Command: in.flags.fixCommand(nil, "--installed")})
 	}
 	if len(total.Fix.Fixed) > 0 {
 		steps = append(steps,
 			report.Step{Lead: restartStep},
-			report.Step{Lead: authorStep + ". This prints it, in a fresh copy of the plugin's source:", Command: in.fixCommand(nil, "--diff")},
+			report.Step{Lead: authorStep + ". This prints it, in a fresh copy of the plugin's source:", Command: in.flags.fixCommand(nil, "--diff")},
 			report.Step{Lead: "To take the fix back:", Command: undoCommand([]string{in.homes[0].Root})})
 	}
 	return append(steps, in.stepsForTheRest()...)
@@ -211,16 +211,11 @@ func (in *installation) stepsForTheRest() []report.Step {
 	if early {
 		flags := *in.flags
 		flags.modeFlag = "--keep-old"
-		command := slices.Insert(flags.command("fix", nil), 2, "--installed")
+		command := flags.fixCommand(nil, "--installed")
 		steps = append(steps, report.Step{Lead: "Before you update Hermes, make the plugins work with both versions:", Command: command})
 	}
 	if byHand {
 		steps = append(steps, report.Step{Lead: "Some errors cannot be rewritten. Look for a newer version of the plugin, follow the advice above, or send this report to its author."})
 	}
 	return steps
-}
-
-// fixCommand returns a fix of paths with the flags of this run and one more.
-func (in *installation) fixCommand(paths []string, flag string) []string {
-	return slices.Insert(in.flags.command("fix", paths), 2, flag)
 }

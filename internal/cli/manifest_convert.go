@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/outfile"
 )
 
 func newManifestConvertCommand(app *app) *cobra.Command {
@@ -38,7 +38,7 @@ func newManifestConvertCommand(app *app) *cobra.Command {
 			case isSameFile(m.File, output):
 				return fmt.Errorf("%s is the input, and would lose its comments and layout; name another output file", output)
 			}
-			if err := writeOutput(output, render(m)); err != nil {
+			if err := outfile.Write(output, render(m)); err != nil {
 				return fmt.Errorf("cannot write %s: %w", output, err)
 			}
 			return nil
@@ -67,30 +67,4 @@ func isSameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-// writeOutput writes a file so that a failure leaves an earlier version whole.
-func writeOutput(path string, data []byte) error {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o666) // a new file or a device has nothing to lose
-	}
-	if info.Mode().Perm()&0o200 == 0 {
-		return errors.New("the file is read-only")
-	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	_, err = temp.Write(data)
-	if err = errors.Join(err, temp.Chmod(info.Mode().Perm()), temp.Sync(), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(temp.Name()))
-	}
-	return nil
 }

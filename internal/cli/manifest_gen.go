@@ -15,6 +15,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/gogen"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/outfile"
 	"github.com/hermes-compat/hermes-compat/internal/pygen"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 	"github.com/hermes-compat/hermes-compat/internal/snapshot"
@@ -191,7 +192,7 @@ func (app *app) writeGenerated(m *manifest.Manifest, unread []string, output str
 			return err
 		}
 	} else {
-		if err := writeOutput(output, data); err != nil {
+		if err := outfile.Write(output, data); err != nil {
 			return fmt.Errorf("cannot write %s: %w", output, err)
 		}
 		summary += " Wrote " + output + "."

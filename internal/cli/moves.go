@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/settings"
 )
 
 // manifestFlag holds the values of --manifest, in the order given.
@@ -19,47 +20,63 @@ func (f *manifestFlag) addTo(cmd *cobra.Command) {
 	completeFlag(cmd, "manifest", CompleteManifests)
 }
 
-// load chains the named manifests, or the defaults if none was named.
-func (f manifestFlag) load() (*manifest.Set, error) {
-	if len(f) == 0 {
-		return manifest.Chain(manifest.Defaults()...)
+// named loads the manifests of the flag, or else those of HERMES_COMPAT_MANIFEST. There may be none.
+func (f manifestFlag) named() ([]*manifest.Manifest, error) {
+	if len(f) > 0 {
+		return loadManifests(f)
 	}
-	manifests := make([]*manifest.Manifest, len(f))
-	for i, name := range f {
-		m, err := manifest.Load(name)
-		if err != nil {
-			return nil, err
-		}
-		manifests[i] = m
+	manifests, err := loadManifests(manifest.FromEnvironment())
+	if err != nil {
+		err = fmt.Errorf("%s: %w", manifest.Variable, err)
+	}
+	return manifests, err
+}
+
+// load chains the named manifests, or else those of a project's settings, or else the defaults.
+func (f manifestFlag) load(project settings.Settings) (*manifest.Set, error) {
+	manifests, err := f.named()
+	if err == nil && len(manifests) == 0 {
+		manifests, err = loadManifests(project.Manifests)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(manifests) == 0 {
+		manifests = manifest.Defaults()
 	}
 	return manifest.Chain(manifests...)
 }
 
-// pluginMoves loads the manifests that can concern a Hermes plugin: those of the flag, or
-// else of HERMES_COMPAT_MANIFEST. Unless one is for Python, the default for Python is added.
-// A default for Go never counts, as what it lists still compiles.
-func pluginMoves(flag manifestFlag) (*manifest.Set, error) {
-	names := flag
-	if len(flag) == 0 {
-		names = manifest.FromEnvironment()
-	}
-	var chosen []*manifest.Manifest
+func loadManifests(names []string) (manifests []*manifest.Manifest, err error) {
 	for _, name := range names {
 		m, err := manifest.Load(name)
-		if err != nil && len(flag) == 0 {
-			return nil, fmt.Errorf("HERMES_COMPAT_MANIFEST: %w", err)
-		} else if err != nil {
+		if err != nil {
 			return nil, err
 		}
-		if isPython(m) || !manifest.IsBuiltin(name) {
-			chosen = append(chosen, m)
-		}
+		manifests = append(manifests, m)
 	}
-	if len(flag) > 0 && len(chosen) == 0 {
+	return manifests, nil
+}
+
+// pluginMoves loads the manifests that can concern a Hermes plugin.
+func pluginMoves(flag manifestFlag) (*manifest.Set, error) {
+	named, err := flag.named()
+	if err != nil {
+		return nil, err
+	}
+	return flag.forPlugins(named)
+}
+
+// forPlugins chains the named manifests and, unless one is for Python, the default for Python.
+// A built-in one for Go never counts, as what it lists still compiles.
+func (f manifestFlag) forPlugins(named []*manifest.Manifest) (*manifest.Set, error) {
+	builtinGo := func(m *manifest.Manifest) bool { return !isPython(m) && m.File == "" }
+	chosen := slices.DeleteFunc(slices.Clone(named), builtinGo)
+	if len(f) > 0 && len(chosen) == 0 {
 		return nil, errors.New("no manifest describes Python or a plugin's host; leave out --manifest, or name one that does")
 	}
 	if !slices.ContainsFunc(chosen, isPython) {
-		chosen = append(slices.DeleteFunc(slices.Clone(manifest.Defaults()), func(m *manifest.Manifest) bool { return !isPython(m) }), chosen...)
+		chosen = append(slices.DeleteFunc(manifest.Defaults(), builtinGo), chosen...)
 	}
 	return manifest.Chain(chosen...)
 }

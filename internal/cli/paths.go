@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // realPath returns path as an absolute path without links.
@@ -35,7 +37,7 @@ func commonFolder(paths []string) (string, error) {
 		}
 		if common == "" {
 			common = path
-			if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			if !stat.IsDir(path) {
 				common = filepath.Dir(path)
 			}
 		}

@@ -123,7 +123,7 @@ func nextFor(flags *scanFlags, d *diagnose.Diagnosis) report.Step {
 	case !d.Fixable():
 		return report.Step{}
 	case d.Plugin.Package != nil:
-		return report.Step{Lead: fixLead, Command: slices.Insert(flags.command("fix", nil), 2, "--installed")}
+		return report.Step{Lead: fixLead, Command: flags.fixCommand(nil, "--installed")}
 	}
 	// Unlike the plugins commands, a fix of a path uses just the manifests of its flags.
 	explicit := *flags

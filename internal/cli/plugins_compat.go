@@ -62,7 +62,11 @@ could not be done.`,
 }
 
 func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
-	moves, err := pluginMoves(flags.manifests)
+	named, err := flags.manifests.named()
+	if err != nil {
+		return err
+	}
+	moves, err := flags.manifests.forPlugins(named)
 	if err != nil {
 		return err
 	}
@@ -73,8 +77,8 @@ func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
 	if language == manifest.Go && moves.For(language).Empty() {
 		return fmt.Errorf("%s is a plugin in Go, and no manifest describes Go; name one with --manifest or HERMES_COMPAT_MANIFEST", path)
 	}
-	// For one Python plugin, manifests that are all for Go are a mistake. pluginMoves has reported any that does not load.
-	if named, err := flags.manifests.load(); err == nil && language == manifest.Python && !slices.ContainsFunc(named.Manifests(), isPython) {
+	// For one Python plugin, flags that name manifests for Go alone are a mistake.
+	if language == manifest.Python && len(flags.manifests) > 0 && !slices.ContainsFunc(named, isPython) {
 		return errors.New("no manifest describes Python; leave out --manifest, or name one that does")
 	}
 	host, err := flags.host.open([]string{path}, moves)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/discover"
 	"github.com/hermes-compat/hermes-compat/internal/home"
 	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 func newDoctorCommand(app *app, profile *string) *cobra.Command {
@@ -85,7 +85,7 @@ func (c *clinic) target(target string) (*discover.Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if !stat.IsDir(dir) {
 		p, err := pluginNamed(c.Inventory, target)
 		if p == nil && err == nil {
 			err = fmt.Errorf("target not found: '%s' is neither a folder nor an installed plugin", target)

@@ -93,7 +93,7 @@ func (app *app) listPlugins(scan *scanFlags, profile string, flags listFlags) er
 	default:
 		var next report.Step
 		if slices.ContainsFunc(diagnoses, (*diagnose.Diagnosis).Fixable) {
-			next = report.Step{Lead: fixLead, Command: slices.Insert(scan.command("fix", nil), 2, "--installed")}
+			next = report.Step{Lead: fixLead, Command: scan.fixCommand(nil, "--installed")}
 		}
 		err = report.PluginsText(app.stdout, rows, next, scan.style(app.stdout))
 	}

@@ -2,15 +2,14 @@ package cli
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/baseline"
 	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 	"github.com/hermes-compat/hermes-compat/internal/settings"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // options returns what the engine needs for the command's arguments. A flag
@@ -42,13 +41,7 @@ func (f *checkFlags) options(args []string) (opts engine.Options, err error) {
 	}
 	f.settingsFile = project.File
 
-	names, host := f.manifests, f.host
-	if len(names) == 0 {
-		names = manifest.FromEnvironment()
-	}
-	if len(names) == 0 {
-		names = project.Manifests
-	}
+	host := f.host
 	if project.Host != "" && !f.given("host") {
 		host = hostFlag(project.Host)
 	}
@@ -61,7 +54,7 @@ func (f *checkFlags) options(args []string) (opts engine.Options, err error) {
 	if err := f.openBaseline(project.Baseline); err != nil {
 		return opts, err
 	}
-	if opts.Moves, err = names.load(); err != nil {
+	if opts.Moves, err = f.manifests.load(project); err != nil {
 		return opts, err
 	}
 	opts.Host, err = host.open(args, opts.Moves)
@@ -72,11 +65,7 @@ func (f *checkFlags) options(args []string) (opts engine.Options, err error) {
 // A file is different: a commit hook names every changed one.
 func isExcludedFolder(project settings.Settings, path string) bool {
 	abs, err := realPath(path)
-	if err != nil {
-		return false
-	}
-	info, err := os.Stat(abs)
-	return err == nil && info.IsDir() && project.Excludes(abs, true)
+	return err == nil && stat.IsDir(abs) && project.Excludes(abs, true)
 }
 
 // openBaseline opens the file of --baseline, or else that of the settings. An empty flag means none.
@@ -102,6 +91,6 @@ func (f *checkFlags) applySettings(r *report.Report) {
 	if f.baseline != nil {
 		before := len(r.Findings)
 		r.Findings = f.baseline.Filter(r.Findings)
-		r.Baselined, f.baseline = before-len(r.Findings), nil // each entry accepts one finding, once
+		r.Baselined = before - len(r.Findings)
 	}
 }

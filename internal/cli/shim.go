@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyshim"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 func newShimCommand(app *app) *cobra.Command {
@@ -64,7 +64,7 @@ func (app *app) openShim(cmd *cobra.Command, flag shimFlag, args []string) (*shi
 	if len(args) > 0 {
 		given = args[0]
 	}
-	if info, err := os.Stat(given); err != nil || !info.IsDir() {
+	if !stat.IsDir(given) {
 		return nil, fmt.Errorf("%s is not a folder; name the project's top folder", given)
 	}
 	dir, err := realPath(given)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/internal/snapshot"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 const shimDiffUsage = `print a patch for "git apply" in DIR, and write nothing`
@@ -70,7 +70,7 @@ Exit codes: 0 done, 1 --diff found something to change, 2 the job could not be d
 
 // planFrom plans the layer with the version that --from names.
 func (p *shimProject) planFrom(from string) (plan *shim.Plan, err error) {
-	if info, err := os.Stat(from); from == "" || err == nil && info.IsDir() {
+	if from == "" || stat.IsDir(from) {
 		return p.planAdd(from)
 	}
 	ctx, stop := interruptible() // an interrupt must not leave the copy of a revision behind

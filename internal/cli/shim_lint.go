@@ -40,7 +40,7 @@ not be done.`,
 			if hasErrors(r.Findings) {
 				r.Next = report.Step{Lead: "use the new paths, then run again:", Command: lintCommand(name, flags.exclude, args)}
 			}
-			return flags.finish(app.stdout, r)
+			return flags.finish(app.stdout, r, nil)
 		},
 	}
 	name.addTo(cmd)

@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/hermes-compat/hermes-compat/internal/gosource"
 	"github.com/hermes-compat/hermes-compat/internal/pymoves"
 	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
@@ -28,7 +30,7 @@ func worthNaming(skipped []walk.Skipped) []report.Skipped {
 
 // mayHoldSource is false only for a folder that was read whole, within the budget, and has no source and no link.
 func mayHoldSource(path string, budget *int) bool {
-	if info, err := os.Stat(path); *budget <= 0 || err != nil || !info.IsDir() {
+	if *budget <= 0 || !stat.IsDir(path) {
 		return true
 	}
 	entries, err := os.ReadDir(path)
@@ -37,6 +39,6 @@ func mayHoldSource(path string, budget *int) bool {
 		if entry.IsDir() {
 			return mayHoldSource(filepath.Join(path, entry.Name()), budget)
 		}
-		return !entry.Type().IsRegular() || pymoves.IsSource(entry.Name()) || filepath.Ext(entry.Name()) == ".go"
+		return !entry.Type().IsRegular() || pymoves.IsSource(entry.Name()) || gosource.IsSource(entry.Name())
 	})
 }

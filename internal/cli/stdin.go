@@ -44,15 +44,19 @@ func (app *app) fixInput(flags *checkFlags, input *engine.Input, rewrites []engi
 	if changes {
 		text = rewrites[0].After
 	}
-	if r.Fix.Preview {
-		text = rewrite.Diff(input.Name, input.Text, text)
-	} else if changes {
-		settle(r, rewrites, rewrite.Outcome{Done: []string{rewrites[0].Path}})
+	var err error
+	if terminal := report.DetectTerminal(app.stdout); r.Fix.Preview {
+		err = report.Patch(app.stdout, rewrite.Diff(input.Name, input.Text, text), terminal)
+	} else {
+		if changes {
+			settle(r, rewrites, rewrite.Outcome{Done: []string{rewrites[0].Path}})
+		}
+		err = report.Source(app.stdout, text, terminal)
 	}
-	if _, err := app.stdout.Write(text); err != nil {
+	if err != nil {
 		return fmt.Errorf("writing the source: %w", err)
 	}
-	if err := flags.finish(app.stderr, r); err != nil || !r.Fix.Preview || !changes {
+	if err := flags.finish(app.stderr, r, nil); err != nil || !r.Fix.Preview || !changes {
 		return err
 	}
 	return ErrProblems

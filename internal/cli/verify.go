@@ -153,7 +153,7 @@ func (app *app) refuseFix(flags *checkFlags, again []string, r *report.Report) e
 		// No patch is printed, and stdout is still reserved for one.
 		out, r.Fix.Preview = app.stderr, false
 	}
-	if err := flags.finish(out, r); err != nil && !errors.Is(err, ErrProblems) {
+	if err := flags.finish(out, r, nil); err != nil && !errors.Is(err, ErrProblems) {
 		return err
 	}
 	if len(verdict.Errors) == 0 {

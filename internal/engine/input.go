@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
@@ -25,9 +26,7 @@ func checkInput(opts Options, langs languageList) (*Result, error) {
 		return nil, err
 	}
 	// As in a walk, the path has no links: the patterns of the settings are written from a real folder.
-	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		path = filepath.Join(dir, filepath.Base(path))
-	}
+	path = filepath.Join(stat.Resolved(filepath.Dir(path)), filepath.Base(path))
 	file := walk.File{Path: path, Name: name, Root: filepath.Dir(path)}
 	chosen := selection{langs: langs, omit: opts.Omit}
 	if !chosen.admit(file) {

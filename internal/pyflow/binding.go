@@ -1,9 +1,8 @@
 package pyflow
 
 import (
-	"github.com/hermes-compat/hermes-compat/internal/python"
-
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
 // Bound returns what a binding, one of Symbol.Bindings, gives its variable.

@@ -1,9 +1,8 @@
 package pyflow
 
 import (
-	"github.com/hermes-compat/hermes-compat/internal/python"
-
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
 // Spellings returns the dotted paths that n may stand for, before any is followed into

@@ -15,7 +15,7 @@ func Patch(w io.Writer, diff []byte, t Terminal) error {
 	var b strings.Builder
 	inHeader := true
 	for line := range strings.Lines(string(diff)) {
-		text := visible(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+		text := visibleLine(line)
 		switch {
 		case line[0] == '@':
 			inHeader = false
@@ -31,4 +31,21 @@ func Patch(w io.Writer, diff []byte, t Terminal) error {
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+// Source prints the content of a file. As with [Patch], only a terminal gets it escaped.
+func Source(w io.Writer, src []byte, t Terminal) error {
+	if t.Interactive() {
+		var escaped []byte
+		for line := range strings.Lines(string(src)) {
+			escaped = append(escaped, visibleLine(line)+"\n"...)
+		}
+		src = escaped
+	}
+	_, err := w.Write(src)
+	return err
+}
+
+func visibleLine(line string) string {
+	return visible(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 }

@@ -97,10 +97,8 @@ func beyondHeadline(f *finding.Finding) string {
 	switch {
 	case f.Old == "":
 		return ""
-	case f.New != "":
-		return strings.TrimPrefix(f.Message, f.Old+" moved to "+f.New+"; ")
-	case f.Rule == finding.Removed:
-		return strings.TrimPrefix(f.Message, f.Old+" was removed; ")
+	case f.New != "" || f.Rule == finding.Removed:
+		return strings.TrimPrefix(f.Message, finding.Happened(f.Old, f.New)+"; ")
 	}
 	return f.Message
 }

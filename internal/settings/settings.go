@@ -16,6 +16,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/suggest"
 	"github.com/hermes-compat/hermes-compat/internal/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
@@ -47,10 +48,7 @@ func Find(path string) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if dir = stat.Resolved(dir); !stat.IsDir(dir) {
 		dir = filepath.Dir(dir)
 	}
 	for ; ; dir = filepath.Dir(dir) {

@@ -17,3 +17,11 @@ func IsDir(elem ...string) bool {
 	info, err := os.Stat(filepath.Join(elem...))
 	return err == nil && info.IsDir()
 }
+
+// Resolved returns path without links or, if it cannot be followed to its end, as it is.
+func Resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
