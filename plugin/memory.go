@@ -8,8 +8,9 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
 )
 
-// A Memory is a memory provider. The host runs the one that memory.provider in
-// config.yaml names. Only Name is required; errors are warnings, and the chat goes on.
+// A Memory is a memory provider. The host runs the one whose folder memory.provider in
+// config.yaml names or, without that setting, the first among the enabled plugins.
+// Only Name is required; errors are warnings, and the chat goes on.
 type Memory struct {
 	Name string
 	// Available returns why the provider cannot be used, or nil.

@@ -37,6 +37,7 @@ type Plugin struct {
 	// Package is set for an entry point only.
 	Package *Package
 	// MemoryName is the value of memory.provider that selects it, or "" if none does.
+	// A plugin in Go has one only while it is selected.
 	MemoryName string
 	// Err says why its manifest cannot be used.
 	Err error
@@ -76,7 +77,7 @@ type Inventory struct {
 	Plugins []*Plugin
 	// Order holds the enabled plugins, dependencies first.
 	Order []*Plugin
-	// Memory is the provider that memory.provider selects, or nil.
+	// Memory is the one of those that memory.provider selects, or nil.
 	Memory *Plugin
 	// Unreadable lists the places that may hold plugins and could not be searched.
 	Unreadable []Unreadable

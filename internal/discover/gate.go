@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // State says whether Hermes tries to load a plugin.
@@ -40,6 +42,9 @@ func (s *search) decide() {
 		}
 		p.Notes = append(p.Notes, settingFaults(p, s.Config.Entries[p.Key].Settings)...)
 	}
+	if s.Memory != nil && s.Memory.State != Enabled {
+		s.Memory = nil
+	}
 	s.order()
 	s.checkEnabledList()
 }
@@ -52,8 +57,11 @@ func (s *search) selectMemory() {
 	}
 	var names []string
 	for _, p := range s.Plugins {
-		if p.MemoryName == name {
-			s.Memory = p
+		if p.MemoryName == name || filepath.Base(p.Dir) == name && p.isGoModule() {
+			s.Memory, p.MemoryName = p, name
+			if p.Package == nil {
+				p.Kind = Exclusive // the loader of providers goes by the folder, whatever kind is declared
+			}
 			return
 		}
 		names = append(names, p.MemoryName)
@@ -61,6 +69,11 @@ func (s *search) selectMemory() {
 	if s.complete {
 		s.warn(fmt.Sprintf("memory.provider is %q, and no provider's folder has that name%s", name, hint(name, names)))
 	}
+}
+
+// isGoModule reports whether p is a plugin in Go, whose source has no marker of a provider to search for.
+func (p *Plugin) isGoModule() bool {
+	return p.Package == nil && p.Err == nil && stat.IsFile(p.Dir, "go.mod") && !stat.IsFile(p.Dir, "__init__.py")
 }
 
 // replace leaves one plugin for each key, as a rule the one that was found last.

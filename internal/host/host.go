@@ -65,7 +65,6 @@ type Host struct {
 	mu       sync.Mutex
 	plugins  []*Plugin
 	tools    map[string]*tool
-	memory   *Memory
 	injected []protocol.Message
 	resting  map[restingKey]time.Time
 
@@ -80,7 +79,7 @@ func New(opts Options) *Host {
 	return h
 }
 
-// LoadAll loads what a home enables, in order, and its memory provider.
+// LoadAll loads what a home enables, in order, but its memory provider last.
 func (h *Host) LoadAll(ctx context.Context, found *discover.Inventory) {
 	for _, plugin := range found.Order {
 		if plugin != found.Memory {
@@ -113,9 +112,10 @@ func (h *Host) load(ctx context.Context, found *discover.Plugin, dir string) *Pl
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, t := range p.Tools {
-		h.addTool(p, t)
+		if err := h.addTool(p, t); err != nil {
+			p.Warnings = append(p.Warnings, err.Error())
+		}
 	}
-	h.addMemory(p)
 	h.plugins = append(h.plugins, p)
 	return p
 }

@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
@@ -26,28 +25,29 @@ type Memory struct {
 	synced chan struct{}
 }
 
-// addMemory takes a plugin's provider, unless there is one. The caller holds h.mu.
-func (h *Host) addMemory(p *Plugin) {
-	switch {
-	case p.Memory == nil:
-	case h.memory != nil:
-		p.Warnings = append(p.Warnings, fmt.Sprintf("its memory provider is refused: %s has one already", h.memory.plugin.Key))
-	default:
-		h.memory = &Memory{host: h, plugin: p, synced: make(chan struct{})}
-		close(h.memory.synced)
+// provider returns the plugin whose memory provider is to be used, or nil: the one that
+// memory.provider selects or, if that is not set, the first that has registered one.
+func (h *Host) provider() (chosen *Plugin) {
+	for _, p := range h.Plugins() {
+		switch {
+		case p.Memory == nil:
+		case chosen == nil && p.MemoryName == h.opts.Config.MemoryProvider:
+			chosen = p
+		default:
+			h.warn(p, "its memory provider is not used; to select it, set memory.provider in config.yaml to the name of its folder")
+		}
 	}
+	return chosen
 }
 
-// StartMemory registers the provider's tools and initializes it for a session.
+// StartMemory registers the provider's tools and initializes it for a session. Call it once.
 // It returns nil if there is no provider, or if that is not available.
 func (h *Host) StartMemory(ctx context.Context, session string) *Memory {
-	h.mu.Lock()
-	m := h.memory
-	h.mu.Unlock()
-	if m == nil {
+	m := &Memory{host: h, plugin: h.provider(), session: session, synced: make(chan struct{})}
+	if m.plugin == nil {
 		return nil
 	}
-	m.session = session
+	close(m.synced)
 	limit := h.opts.Config.HookTimeout
 	if !ask[bool](ctx, m, limit, "is_available", nil) {
 		h.warn(m.plugin, "its memory provider is not available. %s", ask[string](ctx, m, limit, "unavailable_reason", nil))
@@ -56,8 +56,11 @@ func (h *Host) StartMemory(ctx context.Context, session string) *Memory {
 	for _, schema := range ask[[]protocol.Tool](ctx, m, limit, "get_tool_schemas", nil) {
 		schema.ID = m.plugin.Memory.Methods["handle_tool_call"]
 		h.mu.Lock()
-		h.addTool(m.plugin, schema, schema.Name)
+		err := h.addTool(m.plugin, schema, schema.Name)
 		h.mu.Unlock()
+		if err != nil {
+			h.warn(m.plugin, "%v", err)
+		}
 	}
 	ask[any](ctx, m, limit, "initialize", Payload{"session_id": session, "hermes_home": h.opts.Home.Dir, "platform": "cli", "agent_context": "primary"})
 	return m

@@ -39,12 +39,12 @@ type check struct {
 }
 
 // addTool registers a tool unless its name is taken. The caller holds h.mu.
-func (h *Host) addTool(p *Plugin, t protocol.Tool, leading ...any) {
+func (h *Host) addTool(p *Plugin, t protocol.Tool, leading ...any) error {
 	if other, taken := h.tools[t.Name]; taken && other.plugin != p && !t.Override {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("the tool %q is refused: %s has one of that name", t.Name, other.plugin.Key))
-		return
+		return fmt.Errorf("the tool %q is refused: %s has one of that name", t.Name, other.plugin.Key)
 	}
 	h.tools[t.Name] = &tool{Tool: t, plugin: p, leading: leading}
+	return nil
 }
 
 // Tools returns the tools that the model may see, by name.

@@ -84,7 +84,7 @@ func (in *installation) enabled(name string) (*discover.Plugin, error) {
 		if p.Key != name && p.Name != name {
 			continue
 		}
-		if p == in.Memory || slices.Contains(in.Order, p) {
+		if p.State == discover.Enabled {
 			return p, nil
 		}
 		idle = p

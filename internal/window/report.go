@@ -48,7 +48,7 @@ type Plugin struct {
 func (w Window) Scan(h home.Home, c *checkout.Checkout, found *discover.Inventory) *Report {
 	r := &Report{Window: w}
 	for _, p := range found.Plugins {
-		if p.Source != discover.Bundled && (p == found.Memory || slices.Contains(found.Order, p)) {
+		if p.Source != discover.Bundled && p.State == discover.Enabled {
 			r.Plugins = append(r.Plugins, w.scanOne(h, c, p))
 		}
 	}
