@@ -62,7 +62,8 @@ func (h *Host) Setting(name string, value any) (found bool, err error) {
 			return false, nil
 		}
 	}
-	if err := convert(setting, value); err != nil {
+	text, _ := json.Marshal(setting) // it came from JSON
+	if err := json.Unmarshal(text, value); err != nil {
 		return true, fmt.Errorf("the setting %s: %w", name, err)
 	}
 	return true, nil
@@ -71,7 +72,11 @@ func (h *Host) Setting(name string, value any) (found bool, err error) {
 // SetSetting changes a setting in the user's config.yaml. A trial load keeps it in memory only.
 func (h *Host) SetSetting(ctx context.Context, name string, value any) error {
 	var plain any
-	if err := convert(value, &plain); err != nil {
+	text, err := json.Marshal(value)
+	if err == nil {
+		err = protocol.Decode(text, &plain)
+	}
+	if err != nil {
 		return err
 	}
 	if err := h.ask(ctx, protocol.MethodSetConfig, name, plain, nil); err != nil {
@@ -131,12 +136,4 @@ func (h *Host) ask(ctx context.Context, method, key string, value, result any) e
 		return err
 	}
 	return h.conn.call(ctx, method, protocol.Pair{Key: key, Value: text}, result)
-}
-
-func convert(from, to any) error {
-	text, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, to)
 }

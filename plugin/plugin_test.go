@@ -69,6 +69,13 @@ func register(ctx context.Context, h *plugin.Host) error {
 		_, settingErr := h.Setting("counter.step", &step)
 		return fmt.Sprint(count + step), errors.Join(stateErr, settingErr, h.SetState(ctx, "count", count+step), h.SetSetting(ctx, "counter.step", step*2))
 	})
+	tool("ids", func(ctx context.Context, _ plugin.ToolCall) (string, error) {
+		var given, changed int64
+		_, givenErr := h.Setting("id", &given)
+		setErr := h.SetSetting(ctx, "id", given+2)
+		_, changedErr := h.Setting("id", &changed)
+		return fmt.Sprint(given, changed), errors.Join(givenErr, setErr, changedErr)
+	})
 	heard := make(chan string, 1)
 	h.Subscribe(h.Key()+":rang", func(_ context.Context, payload json.RawMessage) error { heard <- string(payload); return nil })
 	tool("ring", func(ctx context.Context, _ plugin.ToolCall) (string, error) {
@@ -115,7 +122,7 @@ func self(context.Context, *discover.Plugin) (*exec.Cmd, *protocol.Failure) {
 func load(t *testing.T, key, dir string, launch host.Launcher) (*host.Host, *host.Plugin) {
 	t.Helper()
 	config := &home.Config{LoadTimeout: time.Minute, HookTimeout: time.Minute, Entries: map[string]home.Entry{
-		key: {Settings: map[string]any{"counter": map[string]any{"step": 5}}},
+		key: {Settings: map[string]any{"counter": map[string]any{"step": 5}, "id": int64(1<<53 + 1)}},
 	}}
 	h := host.New(host.Options{Home: home.Home{Dir: t.TempDir()}, Config: config, Launch: launch})
 	t.Cleanup(h.Close)
@@ -140,6 +147,7 @@ func TestServe(t *testing.T) {
 	for _, c := range [][2]string{
 		{"panic", "panic: boom (plugin_test.go:"}, {"goexit", "goroutine exited"}, {"huge", "over 16 MiB"}, {"late", "too late to register"},
 		{"count", "Text:5 "}, {"count", "Text:15 "}, {"ring", `{"times":2}`}, {"echo", `{"n":9007199254740993}s1`},
+		{"ids", "9007199254740993 9007199254740995"},
 	} {
 		has(t, h.CallTool(ctx, c[0], map[string]any{"n": 1<<53 + 1}, host.Payload{"session_id": "s1"}), c[1])
 	}

@@ -67,7 +67,7 @@ func Serve(register func(context.Context, *Host) error) {
 
 func (h *Host) register(ctx context.Context, params json.RawMessage, register func(context.Context, *Host) error) protocol.Loaded {
 	failure := h.guard(func() error {
-		if err := json.Unmarshal(params, &h.load); err != nil {
+		if err := protocol.Decode(params, &h.load); err != nil {
 			return err
 		}
 		return register(ctx, h)

@@ -13,6 +13,7 @@ import (
 	"github.com/openai/openai-go/v3"
 
 	"github.com/hermes-compat/hermes-compat/internal/host"
+	"github.com/hermes-compat/hermes-compat/internal/protocol"
 )
 
 // mostResult is how many bytes of a tool's result the model gets.
@@ -138,14 +139,12 @@ func (t *turn) finish(ctx context.Context, reply string) string {
 
 // ParseArguments reads a tool's arguments, a JSON object or nothing. Numbers keep all their digits.
 func ParseArguments(text string) (map[string]any, error) {
-	text = cmp.Or(strings.TrimSpace(text), "{}")
-	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
+	var value any
+	if err := protocol.Decode([]byte(cmp.Or(strings.TrimSpace(text), "{}")), &value); err != nil {
 		return nil, fmt.Errorf("the arguments are not JSON: %w", err)
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	var args map[string]any
-	if decoder.Decode(&args) != nil || args == nil {
+	args, ok := value.(map[string]any)
+	if !ok {
 		return nil, errors.New("the arguments are not a JSON object")
 	}
 	return args, nil

@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
 	"sync"
@@ -60,7 +59,7 @@ func (b *bus) emit(from *Plugin, pair protocol.Pair) (int, error) {
 	}
 	e := event{name: from.Key + ":" + pair.Key}
 	if len(pair.Value) > 0 {
-		if err := json.Unmarshal(pair.Value, &e.payload); err != nil {
+		if err := protocol.Decode(pair.Value, &e.payload); err != nil {
 			return 0, errors.New("an event's payload must be an object")
 		}
 	}

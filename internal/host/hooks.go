@@ -32,7 +32,7 @@ func (p Payload) With(more Payload) Payload {
 
 // Answer is what one hook callback returned.
 type Answer struct {
-	// Value is decoded JSON, and nil if Err is set.
+	// Value is JSON as [protocol.Decode] gives it, and nil if Err is set.
 	Value any
 	Err   error
 }
@@ -63,7 +63,7 @@ func (h *Host) runHook(ctx context.Context, p *Plugin, callback protocol.Callbac
 	}
 	result, err := p.process.call(ctx, h.opts.Config.HookTimeout, protocol.MethodCall, protocol.Call{ID: callback.ID, Kwargs: payload})
 	if err == nil && len(result) > 0 {
-		err = json.Unmarshal(result, &answer.Value)
+		err = protocol.Decode(result, &answer.Value)
 	}
 	if errors.Is(err, errTimeout) {
 		h.mu.Lock()

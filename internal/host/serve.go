@@ -41,7 +41,7 @@ func (h *Host) serve(ctx context.Context, p *Plugin, method string, pair protoco
 		return nil, p.state.set(pair.Key, pair.Value)
 	case protocol.MethodSetConfig:
 		var value any
-		if err := json.Unmarshal(pair.Value, &value); err != nil || h.opts.SetConfig == nil {
+		if err := protocol.Decode(pair.Value, &value); err != nil || h.opts.SetConfig == nil {
 			return nil, err
 		}
 		return nil, h.opts.SetConfig(p.Key, pair.Key, value)

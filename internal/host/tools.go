@@ -235,15 +235,19 @@ func coerce(args map[string]any, parameters json.RawMessage) map[string]any {
 			continue
 		}
 		want := schema.Properties[name].Type
+		var fits bool
 		switch parsed := parsed.(type) {
 		case float64:
-			if want == "number" || want == "integer" && parsed == float64(int64(parsed)) {
-				out[name] = json.RawMessage(text)
-			}
-		case bool, []any, map[string]any:
-			if want == map[string]any{"bool": "boolean", "list": "array", "dict": "object"}[pythonType(parsed)] {
-				out[name] = parsed
-			}
+			fits = want == "number" || want == "integer" && parsed == float64(int64(parsed))
+		case bool:
+			fits = want == "boolean"
+		case []any:
+			fits = want == "array"
+		case map[string]any:
+			fits = want == "object"
+		}
+		if fits {
+			out[name] = json.RawMessage(text) // as written, so that numbers keep their digits
 		}
 	}
 	return out
