@@ -1,23 +1,31 @@
 package hostcli
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/chat"
 	"github.com/hermes-compat/hermes-compat/internal/cli"
+	"github.com/hermes-compat/hermes-compat/internal/discover"
 	"github.com/hermes-compat/hermes-compat/internal/host"
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
 	"github.com/hermes-compat/hermes-compat/internal/suggest"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
 // highestExitCode is what a process can exit with; a larger code might wrap to 0.
 const highestExitCode = 255
 
-// runPluginCommand runs "hermes NAME ARG..." for a name that is none of ours. Only loading the plugins tells who has it.
+// largestSource is the size above which a plugin's file is taken for data.
+const largestSource = 1 << 20
+
+// runPluginCommand runs "hermes NAME ARG..." for a name that is none of ours. Only loading the plugins
+// tells who has it, so that is left undone for a likely slip, unless a "--" before the name insists.
 func (app *app) runPluginCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return cli.NoCommand(root)
@@ -26,6 +34,16 @@ func (app *app) runPluginCommand(root *cobra.Command, args []string) error {
 	in, err := app.findInstallation()
 	if err != nil {
 		return err
+	}
+	var ours []string
+	for _, command := range root.Commands() {
+		if !command.Hidden {
+			ours = append(ours, command.Name())
+		}
+	}
+	if near, ok := suggest.Nearest(name, ours); ok && root.ArgsLenAtDash() != 0 &&
+		!slices.ContainsFunc(in.Order, func(p *discover.Plugin) bool { return mayHaveCommand(p, name) }) {
+		return fmt.Errorf("unknown command %q (did you mean %q?); if a plugin has it, run: hermes -- %s", name, near, name)
 	}
 	model, _ := chat.OpenModel(in.home) // without one, only a plugin's own model call fails
 	return app.withPlugins(in, model, func(ctx context.Context, h *host.Host) error {
@@ -38,14 +56,33 @@ func (app *app) runPluginCommand(root *cobra.Command, args []string) error {
 				known = append(known, command.Name)
 			}
 		}
-		for _, command := range root.Commands() {
-			known = append(known, command.Name())
-		}
+		known = append(known, ours...)
 		if near, ok := suggest.Nearest(name, known); ok {
 			return fmt.Errorf("unknown command %q (did you mean %q?)", name, near)
 		}
 		return fmt.Errorf("unknown command %q; with those of the loaded plugins there are: %s", name, strings.Join(known, ", "))
 	})
+}
+
+// mayHaveCommand reports whether a plugin's files, in whatever language, speak of a CLI
+// command and hold name in quotes. The plugin's own name needs no mention.
+func mayHaveCommand(p *discover.Plugin, name string) bool {
+	paths := []string{p.Dir}
+	if p.Package != nil {
+		paths = p.Package.Paths
+	}
+	tree, err := walk.Find(paths, walk.Options{})
+	if err != nil || len(paths) == 0 {
+		return true // only loading can tell
+	}
+	registers, names := false, name == p.Key || name == p.Name
+	for _, file := range tree.Files {
+		text, _ := walk.Read(file.Path, nil, largestSource) // what cannot be read registers nothing
+		has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+		registers = registers || has("cli_command") || has("RegisterCLICommand")
+		names = names || has(`"`+name+`"`) || has("'"+name+"'")
+	}
+	return registers && names
 }
 
 func (app *app) runCLI(ctx context.Context, p *host.Plugin, command protocol.Callback, words []string) error {
