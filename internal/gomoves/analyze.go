@@ -40,7 +40,7 @@ type pass struct {
 	imports []*gofix.Import
 	cases   []*verdictAt
 	others  []finding.Finding
-	// self is the import path of the file's package, if others can import it; folder is that of its folder.
+	// folder is the import path of the file's folder, and self the same if ownsFolder.
 	self, folder string
 	// unnamed is an old package whose uses cannot be found.
 	unnamed string
@@ -82,9 +82,6 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.file, err = gosource.Parse(file.Path, src)
 	p.module = a.project.Module(file.Path)
 	p.folder = p.module.ImportPath(file.Path)
-	if name := p.file.Name.Name; name != "main" && !strings.HasSuffix(name, "_test") {
-		p.self = p.folder
-	}
 	p.keyed, p.barriers, p.lacks = map[*gofix.Import]bool{}, map[string]string{}, map[[2]string]string{}
 	p.readImports()
 	for _, imp := range p.imports {
@@ -94,6 +91,9 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	}
 	p.comments()
 	p.readIgnores()
+	if p.ownsFolder() {
+		p.self = p.folder
+	}
 
 	report := finding.Report{Edits: p.plan(err == nil), Findings: p.others}
 	slices.SortStableFunc(p.cases, func(a, b *verdictAt) int { return a.Name.Start - b.Name.Start })
@@ -105,6 +105,15 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	}
 	p.ignores.Apply(&report)
 	return report
+}
+
+// ownsFolder reports whether the folder's import path means the file's own package, as far as the moves found ask for it.
+func (p *pass) ownsFolder() bool {
+	if p.file.Name.Name != "main" {
+		return !strings.HasSuffix(p.file.Name.Name, "_test")
+	}
+	// A main beside a library is a generator, which has to import that library.
+	return slices.ContainsFunc(p.cases, func(c *verdictAt) bool { return c.To.Module == p.folder }) && p.project.IsCommand(p.file, p.folder)
 }
 
 func (p *pass) readIgnores() {

@@ -108,15 +108,29 @@ func (p *pass) goVersion() string {
 // barrier returns why the file cannot import a package, if it cannot.
 func (p *pass) barrier(importPath string) string {
 	reason, known := p.barriers[importPath]
-	if known {
-		return reason
+	if !known {
+		reason = p.findBarrier(importPath)
+		p.barriers[importPath] = reason
 	}
-	switch i := strings.LastIndex("/"+importPath+"/", "/internal/"); {
-	case i >= 0 && p.folder != "" && !gosource.Within(p.folder, importPath[:max(i-1, 0)]):
-		reason = importPath + " is internal to another part of the tree"
-	case p.self != "" && p.self != importPath && p.project.LeadsBack(p.file, importPath):
-		reason = importPath + " imports this package, so importing it would make a cycle"
-	}
-	p.barriers[importPath] = reason
 	return reason
+}
+
+func (p *pass) findBarrier(importPath string) string {
+	switch {
+	case importPath == p.self: // it needs no import
+		return ""
+	case p.folder != "" && gosource.InternalToOthers(importPath, p.folder):
+		return importPath + " is internal to another part of the tree"
+	case p.project.IsCommand(p.file, importPath):
+		return importPath + " is a command, not a library"
+	case p.self == "": // nothing imports this package
+		return ""
+	}
+	switch tested, cycle := p.project.Cycle(p.file, importPath); {
+	case tested != "":
+		return "the tests of " + tested + " import this package, so importing " + importPath + " would make a cycle there"
+	case cycle:
+		return importPath + " imports this package, so importing it would make a cycle"
+	}
+	return ""
 }

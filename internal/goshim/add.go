@@ -248,7 +248,7 @@ func (a *adder) mayImport(l *layer, importPath string) error {
 	if slices.Contains(l.imports, importPath) {
 		return nil
 	}
-	if i := strings.LastIndex("/"+importPath+"/", "/internal/"); i >= 0 && !gosource.Within(l.path, importPath[:max(i-1, 0)]) {
+	if gosource.InternalToOthers(importPath, l.path) {
 		return fmt.Errorf("%s may not import the internal package %s", l.path, importPath)
 	}
 	provider, required := l.module.Provider(importPath)

@@ -30,7 +30,7 @@ func constraintOf(f *gosource.File) string {
 		terms = legacy
 	}
 	tags := nameTags(filepath.Base(f.Path))
-	if slices.Contains(importsOf(f), "C") {
+	if slices.Contains(f.ImportPaths(), "C") {
 		tags = append(tags, "cgo")
 	}
 	for _, tag := range tags {

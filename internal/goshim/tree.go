@@ -64,7 +64,7 @@ func readTree(root, manifestName string) (*tree, error) {
 		switch {
 		case err != nil || path == top:
 			return err
-		case entry.IsDir() && (isHidden(entry.Name()) || entry.Name() == "testdata" || entry.Name() == "vendor"):
+		case entry.IsDir() && (gosource.IsHidden(entry.Name()) || entry.Name() == "testdata" || entry.Name() == "vendor"):
 			return fs.SkipDir
 		case entry.IsDir() || entry.Name() != "go.mod" && !gosource.IsSource(entry.Name()):
 			return nil
@@ -76,8 +76,6 @@ func readTree(root, manifestName string) (*tree, error) {
 	}
 	return t, err
 }
-
-func isHidden(name string) bool { return name[0] == '.' || name[0] == '_' }
 
 // note records the module and package of a file, or that it is part of the layer.
 func (t *tree) note(path, manifestName string) error {
@@ -170,17 +168,17 @@ func (t *tree) read(importPath, dir string) *pkg {
 	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if entry.IsDir() || !gosource.IsSource(path) || isHidden(entry.Name()) || t.layer[path] != nil {
+		if entry.IsDir() || !gosource.IsSource(path) || gosource.IsHidden(entry.Name()) || t.layer[path] != nil {
 			continue
 		}
 		src, readErr := walk.Read(path, nil, gosource.MaxFileSize)
 		f, err := gosource.Parse(path, src)
 		switch {
-		case strings.HasSuffix(path, "_test.go"):
+		case f.IsTest():
 			if !strings.HasSuffix(f.Name.Name, "_test") {
-				p.testImports = append(p.testImports, importsOf(f)...)
+				p.testImports = append(p.testImports, f.ImportPaths()...)
 			}
-		case constraintOf(f) == "ignore":
+		case f.Ignored():
 		case readErr != nil:
 			p.err = fmt.Errorf("%s: %w", path, readErr)
 		case err != nil:
@@ -193,15 +191,8 @@ func (t *tree) read(importPath, dir string) *pkg {
 	return p
 }
 
-func importsOf(f *gosource.File) (paths []string) {
-	for _, spec := range f.Imports {
-		paths = append(paths, gosource.ImportPath(spec))
-	}
-	return paths
-}
-
 func (p *pkg) take(f *gosource.File) {
-	p.name, p.files, p.imports = f.Name.Name, append(p.files, f), append(p.imports, importsOf(f)...)
+	p.name, p.files, p.imports = f.Name.Name, append(p.files, f), append(p.imports, f.ImportPaths()...)
 	for _, d := range f.Decls {
 		switch d := d.(type) {
 		case *ast.FuncDecl:

@@ -6,15 +6,18 @@ package gosource
 import (
 	"bytes"
 	"go/ast"
+	"go/build/constraint"
 	"go/parser"
 	"go/token"
-	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // MaxFileSize is the size of the largest source that is read, in bytes.
 const MaxFileSize = 64 << 20
+
+const byteOrderMark = "\xef\xbb\xbf"
 
 // File is a parsed Go file.
 type File struct {
@@ -75,25 +78,30 @@ func ImportPath(spec *ast.ImportSpec) string {
 	return path
 }
 
-// IsStandard reports whether an import path looks like one of the standard library.
-func IsStandard(importPath string) bool {
-	first, _, _ := strings.Cut(importPath, "/")
-	return !strings.Contains(first, ".")
+// ImportPaths returns the paths of the file's imports.
+func (f *File) ImportPaths() (paths []string) {
+	for _, spec := range f.Imports {
+		paths = append(paths, ImportPath(spec))
+	}
+	return paths
 }
 
-// GuessName returns the likely name of the package at an import path, and
-// whether that is simply its last element.
-func GuessName(importPath string) (name string, plain bool) {
-	last := path.Base(importPath)
-	name = last
-	if digits, ok := strings.CutPrefix(last, "v"); ok && digits != "" && strings.Trim(digits, "0123456789") == "" {
-		name = path.Base(path.Dir(importPath))
+// IsTest reports whether the file is built only for tests.
+func (f *File) IsTest() bool { return strings.HasSuffix(f.Path, "_test.go") }
+
+// Ignored reports whether the file is left out of every build of its folder: by the tag "ignore", or as "package documentation".
+func (f *File) Ignored() bool {
+	return f.Name.Name == "documentation" || slices.ContainsFunc(f.constraints(), func(expr constraint.Expr) bool { return expr.String() == "ignore" })
+}
+
+// constraints returns the build lines above the package clause. It reads the text, since a header is parsed without comments.
+func (f *File) constraints() (all []constraint.Expr) {
+	for line := range strings.Lines(strings.TrimPrefix(string(f.Src[:f.Offset(f.Package)]), byteOrderMark)) {
+		if expr, err := constraint.Parse(strings.TrimSpace(line)); err == nil {
+			all = append(all, expr)
+		}
 	}
-	name, _, _ = strings.Cut(strings.TrimSuffix(strings.TrimPrefix(name, "go-"), "-go"), ".")
-	if name = strings.ReplaceAll(name, "-", ""); !token.IsIdentifier(name) {
-		name = "pkg"
-	}
-	return name, name == last
+	return all
 }
 
 // Generator returns the line that marks the file as generated, if there is one.

@@ -33,10 +33,11 @@ func (p *Project) Module(file string) *Module {
 		return &Module{}
 	}
 	return cached(&p.modules, dir, func() *Module {
-		src, err := walk.Read(filepath.Join(dir, "go.mod"), nil, MaxFileSize)
-		if _, absent := os.Lstat(filepath.Join(dir, "go.mod")); absent != nil {
+		goMod := filepath.Join(dir, "go.mod")
+		if _, absent := os.Lstat(goMod); absent != nil {
 			return p.Module(dir)
 		}
+		src, err := walk.Read(goMod, nil, MaxFileSize)
 		if err != nil {
 			return &Module{Dir: dir, Err: err}
 		}
@@ -68,11 +69,6 @@ func parseModule(dir string, src []byte) *Module {
 		m.requires = append(m.requires, require.Mod)
 	}
 	return m
-}
-
-// Within reports whether an import path is prefix or lies below it.
-func Within(importPath, prefix string) bool {
-	return prefix != "" && strings.HasPrefix(importPath+"/", prefix+"/")
 }
 
 // ImportPath returns the import path of the package that holds a file; it is empty outside a module.

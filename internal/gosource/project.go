@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -15,11 +13,11 @@ import (
 // Project answers questions about the files around a checked one, and remembers
 // the answers. The zero value is ready, and it is safe for concurrent use.
 type Project struct {
-	modules  sync.Map // folder -> *Module
-	names    sync.Map // folder -> string
-	imports  sync.Map // folder -> []string
-	declared sync.Map // declaration -> bool
-	packages sync.Map // declaration without a name -> *declarations
+	modules   sync.Map // folder -> *Module
+	names     sync.Map // folder -> string
+	summaries sync.Map // folder -> summary
+	declared  sync.Map // declaration -> bool
+	packages  sync.Map // declaration without a name -> *declarations
 }
 
 type declaration struct{ dir, pkg, name string }
@@ -98,12 +96,13 @@ func mayDeclare(src []byte, name string) bool {
 	}
 }
 
-// eachSource reads the Go files of a folder until visit returns false. The walk reports those that cannot be read.
+// eachSource reads the Go files that the go command sees in a folder, until visit returns false.
+// The walk reports those that cannot be read.
 func eachSource(dir string, visit func(path string, src []byte) bool) {
 	entries, _ := os.ReadDir(dir)
 	var buf []byte
 	for _, entry := range entries {
-		if !IsSource(entry.Name()) {
+		if !IsSource(entry.Name()) || IsHidden(entry.Name()) {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
@@ -115,74 +114,4 @@ func eachSource(dir string, visit func(path string, src []byte) bool) {
 			return
 		}
 	}
-}
-
-// IsSource reports whether a file name is that of Go source.
-func IsSource(name string) bool { return strings.HasSuffix(name, ".go") }
-
-// PackageName returns the name of an imported package, if its source is on
-// this machine: in f's module, its vendor folder, a replacement or the module cache.
-func (p *Project) PackageName(f *File, importPath string) (string, bool) {
-	for _, dir := range p.Module(f.Path).folders(importPath) {
-		if name := cached(&p.names, dir, func() string { return packageIn(dir) }); name != "" {
-			return name, true
-		}
-	}
-	return "", false
-}
-
-// Lacks reports whether the required version of a package's module is on this machine, and has no such package.
-func (p *Project) Lacks(f *File, importPath string) bool {
-	m := p.Module(f.Path)
-	provider, _ := m.Provider(importPath)
-	if _, found := p.PackageName(f, importPath); found || provider.Version == "" {
-		return false
-	}
-	roots := m.folders(provider.Path)
-	_, err := os.Stat(roots[len(roots)-1])
-	return err == nil
-}
-
-// LeadsBack reports whether a package of f's module imports f's package, directly or through others of the module.
-func (p *Project) LeadsBack(f *File, importPath string) bool {
-	m := p.Module(f.Path)
-	self := m.ImportPath(f.Path)
-	seen := map[string]bool{}
-	var leads func(importPath string) bool
-	leads = func(importPath string) bool {
-		if seen[importPath] || !Within(importPath, m.Path) {
-			return false
-		}
-		seen[importPath] = true
-		dir := m.Dir + filepath.FromSlash(importPath[len(m.Path):])
-		return importPath == self || slices.ContainsFunc(cached(&p.imports, dir, func() []string { return importsIn(dir) }), leads)
-	}
-	return leads(importPath)
-}
-
-// eachLibraryFile visits the header of each file in a folder that an importer can get.
-func eachLibraryFile(dir string, visit func(f *File) bool) {
-	eachSource(dir, func(path string, src []byte) bool {
-		// A package main beside a library is a generator, kept out by a build tag.
-		f, err := ParseHeader(path, src)
-		return err != nil || strings.HasSuffix(path, "_test.go") || f.Name.Name == "main" || visit(f)
-	})
-}
-
-func importsIn(dir string) (paths []string) {
-	eachLibraryFile(dir, func(f *File) bool {
-		for _, spec := range f.Imports {
-			paths = append(paths, ImportPath(spec))
-		}
-		return true
-	})
-	return paths
-}
-
-func packageIn(dir string) (name string) {
-	eachLibraryFile(dir, func(f *File) bool {
-		name = f.Name.Name
-		return false
-	})
-	return name
 }
