@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
-	"github.com/hermes-compat/hermes-compat/internal/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
@@ -135,57 +134,4 @@ func seconds(f pyyaml.Fields, key string, standard float64) time.Duration {
 		}
 	}
 	return time.Duration(value * float64(time.Second))
-}
-
-// Env returns the variables of the home's .env file, if it has one. References to
-// other variables are not expanded.
-func (h Home) Env() (map[string]string, error) {
-	file := filepath.Join(h.Dir, ".env")
-	data, err := walk.Read(file, nil, maxFileSize)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	text, err := textfile.Decode(data)
-	if err != nil {
-		if text == "" {
-			return nil, fmt.Errorf("%s: %w", file, err)
-		}
-		// Hermes reads what is not UTF-8 as Latin-1.
-		runes := make([]rune, len(text))
-		for i := range runes {
-			runes[i] = rune(text[i])
-		}
-		text = string(runes)
-	}
-	return parseEnv(text), nil
-}
-
-func parseEnv(text string) map[string]string {
-	env := map[string]string{}
-	for line := range strings.Lines(text) {
-		name, value, ok := strings.Cut(line, "=")
-		words := strings.Fields(name)
-		if len(words) == 2 && words[0] == "export" {
-			words = words[1:]
-		}
-		if ok && len(words) == 1 && words[0][0] != '#' {
-			env[words[0]] = envValue(value)
-		}
-	}
-	return env
-}
-
-func envValue(text string) string {
-	trimmed := strings.TrimSpace(text)
-	if quoted, err := strconv.QuotedPrefix(trimmed); err == nil && quoted[0] == '"' {
-		value, _ := strconv.Unquote(quoted) // QuotedPrefix has checked it
-		return value
-	}
-	if trimmed != "" && (trimmed[0] == '\'' || trimmed[0] == '"') {
-		value, _, _ := strings.Cut(trimmed[1:], trimmed[:1])
-		return value
-	}
-	value, _, _ := strings.Cut(text, " #")
-	value, _, _ = strings.Cut(value, "\t#")
-	return strings.TrimSpace(value)
 }

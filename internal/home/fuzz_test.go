@@ -2,7 +2,7 @@ package home
 
 import (
 	"slices"
-	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -39,15 +39,25 @@ func FuzzEdit(f *testing.F) {
 	})
 }
 
-// FuzzEnv tests that a line of .env is read whatever comes before it.
+// FuzzEnv tests that a quoted value of .env is read whatever comes before it, unless it can close a quote that is open there.
 func FuzzEnv(f *testing.F) {
 	for _, text := range []string{"", "\uFEFFexport A=b # c\r\n", "A='b", `A="b\n" c`, "# KEY=1\nKEY\n=\n"} {
 		f.Add(text, "a \"b\" #c")
 	}
 	f.Fuzz(func(t *testing.T, before, value string) {
-		env := parseEnv(before + "\nKEY=" + strconv.Quote(value) + " # comment\r\n")
-		if got, ok := env["KEY"]; !ok || got != value {
-			t.Fatalf("after %q, %q was read as %q", before, value, got)
+		for _, lineEnd := range []string{`\n`, "\n"} {
+			quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", lineEnd).Replace(value)
+			first, _, _ := strings.Cut(quoted+`"`, "\n")
+			if first = strings.TrimSpace(first); first == "" || first[0] == '#' {
+				before = strings.ReplaceAll(before, `"`, "")
+			}
+			if strings.Contains(value, "'") {
+				before = strings.ReplaceAll(before, "'", "")
+			}
+			env := parseEnv(before + "\nKEY=\"" + quoted + "\" # comment\r\n")
+			if got, ok := env["KEY"]; !ok || got != value {
+				t.Fatalf("after %q, %q was read as %q", before, quoted, got)
+			}
 		}
 	})
 }

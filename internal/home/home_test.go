@@ -103,3 +103,18 @@ func TestEnv(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestEnvQuotes(t *testing.T) {
+	for text, want := range map[string]string{
+		"A=\"one\nC=2\n\n# three\" # why\nB='b'": "one\nC=2\n\n# three",
+		"A = 'one\n\\'two\\n'\nB='b'":            "one\n'two\\n",
+		"A=\"a\\tb\\d\\x00\"\nB=b":               "a\tb\\d\\x00",
+		"A=\"left open\nB=\"b\"":                 "left open",
+		"A='C:\\dir\\'\nB='b'":                   `C:\dir\`,
+		"A='a' stray\nB=b":                       "a",
+	} {
+		if got := parseEnv(text); !maps.Equal(got, map[string]string{"A": want, "B": "b"}) {
+			t.Errorf("%q: got %q, want A to be %q", text, got, want)
+		}
+	}
+}
