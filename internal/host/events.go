@@ -27,14 +27,16 @@ type event struct {
 
 // bus delivers events in order, on one goroutine.
 type bus struct {
-	host    *Host
-	queue   chan event
-	pending sync.WaitGroup
-	ctx     context.Context
-	cancel  context.CancelFunc
+	host   *Host
+	queue  chan event
+	ctx    context.Context
+	cancel context.CancelFunc
 
 	mu     sync.Mutex
 	closed bool
+	// pending counts the events that are queued or being delivered, and idle is signalled when none is left.
+	pending int
+	idle    sync.Cond
 	// handling is the plugin that an event is being delivered to, and depth that event's.
 	handling *Plugin
 	depth    int
@@ -42,11 +44,11 @@ type bus struct {
 
 func newBus(h *Host) *bus {
 	b := &bus{host: h, queue: make(chan event, mostPending)}
+	b.idle.L = &b.mu
 	b.ctx, b.cancel = context.WithCancel(context.Background())
 	go func() {
 		for e := range b.queue {
 			b.deliver(e)
-			b.pending.Done()
 		}
 	}()
 	return b
@@ -79,7 +81,7 @@ func (b *bus) emit(from *Plugin, pair protocol.Pair) (int, error) {
 	if b.closed || len(e.subscribers) == 0 || e.depth >= deepestEmit || len(b.queue) == cap(b.queue) {
 		return 0, nil
 	}
-	b.pending.Add(1)
+	b.pending++
 	b.queue <- e
 	return len(e.subscribers), nil
 }
@@ -92,7 +94,12 @@ func (b *bus) deliver(e event) {
 			b.host.warn(s.plugin, "its subscriber to %s failed: %v", e.name, err)
 		}
 	}
-	b.setHandling(nil, 0)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.handling = nil
+	if b.pending--; b.pending == 0 {
+		b.idle.Broadcast()
+	}
 }
 
 func (b *bus) setHandling(p *Plugin, depth int) {
@@ -105,10 +112,12 @@ func (b *bus) setHandling(p *Plugin, depth int) {
 func (b *bus) close() {
 	impatience := time.AfterFunc(exitGrace, b.cancel)
 	defer impatience.Stop()
-	b.pending.Wait()
-	b.cancel()
+	defer b.cancel()
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	for b.pending > 0 {
+		b.idle.Wait()
+	}
 	if !b.closed {
 		b.closed = true
 		close(b.queue)
