@@ -12,8 +12,9 @@ import (
 // MaxMessage is the size of the largest message, in bytes.
 const MaxMessage = 16 << 20
 
-// ErrTooLarge ends a stream whose peer sent a message over MaxMessage.
-var ErrTooLarge = fmt.Errorf("it sent a message over %d MiB", MaxMessage>>20)
+// ErrTooLarge ends a stream whose peer sent a message over MaxMessage. Its text
+// is a constant, as formatting it would cost every start of both programs.
+var ErrTooLarge = errors.New("it sent a message over 16 MiB")
 
 // messageStart opens every message, which tells it from whatever else a process prints.
 const messageStart = "{"
