@@ -7,9 +7,7 @@ package gomoves
 
 import (
 	"bytes"
-	"errors"
 	"go/ast"
-	"go/scanner"
 	"slices"
 	"strings"
 
@@ -51,10 +49,6 @@ type pass struct {
 	lacks    map[[2]string]string
 
 	ignores ignore.Set
-
-	lines []int
-	// cursor is the offset that was last given a column, and runes the count of characters before it.
-	cursor, runes int
 }
 
 // verdictAt is a reference that will be reported.
@@ -148,14 +142,7 @@ func (a *Analyzer) isOld(importPath string) bool {
 
 // unparsed reports the first syntax error. It is an error if the file could hide a reference.
 func (p *pass) unparsed(err error, importsOld bool) finding.Finding {
-	offset, message := 0, err.Error()
-	if list := (scanner.ErrorList{}); errors.As(err, &list) && len(list) > 0 {
-		offset, message = list[0].Pos.Offset, list[0].Msg
-	}
-	f := p.at(gosource.Span{Start: offset, End: offset})
-	f.Rule, f.Severity, f.Effect = finding.Unparsed, finding.Warning, finding.Load
-	f.Message = "syntax error: " + message + "; the file was checked only in part"
-	f.Advice = "correct the syntax, or leave the file out with --exclude"
+	f := SyntaxError(p.name, p.file, err)
 	quoted := strings.FieldsFunc(string(p.file.Src), func(r rune) bool { return r == '"' || r == '`' })
 	if importsOld || bytes.IndexByte(p.file.Src, 0) >= 0 || slices.ContainsFunc(quoted, p.isOld) {
 		f.Severity = finding.Error

@@ -2,7 +2,8 @@ package gomoves
 
 import (
 	"bytes"
-	"slices"
+	"errors"
+	"go/scanner"
 	"strings"
 	"unicode/utf8"
 
@@ -12,40 +13,29 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/gosource"
 )
 
-// at returns a finding that covers span. Lines are the file's own, whatever a //line directive says.
-func (p *pass) at(span gosource.Span) finding.Finding {
-	src := p.file.Src
-	if p.lines == nil {
-		offset := len(src) - len(bytes.TrimPrefix(src, []byte("\xef\xbb\xbf")))
-		for line := range bytes.Lines(src[offset:]) {
-			p.lines = append(p.lines, offset)
-			offset += len(line)
-		}
-		p.lines = append(p.lines, offset)
-	}
-	i, exact := slices.BinarySearch(p.lines[:len(p.lines)-1], span.Start)
-	if !exact {
-		i = max(i-1, 0)
-	}
-	start, end := p.lines[i], p.lines[min(i+1, len(p.lines)-1)]
-	f := finding.Finding{
-		File: p.name, Line: i + 1, Column: p.column(start, max(span.Start, start)),
-		Offset: span.Start, Length: span.End - span.Start, Width: utf8.RuneCount(src[span.Start:span.End]),
-	}
-	if end-start <= finding.LongestSource {
-		f.Source = string(bytes.TrimRight(src[start:end], "\r\n"))
+// At returns a finding that covers a span of the file called name. It shares no memory with the file.
+func At(name string, file *gosource.File, span gosource.Span) finding.Finding {
+	f := finding.Finding{File: name, Offset: span.Start, Length: span.End - span.Start, Width: utf8.RuneCount(file.Src[span.Start:span.End])}
+	f.Line, f.Column = file.Position(span.Start)
+	if line := file.Line(span.Start); len(line) <= finding.LongestSource {
+		f.Source = string(bytes.TrimRight(line, "\r\n"))
 	}
 	return f
 }
 
-// column counts on from the previous finding, so that many findings on one long line take linear time.
-func (p *pass) column(lineStart, offset int) int {
-	if p.cursor <= lineStart || p.cursor > offset {
-		p.cursor, p.runes = lineStart, 0
+func (p *pass) at(span gosource.Span) finding.Finding { return At(p.name, p.file, span) }
+
+// SyntaxError returns a warning for the first error of [gosource.Parse].
+func SyntaxError(name string, file *gosource.File, err error) finding.Finding {
+	offset, message := 0, err.Error()
+	if list, ok := errors.AsType[scanner.ErrorList](err); ok && len(list) > 0 {
+		offset, message = list[0].Pos.Offset, list[0].Msg
 	}
-	p.runes += utf8.RuneCount(p.file.Src[p.cursor:offset])
-	p.cursor = offset
-	return p.runes + 1
+	f := At(name, file, gosource.Span{Start: offset, End: offset})
+	f.Rule, f.Severity, f.Effect = finding.Unparsed, finding.Warning, finding.Load
+	f.Message = "syntax error: " + message + "; the file was checked only in part"
+	f.Advice = "correct the syntax, or leave the file out with --exclude"
+	return f
 }
 
 // describe words a finding: what happened, what it costs, and what to do.

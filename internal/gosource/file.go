@@ -19,7 +19,7 @@ const MaxFileSize = 64 << 20
 
 const byteOrderMark = "\xef\xbb\xbf"
 
-// File is a parsed Go file.
+// File is a parsed Go file. It works out its scopes and lines on demand, so it is not safe for concurrent use.
 type File struct {
 	*ast.File
 	// Path is absolute.
@@ -27,6 +27,7 @@ type File struct {
 	Src  []byte
 
 	token  *token.File
+	lines  lineTable
 	top    map[string]Span
 	locals map[string][]Span
 	free   map[string][]*ast.Ident

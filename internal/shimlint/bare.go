@@ -1,19 +1,14 @@
 package shimlint
 
 import (
-	"go/ast"
-	"go/parser"
 	"go/token"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/mod/modfile"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/gomoves"
+	"github.com/hermes-compat/hermes-compat/internal/gosource"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pymoves"
@@ -52,68 +47,33 @@ func (l *linter) barePython(p *python.Parser, file walk.File, src []byte, blocks
 	return found
 }
 
-// bareGo finds an old package's unqualified uses of its moved names.
-//
-// The parser's own resolution tells locals from the rest, without a build.
+// bareGo finds an old package's unqualified uses of its moved names. A key that may be a field does not count.
 func (l *linter) bareGo(file walk.File, src []byte) (found []finding.Finding) {
-	pkg := importPath(filepath.Dir(file.Path))
+	pkg := l.project.Module(file.Path).ImportPath(file.Path)
 	if _, whole := l.moves.Lookup(manifest.Symbol{Module: pkg}); !whole && len(l.moves.Names(pkg)) == 0 {
 		return nil
 	}
-	fset := token.NewFileSet()
-	parsed, err := parser.ParseFile(fset, file.Name, src, 0)
-	if err != nil || strings.HasSuffix(parsed.Name.Name, "_test") {
-		return nil // the engine reports the first, and the second is another package
+	parsed, err := gosource.Parse(file.Path, src)
+	if err != nil {
+		f := gomoves.SyntaxError(file.Name, parsed, err)
+		f.Severity = finding.Error // here a use needs no import, so any file may hide one
+		return []finding.Finding{f}
 	}
-	names := parsed.Unresolved
-	ast.Inspect(parsed, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.Ident:
-			if n.Obj != nil && n.Obj == parsed.Scope.Lookup(n.Name) && n.Obj.Pos() != n.Pos() {
-				names = append(names, n)
-			}
-		case *ast.CompositeLit:
-			names = append(names, valueKeys(n)...)
+	if library, ok := l.project.PackageName(parsed, pkg); ok && library != parsed.Name.Name || strings.HasSuffix(parsed.Name.Name, "_test") {
+		return nil // a generator or an outside test is another package
+	}
+	for name := range parsed.FreeNames() {
+		move, moved := l.moves.Lookup(manifest.Symbol{Module: pkg, Name: name})
+		if !moved || !token.IsExported(name) {
+			continue
 		}
-		return true
-	})
-	lines := strings.Split(string(src), "\n")
-	for _, name := range names {
-		if move, ok := l.moves.Lookup(manifest.Symbol{Module: pkg, Name: name.Name}); ok && name.IsExported() {
-			at := fset.PositionFor(name.Pos(), false)
-			line := lines[at.Line-1]
-			found = append(found, l.use(finding.Finding{
-				File: file.Name, Line: at.Line, Column: 1 + utf8.RuneCountInString(line[:at.Column-1]), Effect: finding.Load,
-				Source: strings.TrimSuffix(line, "\r"), Width: utf8.RuneCountInString(name.Name),
-			}, move))
+		for _, id := range parsed.Free(name) {
+			if !parsed.MayBeField(id) {
+				f := gomoves.At(file.Name, parsed, parsed.SpanOf(id))
+				f.Effect = finding.Load
+				found = append(found, l.use(f, move))
+			}
 		}
 	}
 	return found
-}
-
-// valueKeys returns the unresolved keys of a literal that is plainly no struct. The parser does not list them, as they might be fields.
-func valueKeys(literal *ast.CompositeLit) (keys []*ast.Ident) {
-	switch literal.Type.(type) {
-	case *ast.MapType, *ast.ArrayType:
-		for _, element := range literal.Elts {
-			if pair, ok := element.(*ast.KeyValueExpr); ok {
-				if key, ok := pair.Key.(*ast.Ident); ok && key.Obj == nil {
-					keys = append(keys, key)
-				}
-			}
-		}
-	}
-	return keys
-}
-
-// importPath returns that of the package in dir, or "" outside any module.
-func importPath(dir string) string {
-	for below := ""; ; dir, below = filepath.Dir(dir), path.Join(filepath.Base(dir), below) {
-		if data, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil {
-			return path.Join(modfile.ModulePath(data), below)
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
 }

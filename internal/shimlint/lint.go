@@ -49,7 +49,10 @@ type linter struct {
 	manifest *manifest.Manifest
 	moves    *manifest.Index
 	tree     *surface.Python
-	syntax   shim.Syntax
+	project  gosource.Project
+	// syntax and maxFileSize are those of the manifest's language.
+	syntax      shim.Syntax
+	maxFileSize int64
 }
 
 // Run checks the project in dir, which is absolute and has its links resolved.
@@ -58,10 +61,11 @@ func Run(dir string, m *manifest.Manifest, exclude []string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &linter{manifest: m, moves: set.For(m.Language), tree: surface.OpenPython(PythonRoot(dir, m)), syntax: pyshim.Syntax}
+	l := &linter{manifest: m, moves: set.For(m.Language), tree: surface.OpenPython(PythonRoot(dir, m))}
 	isSource := pymoves.IsSource
+	l.syntax, l.maxFileSize = pyshim.Syntax, python.MaxFileSize
 	if m.Language == manifest.Go {
-		l.syntax, isSource = goshim.Syntax, gosource.IsSource
+		isSource, l.syntax, l.maxFileSize = gosource.IsSource, goshim.Syntax, gosource.MaxFileSize
 	}
 	checked, err := engine.Check(engine.Options{Paths: []string{dir}, Exclude: exclude, Moves: set, Self: l.tree.Dir})
 	if err != nil {
@@ -76,10 +80,18 @@ func Run(dir string, m *manifest.Manifest, exclude []string) (*Result, error) {
 		sources[i] = l.read(parser, tree.Files[i])
 	})
 
-	result, all, index := &Result{Result: checked}, checked.Findings, map[string]int{}
+	result, index := &Result{Result: checked}, map[string]int{}
+	var all []finding.Finding
 	for i, s := range sources {
 		index[tree.Files[i].Name] = i
 		all, result.Blocks = append(all, s.bare...), append(result.Blocks, s.blocks...)
+	}
+	for _, f := range checked.Findings {
+		// A syntax error that both have met is reported once.
+		same := func(own finding.Finding) bool { return own.Message == f.Message }
+		if i, known := index[f.File]; f.Rule != finding.Unparsed || !known || !slices.ContainsFunc(sources[i].bare, same) {
+			all = append(all, f)
+		}
 	}
 	finding.Sort(all)
 	result.Findings = nil
@@ -129,7 +141,7 @@ func PythonRoot(dir string, m *manifest.Manifest) string {
 }
 
 func (l *linter) read(parser *python.Parser, file walk.File) (s source) {
-	src, err := walk.Read(file.Path, nil, python.MaxFileSize)
+	src, err := walk.Read(file.Path, nil, l.maxFileSize)
 	if err != nil {
 		return s // the engine has reported it
 	}
