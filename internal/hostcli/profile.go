@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -55,9 +53,8 @@ func newProfileCommand(app *app) *cobra.Command {
 func (r *profileRun) command(use, short string, run func(context.Context, string) error) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			// An interrupt must not skip the roll-back or the tidying.
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		RunE: func(_ *cobra.Command, args []string) error {
+			ctx, stop := untilSignal()
 			defer stop()
 			if err := run(ctx, args[0]); err != nil {
 				r.say("Error: %s", asSentence(err.Error()))

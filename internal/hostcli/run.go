@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/hermes-compat/hermes-compat/internal/chat"
 	"github.com/hermes-compat/hermes-compat/internal/checkout"
@@ -18,9 +15,6 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/report"
 	"github.com/hermes-compat/hermes-compat/internal/window"
 )
-
-// signalBase plus a signal's number is the exit code that shells expect after it.
-const signalBase = 128
 
 // installation is a home and what was found for it. Nothing has run yet.
 type installation struct {
@@ -70,36 +64,6 @@ func (app *app) withPlugins(in *installation, model *chat.Model, use func(contex
 		return nil
 	}
 	return err
-}
-
-// signalled is the cause of a context that a signal ended.
-type signalled syscall.Signal
-
-func (s signalled) Error() string { return syscall.Signal(s).String() }
-
-// untilSignal returns a context that ends when the process is asked to. Plugins have process groups of
-// their own, so until stop is called no signal that can be caught may end the process and orphan them.
-func untilSignal() (ctx context.Context, stop func()) {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	ending, brokenPipe := make(chan os.Signal, 1), make(chan os.Signal, 1)
-	signal.Notify(ending, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // as nohup asks
-		signal.Notify(ending, syscall.SIGHUP)
-	}
-	signal.Notify(brokenPipe, syscall.SIGPIPE) // writing to a closed stdout is now an ordinary error
-	go func() {
-		select {
-		case got := <-ending:
-			number, _ := got.(syscall.Signal)
-			cancel(signalled(number))
-		case <-ctx.Done():
-		}
-	}()
-	return ctx, func() {
-		signal.Stop(ending)
-		signal.Stop(brokenPipe)
-		cancel(nil)
-	}
 }
 
 // reportLoad names each plugin that the user expects and will not get, with the reason.

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -44,9 +42,8 @@ nothing, and never changes a plugin or a checkout of Hermes Agent.`,
   hermes update --from hermes_1.1.0_linux_amd64.tar.gz`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			// An interrupt must not skip the roll-back or the tidying.
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		RunE: func(*cobra.Command, []string) error {
+			ctx, stop := untilSignal()
 			defer stop()
 			return u.run(ctx)
 		},
