@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
 
@@ -71,7 +73,7 @@ type auditor struct {
 // Run audits the program whose entry file, relative to oldDir, runs while newDir takes that folder's place.
 func Run(oldDir, newDir, entry string) (*Result, error) {
 	entry = filepath.Clean(entry)
-	if info, err := os.Stat(filepath.Join(oldDir, entry)); err != nil || info.IsDir() || !filepath.IsLocal(entry) {
+	if !filepath.IsLocal(entry) || !stat.IsFile(oldDir, entry) {
 		return nil, fmt.Errorf("--entry %s is not a file in OLD; give its path from the top of that tree", entry)
 	}
 	if strings.HasSuffix(entry, ".go") {
@@ -137,8 +139,9 @@ func (a *auditor) audit(entry string) {
 
 // siblings notes that a script's own folder is on sys.path too, where it holds other modules: imports of those are not followed.
 func (a *auditor) siblings(main, dir string) {
-	files, _ := filepath.Glob(filepath.Join(a.before.Dir, dir, "*.py")) // a bad pattern matches nothing
-	if dir != "." && len(files) > 1 && !slices.Contains(files, filepath.Join(a.before.Dir, dir, "__init__.py")) {
+	entries, _ := os.ReadDir(filepath.Join(a.before.Dir, dir)) // the entry file has been found there
+	files := slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) != ".py" })
+	if dir != "." && len(files) > 1 && !stat.IsFile(a.before.Dir, dir, "__init__.py") {
 		a.before.read[main] = append(a.before.read[main], need{
 			file: filepath.ToSlash(dir), line: 1, lazy: true,
 			doubt: "imports of the modules beside a script are not followed; audit that folder as the tree too",
