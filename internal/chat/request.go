@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"time"
+	"unicode/utf8"
 
 	"github.com/openai/openai-go/v3"
 
@@ -95,7 +96,7 @@ func describe(response *openai.ChatCompletion) host.Payload {
 	message := asHistory(choice.Message)
 	return host.Payload{
 		"finish_reason": choice.FinishReason, "response_model": response.Model, "usage": usage, "assistant_message": message,
-		"assistant_content_chars": len([]rune(choice.Message.Content)), "assistant_tool_call_count": len(choice.Message.ToolCalls),
+		"assistant_content_chars": utf8.RuneCountInString(choice.Message.Content), "assistant_tool_call_count": len(choice.Message.ToolCalls),
 		"response": object{"model": response.Model, "finish_reason": choice.FinishReason, "assistant_message": message, "usage": usage},
 	}
 }

@@ -1,12 +1,12 @@
 package diagnose
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/discover"
 	"github.com/hermes-compat/hermes-compat/internal/home"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // Holds reports whether the file at a real path is part of a copy of the plugin.
@@ -20,7 +20,7 @@ func Holds(p *discover.Plugin, path string) bool {
 // Enclosing returns the innermost plugin folder around a file, or nil.
 func Enclosing(path string) *discover.Plugin {
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "__init__.py")); err != nil {
+		if !stat.IsFile(dir, "__init__.py") {
 			continue
 		}
 		found := discover.InFolder(dir)

@@ -4,12 +4,12 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/stat"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
 // An environment is where an interpreter would look for modules.
@@ -44,7 +44,7 @@ func (env *environment) addFolders(site, text string) {
 		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(site, dir)
 		}
-		if info, err := os.Stat(dir); err == nil && info.IsDir() && !slices.Contains(env.path, dir) {
+		if stat.IsDir(dir) && !slices.Contains(env.path, dir) {
 			env.path = append(env.path, dir)
 		}
 	}
@@ -84,7 +84,7 @@ func (env *environment) locate(pkg *Package, info string) (top, file string) {
 	if top, file = descend(pkg.Site, parts); top != "" {
 		if files := recorded(info); files[file] {
 			pkg.Files, pkg.Paths = files, topsOf(pkg.Site, files)
-			if i := slices.IndexFunc(pkg.Paths, func(path string) bool { return holdsFile(path, file) }); i >= 0 {
+			if i := slices.IndexFunc(pkg.Paths, func(path string) bool { return walk.Within(path, file) }); i >= 0 {
 				return pkg.Paths[i], file
 			}
 		}
@@ -178,10 +178,6 @@ func topsOf(site string, files map[string]bool) []string {
 
 func isTests(path string) bool {
 	return filepath.Base(path) == "tests" || filepath.Base(path) == "test"
-}
-
-func holdsFile(path, file string) bool {
-	return path == file || strings.HasPrefix(file, path+string(filepath.Separator))
 }
 
 // editableProject returns where the modules of an editable install usually are, for

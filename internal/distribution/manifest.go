@@ -169,7 +169,7 @@ func (m *Manifest) envExample() []byte {
 func target(root, written string) (home.Home, error) {
 	name := strings.ToLower(strings.TrimSpace(written))
 	switch {
-	case !madeOf(name, letters+digits+"_-") || len(name) > 64 || name[0] == '_' || name[0] == '-':
+	case !home.ValidName(name):
 		return home.Home{}, fmt.Errorf("the profile name %q does not match [a-z0-9][a-z0-9_-]{0,63}; choose one with --name", written)
 	case listed("hermes default test tmp root sudo", name):
 		return home.Home{}, fmt.Errorf("the profile name %q is reserved; choose another with --name", name)

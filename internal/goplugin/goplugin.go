@@ -19,6 +19,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 const (
@@ -30,12 +31,11 @@ const (
 
 // Is reports whether dir holds a Go main package and no __init__.py.
 func Is(dir string) bool {
-	if _, err := os.Stat(filepath.Join(dir, "__init__.py")); err == nil || dir == "" {
+	if dir == "" || stat.IsFile(dir, "__init__.py") {
 		return false
 	}
 	pkg, _ := build.ImportDir(dir, 0) // a faulty file is for the compiler to report
-	_, err := os.Stat(filepath.Join(dir, "main.go"))
-	return pkg.IsCommand() || pkg.Name == "" && err == nil && len(pkg.InvalidGoFiles) > 0
+	return pkg.IsCommand() || pkg.Name == "" && len(pkg.InvalidGoFiles) > 0 && stat.IsFile(dir, "main.go")
 }
 
 // Command builds the plugin in dir and returns the command that serves it, not yet started.
@@ -111,7 +111,7 @@ func cacheFor(dir string) (string, error) {
 
 // modFlag overrides a -mod=mod in GOFLAGS, which would let the build edit go.mod.
 func modFlag(dir string) string {
-	if _, err := os.Stat(filepath.Join(dir, "vendor", "modules.txt")); err == nil {
+	if stat.IsFile(dir, "vendor", "modules.txt") {
 		return "-mod=vendor"
 	}
 	return "-mod=readonly"

@@ -56,15 +56,20 @@ func (h Home) ConfigFile() string { return filepath.Join(h.Dir, "config.yaml") }
 // Config reads config.yaml. A missing file gives the defaults. So does one that
 // cannot be used, together with the error, since Hermes then runs on them too.
 func (h Home) Config() (*Config, error) {
-	var values map[string]any
+	values, err := h.readConfig()
+	return configOf(values), err
+}
+
+// readConfig returns the values of config.yaml, and none if there is no such file.
+func (h Home) readConfig() (values map[string]any, err error) {
 	data, err := walk.Read(h.ConfigFile(), nil, maxFileSize)
 	if err == nil {
 		values, err = pyyaml.Mapping(data)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return configOf(nil), fmt.Errorf("%s: %w", h.ConfigFile(), err)
+		return nil, fmt.Errorf("%s: %w", h.ConfigFile(), err)
 	}
-	return configOf(values), nil
+	return values, nil
 }
 
 func configOf(values map[string]any) *Config {

@@ -1,7 +1,6 @@
 package home
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -89,5 +88,5 @@ func (h Home) edit(change func(*document) error) (changed bool, err error) {
 	if err := os.MkdirAll(h.Dir, 0o700); err != nil {
 		return false, err
 	}
-	return true, atomic.WriteFile(file, bytes.NewBufferString(d.text()))
+	return true, atomic.WriteFile(file, strings.NewReader(d.text()))
 }

@@ -29,9 +29,9 @@ type Home struct {
 // those of the root.
 func (h Home) Plugins() string { return filepath.Join(h.Dir, "plugins") }
 
-// PlatformDefault returns the root that Hermes uses without HERMES_HOME, or ""
+// platformDefault returns the root that Hermes uses without HERMES_HOME, or ""
 // if the user has no home folder.
-func PlatformDefault() string {
+func platformDefault() string {
 	if dir := getenv("LOCALAPPDATA"); dir != "" && runtime.GOOS == "windows" {
 		return absolute(filepath.Join(dir, "hermes"))
 	}
@@ -55,7 +55,7 @@ func FromEnv() string {
 
 // Root returns the home of the default profile.
 func Root() (string, error) {
-	dir, standard := FromEnv(), PlatformDefault()
+	dir, standard := FromEnv(), platformDefault()
 	switch {
 	case dir == "" && standard == "":
 		return "", errors.New("cannot tell where Hermes keeps its files, as you have no home folder; set HERMES_HOME")
@@ -106,7 +106,7 @@ func Profiles(root string) ([]Home, error) {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if dir := filepath.Join(root, "profiles", name); validName(name) && name != DefaultProfile && stat.IsDir(dir) {
+		if dir := filepath.Join(root, "profiles", name); ValidName(name) && name != DefaultProfile && stat.IsDir(dir) {
 			homes = append(homes, Home{Profile: name, Dir: dir, Root: root})
 		}
 	}
@@ -133,8 +133,8 @@ func named(root, profile string) (Home, error) {
 	return Home{}, fmt.Errorf("no profile %q in %s%s; choose one with --profile: %s", profile, root, hint, strings.Join(names, ", "))
 }
 
-// validName reports whether name matches [a-z0-9][a-z0-9_-]{0,63}.
-func validName(name string) bool {
+// ValidName reports whether a profile's name matches [a-z0-9][a-z0-9_-]{0,63}.
+func ValidName(name string) bool {
 	return name != "" && len(name) <= 64 && name[0] != '_' && name[0] != '-' &&
 		strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") == ""
 }

@@ -24,7 +24,7 @@ func TestSelect(t *testing.T) {
 	user := t.TempDir()
 	t.Setenv("HOME", user)
 	t.Setenv("LOCALAPPDATA", user)
-	standard, other := PlatformDefault(), filepath.Join(user, "other")
+	standard, other := platformDefault(), filepath.Join(user, "other")
 	profile := func(root, name string) Home { return Home{name, filepath.Join(root, "profiles", name), root} }
 	put(t, profile(other, "a").ConfigFile(), "")
 	put(t, profile(other, "b").ConfigFile(), "")

@@ -1,14 +1,10 @@
 package home
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
 	"strconv"
 	"time"
 
 	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
-	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
 // Model is what config.yaml says about the model of a chat.
@@ -26,13 +22,9 @@ type Model struct {
 
 // Model reads the model's settings. They are apart from [Home.Config] because only a chat needs them to be right.
 func (h Home) Model() (Model, error) {
-	var values map[string]any
-	data, err := walk.Read(h.ConfigFile(), nil, maxFileSize)
-	if err == nil {
-		values, err = pyyaml.Mapping(data)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Model{}, fmt.Errorf("%s: %w", h.ConfigFile(), err)
+	values, err := h.readConfig()
+	if err != nil {
+		return Model{}, err
 	}
 	if name, ok := values["model"].(string); ok { // the short form
 		values["model"] = map[string]any{"default": name}

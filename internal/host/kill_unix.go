@@ -19,8 +19,10 @@ func killTree(leader *os.Process, mark string) {
 	_ = leader.Kill()                              // it may have left its group
 	// A descendant may fork while we look.
 	const mostRounds = 10
-	for round := 0; round < mostRounds && killMarked(mark); {
-		round++
+	for range mostRounds {
+		if !killMarked(mark) {
+			return
+		}
 	}
 }
 

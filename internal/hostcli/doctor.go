@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/chat"
 	"github.com/hermes-compat/hermes-compat/internal/pyrunner"
 	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/window"
 )
 
@@ -80,7 +80,7 @@ func (app *app) doctor(ctx context.Context) error {
 
 func (c *checkup) settings(in *installation) {
 	c.text.WriteString("Home and settings\n")
-	if info, err := os.Stat(in.home.Dir); err != nil || !info.IsDir() {
+	if !stat.IsDir(in.home.Dir) {
 		c.line(doubt, "There is no folder %s; make it, or set HERMES_HOME", in.home.Dir)
 	} else {
 		c.line(fine, "Profile %s in %s", in.home.Profile, in.home.Dir)
@@ -91,7 +91,7 @@ func (c *checkup) settings(in *installation) {
 	for _, u := range in.Unreadable {
 		c.line(doubt, "%s may hold plugins and cannot be read: %v", u.Path, u.Err)
 	}
-	if _, err := os.Stat(in.home.ConfigFile()); err == nil && len(in.Warnings) == 0 {
+	if stat.IsFile(in.home.ConfigFile()) && len(in.Warnings) == 0 {
 		c.line(fine, "config.yaml is in order")
 	}
 	model, err := chat.OpenModel(in.home)

@@ -1,7 +1,6 @@
 package installed
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/home"
 	"github.com/hermes-compat/hermes-compat/internal/python"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
@@ -87,7 +87,7 @@ func loadingOf(p *discover.Plugin) *loading {
 }
 
 func (l *loading) file(path string, loss Loss) {
-	if _, err := os.Stat(path); err != nil || !l.reach(place{file: home.Resolve(path)}, loss) {
+	if !stat.IsFile(path) || !l.reach(place{file: home.Resolve(path)}, loss) {
 		return
 	}
 	if src, err := walk.Read(path, nil, python.MaxFileSize); err == nil { // the check has reported it if not

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/textfile"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
 // The sizes of the largest archive, and of the largest file of checksums.
@@ -84,15 +85,11 @@ func splitChecksum(line string) (sum, name string) {
 	return sum, strings.TrimLeft(name, " *")
 }
 
-// readFile reads a regular file of at most limit bytes. Opening another kind could block.
+// readFile reads a regular file of at most limit bytes. Its error names the file.
 func readFile(name string, limit int64) ([]byte, error) {
-	switch info, err := os.Stat(name); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", name)
-	case info.Size() > limit:
-		return nil, fmt.Errorf("%s is larger than %d MiB", name, limit>>20)
+	data, err := walk.Read(name, nil, limit)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return os.ReadFile(name)
+	return data, nil
 }

@@ -36,16 +36,16 @@ type manifestsAnswer struct {
 	Manifests []string `json:"manifests"`
 }
 
-// OwnManifests returns the moves that this release holds plugins to. Those of
+// ownManifests returns the moves that this release holds plugins to. Those of
 // Go's standard library are not among them, as its old paths go on working.
-func OwnManifests() []*manifest.Manifest {
+func ownManifests() []*manifest.Manifest {
 	return slices.DeleteFunc(slices.Clone(manifest.Defaults()), func(m *manifest.Manifest) bool { return m.Name == "go-std" })
 }
 
 // AnswerManifests is the new program's side of ManifestsCommand.
 func AnswerManifests(w io.Writer) error {
 	answer := manifestsAnswer{Version: 1}
-	for _, m := range OwnManifests() {
+	for _, m := range ownManifests() {
 		answer.Manifests = append(answer.Manifests, string(m.YAML()))
 	}
 	return json.NewEncoder(w).Encode(answer)

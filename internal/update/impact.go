@@ -22,7 +22,7 @@ type Impact struct {
 // of them. The checkout, which may be nil, is the one whose environment holds more plugins.
 // The warnings name faults of the homes, which may hide a plugin.
 func Assess(homes []home.Home, c *checkout.Checkout, next *manifest.Set) (impacts []Impact, warnings []string, err error) {
-	current, err := manifest.Chain(OwnManifests()...)
+	current, err := manifest.Chain(ownManifests()...)
 	if err != nil {
 		return nil, nil, err
 	}
