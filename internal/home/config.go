@@ -1,7 +1,6 @@
 package home
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,12 +30,8 @@ type Config struct {
 	AllowDeprecatedImports bool
 	// LoadTimeout bounds import plus register, and HookTimeout one callback. 0 is no bound.
 	LoadTimeout, HookTimeout time.Duration
-	// Isolation is "in_process" or "host"; HostLauncher is the argv prefix for the latter.
-	Isolation    string
-	HostLauncher []string
 	// MemoryProvider names the one external provider, or is "".
 	MemoryProvider string
-	ContextEngine  string
 	// Warnings name the values that Hermes ignores.
 	Warnings []string
 }
@@ -45,9 +40,7 @@ type Config struct {
 type Entry struct {
 	Settings map[string]any
 	// Capabilities are the granted ones, sorted, those of the older booleans included.
-	Capabilities          []string
-	MCPAllowlist          []string
-	AllowGatewayInjection bool
+	Capabilities []string
 }
 
 // ConfigFile returns the path of config.yaml.
@@ -83,8 +76,9 @@ func configOf(values map[string]any) *Config {
 	c.AllowDeprecatedImports = plugins.Bool("allow_deprecated_imports")
 	c.LoadTimeout = seconds(plugins, "load_timeout_seconds", 10)
 	c.HookTimeout = seconds(plugins, "hook_callback_timeout", 30)
-	c.Isolation = cmp.Or(plugins.Word("isolation"), "in_process")
-	c.HostLauncher = plugins.Map("host").Strings("launcher")
+	// Only Hermes acts on these two, and on the context engine. Reading them warns of a wrong shape.
+	plugins.Word("isolation")
+	plugins.Map("host").Strings("launcher")
 	entries := plugins.Map("entries")
 	for _, key := range entries.Keys() {
 		c.Entries[key] = entryOf(entries.Map(key))
@@ -94,17 +88,15 @@ func configOf(values map[string]any) *Config {
 	if name := memory.Word("provider"); !slices.Contains([]string{"default", "builtin", "built-in", "none"}, strings.ToLower(name)) {
 		c.MemoryProvider = name
 	}
-	c.ContextEngine = cmp.Or(top.Map("context").Word("engine"), "compressor")
+	top.Map("context").Word("engine")
 	return c
 }
 
 func entryOf(f pyyaml.Fields) Entry {
-	e := Entry{
-		Settings:              f.Map("settings").Values,
-		Capabilities:          f.Strings("granted_capabilities"),
-		MCPAllowlist:          f.Strings("mcp_allowlist"),
-		AllowGatewayInjection: f.Bool("allow_gateway_injection"),
-	}
+	e := Entry{Settings: f.Map("settings").Values, Capabilities: f.Strings("granted_capabilities")}
+	// Only Hermes acts on these two. Reading them warns of a wrong shape.
+	f.Strings("mcp_allowlist")
+	f.Bool("allow_gateway_injection")
 	for key, value := range f.Map("config").Values { // the older name of settings
 		if e.Settings == nil {
 			e.Settings = map[string]any{}

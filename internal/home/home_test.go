@@ -70,7 +70,7 @@ memory: {provider: Builtin}
 		t.Fatal(err)
 	}
 	got := fmt.Sprint(c.Enabled, c.Disabled, c.AllowDeprecatedImports, c.LoadTimeout, c.HookTimeout, c.Entries, c.MemoryProvider == "")
-	if want := "[a 7] [] false 10s 10m0s map[a:{map[x:1 y:3] [llm.model_override tools.override] [] false}] true"; got != want {
+	if want := "[a 7] [] false 10s 10m0s map[a:{map[x:1 y:3] [llm.model_override tools.override]}] true"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 	if len(c.Warnings) != 2 || !strings.Contains(c.Warnings[0], `did you mean "disabled"`) {
