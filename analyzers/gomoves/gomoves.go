@@ -117,7 +117,7 @@ func (p pkg) check(path string, file *token.File) error {
 	var edits []analysis.TextEdit
 	if after != nil {
 		for _, e := range unit.Edits(src, after) {
-			edits = append(edits, analysis.TextEdit{Pos: file.Pos(e.Start), End: file.Pos(e.End), NewText: []byte(e.New)})
+			edits = append(edits, analysis.TextEdit{Pos: file.Pos(e.Start), End: file.Pos(e.End), NewText: []byte(e.Text)})
 		}
 	}
 	for _, f := range findings {

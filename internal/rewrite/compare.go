@@ -2,9 +2,25 @@ package rewrite
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
+
+// LineEdits returns sorted edits that turn before into after. Each replaces a run of whole lines.
+func LineEdits(before, after []byte) (edits []Edit) {
+	a, b := splitLines(before), splitLines(after)
+	starts := make([]int, len(a)+1)
+	for i, line := range a {
+		starts[i+1] = starts[i] + len(line)
+	}
+	for _, d := range compareLines(a, b) {
+		edits = append(edits, Edit{Start: starts[d.Start], End: starts[d.End], Text: strings.Join(b[d.ReplStart:d.ReplEnd], "")})
+	}
+	return edits
+}
+
+func splitLines(text []byte) []string { return slices.Collect(strings.Lines(string(text))) }
 
 // compareLines returns the runs of lines in which a and b differ, in order.
 //

@@ -3,7 +3,6 @@ package rewrite
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,8 +23,7 @@ func Diff(name string, before, after []byte) []byte {
 	if bytes.Equal(before, after) {
 		return nil
 	}
-	a := slices.Collect(strings.Lines(string(before)))
-	b := slices.Collect(strings.Lines(string(after)))
+	a, b := splitLines(before), splitLines(after)
 	out := fmt.Appendf(nil, "--- %s\n+++ %s\n", patchName("a/"+name), patchName("b/"+name))
 	for diffs := compareLines(a, b); len(diffs) > 0; {
 		n := 1

@@ -64,7 +64,7 @@ func jsonReport(id string, files []file) ([]byte, error) {
 		fix := jsonFix{Message: unit.FixMessage}
 		if file.after != nil {
 			for _, e := range unit.Edits(file.src, file.after) {
-				fix.Edits = append(fix.Edits, jsonEdit{Filename: file.path, Start: e.Start, End: e.End, New: e.New})
+				fix.Edits = append(fix.Edits, jsonEdit{Filename: file.path, Start: e.Start, End: e.End, New: e.Text})
 			}
 		}
 		for _, f := range file.findings {

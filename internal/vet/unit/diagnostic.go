@@ -5,10 +5,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 )
 
 // FixMessage is the title of the one fix that a file has.
@@ -35,24 +34,24 @@ func Span(f *finding.Finding, src []byte) (start, end int) {
 // so that another analyzer's edit on the same line can still be merged. A diff
 // of characters would spell one import out of pieces of its neighbours, and a
 // foreign edit between those pieces would merge into nonsense.
-func Edits(before, after []byte) []udiff.Edit {
-	edits := udiff.Lines(string(before), string(after))
+func Edits(before, after []byte) []rewrite.Edit {
+	edits := rewrite.LineEdits(before, after)
 	for i := range edits {
 		e := &edits[i]
-		for e.New != "" && e.Start < e.End {
-			_, n := utf8.DecodeRuneInString(e.New)
-			if !bytes.HasPrefix(before[e.Start:e.End], []byte(e.New[:n])) {
+		for e.Text != "" && e.Start < e.End {
+			_, n := utf8.DecodeRuneInString(e.Text)
+			if !bytes.HasPrefix(before[e.Start:e.End], []byte(e.Text[:n])) {
 				break
 			}
-			e.Start, e.New = e.Start+n, e.New[n:]
+			e.Start, e.Text = e.Start+n, e.Text[n:]
 		}
-		for e.New != "" && e.Start < e.End {
+		for e.Text != "" && e.Start < e.End {
 			_, n := utf8.DecodeLastRune(before[e.Start:e.End])
-			rest, ok := strings.CutSuffix(e.New, string(before[e.End-n:e.End]))
+			rest, ok := strings.CutSuffix(e.Text, string(before[e.End-n:e.End]))
 			if !ok {
 				break
 			}
-			e.End, e.New = e.End-n, rest
+			e.End, e.Text = e.End-n, rest
 		}
 	}
 	return edits
