@@ -87,7 +87,7 @@ func Plan(file *gosource.File, env Env, imports []*Import, sites []Site) ([]rewr
 			continue
 		}
 		p.need(s.Move.To.Module, s.Import, s.Name.Start)
-		replaceQualified(s.Move.TypeArgs, func(importPath, _ string) string {
+		ReplaceQualified(s.Move.TypeArgs, func(importPath, _ string) string {
 			p.need(importPath, s.Import, s.Name.Start)
 			return ""
 		})
@@ -253,7 +253,7 @@ func (p *planner) rewrite(s Site) {
 	}
 	p.qualify(s.Qualifier, s.Name, p.target(to.Module).qualifier)
 	if s.Move.TypeArgs != "" {
-		to.Name += "[" + replaceQualified(s.Move.TypeArgs, func(importPath, name string) string {
+		to.Name += "[" + ReplaceQualified(s.Move.TypeArgs, func(importPath, name string) string {
 			return strings.TrimPrefix(p.target(importPath).qualifier+"."+name, ".")
 		}) + "]"
 	}
@@ -275,11 +275,11 @@ func (p *planner) linkQualifier(importPath string) string {
 
 // TypeWords splits type arguments into their names, qualified or not.
 func TypeWords(typeArgs string) []string {
-	return strings.FieldsFunc(typeArgs, func(r rune) bool { return strings.ContainsRune("[]*, (){}", r) })
+	return strings.FieldsFunc(typeArgs, func(r rune) bool { return strings.ContainsRune("[]*, ", r) })
 }
 
-// replaceQualified replaces each "import/path.Name" in type arguments.
-func replaceQualified(typeArgs string, replace func(importPath, name string) string) string {
+// ReplaceQualified replaces each "import/path.Name" in type arguments.
+func ReplaceQualified(typeArgs string, replace func(importPath, name string) string) string {
 	var out strings.Builder
 	for _, word := range TypeWords(typeArgs) {
 		before, after, _ := strings.Cut(typeArgs, word)

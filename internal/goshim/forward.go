@@ -128,30 +128,22 @@ func (w *forwarder) generics(list *ast.FieldList, rowArgs string) (params, args 
 
 // splitTypeArgs returns each type argument of a row, with refs for its named types.
 func splitTypeArgs(text string) (args []string) {
-	depth, arg := 0, ""
-	for _, word := range gofix.TypeWords(text) {
-		before, after, _ := strings.Cut(text, word)
-		for _, r := range before {
-			switch {
-			case r == '[':
-				depth++
-			case r == ']':
-				depth--
-			case r == ',' && depth == 0:
-				args, arg = append(args, arg), ""
-				continue
-			}
-			arg += string(r)
-		}
-		if dot := strings.LastIndexByte(word, '.'); dot >= 0 {
-			word = ref(manifest.Symbol{Module: word[:dot], Name: word[dot+1:]})
-		}
-		arg, text = arg+word, after
+	if text == "" {
+		return nil
 	}
-	if arg != "" {
-		args = append(args, arg+text)
+	text = gofix.ReplaceQualified(text, func(importPath, name string) string { return ref(manifest.Symbol{Module: importPath, Name: name}) })
+	depth, start := 0, 0
+	for i, r := range text {
+		switch {
+		case r == '[':
+			depth++
+		case r == ']':
+			depth--
+		case r == ',' && depth == 0:
+			args, start = append(args, text[start:i]), i+1
+		}
 	}
-	return args
+	return append(args, text[start:])
 }
 
 // function returns a signature, and a body that passes every argument on.

@@ -34,7 +34,7 @@ func (p *Project) Module(file string) *Module {
 	}
 	return cached(&p.modules, dir, func() *Module {
 		goMod := filepath.Join(dir, "go.mod")
-		if _, absent := os.Lstat(goMod); absent != nil {
+		if info, err := os.Lstat(goMod); err != nil || info.IsDir() {
 			return p.Module(dir)
 		}
 		src, err := walk.Read(goMod, nil, MaxFileSize)

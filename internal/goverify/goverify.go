@@ -10,10 +10,10 @@ package goverify
 import (
 	"cmp"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/hermes-compat/hermes-compat/internal/gosource"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 )
@@ -43,10 +43,11 @@ func Verify(changes []rewrite.Change, moves *manifest.Index) Result {
 		moves: moves, before: overlay{}, after: overlay{},
 		fresh: map[Error]bool{}, old: map[Error]bool{}, unchecked: map[string]string{},
 	}
+	var project gosource.Project
 	modules := map[string][]string{}
 	for _, c := range changes {
 		v.before[c.Path], v.after[c.Path] = c.Before, c.After
-		if root := moduleRoot(c.Path); root != "" {
+		if root := project.Module(c.Path).Dir; root != "" {
 			modules[root] = append(modules[root], c.Path)
 		} else {
 			v.unchecked[c.Path] = "it is in no Go module"
@@ -121,7 +122,8 @@ func (v *verifier) blindSpot(file string, after *loaded) string {
 	if why := after.skipped[file]; why != "" {
 		return "its package was not type-checked: " + why
 	}
-	for _, path := range importsOf(v.after[file]) {
+	header, _ := gosource.ParseHeader(file, v.after[file]) // a syntax error is among the errors of the load
+	for _, path := range header.ImportPaths() {
 		// The checker accepts any use of a missing package. That does not
 		// matter for one that was abandoned, as no rewrite leads there.
 		if why, missing := after.missing[path]; missing && !v.abandoned(path) {
@@ -137,16 +139,6 @@ func (v *verifier) abandoned(path string) bool {
 		return true
 	}
 	return len(v.moves.Names(path)) > 0 && !slices.ContainsFunc(v.moves.Rows(), func(m manifest.Move) bool { return m.To.Module == path })
-}
-
-// moduleRoot returns the folder of the nearest go.mod above a file, or "".
-func moduleRoot(path string) string {
-	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
-		if info, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil && !info.IsDir() {
-			return dir
-		}
-	}
-	return ""
 }
 
 func compareErrors(a, b Error) int {

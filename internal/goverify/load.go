@@ -191,15 +191,3 @@ func (l *loader) place(e packages.Error) Error {
 	}
 	return placed
 }
-
-// importsOf returns the import paths of a file that parses.
-func importsOf(src []byte) []string {
-	file, _ := parser.ParseFile(token.NewFileSet(), "", src, parser.ImportsOnly|parser.SkipObjectResolution)
-	var paths []string
-	for _, spec := range file.Imports {
-		if path, err := strconv.Unquote(spec.Path.Value); err == nil {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/gosource"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/shimlint"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
@@ -57,7 +58,7 @@ func (pythonLayer) notices(blocks []shimlint.Block) (notices []shimlint.Block) {
 type goLayer struct{ *surface.Go }
 
 func (l goLayer) owns(sym manifest.Symbol) bool {
-	return l.Packages[sym.Module] != nil || strings.HasPrefix(sym.Module+"/", l.Module+"/")
+	return l.Packages[sym.Module] != nil || gosource.Within(sym.Module, l.Module)
 }
 
 func (l goLayer) has(sym manifest.Symbol) bool {
