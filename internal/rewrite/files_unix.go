@@ -20,11 +20,11 @@ const nonBlocking = unix.O_NONBLOCK
 // right to write the file, and parts it from its other names.
 func checkReplaceable(path string, info fs.FileInfo) error {
 	if st, ok := info.Sys().(*syscall.Stat_t); ok && st.Nlink > 1 {
-		return ErrHardLinked
+		return errHardLinked
 	}
 	err := unix.Access(path, unix.W_OK)
 	if errors.Is(err, fs.ErrPermission) {
-		return ErrReadOnly
+		return errReadOnly
 	}
 	return err
 }

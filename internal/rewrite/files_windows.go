@@ -22,7 +22,7 @@ func checkReplaceable(path string, _ fs.FileInfo) error {
 		return err
 	}
 	if info.NumberOfLinks > 1 {
-		return ErrHardLinked
+		return errHardLinked
 	}
 	return nil
 }

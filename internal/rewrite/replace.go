@@ -10,11 +10,11 @@ import (
 	"slices"
 )
 
-// The reasons for which a file is refused, to be tested with errors.Is.
+// The reasons for which a file is refused.
 var (
-	ErrChanged    = errors.New("the file has changed")
-	ErrReadOnly   = errors.New("the file is read-only; make it writable and try again")
-	ErrHardLinked = errors.New("the file has other hard links, which would keep the old content; put a copy in its place and try again")
+	errChanged    = errors.New("the file has changed")
+	errReadOnly   = errors.New("the file is read-only; make it writable and try again")
+	errHardLinked = errors.New("the file has other hard links, which would keep the old content; put a copy in its place and try again")
 )
 
 // errAlreadyThere means that a file has the wanted content and was not touched.
@@ -79,7 +79,7 @@ func (sw *swap) stage() error {
 		return cause(err)
 	}
 	if info.Mode()&0o200 == 0 {
-		return ErrReadOnly // by its mode, so that root respects it too
+		return errReadOnly // by its mode, so that root respects it too
 	}
 	if err := checkReplaceable(sw.path, info); err != nil {
 		return cause(err)
@@ -116,7 +116,7 @@ func (sw *swap) commit(scratch *bytes.Buffer) error {
 	case bytes.Equal(scratch.Bytes(), sw.to):
 		return errAlreadyThere
 	case !bytes.Equal(scratch.Bytes(), sw.from) || info.Mode() != sw.info.Mode():
-		return fmt.Errorf("%w since it was read; run the command again", ErrChanged)
+		return fmt.Errorf("%w since it was read; run the command again", errChanged)
 	}
 	if err := os.Rename(sw.temp, sw.path); err != nil {
 		return writeFailed(err)

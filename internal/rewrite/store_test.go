@@ -169,7 +169,7 @@ func TestRunThatChangesNothingRecordsNothing(t *testing.T) {
 	b.wantOutcome(b.write(nil), 0)
 	b.wantOutcome(b.write(b.plan("1", "a")), 0)
 	b.wantOutcome(b.write(first), 1)
-	b.wantOutcome(b.write([]Change{{Path: b.path("a"), Before: []byte("stale"), After: []byte("2")}}), 0, ErrChanged)
+	b.wantOutcome(b.write([]Change{{Path: b.path("a"), Before: []byte("stale"), After: []byte("2")}}), 0, errChanged)
 	if runs := b.stored(); len(runs) != 1 {
 		t.Errorf("the store holds %v, want one run", runs)
 	}
@@ -183,7 +183,7 @@ func TestWriteRefusesAndGoesOn(t *testing.T) {
 	put(t, b.path("changed"), "x")
 	must(t, errors.Join(os.Remove(b.path("folder")), os.Mkdir(b.path("folder"), 0o755), os.Remove(b.path("gone")),
 		os.Link(b.path("linked"), b.path("linked2")), os.Chmod(b.path("readonly"), 0o444)))
-	b.wantOutcome(b.write(changes), 1, ErrChanged, errNotRegular, fs.ErrNotExist, ErrHardLinked, ErrReadOnly)
+	b.wantOutcome(b.write(changes), 1, errChanged, errNotRegular, fs.ErrNotExist, errHardLinked, errReadOnly)
 	b.want("changed=x linked=0 linked2=0 ok=1 readonly=0")
 	b.wantOutcome(b.undo("."), 1)
 }
@@ -203,14 +203,14 @@ func TestUndoKeepsAnEditAndItsBackup(t *testing.T) {
 	b.fix("2", "a", "b")
 	put(t, b.path("a"), "mine")
 	out := b.undo(".")
-	b.wantOutcome(out, 1, ErrChanged)
+	b.wantOutcome(out, 1, errChanged)
 	b.want("a=mine b=0 c=1")
 	_, location, _ := strings.Cut(out.Failed[0].Err.Error(), "its backup is ")
 	wantContent(t, location, "0")
 
-	b.wantOutcome(b.undo("."), 1, ErrChanged) // the refused file does not block the run before
+	b.wantOutcome(b.undo("."), 1, errChanged) // the refused file does not block the run before
 	b.want("a=mine b=0 c=0")
-	b.wantOutcome(b.undo("."), 0, ErrChanged)
+	b.wantOutcome(b.undo("."), 0, errChanged)
 	put(t, b.path("a"), "2")
 	b.wantOutcome(b.undo("."), 1)
 	b.want("a=0 b=0 c=0")
@@ -223,7 +223,7 @@ func TestUndoOfFilesRevertedOrDeletedByHand(t *testing.T) {
 	put(t, b.path("a"), "1")
 	b.wantOutcome(b.undo("a"), 1)
 	must(t, os.RemoveAll(b.path("p")))
-	b.wantOutcome(b.undo("p"), 0, ErrChanged)
+	b.wantOutcome(b.undo("p"), 0, errChanged)
 	b.want("a=1")
 }
 
@@ -232,7 +232,7 @@ func TestUndoCanBeRetried(t *testing.T) {
 	b.fix("1", "a")
 	b.fix("2", "a")
 	must(t, os.Chmod(b.path("a"), 0o444))
-	b.wantOutcome(b.undo("."), 0, ErrReadOnly)
+	b.wantOutcome(b.undo("."), 0, errReadOnly)
 	must(t, os.Chmod(b.path("a"), 0o644))
 	b.undo(".")
 	b.want("a=1")

@@ -79,7 +79,7 @@ func (s *Store) restore(r *run, covers func(backup) bool) (out Outcome, news boo
 			}
 			continue
 		}
-		refused := errors.Is(sw.err, ErrChanged)
+		refused := errors.Is(sw.err, errChanged)
 		news = news || !refused || !b.Refused
 		b.Refused = refused
 		kept = append(kept, b)
@@ -95,19 +95,19 @@ func (r *run) planRestore(b backup) swap {
 	sw := swap{path: string(b.Path), temp: r.temp(b)}
 	resolved, err := filepath.EvalSymlinks(sw.path)
 	if err == nil && resolved != sw.path {
-		sw.err = fmt.Errorf("%w since the fix: a link has taken its place", ErrChanged)
+		sw.err = fmt.Errorf("%w since the fix: a link has taken its place", errChanged)
 		return sw
 	}
 	sw.from, err = readRegular(sw.path)
 	switch sum := digest(sw.from); {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNotRegular):
-		sw.err = fmt.Errorf("%w since the fix: it was moved or deleted", ErrChanged)
+		sw.err = fmt.Errorf("%w since the fix: it was moved or deleted", errChanged)
 	case err != nil:
 		sw.err = cause(err)
 	case sum == b.Before:
 		sw.err = errAlreadyThere
 	case sum != b.After:
-		sw.err = fmt.Errorf("%w since the fix", ErrChanged)
+		sw.err = fmt.Errorf("%w since the fix", errChanged)
 	default:
 		sw.to, sw.err = r.original(b)
 	}

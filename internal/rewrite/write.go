@@ -27,8 +27,9 @@ type Change struct {
 // mode and, where the user may, its owner and extended attributes.
 //
 // A file is refused if it no longer holds Before, is read-only or has other
-// hard links, or if a link has come onto its path; that does not stop the others. One that already holds After
-// counts as done. A call that changes no file records nothing.
+// hard links, or if a link has come onto its path; that does not stop the
+// others. One that already holds After counts as done. A call that changes no
+// file records nothing.
 //
 // An error means that no backup could be made, and no file was changed.
 func (s *Store) Write(changes []Change) (Outcome, error) {
@@ -116,7 +117,7 @@ func (s *Store) carryOut(r *run, changes []Change) Outcome {
 	for i, b := range r.Files {
 		swaps[i] = swap{path: string(b.Path), temp: r.temp(b), from: changes[i].Before, to: changes[i].After}
 		if swaps[i].path != changes[i].Path {
-			swaps[i].err = fmt.Errorf("%w since it was read: a link has taken its place", ErrChanged)
+			swaps[i].err = fmt.Errorf("%w since it was read: a link has taken its place", errChanged)
 		}
 	}
 	// If the renames are lost the files are wholly old, which undo accepts.

@@ -46,6 +46,11 @@ type Block struct {
 	flag string
 }
 
+// Of accepts the blocks that serve a manifest.
+func Of(manifest string) func(Block) bool {
+	return func(block Block) bool { return block.Manifest == manifest }
+}
+
 // Blocks returns the blocks of a file. One that is not closed, or is of a later format, is an error.
 func (s Syntax) Blocks(src []byte) (blocks []Block, err error) {
 	open, offset, number := false, 0, 0

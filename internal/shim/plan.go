@@ -1,6 +1,10 @@
 package shim
 
-import "github.com/hermes-compat/hermes-compat/internal/manifest"
+import (
+	"bytes"
+
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
+)
 
 // Plan is what adding or removing a layer does to a project.
 type Plan struct {
@@ -17,6 +21,11 @@ type File struct {
 	// Path is absolute.
 	Path          string
 	Before, After []byte
+}
+
+// Changes reports whether the file would be different afterwards.
+func (f File) Changes() bool {
+	return (f.Before == nil) != (f.After == nil) || !bytes.Equal(f.Before, f.After)
 }
 
 // Unserved is an old path that cannot be kept working.

@@ -66,13 +66,3 @@ func (s Syntax) Put(path, manifest, body string) (File, error) {
 	}
 	return file, nil
 }
-
-// Of accepts the blocks that serve a manifest.
-func Of(manifest string) func(Block) bool {
-	return func(block Block) bool { return block.Manifest == manifest }
-}
-
-// Changes reports whether the file would be different afterwards.
-func (f File) Changes() bool {
-	return (f.Before == nil) != (f.After == nil) || !bytes.Equal(f.Before, f.After)
-}
