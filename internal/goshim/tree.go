@@ -166,6 +166,7 @@ func (t *tree) read(importPath, dir string) *pkg {
 	if !errors.Is(err, fs.ErrNotExist) {
 		p.err = err
 	}
+	var built []*gosource.File
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if entry.IsDir() || !gosource.IsSource(path) || gosource.IsHidden(entry.Name()) || t.layer[path] != nil {
@@ -185,6 +186,13 @@ func (t *tree) read(importPath, dir string) *pkg {
 			p.err = err
 		case f.Name.Name == "main" && constraintOf(f) != "": // a generator
 		default:
+			built = append(built, f)
+		}
+	}
+	// A build tag may be what keeps a file of another package apart, as in tools.go.
+	always := slices.IndexFunc(built, func(f *gosource.File) bool { return constraintOf(f) == "" })
+	for _, f := range built {
+		if always < 0 || f.Name.Name == built[always].Name.Name {
 			p.take(f)
 		}
 	}
