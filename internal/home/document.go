@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -117,10 +116,7 @@ func (d *document) set(path []string, value any) error {
 	if key.Line > len(d.lines) {
 		return errLayout(path) // its lines end in something other than a line feed
 	}
-	name, fresh := *key, nodeOf(lookup(whole, reached))
-	if len(old.Content) > 0 && old.Kind == fresh.Kind {
-		fresh.Style = old.Style
-	}
+	name, fresh := *key, graft(old, rest, lookup(whole, reached))
 	// Comments on lines of their own move above the entry; the one beside it stays there.
 	from, to, comments := key.Line-1, d.end(key), ""
 	for _, line := range d.lines[from:to] {
@@ -138,25 +134,11 @@ func (d *document) set(path []string, value any) error {
 	return d.splice(from, to, indent(comments+head+"\n"+tail, key.Column-1), path, value)
 }
 
-// besideItems returns the comments at the ends of the lines within a collection.
-func besideItems(node *yaml.Node) (comments string) {
-	for _, item := range node.Content {
-		if item.LineComment != "" {
-			comments += item.LineComment + "\n"
-		}
-		comments += besideItems(item)
-	}
-	return comments
-}
-
 // find follows path through block mappings. It returns the last entry that it
 // reached, and what is left of path. With no key, the node is the root.
 func (d *document) find(path []string) (key, node *yaml.Node, rest []string) {
 	for node = d.root; len(path) > 0 && isBlock(node, yaml.MappingNode); path = path[1:] {
-		i := len(node.Content) - 2 // of two equal keys the last wins
-		for i >= 0 && node.Content[i].Value != path[0] {
-			i -= 2
-		}
+		i := keyIndex(node, path[0])
 		if i < 0 {
 			break
 		}
@@ -220,49 +202,6 @@ func with(root any, path []string, value any) any {
 	maps.Copy(values, old)
 	values[path[0]] = with(old[path[0]], path[1:], value)
 	return values
-}
-
-func isBlock(node *yaml.Node, kind yaml.Kind) bool {
-	return node != nil && node.Kind == kind && node.Style&yaml.FlowStyle == 0
-}
-
-func nodeOf(value any) *yaml.Node {
-	node := &yaml.Node{}
-	_ = node.Encode(withPoints(value)) // what YAML has decoded it can encode, and splice checks the outcome
-	return node
-}
-
-// withPoints returns a copy of value in which each float is written with a point.
-// The encoder would write 1 and 1e-05, which Hermes reads as an integer and as text.
-func withPoints(value any) any {
-	switch value := value.(type) {
-	case float64:
-		if text, _ := pyyaml.Text(value); !math.IsInf(value, 0) && !math.IsNaN(value) {
-			return &yaml.Node{Kind: yaml.ScalarNode, Value: text}
-		}
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = withPoints(item)
-		}
-		return items
-	case map[string]any:
-		values := make(map[string]any, len(value))
-		for key, item := range value {
-			values[key] = withPoints(item)
-		}
-		return values
-	}
-	return value
-}
-
-func render(node *yaml.Node) string {
-	var text strings.Builder
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	_ = encoder.Encode(node) // as in nodeOf
-	_ = encoder.Close()
-	return text.String()
 }
 
 func margin(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
