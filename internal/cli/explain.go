@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/explain"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/settings"
 )
 
@@ -32,7 +33,7 @@ Exit codes: 0 the manifests know the name, 1 they do not, 2 the job could not be
 			if err != nil {
 				return err
 			}
-			set, err := manifests.load(project)
+			set, err := manifest.Choose(manifests, project.Manifests, manifest.Load)
 			if err != nil {
 				return err
 			}

@@ -62,7 +62,7 @@ could not be done.`,
 }
 
 func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
-	named, err := flags.manifests.named()
+	named, err := manifest.Named(flags.manifests, manifest.Load)
 	if err != nil {
 		return err
 	}

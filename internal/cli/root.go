@@ -118,7 +118,11 @@ func (app *app) execute(root *cobra.Command, args []string) int {
 // interruptible returns a context that a signal ends, so that trial loads and copies
 // of revisions are cleared away.
 func interruptible() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as nohup asks
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(context.Background(), signals...)
 }
 
 // written words the failure to print a report.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/baseline"
 	"github.com/hermes-compat/hermes-compat/internal/engine"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 	"github.com/hermes-compat/hermes-compat/internal/settings"
 	"github.com/hermes-compat/hermes-compat/internal/stat"
@@ -54,7 +55,7 @@ func (f *checkFlags) options(args []string) (opts engine.Options, err error) {
 	if err := f.openBaseline(project.Baseline); err != nil {
 		return opts, err
 	}
-	if opts.Moves, err = f.manifests.load(project); err != nil {
+	if opts.Moves, err = manifest.Choose(f.manifests, project.Manifests, manifest.Load); err != nil {
 		return opts, err
 	}
 	opts.Host, err = host.open(args, opts.Moves)

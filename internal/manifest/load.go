@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/suggest"
@@ -143,12 +142,4 @@ func (r *reader) decode(data []byte) (string, bool) {
 		return text, true
 	}
 	return "", false
-}
-
-// Variable is the environment variable that lists manifests, like PATH.
-const Variable = "HERMES_COMPAT_MANIFEST"
-
-// FromEnvironment returns the names and paths in [Variable].
-func FromEnvironment() []string {
-	return slices.DeleteFunc(filepath.SplitList(os.Getenv(Variable)), func(name string) bool { return name == "" })
 }

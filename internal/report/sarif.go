@@ -9,9 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 	"github.com/hermes-compat/hermes-compat/internal/version"
 )
 
@@ -116,11 +115,11 @@ func replacementsOf(change Rewrite) (replacements []object) {
 		line, counted = line+strings.Count(before[counted:offset], "\n"), offset
 		return line, 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before[:offset], '\n')+1:offset])
 	}
-	for _, edit := range udiff.Lines(before, after) {
+	for _, edit := range rewrite.LineEdits([]byte(before), []byte(after)) {
 		region := object{}
 		region["startLine"], region["startColumn"] = position(edit.Start)
 		region["endLine"], region["endColumn"] = position(edit.End)
-		replacements = append(replacements, object{"deletedRegion": region, "insertedContent": object{"text": edit.New}})
+		replacements = append(replacements, object{"deletedRegion": region, "insertedContent": object{"text": edit.Text}})
 	}
 	return replacements
 }

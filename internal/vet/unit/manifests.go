@@ -4,6 +4,7 @@
 package unit
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -33,31 +34,17 @@ func (m *Manifests) Set(name string) error {
 }
 
 // Load chains the listed manifests, or else those of the environment, of the settings, or the defaults.
-func (m *Manifests) Load(fromSettings []string, read func(name string) (*manifest.Manifest, error)) (*manifest.Set, error) {
-	names := []string(*m)
-	if len(names) == 0 {
-		names = manifest.FromEnvironment()
-	}
-	if len(names) == 0 {
-		names = fromSettings
-	}
-	var loaded []*manifest.Manifest
-	for _, name := range names {
-		one, err := read(name)
-		if err != nil {
-			return nil, err
-		}
-		loaded = append(loaded, one)
-	}
-	if len(loaded) == 0 {
-		loaded = manifest.Defaults()
-	}
-	set, err := manifest.Chain(loaded...)
+func (m *Manifests) Load(fromSettings []string, read manifest.Loader) (*manifest.Set, error) {
+	set, err := manifest.Choose(*m, fromSettings, read)
 	if err != nil {
 		return nil, err
 	}
 	if set.For(manifest.Go).Empty() {
 		// Every package would pass.
+		var names []string
+		for _, one := range set.Manifests() {
+			names = append(names, cmp.Or(one.File, one.Name))
+		}
 		return nil, errors.New(`no Go moves in ` + strings.Join(names, ", ") + `; name a manifest with "language: go" and at least one move`)
 	}
 	return set, nil
