@@ -233,7 +233,7 @@ func (h *testHost) dropAgain(t failer, dir string, promised map[string]behaviour
 	drop := modeOf("drop-old")
 	dropped := h.check(t, dir, drop).rewritten
 	for name, text := range dropped {
-		if strings.Contains(text, "# older Hermes") {
+		if strings.Contains(text, "# older ") {
 			t.Fatalf("--drop-old leaves a fallback in %s:\n%s", name, text)
 		}
 	}

@@ -10,8 +10,12 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 )
 
-// marker labels the handler of each fallback that is written here.
-const marker = "# older Hermes"
+// The comments that label the handler of each fallback that is written here.
+// They are fixed texts, so that nothing in a manifest can get into code through them.
+const (
+	hermesMarker  = "# older Hermes"
+	libraryMarker = "# older versions"
+)
 
 // origin is where a binding comes from when its import fails. The zero origin means that it has no fallback.
 type origin struct {
@@ -22,6 +26,8 @@ type origin struct {
 	source string
 	// needs lists, between spaces, the names that the new module must have. An older host may have it without them.
 	needs string
+	// marker is the comment of the handler.
+	marker string
 }
 
 // origin returns the old home of a site's symbol, if the site is to fall back on it.
@@ -29,7 +35,14 @@ func (s *Site) origin() origin {
 	if !s.KeepOld {
 		return origin{}
 	}
-	return origin{module: s.Move.From.Module, name: s.Move.From.Name, source: s.Move.Source}
+	return origin{module: s.Move.From.Module, name: s.Move.From.Name, source: s.Move.Source, marker: s.marker()}
+}
+
+func (s *Site) marker() string {
+	if s.OfHermes {
+		return hermesMarker
+	}
+	return libraryMarker
 }
 
 // group is what bindings must have in common to share a statement, and with it a try.
@@ -86,11 +99,11 @@ func (l layout) guarded(text string, names []binding) string {
 	if len(wanted) > 0 {
 		handler = append([]string{"if not " + hasAll(slices.Compact(wanted), load) + ":", l.unit() + "raise"}, handler...)
 	}
-	return l.try(text, checks, handler)
+	return l.try(text, checks, old.marker, handler)
 }
 
-// try writes a try statement from the text of its first statement, further lines of its body, and its handler's lines.
-func (l layout) try(text string, more, handler []string) string {
+// try writes a try statement from the text of its first statement, further lines of its body, and its handler's comment and lines.
+func (l layout) try(text string, more []string, marker string, handler []string) string {
 	inner := l.newline + l.indent + l.unit()
 	body := append([]string{"try:", reindent(text, l.indent, l.indent+l.unit())}, more...)
 	return strings.Join(body, inner) + l.newline + l.indent + "except ImportError:  " + marker + inner + strings.Join(handler, inner)
@@ -277,7 +290,7 @@ func Unwrap(pair pyref.Pair, keep int) rewrite.Edit {
 	commentsUpTo := func(offset int) {
 		for _, comment := range file.Comments(done, offset) {
 			switch inHandler := comment.Start >= handler.Node.Start(); {
-			case ours && inHandler && l.text(comment) == marker:
+			case ours && inHandler && (l.text(comment) == hermesMarker || l.text(comment) == libraryMarker):
 			case keep == 1 && !inHandler:
 				late = append(late, l.text(comment))
 			default:

@@ -14,7 +14,7 @@ import (
 func (p *planner) bind(key binder, uses []use) {
 	b, qualifier := p.choose(key, uses)
 	if key.old != "" {
-		b.old = origin{module: key.old, needs: namesUsed(uses)}
+		b.old = origin{module: key.old, needs: namesUsed(uses), marker: uses[0].site.marker()}
 	}
 	for _, u := range uses {
 		s := u.site

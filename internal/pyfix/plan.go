@@ -20,8 +20,8 @@ import (
 type Site struct {
 	pyref.Ref
 	Move manifest.Move
-	// KeepOld asks for a fallback to the old home.
-	KeepOld bool
+	// KeepOld asks for a fallback to the old home, and OfHermes lets its comment name Hermes.
+	KeepOld, OfHermes bool
 	// Literal marks a site that has a working fallback, and is only to stop spelling its old path.
 	Literal bool
 	// Reason is set by Plan when it declines the site.

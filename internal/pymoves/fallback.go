@@ -30,6 +30,16 @@ func (p *pass) needsOld(c *verdictAt) bool {
 	return !neverRuns && !p.timeless(c.Verdict.Move)
 }
 
+// ofHermes reports whether a move is Hermes's, and not that of another library.
+func (p *pass) ofHermes(move manifest.Move) bool {
+	if host := p.resolver.Host(); move.Source == "" {
+		return host != nil && host.Hermes // only the host tells of it
+	}
+	// A manifest for Hermes may have any name, and a library may have a package called "tools" too.
+	hermes, err := manifest.Load("hermes")
+	return err == nil && p.resolver.Owns("hermes_cli") && slices.Contains(hermes.Roots, dotted.Root(move.From.Module))
+}
+
 // standsIn reports whether ref loads a module that moved whole only to stand in for
 // the other arm of a pair. Names that left the module for other homes are fetched so.
 func (p *pass) standsIn(ref pyref.Ref) bool {

@@ -18,6 +18,7 @@ func (p *pass) plan() []rewrite.Edit {
 		if c.severity == finding.Error {
 			errors = append(errors, c)
 			c.KeepOld = p.mode == KeepOld && p.needsOld(c)
+			c.OfHermes = c.KeepOld && p.ofHermes(c.Site.Move)
 			if c.Reason == "" {
 				c.Reason = p.obstacle(c)
 			}
