@@ -15,6 +15,17 @@ func Parent(path string) string { return path[:max(strings.LastIndexByte(path, '
 // Last returns the last component of a path.
 func Last(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
 
+// Absolute returns the module that an import in the package pkg means by a path after that many dots.
+func Absolute(pkg string, dots int, path string) string {
+	if dots == 0 {
+		return path
+	}
+	for range dots - 1 {
+		pkg = Parent(pkg)
+	}
+	return strings.Trim(pkg+"."+path, ".")
+}
+
 // Within reports whether path is outer or lies below it.
 func Within(path, outer string) bool {
 	rest, ok := strings.CutPrefix(path, outer)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
@@ -119,7 +120,7 @@ func spellsImport(root python.Node) bool {
 		path += "." + n.Name()
 	}
 	return slices.ContainsFunc(root.Symbol().Bindings(), func(b python.Node) bool {
-		return importsSubmodule(b) && dotted.Within(path, pyflow.ImportedModule(b)) && precedes(b, root)
+		return pyref.ImportsSubmodule(b) && dotted.Within(path, pyflow.ImportedModule(b)) && precedes(b, root)
 	})
 }
 

@@ -140,12 +140,12 @@ func (p *planner) importedModule(s *Site) {
 		p.keptNames(s)
 	case alias.Kind() == python.ImportFrom:
 		p.statement(alias).module = to
-	case s.KeepOld && !importsSubmodule(alias) && boundTwice(alias):
+	case s.KeepOld && !pyref.ImportsSubmodule(alias) && boundTwice(alias):
 		s.decline(twiceReason(alias), "")
 	case alias.Last().Exists():
 		p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: localName(alias), old: s.origin()}
 	case !strings.Contains(s.Symbol.Module, "."):
-		if len(alias.Symbol().Bindings()) > 1 && slices.ContainsFunc(alias.Symbol().Bindings(), importsSubmodule) {
+		if len(alias.Symbol().Bindings()) > 1 && slices.ContainsFunc(alias.Symbol().Bindings(), pyref.ImportsSubmodule) {
 			s.decline("the same name is bound by an import of one of its submodules", "")
 			return
 		}
@@ -168,11 +168,6 @@ func (p *planner) keptNames(s *Site) {
 		}
 		p.statement(s.Node).aliases[alias] = &b
 	}
-}
-
-func importsSubmodule(b python.Node) bool {
-	return b.Kind() == python.Alias && b.Parent().Kind() == python.Import && !b.Last().Exists() &&
-		strings.Contains(pyflow.ImportedModule(b), ".")
 }
 
 // quotes reports whether a quoted type at or below n holds text.

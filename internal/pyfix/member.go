@@ -36,11 +36,14 @@ type binder struct {
 
 func (p *planner) member(s *Site) {
 	switch {
-	case !s.Values.Only(s.Symbol.Module) && !s.Values.Came(pyflow.Loose):
-		s.decline(p.baseText(s)+" may be something other than "+s.Symbol.Module+" here", "")
-		return
 	case s.Values.Came(pyflow.Loose):
 		s.decline("the module arrives as an argument or attribute, so a caller may supply another object", "")
+		return
+	case !s.Values.Only(s.Symbol.Module):
+		s.decline(p.baseText(s)+" may be something other than "+s.Symbol.Module+" here", "")
+		return
+	case s.Move.To.Name == "" && isValuePattern(s.Node):
+		s.decline("the name is now a module of its own, and in a pattern a bare name matches anything", "")
 		return
 	case s.Move.To.Name == "" && s.Form == pyref.ByName:
 		s.decline("the name is now a module of its own, which cannot be looked up this way", "")
@@ -76,6 +79,11 @@ func (p *planner) member(s *Site) {
 		p.binders = append(p.binders, key)
 	}
 	p.uses[key] = append(p.uses[key], u)
+}
+
+// isValuePattern reports whether n is what a case compares with.
+func isValuePattern(n python.Node) bool {
+	return n.Parent().Kind() == python.Pattern || n.Parent().Kind() == python.Case && n.Parent().First() == n
 }
 
 // moduleSpan returns the text that gives way to the name of the new module.
@@ -131,10 +139,10 @@ func (p *planner) inlineImport(s *Site) bool {
 // Each must surely give the module, or surely None: that one gets a twin which sets the new name to None.
 func (p *planner) anchors(s *Site, root *python.Symbol) []python.Node {
 	reaching := p.flow.Reaching(root, s.Node)
-	if len(reaching) > 0 && importsSubmodule(reaching[len(reaching)-1]) && s.Values.Only(s.Symbol.Module) {
+	if len(reaching) > 0 && pyref.ImportsSubmodule(reaching[len(reaching)-1]) && s.Values.Only(s.Symbol.Module) {
 		// Of "import a.b" and "import a.c", take the one that names the module.
 		for _, b := range root.Bindings() {
-			if importsSubmodule(b) && pyflow.ImportedModule(b) == s.Symbol.Module && b.Scope() == root.Scope() && precedes(b, s.Node) {
+			if pyref.ImportsSubmodule(b) && pyflow.ImportedModule(b) == s.Symbol.Module && b.Scope() == root.Scope() && precedes(b, s.Node) {
 				return []python.Node{b}
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
@@ -70,7 +71,7 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 	if anchors := uses[0].anchors; len(anchors) > 0 {
 		style = anchors[max(slices.IndexFunc(anchors, func(b python.Node) bool { return b.Kind() == python.Alias }), 0)]
 	}
-	if key.old == "" && importsSubmodule(style) && style.Name() == dotted.Root(key.module) {
+	if key.old == "" && pyref.ImportsSubmodule(style) && style.Name() == dotted.Root(key.module) {
 		return binding{module: key.module}, key.module
 	}
 	stem := dotted.Last(key.module)
@@ -119,7 +120,7 @@ func (p *planner) inScope(b binding, qualifier string, at python.Node) bool {
 		if alias.Parent().Kind() == python.ImportFrom {
 			got = pyflow.ImportedModule(alias.Parent()) + "." + got
 		}
-		if hasDots := importsSubmodule(alias); hasDots != (b.local == "") || !hasDots && got != want {
+		if hasDots := pyref.ImportsSubmodule(alias); hasDots != (b.local == "") || !hasDots && got != want {
 			return false
 		}
 		found = found || got == want && precedes(alias, at)

@@ -27,7 +27,7 @@ func (p *planner) dropUnused() {
 	readsLocals, nonlocal := p.readsLocals(), p.nonlocals()
 	for _, u := range roots {
 		sym, first := u.root, u.root.Bindings()[0]
-		if left[sym] > 0 || p.reused[sym] || importsSubmodule(first) || u.site.Reason != "" {
+		if left[sym] > 0 || p.reused[sym] || pyref.ImportsSubmodule(first) || u.site.Reason != "" {
 			continue
 		}
 		provable := sym.Scope().Kind == python.FunctionScope && len(sym.Bindings()) == 1 && first.Kind() == python.Alias &&

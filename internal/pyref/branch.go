@@ -37,14 +37,19 @@ func absent(test python.Node) bool {
 	if test.Kind() != python.Compare {
 		return false
 	}
-	between := test.File().Src[test.First().End():test.Last().Start()]
-	switch strings.Join(strings.Fields(string(between)), " ") {
+	switch operator(test) {
 	case "is", "==":
 		return test.Last().Text() == "None"
 	case "not in":
 		return true
 	}
 	return false
+}
+
+// operator returns what stands between the first and last operands of a Compare, such as "is not".
+func operator(compare python.Node) string {
+	between := compare.File().Src[compare.First().End():compare.Last().Start()]
+	return strings.Join(strings.Fields(string(between)), " ")
 }
 
 // anyNode reports whether some node at or below n satisfies is.

@@ -129,13 +129,27 @@ func (c *collector) namedModule(ref Ref, nameExpr python.Node) {
 		ref.Values = append(ref.Values, pyflow.Value{Kind: pyflow.Path, Text: name, Via: pyflow.Listed})
 	}
 	for _, name := range names {
-		if name = c.flow.CallImported(ref.Node, name); c.owned(name) && pyflow.IsDottedName(name) {
+		module := c.flow.CallImported(ref.Node, name)
+		ref.Span, ref.Computed = LiteralSpan(nameExpr)
+		if strings.HasPrefix(module, ".") && ref.Node.Kind() == python.Call {
+			module, ref.Computed = c.inPackage(ref.Node, module), true
+		}
+		if c.owned(module) && pyflow.IsDottedName(module) {
 			c.spoken[nameExpr] = true
-			ref.Symbol = manifest.Symbol{Module: name}
-			ref.Span, ref.Computed = LiteralSpan(nameExpr)
+			ref.Symbol = manifest.Symbol{Module: module}
 			c.refs = append(c.refs, ref)
 		}
 	}
+}
+
+// inPackage returns the module that import_module(".m", "package") names, or "" if the package is not one known string.
+func (c *collector) inPackage(call python.Node, relative string) string {
+	packages, _ := c.flow.Strings(pyflow.Argument(call, 1, "package"))
+	if len(packages) != 1 {
+		return ""
+	}
+	path := strings.TrimLeft(relative, ".")
+	return dotted.Absolute(packages[0], len(relative)-len(path), path)
 }
 
 // dottedTarget lists the patch target "a.b.c", and reports whether n is a string at all.

@@ -172,7 +172,7 @@ func isMainBlock(block python.Node) bool {
 		return false
 	}
 	value, _ := test.Last().StringValue()
-	return test.First().Name() == "__name__" && value == "__main__"
+	return test.First().Name() == "__name__" && value == "__main__" && operator(test) == "=="
 }
 
 // condition strips brackets and "not" from a test, and reports whether that flipped its sense.

@@ -42,6 +42,12 @@ func (c *collector) importedModule(n python.Node) (string, bool) {
 	return module, true
 }
 
+// ImportsSubmodule reports whether a binding is the "a.b" of "import a.b", which binds "a".
+func ImportsSubmodule(b python.Node) bool {
+	return b.Kind() == python.Alias && b.Parent().Kind() == python.Import && !b.Last().Exists() &&
+		strings.Contains(pyflow.ImportedModule(b), ".")
+}
+
 // starNames lists each name that only a star import can have bound.
 func (c *collector) starNames() {
 	var modules pyflow.Values
