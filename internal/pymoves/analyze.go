@@ -80,6 +80,8 @@ type pass struct {
 	seams   []finding.Seam
 	// oldArms holds the arms of working fallbacks, which serve old hosts and must stay as they are.
 	oldArms map[python.Node]bool
+	// spared holds the fallback of each use of a module whose import fails first, and has that fallback.
+	spared map[python.Node]pyref.Fallback
 	// keptProbes holds the probes that working fallbacks rely on, and stubbedIn what each function stubs.
 	keptProbes, stubbedIn map[bond]bool
 	// stubbed holds what the file has stand-ins for, and created the names that it sets on host modules.
@@ -100,6 +102,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.flow = a.project.Flow(p.file, p.place)
 	p.context = pyref.NewContext(p.flow)
 	p.oldArms, p.keptProbes, p.stubbedIn = map[python.Node]bool{}, map[bond]bool{}, map[bond]bool{}
+	p.spared = map[python.Node]pyref.Fallback{}
 	p.inHost = a.project.InHost(p.place)
 	if host := a.resolver.Host(); host != nil {
 		p.hostsItself = strings.HasPrefix(host.Tree.Dir+string(filepath.Separator), file.Root+string(filepath.Separator)) &&

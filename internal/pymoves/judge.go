@@ -40,6 +40,7 @@ func (p *pass) judge(refs []pyref.Ref) {
 			p.sourcePath(ref, verdict)
 		case verdict.Status == resolve.Unchecked:
 			p.unchecked(ref, verdict)
+		case (verdict.Status == resolve.Missing || verdict.Status == resolve.Removed) && p.servedByName(refs, i, verdict):
 		case verdict.Status == resolve.Missing:
 			p.missing(refs, i, verdict)
 		case verdict.Status != resolve.Moved && verdict.Status != resolve.Removed:
@@ -94,7 +95,10 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 	}
 	var fallback pyref.Fallback
 	if !verdict.Removed() {
-		if fallback = p.context.Fallback(ref, verdict.Move); fallback.Cover == pyref.Covered {
+		if fallback = p.spared[ref.Node]; fallback.Cover != pyref.Covered {
+			fallback = p.context.Fallback(ref, verdict.Move)
+		}
+		if fallback.Cover == pyref.Covered {
 			p.oldArms[fallback.Arm] = true
 			if ref.Soft && fallback.Arm.Kind() != python.Handler {
 				p.keptProbes[bondOfProbe(ref, verdict.From)] = true

@@ -1,6 +1,7 @@
 package pymoves
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,6 +50,49 @@ func (p *pass) missing(refs []pyref.Ref, i int, verdict resolve.Verdict) {
 		}
 	}
 	p.broken(ref, verdict)
+}
+
+// servedByName reports whether refs[i] imports a module that is gone only to take names from it,
+// each of which another arm gets from elsewhere. It then marks those uses as spared.
+func (p *pass) servedByName(refs []pyref.Ref, i int, verdict resolve.Verdict) bool {
+	imported := refs[i]
+	if imported.Node.Kind() != python.Alias || !verdict.Removed() {
+		return false
+	}
+	imported.NoModule = verdict.NoModule
+	module, spared := imported.Symbol.String(), map[python.Node]pyref.Fallback{}
+	for root := range imported.Node.Symbol().Uses() {
+		base := p.context.ModuleAt(root, module)
+		if base.IsNil() {
+			continue
+		}
+		j := slices.IndexFunc(near(refs[i:], 0), func(r pyref.Ref) bool { return r.Base == base && r.Symbol.Module == module })
+		if j < 0 {
+			return false // the module itself is used
+		}
+		use := refs[i+j]
+		for _, home := range p.homes(refs, i+j) {
+			if fallback := p.context.FallbackThrough(imported, use, home); fallback.Cover == pyref.Covered {
+				spared[use.Node] = fallback
+			}
+		}
+		if spared[use.Node].Cover != pyref.Covered {
+			return false
+		}
+	}
+	maps.Copy(p.spared, spared)
+	return len(spared) > 0
+}
+
+// homes returns the places from which another arm may get the name of refs[i] in its stead.
+func (p *pass) homes(refs []pyref.Ref, i int) []manifest.Symbol {
+	switch verdict := p.resolver.Resolve(refs[i].Symbol); verdict.Status {
+	case resolve.Moved:
+		return []manifest.Symbol{verdict.To}
+	case resolve.Missing:
+		return p.alternatives(refs, i)
+	}
+	return nil
 }
 
 // fetchedOtherwise reports whether the handler of a failed import takes the same name from some other object.

@@ -61,6 +61,28 @@ func (c *Context) Fallback(r Ref, move manifest.Move) Fallback {
 	return s.eitherModule(r).or(s.around(r)).or(s.aroundCalls(r))
 }
 
+// FallbackThrough judges the import of a module that is gone by one use of it, which takes a name that is now
+// at home. The import fails first, so it is the import's exception that must lead to the other arm.
+func (c *Context) FallbackThrough(imported, use Ref, home manifest.Symbol) Fallback {
+	fallback := c.Fallback(imported, manifest.Move{From: imported.Symbol, To: home})
+	arm, choice := fallback.Arm, fallback.Arm.Parent()
+	inArm := func(n python.Node) bool {
+		return arm.Contains(n) || choice.Kind() == python.Try && arm == choice.First() && pyflow.TryElse(choice).Contains(n)
+	}
+	if use.Patch || !inArm(use.Node) {
+		return Fallback{}
+	}
+	// If the code after the arms reads what the use is assigned to, the other arm must assign it too.
+	if stmt := use.Node.Statement(); stmt.Kind() == python.Assign || stmt.Kind() == python.AnnAssign {
+		sym := stmt.First().Symbol()
+		outside := func(n python.Node) bool { return !inArm(n) }
+		if slices.ContainsFunc(slices.Collect(sym.Uses()), outside) && !slices.ContainsFunc(sym.BindingsIn(choice), outside) {
+			return Fallback{}
+		}
+	}
+	return fallback
+}
+
 func (s search) around(r Ref) Fallback {
 	if r.Soft {
 		return s.afterProbe(r.Node).or(s.afterAttempt(r))
@@ -76,9 +98,11 @@ func (s search) aroundCalls(r Ref) Fallback {
 		return Fallback{}
 	}
 	for use := range body.Parent().Symbol().Uses() {
-		call := r
-		call.Node = use.Parent()
-		if calls++; calls > mostCalls || call.Node.Kind() != python.Call || s.around(call).Cover != Covered {
+		call, judge := r, s.around
+		if call.Node = use.Parent(); !runsNow(body, use) {
+			judge = s.afterAttempt // its failure may come when the guard around the call has ended
+		}
+		if calls++; calls > mostCalls || call.Node.Kind() != python.Call || judge(call).Cover != Covered {
 			return Fallback{}
 		}
 	}
@@ -86,6 +110,16 @@ func (s search) aroundCalls(r Ref) Fallback {
 		return Fallback{}
 	}
 	return Fallback{Covered, body}
+}
+
+// runsNow reports whether a use of a function's name runs its body there: it is not handed on, nor left unawaited.
+func runsNow(body, use python.Node) bool {
+	call := use.Parent()
+	if call.First() != use {
+		return false
+	}
+	// What takes a coroutine as an argument, as asyncio.run does, is trusted to run it.
+	return !body.Parent().Has(python.FlagAsync) || call.Parent().Kind() == python.Await || call.Parent().Kind() == python.Call
 }
 
 // eitherModule judges a module expression that may be the old module or the new one.
@@ -149,7 +183,7 @@ func (s search) afterFailure(r Ref) Fallback {
 	attempt, body := catcher, catcher.Last()
 	if catcher.Kind() == python.Handler {
 		attempt, body = catcher.Parent(), catcher.Parent().First()
-		if s.surelyGets(catcher.Last()) && s.bindsSame(r, body, catcher, true) {
+		if s.surelyGets(catcher.Last()) && s.bindsSame(r, body, catcher.Last(), true) {
 			return Fallback{Covered, body}
 		}
 		if pyflow.Leaves(catcher.Last()) {
@@ -224,7 +258,10 @@ func (s search) afterAttempt(r Ref) (best Fallback) {
 		case python.Try:
 			best = best.or(s.otherClause(r, child))
 		case python.Or:
-			if child != parent.First() && s.gets(parent.First(), s.wanted) {
+			// After "new.f() or", what follows runs whenever the call returns nothing.
+			first := pyflow.Unparen(parent.First())
+			called := first.Kind() == python.Call && slices.Contains(s.fetched(first.First()), s.wanted)
+			if child != parent.First() && !called && s.gets(first, s.wanted) {
 				best.Cover = Covered
 			}
 		case python.If, python.IfExp:
@@ -293,21 +330,52 @@ func (s search) earlierExit(stmt python.Node) (best Cover) {
 }
 
 // bindsSame reports whether the other arm binds what the old import does, where the code after them needs it.
-// If the import is tried first, its failure loses every name of its statement.
+// If the import is tried first, its failure loses every name of its statement, and of the imports that follow it.
 func (s search) bindsSame(r Ref, arm, other python.Node, triedFirst bool) bool {
-	if r.Node.Kind() != python.Alias || r.Form != FromImport {
+	if r.Form != FromImport && r.Form != ImportModule || r.Node.Kind() != python.Alias && r.Node.Kind() != python.ImportFrom {
 		return true
 	}
-	for alias := range r.Node.Parent().Children() {
-		sym := alias.Symbol()
-		if sym == nil || alias != r.Node && !triedFirst || binds(other, sym) {
-			continue
-		}
-		for use := range sym.Uses() {
-			if !arm.Parent().Contains(use) && slices.Contains(s.flow.Reaching(sym, use), alias) {
-				return false
+	// Nothing comes after an arm that leaves, and a star may bind any name.
+	if pyflow.Leaves(other) || slices.ContainsFunc(s.flow.Stars(), other.Contains) {
+		return true
+	}
+	lost := []python.Node{r.Node}
+	if triedFirst {
+		lost = nil
+		for stmt := r.Node.Statement(); !stmt.IsNil(); stmt = stmt.Next() {
+			if stmt.Kind() == python.Import || stmt.Kind() == python.ImportFrom {
+				lost = append(lost, stmt)
 			}
 		}
 	}
-	return true
+	missed := func(alias python.Node) bool {
+		switch {
+		case alias.Kind() != python.Alias:
+			return false
+		case ImportsSubmodule(alias): // that the other arm binds the "a" of "a.b" is not enough
+			return !s.attempts(other, pyflow.ImportedModule(alias)) && s.neededAfter(arm.Parent(), alias)
+		}
+		bound := binds(other, alias.Symbol()) || !triedFirst && binds(pyflow.TryElse(arm.Parent()), alias.Symbol())
+		return !bound && s.neededAfter(arm.Parent(), alias)
+	}
+	return !slices.ContainsFunc(lost, func(n python.Node) bool { return anyNode(n, missed) })
+}
+
+// neededAfter reports whether code outside a try, which runs on a new host too, depends on an import in it.
+func (s search) neededAfter(try, alias python.Node) bool {
+	path := pyflow.ImportedModule(alias)
+	repeats := func(b python.Node) bool {
+		return b.Kind() == python.Alias && !try.Contains(b) && pyflow.ImportedModule(b) == path
+	}
+	for use := range alias.Symbol().Uses() {
+		if try.Contains(use) || ImportsSubmodule(alias) && s.ModuleAt(use, path).IsNil() {
+			continue
+		}
+		reaching := s.flow.Reaching(alias.Symbol(), use)
+		if slices.Contains(reaching, alias) && !slices.ContainsFunc(reaching, repeats) &&
+			s.afterAttempt(Ref{Form: Attribute, Node: use}).Cover != Covered {
+			return true
+		}
+	}
+	return false
 }

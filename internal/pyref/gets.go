@@ -33,6 +33,16 @@ func (c *Context) pathsAt(n python.Node) map[string]bool {
 	return paths
 }
 
+// ModuleAt returns the part of a chain such as "a.b.c", which starts at the Name root, that may be the module; or nil.
+func (c *Context) ModuleAt(root python.Node, module string) python.Node {
+	for n := root; n == root || n.Kind() == python.Attribute; n = n.Parent() {
+		if c.flow.Of(n).Index(module) >= 0 {
+			return n
+		}
+	}
+	return python.Node{}
+}
+
 // fetched returns the dotted paths that one node imports, reads or probes.
 func (c *Context) fetched(n python.Node) (paths []string) {
 	switch kind := n.Kind(); {
