@@ -30,7 +30,7 @@ func (r *moduleReader) readDynamic() {
 		case def.Kind() == python.FunctionDef && r.servesTable(def):
 			r.quotedNames()
 		default:
-			r.Dynamic = true
+			r.dynamic = true
 		}
 	}
 	for _, name := range [...]string{"globals", "exec", "vars", "locals"} {
@@ -47,7 +47,7 @@ func (r *moduleReader) readDynamic() {
 		// sys.modules[__name__], replaced or written to.
 		if self := n.Parent(); self.Kind() == python.Subscript && self.First().Name() == "modules" && r.presenceAt(n) == Present {
 			user := self.Parent()
-			r.Dynamic = r.Dynamic || self.Has(python.FlagStore) || user.Has(python.FlagStore) || user.First().Name() == "setattr" ||
+			r.dynamic = r.dynamic || self.Has(python.FlagStore) || user.Has(python.FlagStore) || user.First().Name() == "setattr" ||
 				user.Kind() == python.Assign && r.file.HasName("setattr")
 		}
 	}
@@ -67,13 +67,13 @@ func (r *moduleReader) lazyTables() (tables []string) {
 func (r *moduleReader) namespaceUse(call python.Node) {
 	literal := func(key python.Node) {
 		name, ok := key.StringValue()
-		if r.Dynamic = r.Dynamic || !ok; ok {
+		if r.dynamic = r.dynamic || !ok; ok {
 			r.set(name, Name{Presence: Present})
 		}
 	}
 	switch user := call.Parent(); {
 	case call.First().Name() == "exec":
-		r.Dynamic = true
+		r.dynamic = true
 	case user.Kind() == python.Subscript && user.Has(python.FlagStore):
 		literal(user.Last())
 	case user.Kind() == python.Subscript, user.Kind() == python.Compare, user.Kind() == python.For, user.Kind() == python.CompFor,
@@ -85,7 +85,7 @@ func (r *moduleReader) namespaceUse(call python.Node) {
 	case loadsOnDemand(call):
 		r.quotedNames()
 	default:
-		r.Dynamic = true
+		r.dynamic = true
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"testing/fstest"
 )
 
-func goTreeOf(t *testing.T, files map[string]string) string {
+func treeOf(t *testing.T, files map[string]string) string {
 	t.Helper()
 	source, dir := fstest.MapFS{}, t.TempDir()
 	for name, text := range files {
@@ -21,7 +21,7 @@ func goTreeOf(t *testing.T, files map[string]string) string {
 }
 
 func TestReadGo(t *testing.T) {
-	tree, err := ReadGo(goTreeOf(t, map[string]string{
+	tree, err := ReadGo(treeOf(t, map[string]string{
 		"go.mod":            "module m.io",
 		"a.go":              "package m\nimport \"m.io/odd\"\ntype A = even.E\nvar hidden int\nfunc (A) Method() {}\nfunc W(even T) { even.F(even) }",
 		"a_linux.go":        "package m\ntype Split = A\nconst Linux = 1",
@@ -57,11 +57,11 @@ func TestReadGo(t *testing.T) {
 
 func TestReadGoWithoutGoMod(t *testing.T) {
 	files := map[string]string{"b/b.go": "package b"}
-	if _, err := ReadGo(goTreeOf(t, files), ""); !errors.Is(err, ErrNoModulePath) {
+	if _, err := ReadGo(treeOf(t, files), ""); !errors.Is(err, ErrNoModulePath) {
 		t.Errorf("got %v, want ErrNoModulePath", err)
 	}
 	files["a/a.go"] = "package a\nimport _ \"m.io/lib/b\""
-	if tree, err := ReadGo(goTreeOf(t, files), ""); err != nil || tree.Module != "m.io/lib" {
+	if tree, err := ReadGo(treeOf(t, files), ""); err != nil || tree.Module != "m.io/lib" {
 		t.Errorf("got %+v, %v; want the module m.io/lib", tree, err)
 	}
 }

@@ -20,15 +20,16 @@ type Module struct {
 	Names      map[string]Name
 	// Stars holds a Name for each "from m import *", with m as its From.
 	Stars []Name
-	// All is __all__, if that is a plain list; ComputedAll is set if it is anything else.
-	All         []string
-	ComputedAll bool
-	// Dynamic is set if the module may bind any name at run time, or could not be read.
-	Dynamic bool
 	// Stub is set if the module is nothing but a compatibility block.
 	Stub bool
-	// MovedTo is the module to which a compatibility block forwards every other name, or "".
-	MovedTo string
+
+	// all is __all__, if that is a plain list; computedAll is set if it is anything else.
+	all         []string
+	computedAll bool
+	// dynamic is set if the module may bind any name at run time, or could not be read.
+	dynamic bool
+	// movedTo is the module to which a compatibility block forwards every other name, or "".
+	movedTo string
 }
 
 // Name is one top-level name of a module.
@@ -41,8 +42,8 @@ type Name struct {
 // The marks of a compatibility block, the start of the name of its table of forwards,
 // and the variable that names the new home of a whole module.
 const (
-	BeginMark   = "# ---- BEGIN PLUGIN-COMPAT"
-	EndMark     = "# ---- END PLUGIN-COMPAT"
+	beginMark   = "# ---- BEGIN PLUGIN-COMPAT"
+	endMark     = "# ---- END PLUGIN-COMPAT"
 	LazyTable   = "_PLUGIN_COMPAT_LAZY"
 	MovedToName = "_PLUGIN_COMPAT_MOVED_TO"
 )
@@ -70,7 +71,7 @@ func (r *reader) parse(path string, use func(*python.File)) bool {
 func (r *reader) module(path, file string, isPackage bool) *Module {
 	m := &Module{Path: path, File: file, IsPackage: isPackage, Names: map[string]Name{}}
 	if !r.parse(file, func(f *python.File) { (&moduleReader{Module: m, file: f, blocks: compatBlocks(f.Src)}).read() }) {
-		m.Dynamic = true
+		m.dynamic = true
 	}
 	return m
 }
@@ -83,15 +84,15 @@ type moduleReader struct {
 
 func compatBlocks(src []byte) (blocks []python.Span) {
 	for offset := 0; ; {
-		found := bytes.Index(src[offset:], []byte(BeginMark))
+		found := bytes.Index(src[offset:], []byte(beginMark))
 		if found < 0 {
 			return blocks
 		}
 		start := offset + found
-		if offset = start + len(BeginMark); start > 0 && src[start-1] != '\n' {
+		if offset = start + len(beginMark); start > 0 && src[start-1] != '\n' {
 			continue
 		}
-		length := bytes.Index(src[start:], []byte(EndMark))
+		length := bytes.Index(src[start:], []byte(endMark))
 		if length < 0 {
 			return append(blocks, python.Span{Start: start, End: len(src)})
 		}
@@ -110,17 +111,19 @@ func (r *moduleReader) presenceAt(n python.Node) Presence {
 }
 
 func (r *moduleReader) read() {
-	r.Dynamic, r.Stub = len(r.file.Errors) > 0, len(r.blocks) > 0
+	r.dynamic, r.Stub = len(r.file.Errors) > 0, len(r.blocks) > 0
 	if r.Stub {
 		movedTo, _ := tableOf(r.file, MovedToName).StringValue()
-		r.MovedTo = strings.Clone(movedTo)
+		r.movedTo = strings.Clone(movedTo)
 	}
 	for stmt := range r.file.Root().Children() {
 		docstring := stmt.Kind() == python.ExprStmt && stmt.First().Kind() == python.String
-		r.Stub = r.Stub && (!r.IsPackage || r.MovedTo != "") && (docstring || r.presenceAt(stmt) == Leaving)
+		r.Stub = r.Stub && (!r.IsPackage || r.movedTo != "") && (docstring || r.presenceAt(stmt) == Leaving)
 		if stmt.Kind() == python.Delete {
 			for target := range stmt.Children() {
-				delete(r.Names, target.Name())
+				if target.Kind() == python.Name { // "del a.b" leaves the module's own b
+					delete(r.Names, target.Name())
+				}
 			}
 		}
 		stmt.Walk(r.visit)
@@ -203,32 +206,25 @@ func (r *moduleReader) imported(alias python.Node) {
 // source returns the absolute path of the module in an ImportFrom.
 func (r *moduleReader) source(stmt python.Node) string {
 	path, level := stmt.First().Path()
-	if level == 0 {
-		return path
-	}
-	base := r.Path
 	if r.IsPackage {
-		level--
+		return dotted.Absolute(r.Path, level, path)
 	}
-	for range level {
-		base = dotted.Parent(base)
-	}
-	return strings.Trim(base+"."+path, ".")
+	return dotted.Absolute(dotted.Parent(r.Path), level, path)
 }
 
 // readAll records __all__ from a mention of it at module level.
 func (r *moduleReader) readAll(n python.Node) {
 	list := n.Parent().Last()
 	if !n.Has(python.FlagStore) || list.Kind() != python.List && list.Kind() != python.Tuple {
-		r.ComputedAll = true
+		r.computedAll = true
 		return
 	}
-	if r.All == nil {
-		r.All = []string{}
+	if r.all == nil {
+		r.all = []string{}
 	}
 	for item := range list.Children() {
 		name, ok := item.StringValue()
-		r.All, r.ComputedAll = append(r.All, strings.Clone(name)), r.ComputedAll || !ok
+		r.all, r.computedAll = append(r.all, strings.Clone(name)), r.computedAll || !ok
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // Presence says whether importing a name would work.
@@ -38,9 +39,6 @@ type Answer struct {
 	NoModule bool
 }
 
-// maxForwards bounds a chain of re-exports, which may be a cycle.
-const maxForwards = 16
-
 // Python is a folder that would be on sys.path. It is safe for concurrent use.
 type Python struct {
 	// Dir is the folder.
@@ -63,6 +61,20 @@ func OpenPython(dir string) *Python {
 	return t
 }
 
+// OpenProject returns the folder of a project that would be on sys.path: dir, or its src if the packages are there.
+func OpenProject(dir string) *Python {
+	t := OpenPython(dir)
+	if src := t.Module("src"); src != nil && src.File == "" && !t.HasPackage() {
+		return OpenPython(filepath.Join(dir, "src"))
+	}
+	return t
+}
+
+// HasPackage reports whether one of the Roots is a folder with an __init__.py.
+func (t *Python) HasPackage() bool {
+	return slices.ContainsFunc(t.Roots(), func(root string) bool { return t.hasFile(filepath.Join(t.Dir, root), "__init__.py") })
+}
+
 func (t *Python) entries(dir string) map[string]bool {
 	if cached, ok := t.folders.Load(dir); ok {
 		return cached.(map[string]bool)
@@ -72,8 +84,7 @@ func (t *Python) entries(dir string) map[string]bool {
 	for _, entry := range list {
 		isDir := entry.IsDir()
 		if entry.Type()&os.ModeSymlink != 0 {
-			info, err := os.Stat(filepath.Join(dir, entry.Name()))
-			isDir = err == nil && info.IsDir()
+			isDir = stat.IsDir(dir, entry.Name())
 		}
 		names[entry.Name()] = isDir
 	}
@@ -97,8 +108,7 @@ func (t *Python) Roots() (roots []string) {
 		}
 	}
 	for old := range t.aliases() {
-		root := dotted.Root(old)
-		roots = append(roots, root)
+		roots = append(roots, dotted.Root(old))
 	}
 	slices.Sort(roots)
 	return slices.Compact(roots)
@@ -173,7 +183,7 @@ func (t *Python) load(path string) *Module {
 	}
 	for entry := range t.entries(dir) {
 		if ext := filepath.Ext(entry); strings.HasPrefix(entry, name+".") && (ext == ".so" || ext == ".pyd" || ext == ".pyc") {
-			return &Module{Path: path, Dynamic: true}
+			return &Module{Path: path, dynamic: true}
 		}
 	}
 	if isFolder && t.holdsSource(folder, 0) {
@@ -194,13 +204,26 @@ func (t *Python) holdsSource(dir string, depth int) bool {
 }
 
 // Lookup says whether "from module import name" works, or without a name "import module".
-func (t *Python) Lookup(sym manifest.Symbol) Answer { return t.lookup(sym, 0) }
+func (t *Python) Lookup(sym manifest.Symbol) Answer { return t.follow(sym, trail{}) }
 
-func (t *Python) lookup(sym manifest.Symbol, depth int) Answer {
+// A trail holds what one look-up has learnt of the modules that it was sent to by stars and forwards.
+type trail map[manifest.Symbol]Answer
+
+// follow looks a name up once on a trail. Modules may star-import each other, and what such a
+// cycle gives depends on the order of imports.
+func (t *Python) follow(sym manifest.Symbol, seen trail) Answer {
+	answer, ok := seen[sym]
+	if !ok {
+		seen[sym] = Answer{Presence: Unknown}
+		answer = t.lookup(sym, seen)
+		seen[sym] = answer
+	}
+	return answer
+}
+
+func (t *Python) lookup(sym manifest.Symbol, seen trail) Answer {
 	m := t.Module(sym.Module)
 	switch {
-	case depth > maxForwards:
-		return Answer{Presence: Unknown}
 	case m == nil:
 		return t.absent(sym.Module)
 	case sym.Name == "" && m.Stub:
@@ -213,19 +236,19 @@ func (t *Python) lookup(sym manifest.Symbol, depth int) Answer {
 		best = Answer{Presence: name.Presence, From: name.From}
 	}
 	if best.Presence < Present && m.IsPackage && t.Module(m.Path+"."+sym.Name) != nil {
-		return t.lookup(manifest.Symbol{Module: m.Path + "." + sym.Name}, depth+1)
+		return t.lookup(manifest.Symbol{Module: m.Path + "." + sym.Name}, seen)
 	}
 	for _, star := range m.Stars {
-		if got := t.throughStar(star, sym.Name, depth); got.Presence > best.Presence {
+		if got := t.throughStar(star, sym.Name, seen); got.Presence > best.Presence {
 			best = got
 		}
 	}
-	if to := (manifest.Symbol{Module: m.MovedTo, Name: sym.Name}); m.MovedTo != "" && best.Presence == Missing {
-		if got := t.lookup(to, depth+1); got.Presence != Missing {
+	if to := (manifest.Symbol{Module: m.movedTo, Name: sym.Name}); m.movedTo != "" && best.Presence == Missing {
+		if got := t.follow(to, seen); got.Presence != Missing {
 			best = Answer{Presence: min(got.Presence, Leaving), From: to}
 		}
 	}
-	if m.Dynamic {
+	if m.dynamic {
 		best.Presence = max(best.Presence, Unknown)
 	}
 	return best
@@ -249,30 +272,18 @@ func (t *Python) absent(path string) Answer {
 	return Answer{NoModule: true}
 }
 
-func (t *Python) throughStar(star Name, name string, depth int) Answer {
+func (t *Python) throughStar(star Name, name string, seen trail) Answer {
 	from := manifest.Symbol{Module: star.From.Module, Name: name}
 	source := t.Module(from.Module)
 	switch {
-	case source == nil || source.ComputedAll:
+	case source == nil || source.computedAll:
 		return Answer{Presence: Unknown} // another project's, or chosen at run time
-	case source.All != nil && !slices.Contains(source.All, name), source.All == nil && strings.HasPrefix(name, "_"):
+	case source.all != nil && !slices.Contains(source.all, name), source.all == nil && strings.HasPrefix(name, "_"):
 		return Answer{}
 	}
-	got := t.lookup(from, depth+1)
+	got := t.follow(from, seen)
 	if got.Presence == Missing {
 		return Answer{}
 	}
 	return Answer{Presence: min(got.Presence, star.Presence), From: from}
-}
-
-// Origin follows re-exports to where a symbol is defined, or to the first module outside the tree.
-func (t *Python) Origin(sym manifest.Symbol) manifest.Symbol {
-	for range maxForwards {
-		from := t.Lookup(sym).From
-		if from.IsZero() {
-			break
-		}
-		sym = from
-	}
-	return sym
 }

@@ -29,6 +29,15 @@ func openSample(t *testing.T) (*Python, string) {
 	return OpenPython(dir), string(archive.Comment)
 }
 
+// origin follows re-exports to where a symbol is defined, or to the first module outside the tree.
+func origin(tree *Python, sym manifest.Symbol) manifest.Symbol {
+	const mostForwards = 16
+	for i := 0; i < mostForwards && !tree.Lookup(sym).From.IsZero(); i++ {
+		sym = tree.Lookup(sym).From
+	}
+	return sym
+}
+
 // The archive's comment has one line per question: the symbol, its presence, and perhaps its origin.
 func TestPythonLookup(t *testing.T) {
 	tree, questions := openSample(t)
@@ -40,9 +49,22 @@ func TestPythonLookup(t *testing.T) {
 		if got := presences[tree.Lookup(sym).Presence]; got != words[1] {
 			t.Errorf("%s is %s, want %s", words[0], got, words[1])
 		}
-		if got := tree.Origin(sym).Spec(); len(words) > 2 && got != words[2] {
+		if got := origin(tree, sym).Spec(); len(words) > 2 && got != words[2] {
 			t.Errorf("%s comes from %s, want %s", words[0], got, words[2])
 		}
+	}
+}
+
+// Following every way through such a package would take 20 to the power of 8 steps.
+func TestPythonStarCycles(t *testing.T) {
+	files := map[string]string{}
+	for _, letter := range strings.Split("abcdefghijklmnopqrst", "") {
+		files["lib/__init__.py"] += "from ." + letter + " import *\n"
+		files["lib/"+letter+".py"] = "from lib import *\nin_" + letter + " = 1\n"
+	}
+	tree := OpenPython(treeOf(t, files))
+	if got := origin(tree, manifest.Symbol{Module: "lib.a", Name: "in_k"}).Spec(); got != "lib.k:in_k" {
+		t.Errorf("lib.a:in_k comes from %s, want lib.k:in_k", got)
 	}
 }
 
