@@ -1,6 +1,7 @@
 package pyref
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
@@ -30,6 +31,19 @@ func IsQuotedType(n python.Node) bool {
 	}
 }
 
+// Postpones reports whether a file has "from __future__ import annotations".
+func Postpones(file *python.File) bool {
+	return slices.ContainsFunc(file.Module().Local("annotations").Bindings(), func(b python.Node) bool {
+		return b.Kind() == python.Alias && b.Parent().First().Text() == "__future__"
+	})
+}
+
+// unevaluated reports whether Python skips the annotation that belongs to n.
+func unevaluated(n python.Node) bool {
+	return n.Kind() == python.AnnAssign && n.Scope().Kind == python.FunctionScope || Postpones(n.File())
+}
+
+// quotedType lists the attributes in a type that is written as a string.
 func (c *collector) quotedType(n python.Node) {
 	u := unquote(n)
 	for attr := range python.Parse(u.text).Nodes(python.Attribute) {

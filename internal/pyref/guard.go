@@ -133,7 +133,7 @@ func (c *Context) Effect(r Ref) finding.Effect {
 	}
 	for child, parent := r.Node, r.Node.Parent(); !parent.IsNil(); child, parent = parent, parent.Parent() {
 		switch {
-		case child.IsAnnotation() && c.unevaluated(parent), typeCheckingOnly(child):
+		case child.IsAnnotation() && unevaluated(parent), typeCheckingOnly(child):
 			return finding.Types
 		case isBody(child), isMainBlock(child), child.Kind() == python.Decorators && r.Patch:
 			effect = finding.Call
@@ -143,17 +143,6 @@ func (c *Context) Effect(r Ref) finding.Effect {
 		return finding.Silent
 	}
 	return effect
-}
-
-// unevaluated reports whether Python skips the annotation that belongs to n.
-func (c *Context) unevaluated(n python.Node) bool {
-	if n.Kind() == python.AnnAssign && n.Scope().Kind == python.FunctionScope {
-		return true
-	}
-	if sym := c.flow.File.Module().Local("annotations"); sym != nil {
-		return c.flow.Bound(sym.Bindings()[0]).Index("__future__.annotations") >= 0
-	}
-	return false
 }
 
 func typeCheckingOnly(block python.Node) bool {

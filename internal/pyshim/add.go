@@ -28,16 +28,6 @@ func isComment(src []byte, start, end int) bool {
 	return len(file.Errors) > 0 || len(file.Comments(start, end)) > 0
 }
 
-// openProject returns the folder of a project that would be on sys.path: dir, or its src.
-func openProject(dir string) *surface.Python {
-	tree := surface.OpenPython(dir)
-	hasPackage := slices.ContainsFunc(tree.Roots(), func(root string) bool { m := tree.Module(root); return m != nil && m.IsPackage })
-	if src := tree.Module("src"); src != nil && src.File == "" && !hasPackage {
-		return surface.OpenPython(filepath.Join(dir, "src"))
-	}
-	return tree
-}
-
 // layer is what one old module gets.
 type layer struct {
 	module string
@@ -69,9 +59,9 @@ func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &adder{manifest: m, moves: set.For(manifest.Python), tree: openProject(dir), layers: map[string]*layer{}, files: map[string]shim.File{}}
+	a := &adder{manifest: m, moves: set.For(manifest.Python), tree: surface.OpenProject(dir), layers: map[string]*layer{}, files: map[string]shim.File{}}
 	if oldDir != "" {
-		a.old = openProject(oldDir)
+		a.old = surface.OpenProject(oldDir)
 	}
 	if rows := a.moves.Rows(); len(rows) > 0 && !slices.ContainsFunc(rows, a.concernsTree) {
 		return nil, fmt.Errorf("%s holds none of the manifest's modules, such as %s; name the folder above the top package", dir, rows[0].From.Module)
@@ -82,8 +72,10 @@ func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
 	}
 	modules := slices.Sorted(maps.Keys(a.layers))
 	for _, module := range modules {
-		for parent := dotted.Parent(module); a.layers[parent] != nil; parent = dotted.Parent(parent) {
-			a.layers[parent].isPackage = true
+		for parent := dotted.Parent(module); parent != ""; parent = dotted.Parent(parent) {
+			if l := a.layers[parent]; l != nil {
+				l.isPackage = true
+			}
 		}
 	}
 	a.runtime = a.runtimeModule(modules)
@@ -205,9 +197,9 @@ func (a *adder) newFile(module string, isPackage bool) string {
 
 // write plans the block of one old module.
 func (a *adder) write(l *layer) error {
-	path, obstacle := a.fileOf(l)
-	src, _ := a.tree.Text(l.module) // fileOf has named a file that cannot be read
+	src, read := a.tree.Text(l.module)
 	now := python.Parse(src)
+	path, obstacle := a.fileOf(l, read && len(now.Errors) == 0)
 	restored := a.restore(l, now)
 	served := slices.Concat(l.forwards, restored.moves)
 	if l.whole != nil && !l.whole.Removed() {
@@ -237,11 +229,11 @@ func (a *adder) write(l *layer) error {
 }
 
 // fileOf returns the file that a module's block goes in, or why there can be none.
-func (a *adder) fileOf(l *layer) (path, obstacle string) {
+func (a *adder) fileOf(l *layer, parses bool) (path, obstacle string) {
 	m := a.tree.Module(l.module)
 	switch {
 	case m != nil && m.File != "":
-		if src, ok := a.tree.Text(l.module); !ok || len(python.Parse(src).Errors) > 0 {
+		if !parses {
 			return "", l.module + " cannot be read or does not parse"
 		}
 		return m.File, ""

@@ -75,6 +75,22 @@ func TestRestoreIntoLatin1(t *testing.T) {
 	runPython(t, dir, nil, "-c", `import a; assert a.FITS == a.x == "\xe9"`)
 }
 
+func TestRestoreConditionalDefinitions(t *testing.T) {
+	const gone = "import sys\nif sys.path:\n    def a(): return 1\nB, C = 2, 3\nfor i in (): pass\nif __name__ == '__main__':\n    args = 1\n"
+	old := project(t, map[string]string{"p/__init__.py": "", "p/gone.py": gone})
+	dir := project(t, map[string]string{"p/__init__.py": ""})
+	if plan := add(t, dir, old, moves(t, `{from: "p.gone"}`)); len(plan.Served) != 3 || len(plan.Unserved) > 0 {
+		t.Errorf("served: %v; unserved: %v", plan.Served, plan.Unserved)
+	}
+	runPython(t, dir, nil, "-c", "from p.gone import a, B, C; assert a() + B == C")
+}
+
+func TestStubAboveDistantStub(t *testing.T) {
+	dir := project(t, map[string]string{"p/__init__.py": "", "p/new.py": "f = g = 1\n"})
+	add(t, dir, "", moves(t, `{from: "p.old:f", to: "p.new:f"}, {from: "p.old.sub.deep:g", to: "p.new:g"}`))
+	runPython(t, dir, nil, "-c", "from p.old import f; from p.old.sub.deep import g")
+}
+
 func TestSurfaceSeesStubs(t *testing.T) {
 	dir := project(t, map[string]string{"p/__init__.py": "", "p/new/__init__.py": "f = 1\n"})
 	add(t, dir, "", moves(t, `{from: "p.old", to: "p.new"}`))

@@ -12,6 +12,8 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/internal/standin"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
+	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
 
 // The module in which Hermes's layer reports on plugins.
@@ -82,7 +84,7 @@ func Leftovers(dir string, files []shim.File) (lines []string) {
 		return nil
 	}
 	lines = append(lines, reporterFile+" keeps only the three inert functions that old updaters import.")
-	tree := openProject(dir)
+	tree := surface.OpenProject(dir)
 	for _, source := range tree.Sources() {
 		src, _ := tree.Text(source.Module)
 		if i := slices.IndexFunc(files, func(file shim.File) bool { return file.Path == source.File }); i >= 0 {
@@ -97,7 +99,7 @@ func Leftovers(dir string, files []shim.File) (lines []string) {
 			}
 		}
 	}
-	if _, err := os.Stat(filepath.Join(dir, "compat_manifest.json")); err == nil {
+	if stat.IsFile(dir, "compat_manifest.json") {
 		lines = append(lines, "compat_manifest.json marks the window as open; delete it too.")
 	}
 	return lines

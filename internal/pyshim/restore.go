@@ -1,6 +1,7 @@
 package pyshim
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyfix"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
@@ -80,13 +82,17 @@ func (a *adder) restore(l *layer, now *python.File) (r restoration) {
 
 // definedIn returns a removal for each public definition of a deleted module that has no row of its own.
 func (a *adder) definedIn(l *layer, file *python.File) (moves []manifest.Move) {
-	for stmt := range file.Root().Children() {
-		sym := manifest.Symbol{Module: l.module, Name: stmt.Name()}
-		if stmt.Kind() == python.Assign || stmt.Kind() == python.AnnAssign {
-			sym.Name = stmt.First().Name()
+	defines := func(b python.Node) bool {
+		switch b.Statement().Kind() {
+		case python.FunctionDef, python.ClassDef, python.TypeAlias, python.Assign, python.AnnAssign:
+			return b.Scope() == file.Module() && !isMainGuard(topStatement(b))
 		}
-		if move := (manifest.Move{From: sym}); file.Module().Local(sym.Name) != nil && sym.Name[0] != '_' && !a.moves.Listed(sym) && !slices.Contains(moves, move) {
-			moves = append(moves, move)
+		return false // an import, or the variable of a loop
+	}
+	for variable := range file.Module().Symbols() {
+		sym := manifest.Symbol{Module: l.module, Name: variable.Name()}
+		if sym.Name[0] != '_' && slices.ContainsFunc(variable.Bindings(), defines) && !a.moves.Listed(sym) {
+			moves = append(moves, manifest.Move{From: sym})
 		}
 	}
 	return moves
@@ -203,15 +209,15 @@ func (g *gathering) copy(stmt python.Node) (err error) {
 		switch {
 		case err != nil:
 			return false
-		case postpones(g.file) && n.IsAnnotation():
+		case n.IsAnnotation() && pyref.Postpones(g.file):
 			err = g.annotation(n)
 			return false
 		case n.Kind() == python.Ident && n.Parent().Kind() == python.Global:
 			err = g.shared(n)
 		case n.Kind() == python.Name && n.Name() == "globals" && n.Symbol() == nil:
-			err = fmt.Errorf("it looks names up with globals()")
+			err = errors.New("it looks names up with globals()")
 		case n.Kind() == python.Alias && n.Name() == "*":
-			err = fmt.Errorf("it holds a star import")
+			err = errors.New("it holds a star import")
 		case n.Kind() != python.Name:
 		case n.Symbol().Scope() == g.file.Module():
 			err = g.need(n.Name())
@@ -259,12 +265,6 @@ func (g *gathering) shared(name python.Node) error {
 		return fmt.Errorf("its statement \"global %s\" cannot be moved into a function", name.Name())
 	}
 	return g.define(name.Name())
-}
-
-func postpones(file *python.File) bool {
-	return slices.ContainsFunc(file.Module().Local("annotations").Bindings(), func(b python.Node) bool {
-		return b.Kind() == python.Alias && b.Parent().First().Text() == "__future__"
-	})
 }
 
 func (g *gathering) stays(name string) bool {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
@@ -43,7 +44,7 @@ func (g *gathering) adapted(stmt python.Node) string {
 		out.WriteString(g.file.Decode(g.file.Src[done:n.Start()]) + text)
 		done = n.End()
 	}
-	quote := postpones(g.file) && !postpones(g.now)
+	quote := pyref.Postpones(g.file) && !pyref.Postpones(g.now)
 	stmt.Walk(func(n python.Node) bool {
 		switch {
 		case n.Kind() == python.Global:
