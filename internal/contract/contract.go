@@ -7,12 +7,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/discover"
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pymoves"
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
@@ -20,15 +22,15 @@ import (
 
 // The rules.
 const (
-	CoreOverride   finding.Rule = "core-override"
-	HookName       finding.Rule = "hook-name"
+	coreOverride   finding.Rule = "core-override"
+	hookName       finding.Rule = "hook-name"
 	HookKwargs     finding.Rule = "hook-kwargs"
-	UndeclaredEnv  finding.Rule = "undeclared-env"
-	Unpublished    finding.Rule = "unpublished-import"
-	MemoryBlocks   finding.Rule = "memory-blocks"
-	MemoryThread   finding.Rule = "memory-thread"
-	MemoryPath     finding.Rule = "memory-path"
-	MemoryInstance finding.Rule = "memory-instance"
+	undeclaredEnv  finding.Rule = "undeclared-env"
+	unpublished    finding.Rule = "unpublished-import"
+	memoryBlocks   finding.Rule = "memory-blocks"
+	memoryThread   finding.Rule = "memory-thread"
+	memoryPath     finding.Rule = "memory-path"
+	memoryInstance finding.Rule = "memory-instance"
 )
 
 // plugin is the work on one plugin.
@@ -45,8 +47,10 @@ type plugin struct {
 
 // unit is one parsed file.
 type unit struct {
-	walk.File
 	*pyflow.Flow
+	source walk.File
+	// refs returns its references to Hermes.
+	refs func() []pyref.Ref
 }
 
 // Check returns the findings for the plugin in dir, in report order. The resolver
@@ -76,7 +80,7 @@ func Check(dir string, manifest discover.Manifest, resolver *resolve.Resolver) (
 		p.memory(u)
 	}
 	finding.Sort(p.findings)
-	return slices.CompactFunc(p.findings, func(a, b finding.Finding) bool { return a == b }), nil
+	return slices.Compact(p.findings), nil
 }
 
 // Owns reports whether a top-level module is Hermes's. The plugin's own files
@@ -121,26 +125,38 @@ func (p *plugin) read(path string) {
 		return
 	}
 	src, _ := walk.Read(path, nil, python.MaxFileSize) // see Check
-	u := &unit{file, p.project.Flow(python.Parse(src), pyflow.Place{Path: path, Root: file.Root})}
+	u := &unit{source: file}
+	u.Flow = p.project.Flow(python.Parse(src), u.place())
+	u.refs = sync.OnceValue(func() []pyref.Ref { return pyref.Collect(u.Flow, p, nil) })
 	p.units[path], p.order = u, append(p.order, u)
 }
 
 // imported returns the dotted paths that the file imports, by statement or by name.
 func (u *unit) imported() (paths []string) {
-	for alias := range u.Flow.File.Nodes(python.Alias) {
+	for alias := range u.File.Nodes(python.Alias) {
 		path := pyflow.ImportedModule(alias)
 		if stmt := alias.Parent(); stmt.Kind() == python.ImportFrom {
 			path = strings.TrimSuffix(pyflow.ImportedModule(stmt), ".") + "." + path
 		}
 		paths = append(paths, path)
 	}
-	for call := range u.Flow.File.Nodes(python.Call) {
+	for call := range u.File.Nodes(python.Call) {
 		if name := u.ImportCall(call); !name.IsNil() {
 			names, _ := u.Strings(name)
 			paths = append(paths, names...)
 		}
 	}
 	return paths
+}
+
+// callsOf returns the calls of a method or function with the given name.
+func (u *unit) callsOf(name string) (calls []python.Node) {
+	for n := range u.File.Named(name) {
+		if call := n.Parent(); call.Kind() == python.Call && call.First() == n {
+			calls = append(calls, call)
+		}
+	}
+	return calls
 }
 
 // definition is a function of the plugin.
@@ -159,7 +175,7 @@ func (p *plugin) functions(u *unit, n python.Node) (found []definition) {
 	for _, path := range u.Spellings(n) {
 		file, steps := u.Locate(path)
 		if other := p.units[file]; other != nil && len(steps) == 1 {
-			for _, b := range other.Flow.File.Module().Local(steps[0]).Bindings() {
+			for _, b := range other.File.Module().Local(steps[0]).Bindings() {
 				if b.Kind() == python.FunctionDef {
 					found = append(found, definition{other, b})
 				}
@@ -169,9 +185,17 @@ func (p *plugin) functions(u *unit, n python.Node) (found []definition) {
 	return found
 }
 
+// adviceFor returns the supported way to do what a part of Hermes does, or failing that the general advice.
+func (p *plugin) adviceFor(path, general string) string {
+	if use, ok := p.resolver.Supported(path); ok {
+		return "the supported way is " + use
+	}
+	return general
+}
+
 // warn records a finding about subject at n.
 func (p *plugin) warn(u *unit, n python.Node, rule finding.Rule, subject, message, advice string) *finding.Finding {
-	f := pymoves.At(u.Name, u.Flow.File, python.Span{Start: n.Start(), End: n.End()})
+	f := pymoves.At(u.source.Name, u.File, n.Span())
 	f.Rule, f.Severity, f.Effect = rule, finding.Warning, finding.Silent
 	f.Old, f.Message, f.Advice, f.Basis = subject, message, advice, "plugin contract"
 	p.findings = append(p.findings, f)
@@ -188,4 +212,4 @@ func text(n python.Node) string {
 	return string(words)
 }
 
-func (u *unit) place() pyflow.Place { return pyflow.Place{Path: u.Path, Root: u.Root} }
+func (u *unit) place() pyflow.Place { return pyflow.Place{Path: u.source.Path, Root: u.source.Root} }

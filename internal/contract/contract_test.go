@@ -41,7 +41,7 @@ func TestRules(t *testing.T) {
 			}
 			rules := strings.Fields(string(archive.Comment))
 			for _, f := range check(t, archive) {
-				if (f.Severity == finding.Error) != (f.Rule == CoreOverride) {
+				if (f.Severity == finding.Error) != (f.Rule == coreOverride) {
 					t.Errorf("%s is a %s", f.Rule, f.Severity)
 				}
 				if slices.Contains(rules, string(f.Rule)) {

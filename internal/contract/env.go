@@ -34,28 +34,32 @@ func (p *plugin) environment() {
 			settled[name] = true
 		}
 	}
+	type read struct {
+		in   *unit
+		key  python.Node
+		name string
+	}
+	var reads []read
 	for _, u := range p.order {
 		for _, name := range u.declaredInCode() {
 			settled[name] = true
 		}
 		for _, access := range u.envAccesses() {
-			if names, _ := u.Strings(access.key); access.sets {
-				for _, name := range names {
+			names, _ := u.Strings(access.key)
+			for _, name := range names {
+				if access.sets {
 					settled[name] = true
+				} else {
+					reads = append(reads, read{u, access.key, name})
 				}
 			}
 		}
 	}
-	for _, u := range p.order {
-		for _, access := range u.envAccesses() {
-			names, _ := u.Strings(access.key)
-			for _, name := range names {
-				if !settled[name] && name != "" && !isAmbient(name) {
-					settled[name] = true
-					p.warn(u, access.key, UndeclaredEnv, name, name+" is read, but plugin.yaml does not declare it, so no installer asks for it",
-						"add it to requires_env, or to optional_env")
-				}
-			}
+	for _, r := range reads {
+		if !settled[r.name] && r.name != "" && !isAmbient(r.name) {
+			settled[r.name] = true
+			p.warn(r.in, r.key, undeclaredEnv, r.name, r.name+" is read, but plugin.yaml does not declare it, so no installer asks for it",
+				"add it to requires_env, or to optional_env")
 		}
 	}
 }
@@ -72,12 +76,12 @@ func (u *unit) declaredInCode() (names []string) {
 	declares := func(key string) bool {
 		return slices.Contains([]string{"env_var", "env_vars", "required_env", "requires_env", "allowed_users_env", "allow_all_env", "cron_deliver_env_var"}, key)
 	}
-	for n := range u.Flow.File.Nodes(python.Keyword) {
+	for n := range u.File.Nodes(python.Keyword) {
 		if declares(n.Name()) {
 			collect(n.First())
 		}
 	}
-	for n := range u.Flow.File.Nodes(python.KeyValue) {
+	for n := range u.File.Nodes(python.KeyValue) {
 		if key, _ := n.First().StringValue(); declares(key) {
 			collect(n.Last())
 		}
@@ -97,7 +101,7 @@ func (u *unit) envAccesses() (found []envAccess) {
 			found = append(found, envAccess{key: pyflow.Argument(call, 0, "key")})
 		}
 	}
-	for n := range u.Flow.File.Named("environ") {
+	for n := range u.File.Named("environ") {
 		switch user := n.Parent(); {
 		case !u.Is(n, "os.environ"):
 		case user.Kind() == python.Subscript:

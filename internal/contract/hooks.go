@@ -10,16 +10,6 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/suggest"
 )
 
-// callsOf returns the calls of a method or function with the given name.
-func (u *unit) callsOf(name string) (calls []python.Node) {
-	for n := range u.Flow.File.Named(name) {
-		if call := n.Parent(); call.Kind() == python.Call && call.First() == n {
-			calls = append(calls, call)
-		}
-	}
-	return calls
-}
-
 func (p *plugin) hooks(u *unit) {
 	known := protocol.HookNames()
 	for _, call := range u.callsOf("register_hook") {
@@ -33,7 +23,7 @@ func (p *plugin) hooks(u *unit) {
 			if near, ok := suggest.Nearest(name, known); ok {
 				advice = fmt.Sprintf("did you mean %q?", near)
 			}
-			p.warn(u, nameArg, HookName, name, fmt.Sprintf("Hermes has no hook %q, so the callback never runs", name), advice)
+			p.warn(u, nameArg, hookName, name, fmt.Sprintf("Hermes has no hook %q, so the callback never runs", name), advice)
 		}
 		for _, f := range p.functions(u, callback) {
 			params, name := f.def.Child(3), f.def.Child(1)

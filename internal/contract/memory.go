@@ -12,7 +12,7 @@ import (
 
 // memory checks the four rules for memory providers.
 func (p *plugin) memory(u *unit) {
-	for class := range u.Flow.File.Nodes(python.ClassDef) {
+	for class := range u.File.Nodes(python.ClassDef) {
 		if !isProvider(class) {
 			continue
 		}
@@ -28,7 +28,7 @@ func (p *plugin) memory(u *unit) {
 	}
 	for _, call := range u.callsOf("register_memory_provider") {
 		if provider := pyflow.Argument(call, 0, "provider"); p.isShared(u, provider, 0) {
-			p.warn(u, provider, MemoryInstance, text(provider), "every registration gets this same provider, so profiles share its state and Hermes refuses the second",
+			p.warn(u, provider, memoryInstance, text(provider), "every registration gets this same provider, so profiles share its state and Hermes refuses the second",
 				"build a new provider in register()")
 		}
 	}
@@ -59,7 +59,7 @@ func (p *plugin) blocking(f definition, seen map[python.Node]bool) {
 	seen[f.def] = true
 	eachCall(f.def, func(call python.Node) {
 		if f.waits(call) {
-			p.warn(f.unit, call.First(), MemoryBlocks, text(call.First()), "sync_turn waits here, which holds up the turns that follow",
+			p.warn(f.unit, call.First(), memoryBlocks, text(call.First()), "sync_turn waits here, which holds up the turns that follow",
 				"hand the work to a thread from agent.memory_provider.spawn_context_thread")
 		}
 		for _, callee := range p.functions(f.unit, call.First()) {
@@ -98,7 +98,7 @@ func (p *plugin) bareThreads(u *unit, class python.Node) {
 			body := pyref.Function(call).Text()
 			carried := strings.Contains(body, "copy_context") || strings.Contains(body, "spawn_context_thread")
 			if class.Contains(call) && u.Is(call.First(), "threading."+name) && !carried {
-				p.warn(u, call.First(), MemoryThread, "threading."+name, "a bare thread has no profile context, so what it does goes to the default profile",
+				p.warn(u, call.First(), memoryThread, "threading."+name, "a bare thread has no profile context, so what it does goes to the default profile",
 					"use agent.memory_provider.spawn_context_thread")
 			}
 		}
@@ -116,13 +116,13 @@ func (p *plugin) givenHome(u *unit, initialize python.Node) {
 		if n.Kind() != python.ExprStmt && findsHome(n) {
 			own = append(own, n)
 		}
-		if n.Kind() == python.Name && n.Symbol().Scope() == u.Flow.File.Module() && isHomeConstant(n.Symbol()) {
+		if n.Kind() == python.Name && n.Symbol().Scope() == u.File.Module() && isHomeConstant(n.Symbol()) {
 			own = append(own, n)
 		}
 		return n.Kind() != python.ExprStmt || n.First().Kind() != python.String
 	})
 	if !usesGiven && len(own) > 0 {
-		p.warn(u, own[0], MemoryPath, text(own[0]), "initialize ignores the hermes_home that it is given, so profiles may share this provider's files",
+		p.warn(u, own[0], memoryPath, text(own[0]), "initialize ignores the hermes_home that it is given, so profiles may share this provider's files",
 			`build paths from kwargs["hermes_home"]`)
 	}
 }
@@ -151,7 +151,7 @@ func (p *plugin) isShared(u *unit, n python.Node, depth int) bool {
 	const deepest = 4
 	switch sym := n.Symbol(); {
 	case depth > deepest:
-	case n.Kind() == python.Name && sym.Scope() == u.Flow.File.Module():
+	case n.Kind() == python.Name && sym.Scope() == u.File.Module():
 		// A global that the function has just set anew holds a new object.
 		return !slices.ContainsFunc(sym.Bindings(), func(b python.Node) bool {
 			return b.Kind() == python.ClassDef || b.Scope() == n.Scope() && b.End() < n.Start() && pyflow.Dominates(b, n)

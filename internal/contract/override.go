@@ -22,7 +22,7 @@ type write struct {
 
 // writes returns the places in a file that set or delete an attribute or item, or call a method that does.
 func (u *unit) writes() (found []write) {
-	file := u.Flow.File
+	file := u.File
 	for _, kind := range []python.Kind{python.Attribute, python.Subscript} {
 		for n := range file.Nodes(kind) {
 			if n.Has(python.FlagStore | python.FlagDelete) {
@@ -90,7 +90,7 @@ func (p *plugin) corePath(values pyflow.Values) (path string) {
 			path = v.Text
 		default:
 			for strings.Contains(path, ".") && !dotted.Within(v.Text, path) {
-				path = path[:strings.LastIndexByte(path, '.')]
+				path = dotted.Parent(path)
 			}
 		}
 	}
@@ -151,23 +151,31 @@ func (p *plugin) overrides() {
 				written[b[0]] = w
 			}
 		}
-		for _, ref := range pyref.Collect(u.Flow, p, nil) {
-			isTarget := ref.Form == pyref.DottedTarget && !strings.HasPrefix(string(u.Flow.File.Src[ref.End:ref.End+1]), ".")
-			if isTarget || ref.Form == pyref.StubModule && ref.Node.Parent().Kind() != python.Subscript {
+		for _, ref := range u.refs() {
+			if u.isPatchTarget(ref) || ref.Form == pyref.StubModule && ref.Node.Parent().Kind() != python.Subscript {
 				p.override(u, ref.Node, ref.Symbol.String(), text(ref.Node))
 			}
 		}
 		p.moduleTableWrites(u)
 	}
 	for _, u := range p.order {
-		for call := range u.Flow.File.Nodes(python.Call) {
+		for call := range u.File.Nodes(python.Call) {
 			p.handedOver(u, call, written)
 		}
 	}
 }
 
+// isPatchTarget reports whether ref is the last step of a patch's dotted path, and not a module on the way.
+func (u *unit) isPatchTarget(ref pyref.Ref) bool {
+	if ref.Form != pyref.DottedTarget {
+		return false
+	}
+	paths, _ := u.Strings(ref.Node)
+	return slices.Contains(paths, ref.Symbol.String())
+}
+
 func (p *plugin) moduleTableWrites(u *unit) {
-	for n := range u.Flow.File.Nodes(python.Subscript) {
+	for n := range u.File.Nodes(python.Subscript) {
 		if n.Has(python.FlagStore|python.FlagDelete) && u.Is(n.First(), "sys.modules") {
 			names, _ := u.Strings(n.Last())
 			for _, name := range append(names, p.namedByPrefix(n.Last()).path) {
@@ -200,10 +208,7 @@ func (p *plugin) handedOver(u *unit, call python.Node, written map[python.Node]w
 }
 
 func (p *plugin) override(u *unit, at python.Node, path, what string) {
-	advice := "use a hook, middleware or another member of ctx"
-	if use, ok := p.resolver.Supported(path); ok {
-		advice = "the supported way is " + use
-	}
-	f := p.warn(u, at, CoreOverride, path, what+" changes Hermes's core, which the catalog refuses and the next refactor breaks", advice)
+	advice := p.adviceFor(path, "use a hook, middleware or another member of ctx")
+	f := p.warn(u, at, coreOverride, path, what+" changes Hermes's core, which the catalog refuses and the next refactor breaks", advice)
 	f.Severity = finding.Error
 }

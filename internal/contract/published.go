@@ -8,8 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
@@ -97,7 +99,7 @@ func (p *plugin) imports(u *unit, list *api) {
 	}
 	context := pyref.NewContext(u.Flow)
 	var reported []string
-	for _, ref := range pyref.Collect(u.Flow, p, nil) {
+	for _, ref := range u.refs() {
 		path := ref.Symbol.String()
 		switch {
 		case ref.Form != pyref.FromImport && ref.Form != pyref.ImportModule && ref.Form != pyref.NamedModule && ref.Form != pyref.Attribute && ref.Form != pyref.ByName,
@@ -109,36 +111,28 @@ func (p *plugin) imports(u *unit, list *api) {
 			continue
 		}
 		reported = append(reported, path)
-		advice := "use a published name or a member of ctx, or guard it and test against each Hermes release"
-		if use, ok := p.resolver.Supported(path); ok {
-			advice = "the supported way is " + use
-		}
+		advice := p.adviceFor(path, "use a published name or a member of ctx, or guard it and test against each Hermes release")
 		at := ref.Node
 		if at.Kind() == python.ImportFrom {
 			at = at.First()
 		}
-		p.warn(u, at, Unpublished, path, path+" is not in Hermes's published plugin API, so it may move without notice", advice).Basis = list.basis
+		p.warn(u, at, unpublished, path, path+" is not in Hermes's published plugin API, so it may move without notice", advice).Basis = list.basis
 	}
 }
 
 func below(path string, reported []string) bool {
-	for _, above := range reported {
-		if path == above || strings.HasPrefix(path, above+".") {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(reported, func(above string) bool { return dotted.Within(path, above) })
 }
 
 // isOwn reports whether the plugin reaches its own code by a path through Hermes, as a bundled one does.
 func (p *plugin) isOwn(u *unit, sym manifest.Symbol) bool {
 	parts := strings.Split(sym.String(), ".")
-	folder := strings.ReplaceAll(filepath.Base(u.Root), "-", "_")
+	folder := strings.ReplaceAll(filepath.Base(u.source.Root), "-", "_")
 	if parts[0] == "plugins" && (len(parts) > 1 && parts[1] == folder || len(parts) > 2 && parts[2] == folder) {
 		return true
 	}
 	// Plugins that are installed together may share code in a folder beside them.
-	for dir, up := u.Root, 0; parts[0] == "plugins" && len(parts) > 1 && strings.HasPrefix(parts[1], "_") && up < 2; up++ {
+	for dir, up := u.source.Root, 0; parts[0] == "plugins" && len(parts) > 1 && strings.HasPrefix(parts[1], "_") && up < 2; up++ {
 		dir = filepath.Dir(dir)
 		if _, err := os.Stat(filepath.Join(dir, parts[1])); err == nil {
 			return true
