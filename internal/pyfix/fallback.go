@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 )
@@ -122,55 +120,6 @@ func hasAll(names []string, module func(name string) string) string {
 	return "all(hasattr(" + module(each) + ", " + each + ") for " + each + " in (" + list + "))"
 }
 
-// variable returns the name that b binds.
-func (b binding) variable() string {
-	switch {
-	case b.local != "":
-		return b.local
-	case b.name != "":
-		return b.name
-	}
-	return dotted.Root(b.module)
-}
-
-// unit returns one level of the file's indentation.
-func (l layout) unit() string {
-	if strings.Contains(l.indent, "\t") {
-		return "\t"
-	}
-	for block := range l.file.Nodes(python.Block) {
-		if !block.Has(python.FlagInline) {
-			if unit, ok := strings.CutPrefix(indentAt(l.file, block.Start()), indentAt(l.file, block.Parent().Start())); ok && unit != "" {
-				return unit
-			}
-			break
-		}
-	}
-	return "    "
-}
-
-func indentAt(file *python.File, offset int) string {
-	start := file.LineStart(offset)
-	return string(file.Src[start:skipBlank(file.Src, start)])
-}
-
-// reindent changes the indentation that the lines of text after its first start with. The text holds no string.
-func reindent(text, from, to string) string {
-	var out strings.Builder
-	for {
-		end := strings.IndexAny(text, "\r\n") + 1
-		if end == 0 {
-			return out.String() + text
-		}
-		out.WriteString(text[:end])
-		text = text[end:]
-		if rest, ok := strings.CutPrefix(text, from); ok && rest != "" && rest[0] != '\r' && rest[0] != '\n' {
-			out.WriteString(to)
-			text = rest
-		}
-	}
-}
-
 // guardInPlace folds the edits from number first on, which all lie in l's statement, into one that also guards it.
 func (p *planner) guardInPlace(l layout, first int, names []binding) {
 	span := python.Span{Start: l.startWithDirective(), End: p.file.LineEnd(l.node.End())}
@@ -220,91 +169,4 @@ func (p *planner) spellApart(s *Site) {
 	}
 	p.replaceExpression(python.Span{Start: s.Node.Start(), End: s.Node.Start()}, "getattr(")
 	p.replace(dot, `, "`+s.Symbol.Name+`")`)
-}
-
-// needsOwnLine reports whether the plan puts a try beside or around a statement that shares its line.
-func (p *planner) needsOwnLine(stmt *statement) bool {
-	kept := func(b binding) bool { return b.old.module != "" }
-	changed := stmt.named != nil || slices.ContainsFunc(stmt.after, kept)
-	for _, b := range stmt.aliases {
-		changed = changed || b != nil && kept(*b)
-	}
-	l := newLayout(p.file, stmt.node)
-	return changed && !l.alone || slices.ContainsFunc(stmt.before, kept) && !l.first
-}
-
-// unfold gives each statement on the logical line of stmt a line of its own. Only blanks,
-// semicolons and backslashes lie between them. A pragma is repeated for each import.
-func (p *planner) unfold(stmt python.Node) {
-	block := stmt.Parent()
-	var line []python.Node
-	for n := range block.Children() {
-		if len(line) > 0 && !p.joined(line[len(line)-1].End(), n.Start()) {
-			if n.Start() > stmt.Start() {
-				break
-			}
-			line = nil
-		}
-		line = append(line, n)
-	}
-	l := newLayout(p.file, line[0])
-	if block.Has(python.FlagInline) {
-		l.indent = indentAt(p.file, block.Parent().Start())
-		if owner := block.Parent(); owner.Kind() == python.FunctionDef || owner.Kind() == python.ClassDef {
-			l.indent = indentAt(p.file, owner.Child(1).Start())
-		}
-		l.indent += l.unit()
-		colon := len(strings.TrimRight(string(p.file.Src[:line[0].Start()]), " \t\f\\\r\n"))
-		p.replace(python.Span{Start: colon, End: line[0].Start()}, l.newline+l.indent)
-	}
-	last := line[len(line)-1]
-	l.node, l.pragma = last, ""
-	l.findPragma(last.End())
-	for i, n := range line[:len(line)-1] {
-		text := l.newline + l.indent
-		if l.pragma != "" && (n.Kind() == python.Import || n.Kind() == python.ImportFrom) {
-			text = "  " + l.pragma + text
-		}
-		p.replace(python.Span{Start: n.End(), End: line[i+1].Start()}, text)
-	}
-	if rest := strings.TrimLeft(string(p.file.Src[last.End():p.file.LineEnd(last.End())]), " \t\f"); strings.HasPrefix(rest, ";") {
-		p.replace(python.Span{Start: last.End(), End: skipBlank(p.file.Src, last.End()) + 1}, "")
-	}
-}
-
-// joined reports whether the text between two statements leaves them on one logical line.
-func (p *planner) joined(start, end int) bool {
-	gap := strings.NewReplacer("\\\r\n", "", "\\\n", "", "\\\r", "").Replace(string(p.file.Src[start:end]))
-	return !strings.ContainsAny(gap, "#\r\n")
-}
-
-// Unwrap returns the edit that leaves, of a pair, only the statements of the arm with the given index.
-// Every comment stays, but for the marker of a fallback that was written here; those of the other arm come last.
-func Unwrap(pair pyref.Pair, keep int) rewrite.Edit {
-	file := pair.Try.File()
-	l := newLayout(file, pair.Try)
-	end, handler := file.LineEnd(pair.Try.End()), pair.Arms[1]
-	ours := handler.Statements[0].Kind() == python.Assign || handler.Fetches[0].Local == "*"
-	var lines, late []string
-	done := pair.Try.Start()
-	commentsUpTo := func(offset int) {
-		for _, comment := range file.Comments(done, offset) {
-			switch inHandler := comment.Start >= handler.Node.Start(); {
-			case ours && inHandler && (l.text(comment) == hermesMarker || l.text(comment) == libraryMarker):
-			case keep == 1 && !inHandler:
-				late = append(late, l.text(comment))
-			default:
-				lines = append(lines, l.text(comment))
-			}
-		}
-	}
-	for _, stmt := range pair.Arms[keep].Statements {
-		commentsUpTo(stmt.Start())
-		if done = stmt.End(); l.endsLine(done) {
-			done = file.LineEnd(done)
-		}
-		lines = append(lines, reindent(l.text(python.Span{Start: stmt.Start(), End: done}), indentAt(file, stmt.Start()), l.indent))
-	}
-	commentsUpTo(end)
-	return rewrite.Edit{Start: pair.Try.Start(), End: end, Text: strings.Join(append(lines, late...), l.newline+l.indent)}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
@@ -36,6 +37,17 @@ func (b binding) head() string {
 		return "import "
 	}
 	return "from " + b.module + " import "
+}
+
+// variable returns the name that b binds.
+func (b binding) variable() string {
+	switch {
+	case b.local != "":
+		return b.local
+	case b.name != "":
+		return b.name
+	}
+	return dotted.Root(b.module)
 }
 
 func (b binding) String() string { return b.head() + b.item() }

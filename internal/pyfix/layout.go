@@ -23,9 +23,8 @@ type layout struct {
 }
 
 func newLayout(file *python.File, stmt python.Node) layout {
-	l := layout{file: file, node: stmt, newline: file.Newline(stmt.Start())}
+	l := layout{file: file, node: stmt, indent: indentAt(file, stmt.Start()), newline: file.Newline(stmt.Start())}
 	start := file.LineStart(stmt.Start())
-	l.indent = string(file.Src[start:skipBlank(file.Src, start)])
 	l.first = start+len(l.indent) == stmt.Start() && !l.continued(start)
 	l.alone = l.first && l.endsLine(stmt.End())
 
@@ -79,6 +78,44 @@ func (l layout) endsLine(offset int) bool {
 	src := l.file.Src
 	offset = skipBlank(src, offset)
 	return offset == len(src) || strings.IndexByte("#\r\n", src[offset]) >= 0
+}
+
+// unit returns one level of the file's indentation.
+func (l layout) unit() string {
+	if strings.Contains(l.indent, "\t") {
+		return "\t"
+	}
+	for block := range l.file.Nodes(python.Block) {
+		if !block.Has(python.FlagInline) {
+			if unit, ok := strings.CutPrefix(indentAt(l.file, block.Start()), indentAt(l.file, block.Parent().Start())); ok && unit != "" {
+				return unit
+			}
+			break
+		}
+	}
+	return "    "
+}
+
+func indentAt(file *python.File, offset int) string {
+	start := file.LineStart(offset)
+	return string(file.Src[start:skipBlank(file.Src, start)])
+}
+
+// reindent changes the indentation that the lines of text after its first start with. The text holds no string.
+func reindent(text, from, to string) string {
+	var out strings.Builder
+	for {
+		end := strings.IndexAny(text, "\r\n") + 1
+		if end == 0 {
+			return out.String() + text
+		}
+		out.WriteString(text[:end])
+		text = text[end:]
+		if rest, ok := strings.CutPrefix(text, from); ok && rest != "" && rest[0] != '\r' && rest[0] != '\n' {
+			out.WriteString(to)
+			text = rest
+		}
+	}
 }
 
 func skipBlank(src []byte, offset int) int {
@@ -198,10 +235,8 @@ func (l layout) render(group []entry) string {
 
 // innerIndent returns the indentation of the names, if the statement lists them on lines of their own.
 func (l layout) innerIndent() (string, bool) {
-	last := l.node.Last()
-	start := l.file.LineStart(last.Start())
-	indent := string(l.file.Src[start:skipBlank(l.file.Src, start)])
-	return indent, l.alone && l.node.Has(python.FlagParens) && start > l.node.Start()
+	last := l.node.Last().Start()
+	return indentAt(l.file, last), l.alone && l.node.Has(python.FlagParens) && l.file.LineStart(last) > l.node.Start()
 }
 
 // withPragma adds the statement's pragma to the first line of code in text.

@@ -56,11 +56,7 @@ func similarity(a, b *definition) float64 {
 	if a.kind != b.kind {
 		return 0
 	}
-	return dice(multiset.Common(a.shingles, b.shingles), a, b)
-}
-
-func dice(shared int, a, b *definition) float64 {
-	return 2 * float64(shared) / float64(max(len(a.shingles)+len(b.shingles), 1))
+	return 2 * float64(multiset.Common(a.shingles, b.shingles)) / float64(max(len(a.shingles)+len(b.shingles), 1))
 }
 
 // eachDefinition visits the statements that define a module's names, also under "if" and "try".

@@ -95,21 +95,10 @@ func (r referrer) resolve(n python.Node) symbol {
 	path, _ := binding.First().Path()
 	switch stmt := binding.Parent(); {
 	case stmt.Kind() == python.ImportFrom:
-		return symbol{Module: r.absolute(stmt.First()), Name: path}
+		module, dots := stmt.First().Path()
+		return symbol{Module: dotted.Absolute(r.pkg, dots, module), Name: path}
 	case binding.Last().Exists():
 		return symbol{Module: path}
 	}
 	return symbol{Module: binding.Name()}
-}
-
-func (r referrer) absolute(module python.Node) string {
-	path, level := module.Path()
-	if level == 0 {
-		return path
-	}
-	base := r.pkg
-	for range level - 1 {
-		base = dotted.Parent(base)
-	}
-	return strings.Trim(base+"."+path, ".")
 }

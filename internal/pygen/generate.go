@@ -15,6 +15,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
 
@@ -40,7 +41,7 @@ func Generate(oldDir, newDir string) ([]manifest.Move, error) {
 	if err := cmp.Or(errOld, errNew); err != nil {
 		return nil, err
 	}
-	isPackage := hasInit(oldDir) && hasInit(newDir) && filepath.Base(oldDir) == filepath.Base(newDir)
+	isPackage := stat.IsFile(oldDir, "__init__.py") && stat.IsFile(newDir, "__init__.py") && filepath.Base(oldDir) == filepath.Base(newDir)
 	before, errOld := openTree(oldDir, isPackage)
 	after, errNew := openTree(newDir, isPackage)
 	if err := cmp.Or(errOld, errNew); err != nil {

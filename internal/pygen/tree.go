@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
@@ -42,12 +43,11 @@ func openTree(dir string, isPackage bool) (*tree, error) {
 	if isPackage {
 		return readTree(surface.OpenPython(filepath.Dir(dir)), []string{filepath.Base(dir)})
 	}
-	files := surface.OpenPython(dir)
-	roots := files.Roots()
-	hasPackage := slices.ContainsFunc(roots, func(root string) bool { return hasInit(filepath.Join(dir, root)) })
-	if src := files.Module("src"); src != nil && src.File == "" && !hasPackage {
-		return openTree(filepath.Join(dir, "src"), false)
+	files := surface.OpenProject(dir)
+	if files.Dir != dir {
+		return openTree(files.Dir, false)
 	}
+	roots, hasPackage := files.Roots(), files.HasPackage()
 	// Beside a regular package, a folder without __init__.py holds scripts or examples; alone, it is a namespace package.
 	for _, entry := range entries {
 		if name := entry.Name(); !hasPackage && entry.IsDir() && isLibrary(name) && files.Module(name) != nil {
@@ -59,11 +59,6 @@ func openTree(dir string, isPackage bool) (*tree, error) {
 
 func isLibrary(folder string) bool {
 	return !slices.Contains([]string{"test", "tests", "doc", "docs", "examples", "scripts", "build", "dist", "venv"}, folder)
-}
-
-func hasInit(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, "__init__.py"))
-	return err == nil
 }
 
 func readTree(files *surface.Python, roots []string) (*tree, error) {
@@ -176,7 +171,7 @@ func (t *tree) names(path string) (defined, imported []string) {
 	for _, name := range t.bound(path, map[string]bool{}) {
 		sym := symbol{Module: path, Name: name}
 		switch answer := t.Lookup(sym); {
-		case name == "_", strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__"), answer.Presence < surface.Leaving:
+		case name == "_", pyflow.IsDunder(name), answer.Presence < surface.Leaving:
 		case answer.From.IsZero():
 			if t.modules[path].definitions[name] != nil {
 				defined = append(defined, name)

@@ -50,7 +50,7 @@ func New(resolver *resolve.Resolver, project *pyflow.Project, mode Mode) *Analyz
 
 // IsSource reports whether a file name is that of Python source.
 func IsSource(name string) bool {
-	ext := strings.ToLower(name[max(strings.LastIndexByte(name, '.'), 0):])
+	ext := strings.ToLower(filepath.Ext(name))
 	return ext == ".py" || ext == ".pyi" || ext == ".pyw"
 }
 
@@ -105,8 +105,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.spared = map[python.Node]pyref.Fallback{}
 	p.inHost = a.project.InHost(p.place)
 	if host := a.resolver.Host(); host != nil {
-		p.hostsItself = strings.HasPrefix(host.Tree.Dir+string(filepath.Separator), file.Root+string(filepath.Separator)) &&
-			strings.HasPrefix(file.Path, host.Tree.Dir+string(filepath.Separator))
+		p.hostsItself = walk.Within(file.Root, host.Tree.Dir) && walk.Within(host.Tree.Dir, file.Path)
 	}
 	if a.project.Self != "" {
 		p.inHost, p.hostsItself = true, true

@@ -41,9 +41,11 @@ func (p *pass) judge(refs []pyref.Ref) {
 		case verdict.Status == resolve.Unchecked:
 			p.unchecked(ref, verdict)
 		case (verdict.Status == resolve.Missing || verdict.Status == resolve.Removed) && p.servedByName(refs, i, verdict):
+			// It has a working fallback, though not for the module itself.
 		case verdict.Status == resolve.Missing:
 			p.missing(refs, i, verdict)
 		case verdict.Status != resolve.Moved && verdict.Status != resolve.Removed:
+			// It is fine, or is reported where its module is named.
 		case ref.Form == pyref.StubName || ref.Form == pyref.StubModule:
 			if !p.stubbed[verdict.To] { // else the test has stand-ins for both homes
 				p.seam(ref)

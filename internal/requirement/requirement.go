@@ -20,19 +20,19 @@ const (
 type Requirement struct {
 	// Name is spelled as written, and starts with a letter or digit.
 	Name string
-	// URL is set for "name @ URL", which has no Clauses.
+	// URL is set for "name @ URL", which has no clauses.
 	URL     string
-	Clauses []Clause
+	clauses []clause
 	// Marker is the condition after the ";", or "".
 	Marker string
 }
 
-// Clause is one comparison with a version.
-type Clause struct{ Operator, Version string }
+// A clause is one comparison with a version.
+type clause struct{ operator, version string }
 
 // Bounded reports whether a clause rules out all releases above some version.
 func (r Requirement) Bounded() bool {
-	return slices.ContainsFunc(r.Clauses, func(c Clause) bool { return c.Operator[0] != '>' && c.Operator != "!=" })
+	return slices.ContainsFunc(r.clauses, func(c clause) bool { return c.operator[0] != '>' && c.operator != "!=" })
 }
 
 // Parse reads one requirement. The options and paths of a requirements file are errors.
@@ -51,7 +51,7 @@ func Parse(text string) (r Requirement, err error) {
 		if r.URL = s.until(blanks); r.URL == "" {
 			return r, s.expected("a URL")
 		}
-	} else if r.Clauses, err = s.clauses(); err != nil {
+	} else if r.clauses, err = s.clauses(); err != nil {
 		return r, err
 	}
 	if s.take(";") {
@@ -131,12 +131,12 @@ func (s *scanner) operator() string {
 	return ""
 }
 
-func (s *scanner) clauses() (clauses []Clause, err error) {
+func (s *scanner) clauses() (clauses []clause, err error) {
 	enclosed := s.take("(")
 	for operator := s.operator(); operator != ""; operator = s.operator() {
-		c := Clause{operator, s.until(blanks + ",;)")}
+		c := clause{operator, s.until(blanks + ",;)")}
 		if !c.valid() {
-			return nil, fmt.Errorf("%q is not a version that can follow %s", c.Version, operator)
+			return nil, fmt.Errorf("%q is not a version that can follow %s", c.version, operator)
 		}
 		if clauses = append(clauses, c); !s.take(",") {
 			break
@@ -155,13 +155,13 @@ var version = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^v?(?:\d+!)?\d+((?:\.\d+)*)(?:(\.\*)|` + suffixes + `(\+[a-z\d]+(?:[-_.][a-z\d]+)*)?)$`)
 })
 
-func (c Clause) valid() bool {
-	if c.Operator == "===" { // compares as text
-		return c.Version != ""
+func (c clause) valid() bool {
+	if c.operator == "===" { // compares as text
+		return c.version != ""
 	}
-	m := version().FindStringSubmatch(c.Version)
-	if m == nil || c.Operator == "==" || c.Operator == "!=" {
+	m := version().FindStringSubmatch(c.version)
+	if m == nil || c.operator == "==" || c.operator == "!=" {
 		return m != nil
 	}
-	return m[2] == "" && m[3] == "" && (c.Operator != "~=" || m[1] != "")
+	return m[2] == "" && m[3] == "" && (c.operator != "~=" || m[1] != "")
 }

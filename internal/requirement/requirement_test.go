@@ -50,7 +50,7 @@ func FuzzParse(f *testing.F) {
 			joint = " and "
 		}
 		marked, err := Parse(text + joint + `python_version < "4"`)
-		if err != nil || marked.Name != r.Name || marked.URL != r.URL || !slices.Equal(marked.Clauses, r.Clauses) {
+		if err != nil || marked.Name != r.Name || marked.URL != r.URL || !slices.Equal(marked.clauses, r.clauses) {
 			t.Fatalf("a marker changes %q from %+v to %+v, %v", text, r, marked, err)
 		}
 	})

@@ -57,7 +57,7 @@ func (v *validation) requirements(entries []entry) (valid []string) {
 			v.warn(e.place, Catalog, fmt.Sprintf("the dependency '%s' is a direct URL requirement", r.Name), "depend on a published release")
 		case !r.Bounded():
 			message := fmt.Sprintf("the dependency '%s' has no upper bound, so any future release may be installed", text)
-			v.warn(e.place, Unbounded, message, "add one with <, ~= or ==").Old = r.Name
+			v.warn(e.place, unbounded, message, "add one with <, ~= or ==").Old = r.Name
 		}
 		if err == nil && !slices.Contains(valid, text) {
 			valid = append(valid, text)

@@ -6,6 +6,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,12 +26,13 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/installed"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // The rules.
 const (
 	Catalog   finding.Rule = "catalog" // a fault or warning of one of the catalog's checks
-	Unbounded finding.Rule = "unbounded-dependency"
+	unbounded finding.Rule = "unbounded-dependency"
 )
 
 // Options says what a plugin is validated against.
@@ -108,7 +110,7 @@ func Plugin(ctx context.Context, path string, opts Options) (*Result, error) {
 
 // open reads the manifest, and reports whether there is more to check.
 func (v *validation) open(dir string) bool {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if !stat.IsDir(dir) {
 		v.fail(place{}, "%s is not a folder; name the plugin's folder", dir)
 		v.conclude("plugin directory", "")
 		return false
@@ -189,12 +191,8 @@ func (v *validation) adopt(findings []finding.Finding, source *installed.Plugin)
 	for _, f := range findings {
 		f.File = source.Within(f.File)
 		v.Findings = append(v.Findings, f)
-		subject := f.Old
-		if subject == "" {
-			subject = string(f.Rule)
-		}
 		if f.Severity == finding.Error {
-			sites = append(sites, fmt.Sprintf("%s (%s:%d)", subject, f.File, f.Line))
+			sites = append(sites, fmt.Sprintf("%s (%s:%d)", cmp.Or(f.Old, string(f.Rule)), f.File, f.Line))
 		}
 	}
 	return sites
