@@ -95,6 +95,9 @@ func (f *File) Ignored() bool {
 	return f.Name.Name == "documentation" || slices.ContainsFunc(f.constraints(), func(expr constraint.Expr) bool { return expr.String() == "ignore" })
 }
 
+// Tagged reports whether the file has a build line. That may be what keeps a file of another package apart, as in tools.go.
+func (f *File) Tagged() bool { return len(f.constraints()) > 0 }
+
 // constraints returns the build lines above the package clause. It reads the text, since a header is parsed without comments.
 func (f *File) constraints() (all []constraint.Expr) {
 	for line := range strings.Lines(strings.TrimPrefix(string(f.Src[:f.Offset(f.Package)]), byteOrderMark)) {

@@ -24,11 +24,10 @@ func packageIn(dir string) (name string) {
 	eachHeader(dir, func(f *File) bool {
 		switch {
 		case !f.inLibrary():
-		case len(f.constraints()) == 0:
+		case !f.Tagged():
 			name = f.Name.Name
 			return false
 		default:
-			// A build tag may be what keeps a file of another package apart, as in tools.go.
 			name = cmp.Or(name, f.Name.Name)
 		}
 		return true

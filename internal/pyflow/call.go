@@ -102,8 +102,8 @@ func (f *Flow) importCall(call, name python.Node) Values {
 			if v.Kind == Path {
 				v.Text = f.CallImported(call, v.Text)
 			}
-			if v.Kind == Path && pkg != "" && strings.HasPrefix(v.Text, ".") && !strings.HasPrefix(v.Text, "..") {
-				v.Text = pkg + v.Text
+			if path := strings.TrimLeft(v.Text, "."); v.Kind == Path && pkg != "" {
+				v.Text = dotted.Absolute(pkg, len(v.Text)-len(path), path)
 			}
 			return Values{v}
 		})

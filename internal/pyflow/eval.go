@@ -252,11 +252,3 @@ func ImportedModule(n python.Node) string {
 	}
 	return strings.Repeat(".", level) + path
 }
-
-// Unparen returns n without the brackets that only group it.
-func Unparen(n python.Node) python.Node {
-	for n.Kind() == python.Paren {
-		n = n.First()
-	}
-	return n
-}

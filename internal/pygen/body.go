@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/multiset"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
@@ -85,10 +86,6 @@ func eachDefinition(f *python.File, visit func(name string, stmt python.Node)) {
 
 func isOverload(def python.Node) bool { return def.First().First().Name() == "overload" }
 
-func isDocstring(n python.Node) bool {
-	return n.Kind() == python.ExprStmt && n.First().Kind() == python.String
-}
-
 // define summarises the statement that defines name. The result does not refer to the source.
 func define(name string, stmt python.Node) *definition {
 	d := &definition{kind: stmt.Kind(), signature: signatureOf(stmt)}
@@ -123,7 +120,7 @@ func (s *shingler) visit(n python.Node) bool {
 	case python.Block, python.Paren, python.Decorators, python.TypeParams, python.Bases:
 		return true
 	case python.ExprStmt:
-		return !isDocstring(n)
+		return !pyflow.IsDocstring(n)
 	case python.Param:
 		s.add(python.Param, n.Name())
 		return false

@@ -3,7 +3,6 @@ package pyref
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
@@ -33,23 +32,17 @@ func armOf(n python.Node, truth bool) python.Node {
 
 // absent reports whether a test, any "not" aside, is true when something is missing: "x is None" or "x not in y".
 func absent(test python.Node) bool {
-	test, _ = condition(test)
+	test, _ = pyflow.Condition(test)
 	if test.Kind() != python.Compare {
 		return false
 	}
-	switch operator(test) {
+	switch pyflow.Operator(test) {
 	case "is", "==":
 		return test.Last().Text() == "None"
 	case "not in":
 		return true
 	}
 	return false
-}
-
-// operator returns what stands between the first and last operands of a Compare, such as "is not".
-func operator(compare python.Node) string {
-	between := compare.File().Src[compare.First().End():compare.Last().Start()]
-	return strings.Join(strings.Fields(string(between)), " ")
 }
 
 // anyNode reports whether some node at or below n satisfies is.
@@ -129,7 +122,7 @@ func (s search) armGets(branch, arm python.Node) bool {
 // eraOf says which host makes a test true: it probes one of the two paths, or reads a flag that was set so.
 func (s search) eraOf(test python.Node, depth int) era {
 	const deepest = 4
-	test, negated := condition(test)
+	test, negated := pyflow.Condition(test)
 	meant := anyHost
 	switch kind := test.Kind(); {
 	case depth > deepest:

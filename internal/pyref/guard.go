@@ -112,7 +112,7 @@ func aborts(block python.Node) bool {
 // insisted reports whether a probe that finds nothing leads straight to an exception.
 func insisted(probe python.Node) bool {
 	stmt := probe.Statement()
-	test, negated := condition(stmt.First())
+	test, negated := pyflow.Condition(stmt.First())
 	return test == probe && (stmt.Kind() == python.Assert && !negated || stmt.Kind() == python.If && aborts(armOf(stmt, negated)))
 }
 
@@ -133,9 +133,9 @@ func (c *Context) Effect(r Ref) finding.Effect {
 	}
 	for child, parent := r.Node, r.Node.Parent(); !parent.IsNil(); child, parent = parent, parent.Parent() {
 		switch {
-		case child.IsAnnotation() && unevaluated(parent), typeCheckingOnly(child):
+		case child.IsAnnotation() && unevaluated(parent), pyflow.IsTypeCheckingArm(child):
 			return finding.Types
-		case isBody(child), isMainBlock(child), child.Kind() == python.Decorators && r.Patch:
+		case isBody(child), pyflow.IsMainArm(child), child.Kind() == python.Decorators && r.Patch:
 			effect = finding.Call
 		}
 	}
@@ -143,32 +143,4 @@ func (c *Context) Effect(r Ref) finding.Effect {
 		return finding.Silent
 	}
 	return effect
-}
-
-func typeCheckingOnly(block python.Node) bool {
-	branch := block.Parent()
-	if branch.Kind() != python.If || block == branch.First() {
-		return false
-	}
-	test, negated := condition(branch.First())
-	return test.Name() == "TYPE_CHECKING" && (block == branch.Child(1)) != negated
-}
-
-func isMainBlock(block python.Node) bool {
-	branch := block.Parent()
-	test := branch.First()
-	if branch.Kind() != python.If || block != branch.Child(1) || test.Kind() != python.Compare {
-		return false
-	}
-	value, _ := test.Last().StringValue()
-	return test.First().Name() == "__name__" && value == "__main__" && operator(test) == "=="
-}
-
-// condition strips brackets and "not" from a test, and reports whether that flipped its sense.
-func condition(test python.Node) (python.Node, bool) {
-	negated := false
-	for test = pyflow.Unparen(test); test.Kind() == python.Not; test = pyflow.Unparen(test.First()) {
-		negated = !negated
-	}
-	return test, negated
 }

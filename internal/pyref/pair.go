@@ -131,7 +131,7 @@ func (c *Context) assignedFetch(stmt python.Node) (Fetch, bool) {
 // checkedNames returns the names of `if not hasattr(m, "a"): raise` or of
 // `if not all(hasattr(m, n) for n in ("a", "b")): raise`, and none for any other statement.
 func checkedNames(stmt python.Node) (names []string) {
-	test, negated := condition(stmt.First())
+	test, negated := pyflow.Condition(stmt.First())
 	raise := stmt.Child(1).First()
 	if stmt.Kind() != python.If || !negated || stmt.Last().Exists() || raise.Kind() != python.Raise || !raise.Next().IsNil() ||
 		raise.First().Exists() && raise.First().Name() != "ImportError" {

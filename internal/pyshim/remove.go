@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/internal/standin"
@@ -63,11 +64,7 @@ func isStub(dir string, file shim.File, m *manifest.Manifest) bool {
 	blocks, _ := Syntax.Blocks(file.Before) // they were read a moment ago
 	rest := python.Parse(file.After)
 	only := rest.Root().First()
-	return blocks[0].Manifest == "" && len(rest.Errors) == 0 && only.Next().IsNil() && (only.IsNil() || isDocstring(only))
-}
-
-func isDocstring(stmt python.Node) bool {
-	return stmt.Kind() == python.ExprStmt && stmt.First().Kind() == python.String
+	return blocks[0].Manifest == "" && len(rest.Errors) == 0 && only.Next().IsNil() && (only.IsNil() || pyflow.IsDocstring(only))
 }
 
 // reports tells a working reporting module, which calls something, from an inert one.

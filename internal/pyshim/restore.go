@@ -165,9 +165,7 @@ func fills(use python.Node) bool {
 	return n != use && (n.Has(python.FlagStore) || call.Kind() == python.Call && call.First() == n && call.Parent().Kind() == python.ExprStmt)
 }
 
-func isMainGuard(stmt python.Node) bool {
-	return stmt.Kind() == python.If && stmt.First().First().Name() == "__name__"
-}
+func isMainGuard(stmt python.Node) bool { return pyflow.IsMainArm(stmt.Child(1)) }
 
 func topStatement(n python.Node) python.Node {
 	for n.Parent().Kind() != python.Module {

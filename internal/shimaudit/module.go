@@ -146,7 +146,7 @@ func inFunction(n python.Node) bool {
 // neverRuns reports whether n is there for type checkers only.
 func neverRuns(n python.Node) bool {
 	for ; !n.IsNil(); n = n.Parent() {
-		if parent := n.Parent(); parent.Kind() == python.If && parent.First().Name() == "TYPE_CHECKING" && parent.Child(1) == n {
+		if pyflow.IsTypeCheckingArm(n) {
 			return true
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"go/build/constraint"
 	"io/fs"
 	"maps"
 	"os"
@@ -113,7 +112,7 @@ func listGoFolders(root string) ([]*goFolder, map[string]string, error) {
 			return err
 		}
 		name, dir := entry.Name(), path.Dir(file)
-		hidden := name[0] == '.' || name[0] == '_'
+		hidden := gosource.IsHidden(name)
 		switch {
 		case entry.IsDir() && (hidden || name == "testdata" || name == "vendor"):
 			return fs.SkipDir
@@ -182,29 +181,23 @@ func importPathOf(dir string, modules map[string]string) string {
 
 // readHeaders drops the files that are no part of a library. It keeps those that it cannot read, for readDecls to report.
 func (f *goFolder) readHeaders(root string) {
+	packages, certain := map[string]string{}, false
 	f.files = slices.DeleteFunc(f.files, func(name string) bool {
 		file, err := parseGo(root, name, gosource.ParseHeader)
 		if err != nil {
 			return false
 		}
-		for _, spec := range file.Imports {
-			f.imports = append(f.imports, gosource.ImportPath(spec))
-		}
-		if file.Name.Name == "main" || isIgnoredGo(file) {
+		f.imports = append(f.imports, file.ImportPaths()...)
+		if file.Name.Name == "main" || file.Ignored() {
 			return true
 		}
-		f.name = cmp.Or(f.name, file.Name.Name)
+		packages[name] = file.Name.Name
+		if f.name == "" || !certain && !file.Tagged() {
+			f.name, certain = file.Name.Name, !file.Tagged()
+		}
 		return false
 	})
-}
-
-func isIgnoredGo(file *gosource.File) bool {
-	for line := range strings.Lines(string(file.Src[:file.Offset(file.Package)])) {
-		if expr, err := constraint.Parse(strings.TrimSpace(line)); err == nil && expr.String() == "ignore" {
-			return true
-		}
-	}
-	return false
+	f.files = slices.DeleteFunc(f.files, func(name string) bool { return certain && cmp.Or(packages[name], f.name) != f.name })
 }
 
 func parseGo(root, name string, parse func(string, []byte) (*gosource.File, error)) (*gosource.File, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
@@ -117,8 +118,7 @@ func (r *moduleReader) read() {
 		r.movedTo = strings.Clone(movedTo)
 	}
 	for stmt := range r.file.Root().Children() {
-		docstring := stmt.Kind() == python.ExprStmt && stmt.First().Kind() == python.String
-		r.Stub = r.Stub && (!r.IsPackage || r.movedTo != "") && (docstring || r.presenceAt(stmt) == Leaving)
+		r.Stub = r.Stub && (!r.IsPackage || r.movedTo != "") && (pyflow.IsDocstring(stmt) || r.presenceAt(stmt) == Leaving)
 		if stmt.Kind() == python.Delete {
 			for target := range stmt.Children() {
 				if target.Kind() == python.Name { // "del a.b" leaves the module's own b
@@ -147,7 +147,7 @@ func (r *moduleReader) visit(n python.Node) bool {
 	case python.Lambda, python.ListComp, python.SetComp, python.DictComp, python.GeneratorExp:
 		return false
 	case python.Block:
-		return !neverOnImport(n)
+		return !pyflow.IsTypeCheckingArm(n) && !pyflow.IsMainArm(n)
 	case python.AnnAssign:
 		return n.Last().Exists()
 	case python.Alias:
@@ -161,17 +161,6 @@ func (r *moduleReader) visit(n python.Node) bool {
 		}
 	}
 	return true
-}
-
-// neverOnImport reports whether a block is only for type checkers or for running the file as a script.
-func neverOnImport(block python.Node) bool {
-	branch := block.Parent()
-	if branch.Kind() != python.If || branch.Child(1) != block {
-		return false
-	}
-	test := branch.First()
-	value, _ := test.Last().StringValue()
-	return test.Name() == "TYPE_CHECKING" || test.First().Name() == "__name__" && value == "__main__" && strings.Contains(test.Text(), "==")
 }
 
 func (r *moduleReader) bind(n python.Node, from manifest.Symbol) {

@@ -1,0 +1,96 @@
+package pyflow
+
+import (
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// This file tells idioms by their syntax alone.
+
+// IsDocstring reports whether a statement is nothing but a string.
+func IsDocstring(stmt python.Node) bool {
+	return stmt.Kind() == python.ExprStmt && stmt.First().Kind() == python.String
+}
+
+// IsTypeCheckingArm reports whether n is the arm of an If that only a type checker takes.
+func IsTypeCheckingArm(n python.Node) bool {
+	branch := n.Parent()
+	if branch.Kind() != python.If || n == branch.First() {
+		return false
+	}
+	test, negated := Condition(branch.First())
+	return test.Name() == "TYPE_CHECKING" && (n == branch.Child(1)) != negated
+}
+
+// IsMainArm reports whether n is the Block of an If that runs only if the file is run as a script.
+func IsMainArm(n python.Node) bool {
+	branch := n.Parent()
+	test := Unparen(branch.First())
+	if branch.Kind() != python.If || n != branch.Child(1) || test.Kind() != python.Compare {
+		return false
+	}
+	value, _ := test.Last().StringValue()
+	return test.First().Name() == "__name__" && value == "__main__" && Operator(test) == "=="
+}
+
+// Condition strips brackets and "not" from a test, and reports whether that flipped its sense.
+func Condition(test python.Node) (_ python.Node, negated bool) {
+	for test = Unparen(test); test.Kind() == python.Not; test = Unparen(test.First()) {
+		negated = !negated
+	}
+	return test, negated
+}
+
+// Operator returns what stands between the first and last operands of a Compare, such as "is not".
+func Operator(compare python.Node) string {
+	between := compare.File().Src[compare.First().End():compare.Last().Start()]
+	return strings.Join(strings.Fields(string(between)), " ")
+}
+
+// Unparen returns n without the brackets that only group it.
+func Unparen(n python.Node) python.Node {
+	for n.Kind() == python.Paren {
+		n = n.First()
+	}
+	return n
+}
+
+// Leaves reports whether control never runs off the end of a Block.
+func Leaves(block python.Node) bool {
+	switch last := block.Last(); last.Kind() {
+	case python.Return, python.Raise, python.Continue, python.Break:
+		return true
+	case python.With:
+		return Leaves(last.Last())
+	case python.If:
+		return leavesIf(last)
+	case python.Try:
+		for handler := range last.Children() {
+			if handler.Kind() == python.Handler && !Leaves(handler.Last()) {
+				return false
+			}
+		}
+		return Leaves(last.First()) || Leaves(TryElse(last))
+	}
+	return false
+}
+
+func leavesIf(n python.Node) bool {
+	for n.Kind() == python.If {
+		if !Leaves(n.Child(1)) {
+			return false
+		}
+		n = n.Last()
+	}
+	return Leaves(n)
+}
+
+// TryElse returns the else Block of a Try, which may be Empty.
+func TryElse(try python.Node) python.Node {
+	n := try.First().Next()
+	for n.Kind() == python.Handler {
+		n = n.Next()
+	}
+	return n
+}
