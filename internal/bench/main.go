@@ -89,14 +89,21 @@ func run(c config, out io.Writer) error {
 	return nil
 }
 
-// build compiles the tool into dir as a release is built, and returns its path.
+// build compiles the tool as a release is built, installs it in dir, and returns its path.
+//
+// Installing is copying, as it is for the peers. Linux caches a file that the linker has just
+// written in smaller pages, and a large program starts measurably more slowly from those.
 func build(dir string) (string, error) {
-	cmd := exec.Command("go", "build", "-trimpath", "-o", dir, "./cmd/hermes-compat")
+	linked, installed := filepath.Join(dir, "linked"), filepath.Join(dir, "bin")
+	cmd := exec.Command("go", "build", "-trimpath", "-o", linked+string(filepath.Separator), "./cmd/hermes-compat")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build (run this from the root of the repository): %w\n%s", err, output)
 	}
-	return exec.LookPath(filepath.Join(dir, "hermes-compat"))
+	if err := os.CopyFS(installed, os.DirFS(linked)); err != nil {
+		return "", err
+	}
+	return exec.LookPath(filepath.Join(installed, "hermes-compat"))
 }
 
 func printTable(out io.Writer, c comparison, ours, peer usage) error {

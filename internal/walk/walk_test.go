@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 func must(t *testing.T, err error) {
@@ -188,6 +189,9 @@ func TestEach(t *testing.T) {
 			workers = append(workers, new(int))
 			return workers[len(workers)-1]
 		}, func(count *int, i int) {
+			if i == 0 && n > 1 {
+				time.Sleep(headStart) // so that the rest is spread
+			}
 			*count++
 			calls[i].Add(1)
 		})
