@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -39,6 +40,12 @@ func comparisons(c config, scratch string) ([]comparison, error) {
 			plain := command{"plain check of the host", onTree.ours.args}
 			list = append(list, comparison{title: "check " + c.plugin + " against " + tree, ours: withHost, peer: plain, runs: c.runs})
 		}
+	}
+	var errOurs, errPeer error
+	c.binary, errOurs = install(c.binary, scratch)
+	c.ruff, errPeer = install(c.ruff, scratch)
+	if err := errors.Join(errOurs, errPeer); err != nil {
+		return nil, err
 	}
 	startUp, err := checkBesideRuff(c, c.plugin)
 	if err != nil {

@@ -89,21 +89,29 @@ func run(c config, out io.Writer) error {
 	return nil
 }
 
-// build compiles the tool as a release is built, installs it in dir, and returns its path.
-//
-// Installing is copying, as it is for the peers. Linux caches a file that the linker has just
-// written in smaller pages, and a large program starts measurably more slowly from those.
+// build compiles the tool into dir as a release is built, and returns its path.
 func build(dir string) (string, error) {
-	linked, installed := filepath.Join(dir, "linked"), filepath.Join(dir, "bin")
-	cmd := exec.Command("go", "build", "-trimpath", "-o", linked+string(filepath.Separator), "./cmd/hermes-compat")
+	cmd := exec.Command("go", "build", "-trimpath", "-o", dir, "./cmd/hermes-compat")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build (run this from the root of the repository): %w\n%s", err, output)
 	}
-	if err := os.CopyFS(installed, os.DirFS(linked)); err != nil {
+	return exec.LookPath(filepath.Join(dir, "hermes-compat"))
+}
+
+// install copies a program into dir. How a program came into the file cache changes its
+// start-up time by a fifth, so the two sides of a short comparison must come there alike.
+func install(program, dir string) (string, error) {
+	path, err := exec.LookPath(program)
+	if err != nil {
 		return "", err
 	}
-	return exec.LookPath(filepath.Join(installed, "hermes-compat"))
+	code, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, "installed-"+filepath.Base(path))
+	return path, os.WriteFile(path, code, 0o700)
 }
 
 func printTable(out io.Writer, c comparison, ours, peer usage) error {

@@ -11,7 +11,6 @@ func Defaults() []*Manifest {
 	manifests := make([]*Manifest, len(builtins))
 	for i := range builtins {
 		m := builtins[i]
-		m.verified = true // by mktable, which loads each source
 		manifests[i] = &m
 	}
 	return manifests

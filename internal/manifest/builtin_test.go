@@ -17,7 +17,7 @@ func TestTableMatchesItsSources(t *testing.T) {
 		if string(want.YAML()) != readSample(t, source) {
 			t.Errorf("%s is not in the form that manifest convert writes", source)
 		}
-		want.File, want.verified = "", true
+		want.File, want.digest = "", NewDigest(want.Language, want.Moves)
 		if !reflect.DeepEqual(builtin(want.Name), want) {
 			t.Errorf("builtin_table.go differs from %s; run go generate", source)
 		}

@@ -41,7 +41,7 @@ func (s *Set) For(lang Language) *Index {
 	if index := s.indexes[lang]; index != nil {
 		return index
 	}
-	return &Index{lang: lang}
+	return &Index{lang: lang, digest: NewDigest(lang, nil)}
 }
 
 // chainCheck finds what is wrong with the manifests of one language taken together.

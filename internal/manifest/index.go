@@ -17,8 +17,8 @@ const maxHops = 100
 type Index struct {
 	lang Language
 	// rows is sorted by From, with one row for each symbol.
-	rows    []Move
-	modules map[string]moduleRows
+	rows   []Move
+	digest *Digest
 	// roots holds the host's top-level names: true for those that a manifest lists.
 	roots     map[string]bool
 	kept      map[Symbol]bool
@@ -26,12 +26,6 @@ type Index struct {
 	packages  map[string]string
 	// exempt holds the Go packages that a manifest keeps, by the manifest's name.
 	exempt map[string][]string
-}
-
-// moduleRows points into Index.rows.
-type moduleRows struct {
-	whole *Move
-	names []Move
 }
 
 func newIndex(lang Language, manifests []*Manifest) (*Index, Problems) {
@@ -58,33 +52,22 @@ func newIndex(lang Language, manifests []*Manifest) (*Index, Problems) {
 	}
 	var check chainCheck
 	x.packages = check.packageNames(manifests)
-	if len(manifests) == 1 && manifests[0].verified {
-		x.setRows(manifests[0].Moves)
+	if len(manifests) == 1 && manifests[0].digest != nil {
+		x.setRows(manifests[0].Moves, manifests[0].digest)
 		return x, nil
 	}
-	x.setRows(check.merge(manifests))
+	rows := check.merge(manifests)
+	x.setRows(rows, NewDigest(lang, rows))
 	check.findCycles(x, x.rows)
 	return x, check.faults
 }
 
-// setRows indexes sorted rows by module, without copying them.
-func (x *Index) setRows(rows []Move) {
-	x.rows = rows
-	x.modules = make(map[string]moduleRows, len(rows)/6)
-	for len(rows) > 0 {
-		module, end := rows[0].From.Module, 1
-		for end < len(rows) && rows[end].From.Module == module {
-			end++
-		}
-		entry := moduleRows{names: rows[:end:end]}
-		if rows[0].From.Name == "" {
-			entry = moduleRows{whole: &rows[0], names: rows[1:end:end]}
-		}
-		x.modules[module] = entry
-		if root, _, _ := strings.Cut(module, x.lang.separator()); !x.roots[root] {
+func (x *Index) setRows(rows []Move, digest *Digest) {
+	x.rows, x.digest = rows, digest
+	for _, root := range digest.Roots {
+		if !x.roots[root] {
 			x.roots[root] = false
 		}
-		rows = rows[end:]
 	}
 }
 
@@ -156,7 +139,7 @@ func (x *Index) step(sym Symbol) (*Move, Symbol) {
 		return row, row.To
 	}
 	for parent := sym.Module; parent != ""; {
-		if row := x.modules[parent].whole; row != nil {
+		if row, _ := x.digest.module(x.rows, parent); row != nil {
 			switch below := sym.Module[len(parent):]; {
 			case x.lang == Go && isMajorVersion(below):
 				// example.com/m/v3 is another module, not a package of example.com/m.
@@ -193,15 +176,15 @@ func isMajorVersion(below string) bool {
 
 // row returns the row whose From is exactly sym, or nil.
 func (x *Index) row(sym Symbol) *Move {
-	entry := x.modules[sym.Module]
+	whole, names := x.digest.module(x.rows, sym.Module)
 	if sym.Name == "" {
-		return entry.whole
+		return whole
 	}
-	i, found := sort.Find(len(entry.names), func(i int) int { return strings.Compare(sym.Name, entry.names[i].From.Name) })
+	i, found := sort.Find(len(names), func(i int) int { return strings.Compare(sym.Name, names[i].From.Name) })
 	if !found {
 		return nil
 	}
-	return &entry.names[i]
+	return &names[i]
 }
 
 // PackageName returns the name of the Go package at an import path, if a manifest states it.
@@ -215,7 +198,13 @@ func (x *Index) Listed(sym Symbol) bool { return x.row(sym) != nil }
 
 // Names returns the rows for the names of an old module, by name, as they are
 // written: only [Index.Lookup] follows chains. The slice is read-only.
-func (x *Index) Names(module string) []Move { return x.modules[module].names }
+func (x *Index) Names(module string) []Move {
+	_, names := x.digest.module(x.rows, module)
+	return names
+}
+
+// Lists reports whether some row is about a name so spelt, or about a whole module whose dotted path ends so.
+func (x *Index) Lists(word string) bool { return x.digest.hasWord(x.rows, word) }
 
 // Owns reports whether root is a top-level name of the host: one that a
 // manifest lists under "roots", or the first part of an old module.

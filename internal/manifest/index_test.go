@@ -112,20 +112,21 @@ func TestQuestions(t *testing.T) {
 	use, _ := x.Supported("acme.store.registry.add")
 	_, partial := x.Supported("acme.store.registry2")
 	for claim, holds := range map[string]bool{
-		"a name's row is listed":               x.Listed(Symbol{"acme.store", "json"}),
-		"a module's row is listed":             x.Listed(Symbol{Module: "acme.old"}),
-		"a name in a moved module is not":      !x.Listed(Symbol{"acme.old", "f"}),
-		"a root is owned and private":          x.Owns("acme_cli") && x.Private("acme_cli"),
-		"a root with rows stays private":       x.Private("acme"),
-		"an old module is owned only":          x.Owns("other") && !x.Private("other"),
-		"a target is not owned":                !x.Owns("rich"),
-		"Names has the rows for names":         len(x.Names("acme.store")) == 6 && len(x.Names("acme.old")) == 0,
-		"a kept name is kept":                  x.Kept(Symbol{"acme.store", "_lock"}) && !x.Kept(Symbol{"acme.store", "_other"}),
-		"a later move overrules kept":          !moved.Kept(Symbol{"acme.store", "_lock"}),
-		"Supported matches whole path parts":   use == "ctx.register" && !partial,
-		"an index with rows is not empty":      !x.Empty(),
-		"chaining leaves a manifest's order":   sample.Moves[0].From.Name == "open_db",
-		"the rows of both manifests are there": len(x.Rows()) == 8,
+		"a name's row is listed":                x.Listed(Symbol{"acme.store", "json"}),
+		"a module's row is listed":              x.Listed(Symbol{Module: "acme.old"}),
+		"a name in a moved module is not":       !x.Listed(Symbol{"acme.old", "f"}),
+		"a root is owned and private":           x.Owns("acme_cli") && x.Private("acme_cli"),
+		"a root with rows stays private":        x.Private("acme"),
+		"an old module is owned only":           x.Owns("other") && !x.Private("other"),
+		"a target is not owned":                 !x.Owns("rich"),
+		"Names has the rows for names":          len(x.Names("acme.store")) == 6 && len(x.Names("acme.old")) == 0,
+		"Lists knows old names and module ends": x.Lists("open_db") && x.Lists("old") && !x.Lists("connect") && !x.Lists(""),
+		"a kept name is kept":                   x.Kept(Symbol{"acme.store", "_lock"}) && !x.Kept(Symbol{"acme.store", "_other"}),
+		"a later move overrules kept":           !moved.Kept(Symbol{"acme.store", "_lock"}),
+		"Supported matches whole path parts":    use == "ctx.register" && !partial,
+		"an index with rows is not empty":       !x.Empty(),
+		"chaining leaves a manifest's order":    sample.Moves[0].From.Name == "open_db",
+		"the rows of both manifests are there":  len(x.Rows()) == 8,
 	} {
 		if !holds {
 			t.Errorf("not true: %s", claim)
@@ -139,7 +140,7 @@ func TestLanguageWithoutManifests(t *testing.T) {
 		t.Fatal(err)
 	}
 	x := set.For(Python)
-	if _, ok := x.Lookup(Symbol{"io/ioutil", "ReadAll"}); ok || !x.Empty() || x.Owns("io") {
+	if _, ok := x.Lookup(Symbol{"io/ioutil", "ReadAll"}); ok || !x.Empty() || x.Lists("ReadAll") || x.Owns("io") {
 		t.Error("Go rows answered a question about Python")
 	}
 }
@@ -165,7 +166,7 @@ func TestAMissAllocatesNothing(t *testing.T) {
 	misses := []Symbol{{"tools.approval", "is_approved"}, {"os.path.deep", "join"}, {Module: "gateway.run"}}
 	allocations := testing.AllocsPerRun(10, func() {
 		for _, sym := range misses {
-			if _, ok := x.Lookup(sym); ok || x.Listed(sym) || x.Kept(sym) {
+			if _, ok := x.Lookup(sym); ok || x.Listed(sym) || x.Kept(sym) || x.Lists(sym.Name) {
 				t.Errorf("%s is no miss", sym)
 			}
 		}

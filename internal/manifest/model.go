@@ -68,9 +68,9 @@ type Manifest struct {
 	// Warnings are the doubts that reading raised, and the rows that it corrected.
 	Warnings []Problem
 
-	// verified says that Moves holds no duplicate and no cycle, which spares
-	// the built-in manifests that check at every start.
-	verified bool
+	// digest is set for a built-in manifest. It also says that Moves is sorted and holds
+	// no duplicate and no cycle, which mktable has checked so that no start has to.
+	digest *Digest
 }
 
 // Package is the name that a Go package declares.

@@ -51,7 +51,7 @@ func (row upstreamRow) agrees(known Move) bool {
 func (r *reader) readUpstream(rows []upstreamRow) {
 	m := r.manifest
 	m.Language = Python
-	hermes, _ := newIndex(Python, []*Manifest{builtin("hermes")}) // verified, so without faults
+	hermes, _ := newIndex(Python, []*Manifest{builtin("hermes")}) // built in, so without faults
 	imports := knownImports(hermes)
 	position := map[Symbol]int{}
 	for _, row := range rows {
@@ -162,11 +162,10 @@ func readImport(move *Move, row upstreamRow, imports map[Symbol]bool) {
 // those that the built-in manifest shows to exist under their own name.
 func knownImports(hermes *Index) map[Symbol]bool {
 	known := map[Symbol]bool{}
-	for _, rows := range hermes.modules {
-		for _, m := range rows.names {
-			if !m.Manual && (m.To.Name == m.From.Name || m.To == Symbol{Module: m.From.Name} && !holdsOwnName(m.To.Module)) {
-				known[m.To] = true
-			}
+	for _, m := range hermes.rows {
+		ownName := m.To.Name == m.From.Name || m.To == Symbol{Module: m.From.Name} && !holdsOwnName(m.To.Module)
+		if m.From.Name != "" && !m.Manual && ownName {
+			known[m.To] = true
 		}
 	}
 	return known

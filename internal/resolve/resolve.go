@@ -54,8 +54,7 @@ type Verdict struct {
 // Resolver gives the verdicts for one language. It is safe for concurrent use.
 type Resolver struct {
 	*manifest.Index
-	lang  manifest.Language
-	words *spellings
+	lang manifest.Language
 
 	host      *Host
 	hostRoots map[string]bool
@@ -64,13 +63,8 @@ type Resolver struct {
 
 // New returns the Resolver for one language of a set of manifests.
 func New(set *manifest.Set, lang manifest.Language) *Resolver {
-	r := &Resolver{Index: set.For(lang), lang: lang}
-	r.words = newSpellings(r.Rows())
-	return r
+	return &Resolver{Index: set.For(lang), lang: lang}
 }
-
-// Lists reports whether some row is about a name or a module so spelt.
-func (r *Resolver) Lists(name string) bool { return r.words.has(name) }
 
 // IsPrivate reports whether a Python name is private by convention.
 func IsPrivate(name string) bool {

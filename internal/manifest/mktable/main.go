@@ -11,7 +11,9 @@ import (
 	"go/format"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 )
@@ -77,7 +79,25 @@ func (t *table) add(m *manifest.Manifest) {
 	list(t, "Kept: []Symbol", m.Kept, func(sym manifest.Symbol) { t.printf("{%q, %q}", sym.Module, sym.Name) })
 	list(t, "Packages: []Package", m.Packages, func(pkg manifest.Package) { t.printf("{%q, %q, %d}", pkg.Path, pkg.Name, pkg.Line) })
 	list(t, "Moves: []Move", m.SortedMoves(), t.move)
+	t.digest(manifest.NewDigest(m.Language, m.SortedMoves()))
 	t.printf("},\n")
+}
+
+func (t *table) digest(d *manifest.Digest) {
+	t.printf("digest: &Digest{\n")
+	numbers(t, "Starts: []int32", d.Starts)
+	numbers(t, "Modules: hashTable", d.Modules)
+	numbers(t, "Words: hashTable", d.Words)
+	numbers(t, "Sketch: []uint64", d.Sketch)
+	list(t, "Roots: []string", d.Roots, func(root string) { t.printf("%q", root) })
+	t.printf("},\n")
+}
+
+func numbers[T int32 | uint64](t *table, head string, all []T) {
+	const perLine = 32
+	list(t, head, slices.Collect(slices.Chunk(all, perLine)), func(line []T) {
+		t.printf("%s", strings.ReplaceAll(strings.Trim(fmt.Sprint(line), "[]"), " ", ", "))
+	})
 }
 
 func list[T any](t *table, head string, entries []T, write func(T)) {
