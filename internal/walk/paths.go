@@ -127,6 +127,13 @@ func resolveLink(path string) (string, fs.FileInfo, error) {
 	return path, info, err
 }
 
+// isJunction reports whether an entry that is listed as irregular may lead elsewhere. Windows
+// lists a junction so, but also the plain files and folders that a service such as OneDrive keeps.
+func isJunction(path string) bool {
+	target, _, err := resolveLink(path)
+	return err != nil || target != path
+}
+
 func linkError(err error) error {
 	return fmt.Errorf("a link that cannot be followed: %w", cause(err))
 }

@@ -149,6 +149,9 @@ type walker struct {
 	problems map[string]Problem
 }
 
+// readDir is a variable so that a test can list what only Windows has.
+var readDir = os.ReadDir
+
 // folder walks dir and what is below it, and queues the links there.
 func (w *walker) folder(dir entry) {
 	// Without a link there is no loop, and a folder that is given is walked
@@ -157,7 +160,7 @@ func (w *walker) folder(dir entry) {
 	if dir.linked && again {
 		return
 	}
-	list, err := os.ReadDir(dir.path)
+	list, err := readDir(dir.path)
 	if reason := markedAs(list); reason != "" && dir.rel != "" {
 		w.skip(dir, reason)
 		return
@@ -172,7 +175,7 @@ func (w *walker) folder(dir entry) {
 	dir.ignore = rulesOf(dir, list)
 	for _, d := range list {
 		switch mode := d.Type(); {
-		case mode&(fs.ModeSymlink|fs.ModeIrregular) != 0: // Windows reports a junction as irregular
+		case mode&fs.ModeSymlink != 0, mode&fs.ModeIrregular != 0 && isJunction(w.child(dir, d.Name()).path):
 			w.links = append(w.links, w.child(dir, d.Name()))
 		case mode.IsDir():
 			if sub := w.child(dir, d.Name()); w.admitFolder(sub) {

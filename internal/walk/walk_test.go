@@ -209,3 +209,23 @@ func TestEach(t *testing.T) {
 		}
 	}
 }
+
+// irregular is an entry as Windows lists a reparse point that is no symbolic link.
+type irregular struct{ fs.DirEntry }
+
+func (e irregular) Type() fs.FileMode { return e.DirEntry.Type()&fs.ModeDir | fs.ModeIrregular }
+
+func TestIrregularEntries(t *testing.T) {
+	enter(t, "p/a.py p/sub/b.py p/junction->../s s/c.py")
+	t.Cleanup(func() { readDir = os.ReadDir })
+	readDir = func(dir string) ([]fs.DirEntry, error) {
+		list, err := os.ReadDir(dir)
+		for i, e := range list {
+			list[i] = irregular{e}
+		}
+		return list, err
+	}
+	if got, want := found(t, nil, "p"), "p/a.py p/junction/c.py^ p/sub/b.py"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
