@@ -29,9 +29,13 @@ Exit codes: 0 the manifests know the name, 1 they do not, 2 the job could not be
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			project, err := settings.Find(".")
-			if err != nil {
-				return err
+			// Settings that are overruled are not read, so a fault in them stops nothing.
+			var project settings.Settings
+			if len(manifests) == 0 && len(manifest.FromEnvironment()) == 0 {
+				var err error
+				if project, err = settings.Find("."); err != nil {
+					return err
+				}
 			}
 			set, err := manifest.Choose(manifests, project.Manifests, manifest.Load)
 			if err != nil {
