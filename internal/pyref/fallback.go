@@ -3,6 +3,7 @@ package pyref
 import (
 	"slices"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
@@ -72,13 +73,22 @@ func (c *Context) FallbackThrough(imported, use Ref, home manifest.Symbol) Fallb
 	if use.Patch || !inArm(use.Node) {
 		return Fallback{}
 	}
-	// If the code after the arms reads what the use is assigned to, the other arm must assign it too.
-	if stmt := use.Node.Statement(); stmt.Kind() == python.Assign || stmt.Kind() == python.AnnAssign {
-		sym := stmt.First().Symbol()
-		outside := func(n python.Node) bool { return !inArm(n) }
-		if slices.ContainsFunc(slices.Collect(sym.Uses()), outside) && !slices.ContainsFunc(sym.BindingsIn(choice), outside) {
-			return Fallback{}
+	outside := func(n python.Node) bool { return !inArm(n) }
+	// The failure loses what the arm goes on to bind. Code that reads it needs another value: from
+	// the other arm if it is made of the use, and otherwise from anywhere. bindsSame has judged the imports.
+	lost := func(n python.Node) bool {
+		sym := n.Symbol()
+		if n.Kind() == python.Alias || outside(n) || n.Start() < imported.Node.Start() || !slices.Contains(sym.BindingsIn(n), n) {
+			return false
 		}
+		others := sym.Bindings()
+		if n.Statement().Contains(use.Node) {
+			others = sym.BindingsIn(choice)
+		}
+		return !slices.ContainsFunc(others, outside) && slices.ContainsFunc(slices.Collect(sym.Uses()), outside)
+	}
+	if anyNode(arm, lost) || choice.Kind() == python.Try && anyNode(pyflow.TryElse(choice), lost) {
+		return Fallback{}
 	}
 	return fallback
 }
@@ -114,12 +124,18 @@ func (s search) aroundCalls(r Ref) Fallback {
 
 // runsNow reports whether a use of a function's name runs its body there: it is not handed on, nor left unawaited.
 func runsNow(body, use python.Node) bool {
-	call := use.Parent()
+	call, async := use.Parent(), body.Parent().Has(python.FlagAsync)
+	taker := call.Parent()
 	if call.First() != use {
-		return false
+		name := call.First().Name()
+		return !async && taker.Kind() == python.Await && (name == "to_thread" || name == "run_in_executor")
 	}
-	// What takes a coroutine as an argument, as asyncio.run does, is trusted to run it.
-	return !body.Parent().Has(python.FlagAsync) || call.Parent().Kind() == python.Await || call.Parent().Kind() == python.Call
+	if !async || taker.Kind() == python.Await {
+		return true
+	}
+	// What takes a coroutine as an argument, as asyncio.run does, is trusted to run it, unless it only makes a task.
+	name := taker.First().Name()
+	return taker.Kind() == python.Call && (name != "create_task" && name != "ensure_future" || taker.Parent().Kind() == python.Await)
 }
 
 // eitherModule judges a module expression that may be the old module or the new one.
@@ -335,9 +351,15 @@ func (s search) bindsSame(r Ref, arm, other python.Node, triedFirst bool) bool {
 	if r.Form != FromImport && r.Form != ImportModule || r.Node.Kind() != python.Alias && r.Node.Kind() != python.ImportFrom {
 		return true
 	}
-	// Nothing comes after an arm that leaves, and a star may bind any name.
-	if pyflow.Leaves(other) || slices.ContainsFunc(s.flow.Stars(), other.Contains) {
-		return true
+	// settled is the code that never runs after the other arm, or is part of an arm.
+	settled := arm.Parent()
+	if pyflow.Leaves(other) {
+		if settled = loopLeftBy(other); settled.IsNil() {
+			return true
+		}
+	}
+	if slices.ContainsFunc(s.flow.Stars(), other.Contains) {
+		return true // it may bind any name
 	}
 	lost := []python.Node{r.Node}
 	if triedFirst {
@@ -353,22 +375,36 @@ func (s search) bindsSame(r Ref, arm, other python.Node, triedFirst bool) bool {
 		case alias.Kind() != python.Alias:
 			return false
 		case ImportsSubmodule(alias): // that the other arm binds the "a" of "a.b" is not enough
-			return !s.attempts(other, pyflow.ImportedModule(alias)) && s.neededAfter(arm.Parent(), alias)
+			return !s.attempts(other, pyflow.ImportedModule(alias)) && s.neededAfter(settled, alias)
 		}
 		bound := binds(other, alias.Symbol()) || !triedFirst && binds(pyflow.TryElse(arm.Parent()), alias.Symbol())
-		return !bound && s.neededAfter(arm.Parent(), alias)
+		return !bound && s.neededAfter(settled, alias)
 	}
 	return !slices.ContainsFunc(lost, func(n python.Node) bool { return anyNode(n, missed) })
 }
 
-// neededAfter reports whether code outside a try, which runs on a new host too, depends on an import in it.
-func (s search) neededAfter(try, alias python.Node) bool {
+// loopLeftBy returns the body of the loop around a block, if the block holds a "break" or "continue".
+func loopLeftBy(block python.Node) python.Node {
+	if !anyNode(block, func(n python.Node) bool { return n.Kind() == python.Break || n.Kind() == python.Continue }) {
+		return python.Node{}
+	}
+	for n := block; !n.IsNil() && !isBody(n); n = n.Parent() {
+		if kind := n.Parent().Kind(); kind == python.For || kind == python.While {
+			return n
+		}
+	}
+	return python.Node{}
+}
+
+// neededAfter reports whether code outside settled, which runs on a new host too, depends on an import in it.
+func (s search) neededAfter(settled, alias python.Node) bool {
 	path := pyflow.ImportedModule(alias)
-	repeats := func(b python.Node) bool {
-		return b.Kind() == python.Alias && !try.Contains(b) && pyflow.ImportedModule(b) == path
+	repeats := func(b python.Node) bool { // "import a.b" also does what "import a" does
+		return b.Kind() == python.Alias && !settled.Contains(b) && dotted.Within(pyflow.ImportedModule(b), path) &&
+			(pyflow.ImportedModule(b) == path || ImportsSubmodule(b))
 	}
 	for use := range alias.Symbol().Uses() {
-		if try.Contains(use) || ImportsSubmodule(alias) && s.ModuleAt(use, path).IsNil() {
+		if settled.Contains(use) || ImportsSubmodule(alias) && s.ModuleAt(use, path).IsNil() {
 			continue
 		}
 		reaching := s.flow.Reaching(alias.Symbol(), use)
