@@ -48,6 +48,7 @@ func (app *app) fixInput(flags *checkFlags, input *engine.Input, rewrites []engi
 	if terminal := report.DetectTerminal(app.stdout); r.Fix.Preview {
 		err = report.Patch(app.stdout, rewrite.Diff(input.Name, input.Text, text), terminal)
 	} else {
+		r.Fix.Printed = true
 		if changes {
 			settle(r, rewrites, rewrite.Outcome{Done: []string{rewrites[0].Path}})
 		}

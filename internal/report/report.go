@@ -58,6 +58,8 @@ type Rewrite struct{ Before, After []byte }
 type Fix struct {
 	// Preview says that nothing was written: the fixable findings are in a patch.
 	Preview bool
+	// Printed says that the result went to stdout, so there is nothing to undo.
+	Printed bool
 	// Fixed are the findings that were rewritten, at their old positions.
 	Fixed []finding.Finding
 	// Failed are the files that could not be written. They keep their findings.

@@ -104,7 +104,11 @@ func dropsOldSentence(r *Report) string {
 	}
 	switch {
 	case r.Fix != nil && !r.Fix.Preview && slices.ContainsFunc(r.Fix.Fixed, drops):
-		return "The fixed code no longer works on " + older + ". To serve both, run undo and then fix --keep-old."
+		remedy := "run undo and then fix --keep-old."
+		if r.Fix.Printed { // an undo would take back some earlier fix
+			remedy = "give the old source to fix --keep-old."
+		}
+		return "The fixed code no longer works on " + older + ". To serve both, " + remedy
 	case slices.ContainsFunc(r.Findings, drops):
 		return "A plain fix drops support for " + older + "; fix --keep-old serves both."
 	}
