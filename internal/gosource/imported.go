@@ -50,7 +50,7 @@ func (p *Project) Lacks(f *File, importPath string) bool {
 // IsCommand reports whether a package of f's module is a program, which nothing can import.
 func (p *Project) IsCommand(f *File, importPath string) bool {
 	s := p.summary(p.Module(f.Path), importPath)
-	return s.main && !s.library
+	return s.main > s.library
 }
 
 // Cycle reports whether f would close an import cycle within its module by importing a package.
@@ -84,10 +84,25 @@ func (p *Project) Cycle(f *File, importPath string) (tested string, cycle bool) 
 	return "", false
 }
 
+// presence is how firmly a kind of package holds a folder.
+type presence uint8
+
+const (
+	tagged presence = iota + 1 // each of its files is left out of some builds
+	untagged
+)
+
+func presenceOf(f *File) presence {
+	if f.Tagged() || f.IsTest() {
+		return tagged
+	}
+	return untagged
+}
+
 // summary is what the headers of a folder's files say, under all build tags.
 type summary struct {
-	// library and main say which kinds of package have a file there. A main beside a library is a generator.
-	library, main bool
+	// A tagged main beside a library is a generator, and a tagged library beside a main is a tools.go.
+	library, main presence
 	// imports are those of the library, and testImports those of the tests inside it.
 	imports, testImports []string
 }
@@ -102,9 +117,9 @@ func (p *Project) summary(m *Module, importPath string) summary {
 		eachHeader(dir, func(f *File) bool {
 			switch {
 			case f.inLibrary():
-				s.library, s.imports = true, append(s.imports, f.ImportPaths()...)
+				s.library, s.imports = max(s.library, presenceOf(f)), append(s.imports, f.ImportPaths()...)
 			case f.Name.Name == "main":
-				s.main = true
+				s.main = max(s.main, presenceOf(f))
 			case f.IsTest() && !strings.HasSuffix(f.Name.Name, "_test"):
 				s.testImports = append(s.testImports, f.ImportPaths()...)
 			}
