@@ -30,6 +30,8 @@ func TestEdit(t *testing.T) {
 		{"flow mapping", "plugins: {enabled: [x]}\n", enable("a"), "plugins: {enabled: [x, a]}\n", ""},
 		{"neighbours in a flow mapping", "plugins: {z: 2026-01-02, 7: &n 'x', enabled: [x], m: *n, e: } # why\n", enable("a"),
 			"plugins: {z: 2026-01-02, 7: &n 'x', enabled: [x, a], m: *n, e: null} # why\n", ""},
+		{"time in a flow mapping", "plugins: {t: 2026-01-02T10:00:00Z, enabled: []}\n", enable("a"),
+			"plugins: {t: !!timestamp '2026-01-02T10:00:00Z', enabled: [a]}\n", ""},
 		{"setting in a flow mapping", "plugins:\n  entries:\n    a/b: {settings: {z: 0x1F, k: 1}}\n", set("n.o", true),
 			"plugins:\n  entries:\n    a/b: {settings: {z: 0x1F, k: 1, \"n\": {o: true}}}\n", ""},
 		{"already", "plugins: {enabled: [ alias ]}", enable("a"), "plugins: {enabled: [ alias ]}", ""},

@@ -80,6 +80,9 @@ func uncommented(node *yaml.Node) *yaml.Node {
 	if node.Tag == "!!null" {
 		bare.Value = cmp.Or(node.Value, "null") // within braces, nothing would be written as ''
 	}
+	if node.Tag == "!!timestamp" && strings.Contains(node.Value, ":") {
+		bare.Style |= yaml.TaggedStyle // within braces it is written in quotes, which alone would make it text
+	}
 	for _, item := range node.Content {
 		child := uncommented(item)
 		child.Anchor = item.Anchor
