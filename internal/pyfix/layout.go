@@ -85,9 +85,13 @@ func (l layout) unit() string {
 	if strings.Contains(l.indent, "\t") {
 		return "\t"
 	}
+	counted := func(n python.Node) string { // Python counts from the last form feed
+		indent := indentAt(l.file, n.Start())
+		return indent[strings.LastIndexByte(indent, '\f')+1:]
+	}
 	for block := range l.file.Nodes(python.Block) {
 		if !block.Has(python.FlagInline) {
-			if unit, ok := strings.CutPrefix(indentAt(l.file, block.Start()), indentAt(l.file, block.Parent().Start())); ok && unit != "" {
+			if unit, ok := strings.CutPrefix(counted(block), counted(block.Parent())); ok && unit != "" {
 				return unit
 			}
 			break
