@@ -106,12 +106,18 @@ func install(program, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	code, err := os.ReadFile(path)
+	// Reading it whole would raise this program's peak memory, which its children inherit.
+	from, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
-	path = filepath.Join(dir, "installed-"+filepath.Base(path))
-	return path, os.WriteFile(path, code, 0o700)
+	defer from.Close()
+	to, err := os.OpenFile(filepath.Join(dir, "installed-"+filepath.Base(path)), os.O_CREATE|os.O_WRONLY|os.O_EXCL, 0o700)
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(to, from)
+	return to.Name(), errors.Join(err, to.Close())
 }
 
 func printTable(out io.Writer, c comparison, ours, peer usage) error {
