@@ -31,7 +31,7 @@ Exit codes: 0 the manifests know the name, 1 they do not, 2 the job could not be
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// Settings that are overruled are not read, so a fault in them stops nothing.
 			var project settings.Settings
-			if len(manifests) == 0 && len(manifest.FromEnvironment()) == 0 {
+			if !NamesManifests(manifests) {
 				var err error
 				if project, err = settings.Find("."); err != nil {
 					return err

@@ -118,11 +118,16 @@ func (app *app) execute(root *cobra.Command, args []string) int {
 // interruptible returns a context that a signal ends, so that trial loads and copies
 // of revisions are cleared away.
 func interruptible() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), EndingSignals()...)
+}
+
+// EndingSignals returns the signals that ask a command to end.
+func EndingSignals() []os.Signal {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as nohup asks
 		signals = append(signals, syscall.SIGHUP)
 	}
-	return signal.NotifyContext(context.Background(), signals...)
+	return signals
 }
 
 // written words the failure to print a report.

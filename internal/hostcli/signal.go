@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/hermes-compat/hermes-compat/internal/cli"
 )
 
 // signalBase plus a signal's number is the exit code that shells expect after it.
@@ -20,10 +22,7 @@ func (s signalled) Error() string { return syscall.Signal(s).String() }
 func untilSignal() (ctx context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	ending, brokenPipe := make(chan os.Signal, 1), make(chan os.Signal, 1)
-	signal.Notify(ending, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // as nohup asks
-		signal.Notify(ending, syscall.SIGHUP)
-	}
+	signal.Notify(ending, cli.EndingSignals()...)
 	signal.Notify(brokenPipe, syscall.SIGPIPE) // writing to a closed stdout is now an ordinary error
 	go func() {
 		select {

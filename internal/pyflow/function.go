@@ -66,7 +66,7 @@ func (f *Flow) onlyImports(stmt python.Node) bool {
 		}
 		return true
 	case python.ExprStmt:
-		return stmt.First().Kind() == python.String
+		return IsDocstring(stmt)
 	case python.Return:
 		n := stmt.First()
 		for n.Kind() == python.Attribute {

@@ -17,6 +17,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
 )
 
@@ -250,9 +251,7 @@ func (a *adder) fileOf(l *layer, parses bool) (path, obstacle string) {
 
 // put plans a file's block, in place of the one that this manifest may have there.
 func (a *adder) put(path, body string) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target // as the search for stale blocks will name it
-	}
+	path = stat.Resolved(path) // as the search for stale blocks will name it
 	file, err := Syntax.Put(path, a.manifest.Name, body)
 	a.files[path] = file
 	return err

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 )
 
 // A resolver resolves links, and remembers its answers: the files of a run
@@ -27,9 +29,7 @@ func (known resolver) resolve(path string) string {
 	resolved = filepath.Join(known.resolve(parent), filepath.Base(path))
 	// Windows also has short names and free letter case for EvalSymlinks to undo.
 	if info, err := os.Lstat(resolved); err == nil && (info.Mode()&fs.ModeSymlink != 0 || filepath.Separator != '/') {
-		if target, err := filepath.EvalSymlinks(resolved); err == nil {
-			resolved = target
-		}
+		resolved = stat.Resolved(resolved)
 	}
 	known[path] = resolved
 	return resolved
