@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,7 +39,7 @@ type swap struct {
 //
 // A batch goes through each step together, because a file system commits many
 // waiting files in one go.
-func (s *Store) replace(swaps []swap) error {
+func replace(swaps []swap, checkpoint func()) error {
 	var scratch bytes.Buffer
 	steps := []func(*swap) error{
 		(*swap).stage,
@@ -50,7 +51,7 @@ func (s *Store) replace(swaps []swap) error {
 		for _, step := range steps {
 			for i := range batch {
 				if sw := &batch[i]; sw.err == nil {
-					s.checkpoint()
+					checkpoint()
 					sw.err = step(sw)
 				}
 			}
@@ -64,7 +65,7 @@ func (s *Store) replace(swaps []swap) error {
 			}
 		}
 	}
-	s.checkpoint()
+	checkpoint()
 	var err error
 	for dir := range dirs {
 		err = errors.Join(err, syncDir(dir))
@@ -72,17 +73,40 @@ func (s *Store) replace(swaps []swap) error {
 	return err
 }
 
-// stage checks that the file may be replaced, and writes the temporary file.
-func (sw *swap) stage() error {
-	info, err := statRegular(sw.path)
+// Replace gives the file at path, which is no link, the content after, if it still holds before. It refuses and keeps
+// what [Store.Write] does, but makes no backup: it is for changes that can be made again or taken back by other means.
+func Replace(path string, before, after []byte) error {
+	temp := filepath.Join(filepath.Dir(path), fmt.Sprintf(".hermes-compat-%08x.tmp", rand.Uint32()))
+	swaps := []swap{{path: path, temp: temp, from: before, to: after}}
+	_ = replace(swaps, func() {}) // if the rename is lost, the file is wholly old
+	if errors.Is(swaps[0].err, errAlreadyThere) {
+		return nil
+	}
+	return swaps[0].err
+}
+
+// Replaceable returns the reason for which [Replace] would refuse the file at path whatever it holds, or nil.
+func Replaceable(path string) error {
+	_, err := statReplaceable(path)
+	return err
+}
+
+func statReplaceable(path string) (fs.FileInfo, error) {
+	info, err := statRegular(path)
 	if err != nil {
-		return cause(err)
+		return nil, cause(err)
 	}
 	if info.Mode()&0o200 == 0 {
-		return errReadOnly // by its mode, so that root respects it too
+		return nil, errReadOnly // by its mode, so that root respects it too
 	}
-	if err := checkReplaceable(sw.path, info); err != nil {
-		return cause(err)
+	return info, cause(checkReplaceable(path, info))
+}
+
+// stage checks that the file may be replaced, and writes the temporary file.
+func (sw *swap) stage() error {
+	info, err := statReplaceable(sw.path)
+	if err != nil {
+		return err
 	}
 	sw.info = info
 	if sw.staged, err = os.OpenFile(sw.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL|nonBlocking, 0o600); err != nil {

@@ -68,7 +68,7 @@ func (s *Store) restore(r *run, covers func(backup) bool) (out Outcome, news boo
 	if err := syncDir(s.dir); err != nil {
 		return Outcome{}, false, s.unusable(err)
 	}
-	durable := s.replace(swaps) == nil
+	durable := replace(swaps, s.checkpoint) == nil
 
 	for i, b := range picked {
 		sw := swaps[i]

@@ -121,7 +121,7 @@ func (s *Store) carryOut(r *run, changes []Change) Outcome {
 		}
 	}
 	// If the renames are lost the files are wholly old, which undo accepts.
-	_ = s.replace(swaps)
+	_ = replace(swaps, s.checkpoint)
 
 	var out Outcome
 	var written []backup

@@ -78,7 +78,11 @@ func TestPlanWrite(t *testing.T) {
 	script, fresh := filepath.Join(dir, "run.py"), File{Path: filepath.Join(dir, "new", "a.py"), After: []byte("new")}
 	must(os.WriteFile(script, []byte("old"), 0o700))
 	must(os.Symlink(t.TempDir(), filepath.Join(dir, "link")))
+	shared := filepath.Join(dir, "shared.py")
+	must(os.WriteFile(shared, []byte("old"), 0o600))
+	must(os.Link(shared, filepath.Join(dir, "twin.py")))
 	for want, file := range map[string]File{
+		"other hard links":   {Path: shared, Before: []byte("old"), After: []byte("new")},
 		"changed meanwhile":  {Path: script, Before: []byte("older"), After: []byte("new")},
 		"out of the project": {Path: filepath.Join(dir, "link", "sub", "a.py"), After: []byte("new")},
 	} {

@@ -9,11 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 )
 
 // Write carries out the plan in dir, a path without links. It looks at every file first, and writes none
-// if one has changed since the plan was made, is read-only, or lies behind a link that leaves dir.
-// Each file is replaced atomically and keeps its mode. After an interruption, a second run finishes the job.
+// if one has changed since the plan was made, is not [rewrite.Replaceable], or lies behind a link that leaves dir.
+// Each file is replaced atomically. After an interruption, a second run finishes the job.
 func (p *Plan) Write(dir string) error {
 	files := slices.Clone(p.Files)
 	for i, file := range files {
@@ -71,8 +73,9 @@ func (f File) check() error {
 		return err
 	case f.Before == nil, !info.Mode().IsRegular():
 		return changed
-	case info.Mode().Perm()&0o200 == 0:
-		return errors.New("the file is read-only")
+	}
+	if err := rewrite.Replaceable(f.Path); err != nil {
+		return err
 	}
 	now, err := os.ReadFile(f.Path)
 	if err == nil && !bytes.Equal(now, f.Before) {
@@ -82,6 +85,9 @@ func (f File) check() error {
 }
 
 func (f File) write(dir string) error {
+	if f.Before != nil && f.After != nil {
+		return rewrite.Replace(f.Path, f.Before, f.After)
+	}
 	if err := f.check(); err != nil {
 		return err
 	}
@@ -102,11 +108,8 @@ func (f File) write(dir string) error {
 	if err != nil {
 		return err
 	}
-	if info, statErr := os.Stat(f.Path); statErr == nil {
-		err = temp.Chmod(info.Mode())
-	}
-	_, writeErr := temp.Write(f.After)
-	if err = errors.Join(err, writeErr, temp.Sync(), temp.Close()); err == nil {
+	_, err = temp.Write(f.After)
+	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
 		err = os.Rename(name, f.Path)
 	}
 	if err != nil {
