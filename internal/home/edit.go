@@ -8,16 +8,14 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
-
-// editing keeps two plugins that store a setting at once from losing one.
-var editing sync.Mutex
 
 // Enable puts a plugin's key in plugins.enabled, and takes it and its other names
 // out of plugins.disabled. It reports whether config.yaml changed.
@@ -63,16 +61,21 @@ func (h Home) SetSetting(pluginKey, dottedName string, value any) error {
 
 // edit replaces config.yaml atomically, through a link if it is one. A new file is private to the user.
 func (h Home) edit(change func(*document) error) (changed bool, err error) {
-	editing.Lock()
-	defer editing.Unlock()
 	defer func() {
 		if err != nil {
 			changed, err = false, fmt.Errorf("%s was not changed: %w", h.ConfigFile(), err)
 		}
 	}()
+	// The lock keeps two plugins or commands that edit at once from losing a change. Where none can be had, as in a
+	// read-only home, the file may already say what is asked; and a write still refuses a file that changed meanwhile.
+	lock := flock.New(h.ConfigFile()+".lock", flock.SetPermissions(0o644))
+	if os.MkdirAll(h.Dir, 0o700) == nil && lock.Lock() == nil {
+		defer lock.Close()
+	}
 	file := Resolve(h.ConfigFile())
 	before, err := walk.Read(file, nil, maxFileSize)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	isNew := errors.Is(err, fs.ErrNotExist)
+	if err != nil && !isNew {
 		return false, err
 	}
 	d, err := parseDocument(string(before))
@@ -82,11 +85,8 @@ func (h Home) edit(change func(*document) error) (changed bool, err error) {
 	if err := change(d); err != nil || d.text() == string(before) {
 		return false, err
 	}
-	if info, err := os.Stat(file); err == nil && info.Mode().Perm()&0o200 == 0 {
-		return false, errors.New("it is read-only; make it writable and try again")
+	if isNew {
+		return true, atomic.WriteFile(file, strings.NewReader(d.text()))
 	}
-	if err := os.MkdirAll(h.Dir, 0o700); err != nil {
-		return false, err
-	}
-	return true, atomic.WriteFile(file, strings.NewReader(d.text()))
+	return true, rewrite.Replace(file, before, []byte(d.text()))
 }

@@ -1,8 +1,10 @@
 package home
 
 import (
+	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -57,5 +59,22 @@ func TestEdit(t *testing.T) {
 				t.Errorf("got\n%s\nwant\n%s", got, c.after)
 			}
 		})
+	}
+}
+
+func TestEditsAtOnceLoseNothing(t *testing.T) {
+	const edits = 16
+	h := Home{Dir: t.TempDir()}
+	var running sync.WaitGroup
+	for i := range edits {
+		running.Go(func() {
+			if _, err := h.Enable(fmt.Sprint("plugin", i)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	running.Wait()
+	if got, _ := os.ReadFile(h.ConfigFile()); strings.Count(string(got), "- plugin") != edits {
+		t.Errorf("want %d plugins, got\n%s", edits, got)
 	}
 }

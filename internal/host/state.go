@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 )
 
@@ -62,6 +63,14 @@ func (s *state) get(key string) (json.RawMessage, error) {
 func (s *state) set(key string, value json.RawMessage) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(s.file() + ".lock") // another host may be running the same plugin
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
 	values, err := s.read()
 	if err != nil {
 		return err
@@ -73,9 +82,6 @@ func (s *state) set(key string, value json.RawMessage) error {
 	}
 	if len(text) > stateQuota {
 		return fmt.Errorf("the state would be over its quota of %d MiB", stateQuota>>20)
-	}
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return err
 	}
 	return atomic.WriteFile(s.file(), bytes.NewReader(text)) // a new file is private
 }
