@@ -2,7 +2,6 @@ package home
 
 import (
 	"cmp"
-	"math"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -17,33 +16,11 @@ func isBlock(node *yaml.Node, kind yaml.Kind) bool {
 }
 
 func nodeOf(value any) *yaml.Node {
+	// The encoder would write floats as 1 and 1e-05, which Hermes reads as an integer and as text.
+	value = pyyaml.SpellFloats(value, func(text string) any { return &yaml.Node{Kind: yaml.ScalarNode, Value: text} })
 	node := &yaml.Node{}
-	_ = node.Encode(withPoints(value)) // what YAML has decoded it can encode, and splice checks the outcome
+	_ = node.Encode(value) // what YAML has decoded it can encode, and splice checks the outcome
 	return node
-}
-
-// withPoints returns a copy of value in which each float is written with a point.
-// The encoder would write 1 and 1e-05, which Hermes reads as an integer and as text.
-func withPoints(value any) any {
-	switch value := value.(type) {
-	case float64:
-		if text, _ := pyyaml.Text(value); !math.IsInf(value, 0) && !math.IsNaN(value) {
-			return &yaml.Node{Kind: yaml.ScalarNode, Value: text}
-		}
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = withPoints(item)
-		}
-		return items
-	case map[string]any:
-		values := make(map[string]any, len(value))
-		for key, item := range value {
-			values[key] = withPoints(item)
-		}
-		return values
-	}
-	return value
 }
 
 func render(node *yaml.Node) string {

@@ -16,6 +16,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/discover"
 	"github.com/hermes-compat/hermes-compat/internal/home"
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
 )
 
 // Launcher returns the command that serves a plugin, not yet started, or why there is none.
@@ -177,12 +178,12 @@ func (h *Host) request(p *Plugin, dir string) protocol.Load {
 	return request
 }
 
-// jsonSafe leaves out what YAML can say and JSON cannot, such as NaN.
+// jsonSafe leaves out what YAML can say and JSON cannot, such as NaN, and keeps 1.0 from arriving as an integer.
 func jsonSafe(fields map[string]any) map[string]any {
 	safe := make(map[string]any, len(fields))
 	for key, value := range fields {
 		if _, err := json.Marshal(value); err == nil {
-			safe[key] = value
+			safe[key] = pyyaml.SpellFloats(value, func(text string) any { return json.Number(text) })
 		}
 	}
 	return safe

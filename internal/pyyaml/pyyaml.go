@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -150,4 +151,27 @@ func Text(value any) (string, bool) {
 		return "False", true
 	}
 	return "", false
+}
+
+// SpellFloats returns a copy of value in which each finite float is what literal makes of its [Text], which has a point.
+func SpellFloats(value any, literal func(text string) any) any {
+	switch value := value.(type) {
+	case float64:
+		if text, _ := Text(value); !math.IsInf(value, 0) && !math.IsNaN(value) {
+			return literal(text)
+		}
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = SpellFloats(item, literal)
+		}
+		return items
+	case map[string]any:
+		values := make(map[string]any, len(value))
+		for key, item := range value {
+			values[key] = SpellFloats(item, literal)
+		}
+		return values
+	}
+	return value
 }
