@@ -3,12 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/checkout"
-	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/surface"
@@ -68,8 +66,7 @@ func (h hostFlag) open(paths []string, moves *manifest.Set) (*resolve.Host, erro
 	if err != nil {
 		return nil, fmt.Errorf("--host: %w", err)
 	}
-	owned := moves.For(manifest.Python)
-	tree := treeWith(owned, dir, filepath.Join(dir, "src"))
+	tree := surface.OpenSpokenOf(dir, moves.For(manifest.Python))
 	// With the wrong folder, nothing would be found in it and nothing would be checked against it.
 	if tree == nil {
 		return nil, fmt.Errorf("--host: %s has none of the packages that the manifests speak of; name the folder that holds them, or use --host none", found.Dir)
@@ -81,22 +78,4 @@ func (h hostFlag) open(paths []string, moves *manifest.Set) (*resolve.Host, erro
 		host.Name = strings.TrimSpace("Hermes " + found.Version)
 	}
 	return host, nil
-}
-
-// treeWith returns the first of some folders that has a package which the manifests move names from or to, or nil.
-func treeWith(moves *manifest.Index, dirs ...string) *surface.Python {
-	spokenOf := func(root string) bool {
-		return moves.Owns(root) || slices.ContainsFunc(moves.Rows(), func(m manifest.Move) bool {
-			// A manifest with "roots" has said which are its own.
-			return dotted.Root(m.To.Module) == root && !moves.Private(dotted.Root(m.From.Module))
-		})
-	}
-	for _, dir := range dirs {
-		tree := surface.OpenPython(dir)
-		tree.Claims = moves.Owns
-		if roots := tree.Roots(); slices.ContainsFunc(roots, spokenOf) || moves.Empty() && len(roots) > 0 {
-			return tree
-		}
-	}
-	return nil
 }

@@ -60,9 +60,10 @@ func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &adder{manifest: m, moves: set.For(manifest.Python), tree: surface.OpenProject(dir), layers: map[string]*layer{}, files: map[string]shim.File{}}
+	moves := set.For(manifest.Python)
+	a := &adder{manifest: m, moves: moves, tree: surface.OpenLibrary(dir, moves), layers: map[string]*layer{}, files: map[string]shim.File{}}
 	if oldDir != "" {
-		a.old = surface.OpenProject(oldDir)
+		a.old = surface.OpenLibrary(oldDir, moves)
 	}
 	if rows := a.moves.Rows(); len(rows) > 0 && !slices.ContainsFunc(rows, a.concernsTree) {
 		return nil, fmt.Errorf("%s holds none of the manifest's modules, such as %s; name the folder above the top package", dir, rows[0].From.Module)

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/goshim"
@@ -61,7 +60,7 @@ func Run(dir string, m *manifest.Manifest, exclude []string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &linter{manifest: m, moves: set.For(m.Language), tree: surface.OpenPython(PythonRoot(dir, m))}
+	l := &linter{manifest: m, moves: set.For(m.Language), tree: surface.OpenLibrary(dir, set.For(manifest.Python))}
 	isSource := pymoves.IsSource
 	l.syntax, l.maxFileSize = pyshim.Syntax, python.MaxFileSize
 	if m.Language == manifest.Go {
@@ -129,15 +128,6 @@ func isTest(file string) bool {
 		return strings.HasSuffix(file, "_test.go")
 	}
 	return pymoves.IsTestFile(parts[len(parts)-1]) || slices.ContainsFunc(parts, pymoves.IsTestFolder)
-}
-
-// PythonRoot returns the folder that a project has on sys.path: dir/src if the manifest's modules are there, or else dir.
-func PythonRoot(dir string, m *manifest.Manifest) string {
-	src := surface.OpenPython(filepath.Join(dir, "src"))
-	if slices.ContainsFunc(m.Moves, func(move manifest.Move) bool { return src.Module(dotted.Root(move.From.Module)) != nil }) {
-		return src.Dir
-	}
-	return dir
 }
 
 func (l *linter) read(parser *python.Parser, file walk.File) (s source) {

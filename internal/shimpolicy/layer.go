@@ -22,9 +22,9 @@ type layer interface {
 	notices([]shimlint.Block) []shimlint.Block
 }
 
-func openLayer(dir string, m *manifest.Manifest) (layer, error) {
+func openLayer(dir string, m *manifest.Manifest, moves *manifest.Index) (layer, error) {
 	if m.Language == manifest.Python {
-		return pythonLayer{surface.OpenPython(shimlint.PythonRoot(dir, m))}, nil
+		return pythonLayer{surface.OpenLibrary(dir, moves)}, nil
 	}
 	tree, err := surface.ReadGo(dir, "")
 	if err != nil {

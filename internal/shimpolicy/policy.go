@@ -58,7 +58,7 @@ func Check(dir string, m *manifest.Manifest) ([]Condition, error) {
 	if c.uses, err = shimlint.Run(dir, m, nil); err != nil {
 		return nil, err
 	}
-	if c.layer, err = openLayer(dir, m); err != nil {
+	if c.layer, err = openLayer(dir, m, set.For(m.Language)); err != nil {
 		return nil, err
 	}
 	newUses, err := c.newUses()

@@ -61,15 +61,6 @@ func OpenPython(dir string) *Python {
 	return t
 }
 
-// OpenProject returns the folder of a project that would be on sys.path: dir, or its src if the packages are there.
-func OpenProject(dir string) *Python {
-	t := OpenPython(dir)
-	if src := t.Module("src"); src != nil && src.File == "" && !t.HasPackage() {
-		return OpenPython(filepath.Join(dir, "src"))
-	}
-	return t
-}
-
 // HasPackage reports whether one of the Roots is a folder with an __init__.py.
 func (t *Python) HasPackage() bool {
 	return slices.ContainsFunc(t.Roots(), func(root string) bool { return t.hasFile(filepath.Join(t.Dir, root), "__init__.py") })
