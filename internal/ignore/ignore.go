@@ -4,7 +4,8 @@
 //	hermes-compat: ignore[RULE, RULE] REASON
 //
 // One that follows code is about its own line; one on a line of its own is about
-// the next line of code. What it covers is neither reported nor rewritten.
+// the next line of code. What it covers is neither reported nor rewritten. The
+// words may be in capitals, and the hyphen an underscore.
 package ignore
 
 import (
@@ -22,7 +23,38 @@ const mark = "hermes-compat:"
 const Reason = "an ignore comment covers it"
 
 // MayHold reports whether src can have such a comment at all.
-func MayHold(src []byte) bool { return bytes.Contains(src, []byte(mark)) }
+func MayHold(src []byte) bool { return markIn(src) >= 0 }
+
+// markIn returns the offset of a mark in text, or -1.
+func markIn(text []byte) int {
+	for _, tail := range [...]string{"ompat:", "OMPAT:"} {
+		for end := 0; ; {
+			i := bytes.Index(text[end:], []byte(tail))
+			if i < 0 {
+				break
+			}
+			end += i + len(tail)
+			if start := end - len(mark); start >= 0 && strings.EqualFold(strings.ReplaceAll(string(text[start:end]), "_", "-"), mark) {
+				return start
+			}
+		}
+	}
+	return -1
+}
+
+// Disarm returns a copy of src in which no comment is an ignore comment, and nothing has moved.
+func Disarm(src []byte) []byte {
+	src = bytes.Clone(src)
+	for at := markIn(src); at >= 0; at = markIn(src) {
+		src[at+len(mark)-1] = ';'
+	}
+	return src
+}
+
+// Rearm takes [Disarm] back in a line that is to be shown.
+func Rearm(line string) string {
+	return strings.NewReplacer("ompat;", "ompat:", "OMPAT;", "OMPAT:").Replace(line)
+}
 
 // comment is one ignore comment.
 type comment struct {
@@ -42,11 +74,16 @@ type Set struct {
 
 // Add takes the comment at src[start:end], if it is an ignore comment. at returns a finding for a span of src.
 func (s *Set) Add(src []byte, start, end int, at func(start, end int) finding.Finding) {
-	before, text, marked := strings.Cut(string(src[start:end]), mark)
-	text, isIgnore := strings.CutPrefix(strings.TrimSpace(text), "ignore")
+	i := markIn(src[start:end])
+	if i < 0 {
+		return
+	}
+	before, text := string(src[start:start+i]), strings.TrimSpace(string(src[start+i+len(mark):end]))
+	verb := text[:min(len("ignore"), len(text))]
+	text, isIgnore := text[len(verb):], strings.EqualFold(verb, "ignore")
 	// The mark opens the comment, or a further one on its line; anywhere else it is prose.
 	opens := strings.HasSuffix(strings.TrimSpace(before), "#") || strings.HasSuffix(strings.TrimSpace(before), "//")
-	if !marked || !isIgnore || !opens || text != "" && !strings.ContainsRune(" \t[:", rune(text[0])) {
+	if !isIgnore || !opens || text != "" && !strings.ContainsRune(" \t[:", rune(text[0])) {
 		return
 	}
 	c := &comment{at: at(start, end)}
@@ -65,6 +102,13 @@ func (s *Set) Add(src []byte, start, end int, at func(start, end int) finding.Fi
 	s.byLine[line] = append(s.byLine[line], c)
 }
 
+// Extend makes the comments about the line first hold up to the line last: a formatter may have wrapped a statement so.
+func (s *Set) Extend(first, last int) {
+	for line := first + 1; line <= last && len(s.byLine[first]) > 0; line++ {
+		s.byLine[line] = append(s.byLine[line], s.byLine[first]...)
+	}
+}
+
 // linesToCode counts the lines from the end of a comment to the next line that is no comment.
 func linesToCode(rest []byte) (n int) {
 	for line := range bytes.Lines(rest) {
@@ -78,12 +122,12 @@ func linesToCode(rest []byte) (n int) {
 
 // parse reads what follows "ignore".
 func parse(text string) (rules []finding.Rule, fault string) {
-	if list, ok := strings.CutPrefix(text, "["); ok {
+	if list, ok := strings.CutPrefix(strings.TrimLeft(text, " \t"), "["); ok {
 		if list, text, ok = strings.Cut(list, "]"); !ok {
 			return nil, `its list of rules lacks a "]"`
 		}
 		for name := range strings.SplitSeq(list, ",") {
-			rule := finding.Rule(strings.TrimSpace(name))
+			rule := finding.Rule(strings.ToLower(strings.TrimSpace(name)))
 			if !ignorable(rule) {
 				return nil, fmt.Sprintf("%q is not a rule that can be ignored", rule)
 			}

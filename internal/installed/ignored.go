@@ -1,9 +1,7 @@
 package installed
 
 import (
-	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
@@ -54,13 +52,12 @@ func coveredErrors(opts engine.Options, name string, src []byte) ([]finding.Find
 	if !ignore.MayHold(src) {
 		return nil, nil
 	}
-	const armed, disarmed = "hermes-compat:", "hermes-compat;" // of one length, so that no column moves
 	opts.Input = &engine.Input{Name: name, Text: src}
 	with, err := engine.Check(opts)
 	if err != nil {
 		return nil, err
 	}
-	opts.Input = &engine.Input{Name: name, Text: bytes.ReplaceAll(src, []byte(armed), []byte(disarmed))}
+	opts.Input = &engine.Input{Name: name, Text: ignore.Disarm(src)}
 	without, err := engine.Check(opts)
 	if err != nil {
 		return nil, err
@@ -72,7 +69,7 @@ func coveredErrors(opts engine.Options, name string, src []byte) ([]finding.Find
 	})
 	for i := range covered {
 		f := &covered[i]
-		f.Source = strings.ReplaceAll(f.Source, disarmed, armed)
+		f.Source = ignore.Rearm(f.Source)
 		if f.Fixable {
 			f.Fixable, f.Reason, f.Advice = false, ignore.Reason, "remove the comment, then run fix"
 		}

@@ -148,6 +148,11 @@ func (p *pass) readIgnores() {
 	for _, comment := range comments {
 		p.ignores.Add(src, comment.Start, comment.End, func(start, end int) finding.Finding { return p.at(python.Span{Start: start, End: end}) })
 	}
+	for stmt := range p.file.Nodes(python.ImportFrom) {
+		first, _ := p.file.Position(stmt.Start())
+		last, _ := p.file.Position(stmt.End())
+		p.ignores.Extend(first, last)
+	}
 	for _, c := range p.cases {
 		if line, _ := p.file.Position(c.Start); p.ignores.Covers(line, c.rule) {
 			c.Reason = ignore.Reason
