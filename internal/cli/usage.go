@@ -25,11 +25,15 @@ func setUpUsage(root *cobra.Command) {
 		switch cmd.Name() {
 		case "help":
 			cmd.Example = "  " + name + " help plugins compat"
+			cmd.Run, cmd.RunE = nil, showHelp
 		case "completion":
 			cmd.Short, cmd.Example = "Print the script that completes commands in a shell", scripts["bash"]+"\n"+scripts["fish"]
 			for _, shell := range cmd.Commands() {
 				shell.Example = scripts[shell.Name()]
 				shell.Long = "Print the completion script for " + shell.Name() + ". To keep it, put the example in your\nshell's start-up file."
+				if shell.Name() == "bash" {
+					shell.Long += " The script needs the package bash-completion."
+				}
 			}
 		}
 	}
@@ -39,6 +43,17 @@ func setUpUsage(root *cobra.Command) {
 	})
 	root.SetFlagErrorFunc(usageError)
 	explainUsageErrors(root)
+}
+
+// showHelp is the help command. Cobra's own prints the top page for a topic that does not exist.
+func showHelp(help *cobra.Command, args []string) error {
+	cmd, rest, err := help.Root().Find(args)
+	if err != nil || len(rest) > 0 && cmd.HasSubCommands() {
+		return needSubcommand(cmd, rest)
+	}
+	cmd.InitDefaultHelpFlag()
+	cmd.InitDefaultVersionFlag()
+	return cmd.Help()
 }
 
 // NoCommand is the error of a group of commands that was run without one.

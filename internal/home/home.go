@@ -13,6 +13,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/suggest"
+	"github.com/hermes-compat/hermes-compat/internal/textfile"
 )
 
 // DefaultProfile is the name of the profile whose home is the root.
@@ -84,7 +85,11 @@ func Select(profile string) (Home, error) {
 	}
 	file := filepath.Join(root, "active_profile")
 	data, _ := os.ReadFile(file) // Hermes too takes an unreadable file for none.
-	if active := strings.TrimSpace(string(data)); active != "" && !strings.EqualFold(active, DefaultProfile) {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return Home{}, fmt.Errorf("%s: %w", file, err)
+	}
+	if active := strings.TrimSpace(text); active != "" && !strings.EqualFold(active, DefaultProfile) {
 		h, err := named(root, active)
 		if err != nil {
 			return Home{}, fmt.Errorf("%s: %w", file, err)

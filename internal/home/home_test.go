@@ -28,7 +28,7 @@ func TestSelect(t *testing.T) {
 	profile := func(root, name string) Home { return Home{name, filepath.Join(root, "profiles", name), root} }
 	put(t, profile(other, "a").ConfigFile(), "")
 	put(t, profile(other, "b").ConfigFile(), "")
-	put(t, filepath.Join(other, "active_profile"), "b\n")
+	put(t, filepath.Join(other, "active_profile"), "\ufeffb\r\n")
 	for _, test := range []struct {
 		env, flag string
 		want      Home

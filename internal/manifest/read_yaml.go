@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
 )
 
 // formatVersion is the version of the YAML format that this package reads and writes.
@@ -97,18 +99,8 @@ func (r *reader) syntaxError(text string, err error) {
 			cause, line = after, n
 		}
 	}
-	// The library's wording does not help with the usual accidents of pasting.
-	for _, accident := range [][2]string{
-		{"\n```", "remove this Markdown code fence"},
-		{"\n//", "neither YAML nor JSON has // comments"},
-		{"\n\t", "YAML is indented with spaces, not tabs"},
-		{"\n\u00a0", "replace this no-break space with a plain one"},
-		{":\u00a0", "replace this no-break space with a plain one"},
-	} {
-		if at := strings.Index("\n"+text, accident[0]); at >= 0 {
-			cause, line = accident[1], lineAt(text, at)
-			break
-		}
+	if at, advice := pyyaml.Accident(text); advice != "" {
+		cause, line = advice, lineAt(text, at)
 	}
 	r.failf(line, "not valid YAML: %s", cause)
 }

@@ -34,12 +34,12 @@ func Mapping(data []byte) (map[string]any, error) {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return map[string]any{}, nil
 	} else if err != nil {
-		return nil, syntaxError(err)
+		return nil, syntaxError(data, err)
 	}
 	if err := decoder.Decode(&second); err == nil {
 		return nil, fmt.Errorf(`line %d: a second document begins; remove the "---"`, second.Line)
 	} else if !errors.Is(err, io.EOF) {
-		return nil, syntaxError(err)
+		return nil, syntaxError(data, err)
 	}
 	var c converter
 	top := c.value(document.Content[0], 0)
@@ -55,7 +55,27 @@ func Mapping(data []byte) (map[string]any, error) {
 	return nil, errors.New(`it is not a mapping; write lines of "key: value"`)
 }
 
-func syntaxError(err error) error {
+// Accident returns the offset of one of the usual accidents of pasting in text that does
+// not parse, and what to do about it, or "". The library's wording does not help with them.
+func Accident(text string) (offset int, advice string) {
+	for _, accident := range [][2]string{
+		{"\n```", "remove this Markdown code fence"},
+		{"\n//", "neither YAML nor JSON has // comments"},
+		{"\n\t", "YAML is indented with spaces, not tabs"},
+		{"\n\u00a0", "replace this no-break space with a plain one"},
+		{":\u00a0", "replace this no-break space with a plain one"},
+	} {
+		if at := strings.Index("\n"+text, accident[0]); at >= 0 {
+			return at, accident[1]
+		}
+	}
+	return 0, ""
+}
+
+func syntaxError(data []byte, err error) error {
+	if at, advice := Accident(string(data)); advice != "" {
+		return fmt.Errorf("line %d: %s", 1+bytes.Count(data[:at], []byte("\n")), advice)
+	}
 	return fmt.Errorf("%s; correct the YAML", strings.TrimPrefix(err.Error(), "yaml: "))
 }
 
