@@ -3,7 +3,7 @@
 - id: hermes-compat-check
   name: hermes-compat check
   description: Report references to names that moved or were removed.
-  entry: hermes-compat check
+  entry: hermes-compat check --allow-empty
   args: [--]
   language: golang
   types_or: [python, pyi, go]
@@ -13,7 +13,7 @@
 - id: hermes-compat-fix
   name: hermes-compat fix
   description: Rewrite the references whose new path is certain, and report the rest.
-  entry: hermes-compat fix
+  entry: hermes-compat fix --allow-empty
   args: [--]
   language: golang
   types_or: [python, pyi, go]

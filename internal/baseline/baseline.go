@@ -18,6 +18,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/outfile"
 	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/textfile"
+	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
 const formatVersion = 1
@@ -78,7 +79,7 @@ func Open(path string, mayBeNew bool) (*Baseline, error) {
 		err = errors.New(`it has no "findings"`)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a baseline: %w; restore it, or delete it and run check --write-baseline", path, err)
+		return nil, fmt.Errorf("%s is not a baseline: %w; restore it, or name a new file and run check --write-baseline", path, err)
 	}
 	if doc.Version != formatVersion {
 		return nil, fmt.Errorf("%s is a baseline of version %d; this hermes-compat reads version %d", path, doc.Version, formatVersion)
@@ -91,11 +92,15 @@ func Open(path string, mayBeNew bool) (*Baseline, error) {
 func (b *Baseline) namer() func(path string) string {
 	cwd, _ := os.Getwd() // the walk has needed it already
 	cwd = stat.Resolved(cwd)
+	dir := filepath.Dir(b.path)
 	return func(path string) string {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(cwd, path)
 		}
-		if rel, err := filepath.Rel(filepath.Dir(b.path), path); err == nil {
+		if !walk.Within(dir, path) { // it may have been reached by a link to the project
+			path = filepath.Join(stat.Resolved(filepath.Dir(path)), filepath.Base(path))
+		}
+		if rel, err := filepath.Rel(dir, path); err == nil {
 			path = rel
 		}
 		return filepath.ToSlash(path)
@@ -140,15 +145,29 @@ func (b *Baseline) Filter(findings []finding.Finding) (fresh []finding.Finding) 
 	return fresh
 }
 
-// Accept makes the findings the baseline's entries for the checked paths, keeps its others, and writes it.
-func (b *Baseline) Accept(findings []finding.Finding, checked []string) error {
+// Accept makes the findings the baseline's entries for the files that were checked whole, and writes it.
+// It drops the entries of files that are gone from below the given paths, and keeps all others.
+func (b *Baseline) Accept(findings []finding.Finding, paths, checked []string) error {
 	name := b.namer()
-	b.entries = slices.DeleteFunc(b.entries, func(e entry) bool {
-		return slices.ContainsFunc(checked, func(path string) bool {
-			rel, err := filepath.Rel(filepath.FromSlash(name(path)), filepath.FromSlash(e.File))
+	renewed := map[string]bool{}
+	for _, file := range checked {
+		renewed[name(file)] = true
+	}
+	found := map[key]bool{}
+	for i := range findings {
+		found[entryOf(&findings[i], name).key] = true
+		if findings[i].Rule == finding.Unparsed {
+			delete(renewed, name(findings[i].File))
+		}
+	}
+	gone := func(file string) bool {
+		_, err := os.Lstat(filepath.Join(filepath.Dir(b.path), filepath.FromSlash(file)))
+		return errors.Is(err, fs.ErrNotExist) && slices.ContainsFunc(paths, func(path string) bool {
+			rel, err := filepath.Rel(filepath.Dir(name(filepath.Join(path, "any"))), filepath.FromSlash(file))
 			return err != nil || filepath.IsLocal(rel)
 		})
-	})
+	}
+	b.entries = slices.DeleteFunc(b.entries, func(e entry) bool { return renewed[e.File] || found[e.key] || gone(e.File) })
 	for i := range findings {
 		if acceptable(&findings[i]) {
 			b.entries = append(b.entries, entryOf(&findings[i], name))

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 )
 
@@ -27,18 +28,13 @@ could not be done.`,
   hermes-compat check --baseline baseline.json --write-baseline
   hermes-compat check --stdin-filename tools.py - < tools.py`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			opts, err := flags.options(args)
-			if err != nil {
-				return err
-			}
-			opts.Rewrites = flags.format.Name == "sarif" // which carries the fixes
-			result, err := app.scan(opts)
+			opts, result, err := app.scanPaths(&flags, args, pymoves.Plain, flags.format.Name == "sarif") // which carries the fixes
 			if err != nil {
 				return err
 			}
 			r := newReport(opts, result)
 			if flags.writeBaseline {
-				if err := flags.baseline.Accept(r.Findings, opts.Paths); err != nil {
+				if err := flags.projects.accept(r.Findings); err != nil {
 					return err
 				}
 			}

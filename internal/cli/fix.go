@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pymoves"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
@@ -52,12 +53,7 @@ verified.`,
 			if installed {
 				return app.fixInstalled(&flags, args, mode, diff, verified)
 			}
-			opts, err := flags.options(args)
-			if err != nil {
-				return err
-			}
-			opts.Rewrites, opts.Mode = true, mode
-			result, err := app.scan(opts)
+			opts, result, err := app.scanPaths(&flags, args, mode, true)
 			if err != nil {
 				return err
 			}
@@ -69,7 +65,7 @@ verified.`,
 				return app.fixInput(&flags, opts.Input, result.Rewrites, r)
 			}
 			if verified {
-				if r.Fix.Verification, err = verify(&flags.scanFlags, result.Rewrites, opts.Moves, nil); err != nil {
+				if r.Fix.Verification, err = verify(&flags.scanFlags, result.Rewrites, func(file string) *manifest.Set { return result.ScopeOf[file].Moves }, nil); err != nil {
 					return err
 				} else if !r.Fix.Verification.Passed() {
 					return app.refuseFix(&flags, flags.command("fix", opts.Paths), r)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/baseline"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/report"
 )
@@ -116,6 +115,7 @@ type checkFlags struct {
 	strict bool
 
 	noSettings    bool
+	allowEmpty    bool
 	baselineFile  string
 	writeBaseline bool
 	stdinName     string
@@ -123,15 +123,15 @@ type checkFlags struct {
 	given func(flag string) bool
 	stdin func() io.Reader
 
-	// settingsFile and baseline are set by options.
-	settingsFile string
-	baseline     *baseline.Baseline
+	// projects is set by options.
+	projects *projects
 }
 
 func (f *checkFlags) addTo(cmd *cobra.Command) {
 	f.scanFlags.addTo(cmd)
 	f.addVerdictTo(cmd)
 	cmd.Flags().BoolVar(&f.noSettings, "no-settings", false, "do not read .hermes-compat.yaml or pyproject.toml")
+	cmd.Flags().BoolVar(&f.allowEmpty, "allow-empty", false, "exit 0, not 2, if the paths hold nothing to check, as a commit hook needs")
 	cmd.Flags().StringVar(&f.baselineFile, "baseline", "", "report only the findings that are not in this `FILE`")
 	cmd.Flags().StringVar(&f.stdinName, "stdin-filename", "", "the `NAME` of the source that the path \"-\" reads from standard input")
 	f.given, f.stdin = cmd.Flags().Changed, cmd.InOrStdin
@@ -146,15 +146,28 @@ func (f *checkFlags) addVerdictTo(cmd *cobra.Command) {
 // finish prints a report on w, and returns ErrProblems if it fails the run.
 // next, if set, makes the suggestion from the findings that the baseline leaves.
 func (f *checkFlags) finish(w io.Writer, r *report.Report, next func(left []finding.Finding) report.Step) error {
-	f.applySettings(r)
+	if f.projects != nil {
+		f.projects.apply(r)
+	}
 	if next != nil {
 		r.Next = next(r.Findings)
 	}
 	if err := f.format.Write(w, r, f.style(w)); err != nil {
 		return written(err)
 	}
-	if hasErrors(r.Findings) || f.strict && finding.Count(r.Findings, finding.Warning) > 0 {
+	if slices.ContainsFunc(r.Findings, f.fails) {
 		return ErrProblems
 	}
 	return nil
+}
+
+// fails reports whether a finding fails the run.
+func (f *checkFlags) fails(found finding.Finding) bool {
+	switch {
+	case found.Severity != finding.Warning:
+		return found.Severity == finding.Error
+	case f.projects != nil:
+		return f.projects.of(found.File).strict
+	}
+	return f.strict
 }

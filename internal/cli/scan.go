@@ -29,13 +29,22 @@ func (app *app) scan(opts engine.Options) (*engine.Result, error) {
 func newReport(opts engine.Options, result *engine.Result) *report.Report {
 	r := &report.Report{Findings: result.Findings, Files: result.Files, Ignored: result.Ignored, RuntimeOnly: opts.RuntimeOnly}
 	r.GoOnly = slices.Equal(result.Languages, []manifest.Language{manifest.Go})
-	r.Library = !aboutHermes(opts.Moves)
-	for _, m := range opts.Moves.Manifests() {
-		if len(result.Languages) == 0 || slices.Contains(result.Languages, m.Language) {
-			r.Manifests = append(r.Manifests, m.Name)
+	scopes := result.Scopes
+	if len(scopes) == 0 {
+		scopes = []*engine.Scope{{Moves: opts.Moves, Host: opts.Host}}
+	}
+	r.Library = !slices.ContainsFunc(scopes, func(s *engine.Scope) bool { return aboutHermes(s.Moves) })
+	for _, scope := range scopes {
+		for _, m := range scope.Moves.Manifests() {
+			if (len(result.Languages) == 0 || slices.Contains(result.Languages, m.Language)) && !slices.Contains(r.Manifests, m.Name) {
+				r.Manifests = append(r.Manifests, m.Name)
+			}
 		}
 	}
-	if host := opts.Host; host != nil && !r.GoOnly {
+	// A host is named as evidence only if it holds for every project.
+	host := scopes[0].Host
+	differs := func(s *engine.Scope) bool { return s.Host == nil || s.Host.Tree.Dir != host.Tree.Dir }
+	if host != nil && !r.GoOnly && !slices.ContainsFunc(scopes, differs) {
 		r.Host = &report.Host{Name: host.Name, Version: host.Version, Path: filepath.ToSlash(host.Tree.Dir), Unnamed: !host.Hermes}
 	}
 	r.Rewrites = make(map[string]report.Rewrite, len(result.Rewrites))

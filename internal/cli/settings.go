@@ -5,21 +5,17 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/hermes-compat/hermes-compat/internal/baseline"
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/report"
-	"github.com/hermes-compat/hermes-compat/internal/settings"
-	"github.com/hermes-compat/hermes-compat/internal/stat"
+	"github.com/hermes-compat/hermes-compat/internal/pymoves"
 )
 
-// options returns what the engine needs for the command's arguments. A flag
-// beats the environment, which beats the settings of the first path's project.
+// options returns what the engine needs for the command's arguments. Its Moves and Host are those of the first path.
 func (f *checkFlags) options(args []string) (opts engine.Options, err error) {
 	if len(args) == 0 {
 		args = []string{"."}
 	}
-	opts = engine.Options{Paths: args, Exclude: f.exclude}
+	opts = engine.Options{Paths: args, Exclude: f.exclude, AllowEmpty: f.allowEmpty}
 	if slices.Contains(args, stdinPath) {
 		if opts.Input, err = f.readInput(args); err != nil {
 			return opts, err
@@ -34,64 +30,42 @@ func (f *checkFlags) options(args []string) (opts engine.Options, err error) {
 	if f.given("baseline") {
 		f.settingsFlags = append(f.settingsFlags, "--baseline", filepath.ToSlash(f.baselineFile))
 	}
-	var project settings.Settings
-	if !f.noSettings {
-		if project, err = settings.Find(args[0]); err != nil {
-			return opts, err
+	f.projects = newProjects(f, args)
+	folder, err := commonFolder(args[:1])
+	if err != nil { // the walk will say what is wrong with the path, and the name of standard input need not exist
+		folder = args[0]
+	}
+	first, err := f.projects.at(folder)
+	if err != nil {
+		return opts, err
+	}
+	opts.Moves, opts.Host, opts.Scopes = first.Moves, first.Host, f.projects
+	if f.writeBaseline {
+		opts.Checking = func(name string) { f.projects.checked = append(f.projects.checked, name) }
+	}
+	return opts, nil
+}
+
+// scanPaths checks the command's arguments.
+func (app *app) scanPaths(f *checkFlags, args []string, mode pymoves.Mode, rewrites bool) (engine.Options, *engine.Result, error) {
+	opts, err := f.options(args)
+	if err != nil {
+		return opts, nil, err
+	}
+	opts.Mode, opts.Rewrites = mode, rewrites
+	result, err := app.scan(opts)
+	if err != nil {
+		return opts, nil, err
+	}
+	f.projects.scopeOf = result.ScopeOf
+	mentioned := slices.Clone(opts.Moves.Manifests()) // by the scan
+	for _, scope := range result.Scopes {
+		for _, m := range scope.Moves.Manifests() {
+			if !slices.ContainsFunc(mentioned, func(other *manifest.Manifest) bool { return other.File == m.File }) {
+				mentioned = append(mentioned, m)
+				app.mentionWarnings(m)
+			}
 		}
 	}
-	f.settingsFile = project.File
-
-	host := f.host
-	if project.Host != "" && !f.given("host") {
-		host = hostFlag(project.Host)
-	}
-	if !f.given("strict") {
-		f.strict = project.Strict
-	}
-	if project.Excludes != nil && !slices.ContainsFunc(args, func(path string) bool { return isExcludedFolder(project, path) }) {
-		opts.Omit = func(path string) bool { return project.Excludes(path, false) }
-	}
-	if err := f.openBaseline(project.Baseline); err != nil {
-		return opts, err
-	}
-	if opts.Moves, err = manifest.Choose(f.manifests, project.Manifests, manifest.Load); err != nil {
-		return opts, err
-	}
-	opts.Host, err = host.open(args, opts.Moves)
-	return opts, err
-}
-
-// isExcludedFolder reports whether the user has named a folder that the settings leave out, and so wants it after all.
-// A file is different: a commit hook names every changed one.
-func isExcludedFolder(project settings.Settings, path string) bool {
-	abs, err := realPath(path)
-	return err == nil && stat.IsDir(abs) && project.Excludes(abs, true)
-}
-
-// openBaseline opens the file of --baseline, or else that of the settings. An empty flag means none.
-func (f *checkFlags) openBaseline(fromSettings string) (err error) {
-	path := f.baselineFile
-	if !f.given("baseline") {
-		path = fromSettings
-	}
-	switch {
-	case path != "":
-		f.baseline, err = baseline.Open(path, f.writeBaseline)
-	case f.writeBaseline:
-		err = errors.New(`--write-baseline needs a file: give --baseline FILE, or set "baseline" in the settings`)
-	}
-	return err
-}
-
-// applySettings takes the baseline's findings out of a report, and names the settings in it.
-func (f *checkFlags) applySettings(r *report.Report) {
-	if f.settingsFile != "" {
-		r.Settings = displayPath(f.settingsFile)
-	}
-	if f.baseline != nil {
-		before := len(r.Findings)
-		r.Findings = f.baseline.Filter(r.Findings)
-		r.Baselined = before - len(r.Findings)
-	}
+	return opts, result, nil
 }

@@ -21,7 +21,8 @@ import (
 
 // verify tries rewrites without touching the user's files: Go by the type checker, Python by trial
 // loads. A Python file belongs to the installed plugins that hold it, or else to the folder around it.
-func verify(flags *scanFlags, rewrites []engine.Rewrite, moves *manifest.Set, plugins []*installed.Plugin) (*report.Verification, error) {
+// movesFor returns the manifests that a file was rewritten by.
+func verify(flags *scanFlags, rewrites []engine.Rewrite, movesFor func(file string) *manifest.Set, plugins []*installed.Plugin) (*report.Verification, error) {
 	verdict := &report.Verification{}
 	var inGo, inPython []engine.Rewrite
 	for _, rw := range rewrites {
@@ -31,8 +32,8 @@ func verify(flags *scanFlags, rewrites []engine.Rewrite, moves *manifest.Set, pl
 			inPython = append(inPython, rw)
 		}
 	}
-	verifyGo(inGo, moves, verdict)
-	if err := verifyPython(flags.host, byPlugin(inPython, plugins, verdict), moves, verdict); err != nil {
+	verifyGo(inGo, movesFor, verdict)
+	if err := verifyPython(flags.host, byPlugin(inPython, plugins, verdict), movesFor, verdict); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(verdict.Unverified, func(a, b report.Skipped) int { return strings.Compare(a.Path, b.Path) })
@@ -78,17 +79,17 @@ func byPlugin(rewrites []engine.Rewrite, plugins []*installed.Plugin, verdict *r
 	return slices.DeleteFunc(patients, func(p *patient) bool { return len(p.rewrites) == 0 })
 }
 
-func verifyPython(flag hostFlag, patients []*patient, moves *manifest.Set, verdict *report.Verification) error {
+func verifyPython(flag hostFlag, patients []*patient, movesFor func(string) *manifest.Set, verdict *report.Verification) error {
 	if len(patients) == 0 {
 		return nil
-	}
-	examiner, err := newExaminer(flag, moves)
-	if err != nil {
-		return err
 	}
 	ctx, stop := interruptible()
 	defer stop()
 	for _, p := range patients {
+		examiner, err := newExaminer(flag, movesFor(p.rewrites[0].File))
+		if err != nil {
+			return err
+		}
 		if p.home.Dir == "" {
 			if p.home, err = home.Select(""); err != nil {
 				return err
@@ -117,8 +118,14 @@ func verifyPython(flag hostFlag, patients []*patient, moves *manifest.Set, verdi
 	return nil
 }
 
-func verifyGo(rewrites []engine.Rewrite, moves *manifest.Set, verdict *report.Verification) {
-	result := goverify.Verify(changesOf(rewrites), moves.For(manifest.Go))
+func verifyGo(rewrites []engine.Rewrite, movesFor func(string) *manifest.Set, verdict *report.Verification) {
+	var moves []*manifest.Index
+	for _, rw := range rewrites {
+		if index := movesFor(rw.File).For(manifest.Go); !slices.Contains(moves, index) {
+			moves = append(moves, index)
+		}
+	}
+	result := goverify.Verify(changesOf(rewrites), moves...)
 	verdict.OldErrors += result.Old
 	for _, e := range result.New {
 		verdict.Errors = append(verdict.Errors, report.NewError{

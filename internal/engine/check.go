@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,40 +18,40 @@ var ErrNothingToCheck = errors.New("nothing to check")
 
 // Check analyzes every source file under the paths. It fails if a path is missing, or with [ErrNothingToCheck].
 func Check(opts Options) (*Result, error) {
-	langs := languages(opts)
+	chosen := newSelection(opts)
 	if opts.Input != nil {
-		return checkInput(opts, langs)
+		return checkInput(opts, chosen)
 	}
 	var (
-		chosen  = selection{langs: langs, omit: opts.Omit}
 		tree    *walk.Tree
 		err     error
 		workers []*worker
 		done    atomic.Int64
 	)
 	// Files are checked as the walk finds them, and only what they report is kept.
-	walk.Spread(func(give func(walk.File)) {
-		tree, err = walk.Stream(opts.Paths, walkOptions(opts, langs), func(f walk.File) {
-			if chosen.admit(f) {
-				give(f)
+	walk.Spread(func(give func(job)) {
+		tree, err = walk.Stream(opts.Paths, walkOptions(opts), func(f walk.File) {
+			if lang := chosen.admit(f, languageOf(f)); lang != nil {
+				give(job{f, lang})
 			}
 		})
 	}, func() *worker {
-		workers = append(workers, newWorker(langs, opts.Rewrites))
+		workers = append(workers, newWorker(opts.Rewrites))
 		return workers[len(workers)-1]
-	}, func(w *worker, f walk.File) {
-		w.take(f)
+	}, func(w *worker, j job) {
+		w.take(j)
 		if opts.Progress != nil {
 			opts.Progress(int(done.Add(1)))
 		}
 	})
-	if err != nil {
+	if err := cmp.Or(err, chosen.err); err != nil {
 		return nil, err
 	}
 
-	result := &Result{Files: chosen.count, Languages: chosen.languages(), Skipped: append(tree.Skipped, chosen.skipped()...)}
-	if chosen.count+len(chosen.omitted)+len(tree.Problems) == 0 {
-		return nil, nothingToCheck(opts, langs, result.Skipped)
+	result := chosen.result(tree.Skipped)
+	tree.Problems = slices.DeleteFunc(tree.Problems, func(p walk.Problem) bool { return !chosen.concerns(p.Name) })
+	if chosen.count+len(chosen.omitted)+len(tree.Problems) == 0 && !opts.AllowEmpty {
+		return nil, nothingToCheck(opts, chosen.languagesOf(chosen.first), result.Skipped[:len(result.Skipped)-len(chosen.foreign)])
 	}
 	for _, problem := range tree.Problems {
 		result.Findings = append(result.Findings, unreadable(problem.Name, problem.Err))
@@ -75,6 +76,7 @@ func (r *Result) gather(outcomes []outcome) {
 	for _, o := range outcomes {
 		r.Findings = append(r.Findings, o.findings...)
 		r.Ignored += o.ignored
+		r.ScopeOf[o.file] = o.scope
 		seams = append(seams, o.seams...)
 		if o.rewrite != nil {
 			r.Rewrites = append(r.Rewrites, *o.rewrite)
@@ -84,13 +86,16 @@ func (r *Result) gather(outcomes []outcome) {
 	nameSeams(r.Findings, seams)
 }
 
-func walkOptions(opts Options, langs languageList) walk.Options {
+func walkOptions(opts Options) walk.Options {
 	options := walk.Options{
 		Exclude: opts.Exclude,
-		Want:    func(name string) bool { return langs.of(name) >= 0 && (!opts.RuntimeOnly || !isTestFile(name)) },
+		Want:    func(name string) bool { return languageByName(name) != "" && (!opts.RuntimeOnly || !isTestFile(name)) },
 	}
 	if opts.RuntimeOnly {
 		options.SkipDir = pymoves.IsTestFolder
+	}
+	if opts.Scopes != nil {
+		options.Marker = opts.Scopes.Marks
 	}
 	return options
 }

@@ -23,6 +23,8 @@ type Options struct {
 	Moves *manifest.Set
 	// Host, if set, is the tree that Python names are checked against.
 	Host *resolve.Host
+	// Scopes, if set, says what holds for each file, in place of Moves, Host and Omit.
+	Scopes Scopes
 	// Self, if set, says that the checked Python code is the host's own, and is the folder that
 	// it has on sys.path: absolute, with links resolved. No rewrite is planned for such code.
 	Self string
@@ -30,10 +32,29 @@ type Options struct {
 	Mode pymoves.Mode
 	// RuntimeOnly leaves out tests, which a host never loads.
 	RuntimeOnly bool
+	// AllowEmpty makes it no failure if the paths hold nothing to check.
+	AllowEmpty bool
 	// Rewrites asks for Result.Rewrites to be filled.
 	Rewrites bool
 	// Progress, if set, is called from several goroutines with the number of files that are finished.
 	Progress func(done int)
+	// Checking, if set, is told the name of each file that is checked, from one goroutine.
+	Checking func(name string)
+}
+
+// Scope is what the files of one project are checked against. Its fields are those of [Options].
+type Scope struct {
+	Moves *manifest.Set
+	Host  *resolve.Host
+	Omit  func(path string) bool
+}
+
+// Scopes tells the projects of a run apart.
+type Scopes interface {
+	// Marks reports whether a file of that name may give its folder a scope of its own.
+	Marks(name string) bool
+	// Of returns the scope of a file, the same one for all files of a project.
+	Of(walk.File) (*Scope, error)
 }
 
 // Result is the outcome of a check.
@@ -50,6 +71,9 @@ type Result struct {
 	Languages []manifest.Language
 	// Skipped lists what the walk left out on purpose.
 	Skipped []walk.Skipped
+	// Scopes are those of the files that were checked, and ScopeOf has that of each such file with findings, by name.
+	Scopes  []*Scope
+	ScopeOf map[string]*Scope
 }
 
 // Rewrite is the new content of one file, already parsed and checked again.

@@ -23,7 +23,7 @@ func FuzzGo(f *testing.F) {
 	}
 	moves, err := manifest.Chain(manifest.Defaults()...)
 	must(f, err)
-	a := languages(Options{Moves: moves})[1].newAnalyzer()
+	a := languages(Options{}, &Scope{Moves: moves})[1].newAnalyzer()
 	file := walk.File{Name: "a.go", Path: filepath.Join(f.TempDir(), "a.go")}
 	f.Fuzz(func(t *testing.T, src []byte) {
 		report := a.Analyze(file, src)

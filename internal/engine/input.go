@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 
@@ -15,27 +16,29 @@ type Input struct {
 	Text []byte
 }
 
-func checkInput(opts Options, langs languageList) (*Result, error) {
+func checkInput(opts Options, chosen *selection) (*Result, error) {
 	name, text := opts.Input.Name, opts.Input.Text
-	i := langs.of(name)
-	if i < 0 {
-		return nil, fmt.Errorf("%w: %s is not the name of %s source; give another with --stdin-filename", ErrNothingToCheck, name, langs)
-	}
 	path, err := filepath.Abs(name)
 	if err != nil {
 		return nil, err
 	}
 	// As in a walk, the path has no links: the patterns of the settings are written from a real folder.
 	path = filepath.Join(stat.Resolved(filepath.Dir(path)), filepath.Base(path))
-	file := walk.File{Path: path, Name: name, Root: filepath.Dir(path)}
-	chosen := selection{langs: langs, omit: opts.Omit}
-	if !chosen.admit(file) {
-		return &Result{Skipped: chosen.skipped()}, nil
+	file := walk.File{Path: path, Name: name, Root: filepath.Dir(path), Given: true}
+	lang := chosen.admit(file, cmp.Or(languageByName(name), languageByText(text)))
+	switch {
+	case chosen.err != nil:
+		return nil, chosen.err
+	case len(chosen.foreign) > 0 && !opts.AllowEmpty:
+		return nil, fmt.Errorf("%w: %s is not the name of %s source; give another with --stdin-filename", ErrNothingToCheck, name, chosen.languagesOf(chosen.first))
+	case lang == nil:
+		return chosen.result(nil), nil
+	case int64(len(text)) > lang.maxSize:
+		return nil, fmt.Errorf("standard input is over %d MiB", lang.maxSize>>20)
 	}
-	if int64(len(text)) > langs[i].maxSize {
-		return nil, fmt.Errorf("standard input is over %d MiB", langs[i].maxSize>>20)
-	}
-	result := &Result{Files: 1, Languages: chosen.languages()}
-	result.gather([]outcome{examine(langs[i].newAnalyzer(), file, text, opts.Rewrites)})
+	o := examine(lang.newAnalyzer(), file, text, opts.Rewrites)
+	o.file, o.scope = name, lang.scope
+	result := chosen.result(nil)
+	result.gather([]outcome{o})
 	return result, nil
 }

@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"bytes"
+	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,43 +30,85 @@ type tidier interface {
 
 // language is all that the engine knows about one.
 type language struct {
-	id       manifest.Language
-	name     string
-	isSource func(name string) bool
-	maxSize  int64
+	id      manifest.Language
+	name    string
+	maxSize int64
 	// fixtures names the folders that the language's own tools never build.
 	fixtures    string
 	newAnalyzer func() analyzer
+	scope       *Scope
 }
 
-type languageList []language
+type languageList []*language
 
 // languages returns those that the manifests have moves for.
-func languages(opts Options) (langs languageList) {
-	if resolver := resolve.New(opts.Moves, manifest.Python); !resolver.Empty() || opts.Host != nil {
-		if opts.Host != nil {
-			resolver.UseHost(opts.Host)
+func languages(opts Options, scope *Scope) (langs languageList) {
+	if resolver := resolve.New(scope.Moves, manifest.Python); !resolver.Empty() || scope.Host != nil {
+		if scope.Host != nil {
+			resolver.UseHost(scope.Host)
 		}
 		project := pyflow.NewProject(resolver.Owns)
 		project.Self = opts.Self
-		langs = append(langs, language{
-			id: manifest.Python, name: "Python", isSource: pymoves.IsSource, maxSize: python.MaxFileSize,
+		langs = append(langs, &language{
+			scope: scope, id: manifest.Python, name: "Python", maxSize: python.MaxFileSize,
 			newAnalyzer: func() analyzer { return pymoves.New(resolver, project, opts.Mode) },
 		})
 	}
-	if resolver := resolve.New(opts.Moves, manifest.Go); !resolver.Empty() {
+	if resolver := resolve.New(scope.Moves, manifest.Go); !resolver.Empty() {
 		shared := gomoves.New(resolver)
-		langs = append(langs, language{
-			id: manifest.Go, name: "Go", isSource: gosource.IsSource, maxSize: gosource.MaxFileSize, fixtures: "testdata",
+		langs = append(langs, &language{
+			scope: scope, id: manifest.Go, name: "Go", maxSize: gosource.MaxFileSize, fixtures: "testdata",
 			newAnalyzer: func() analyzer { return shared },
 		})
 	}
 	return langs
 }
 
-// of returns the index of the language of a file, or -1.
-func (l languageList) of(name string) int {
-	return slices.IndexFunc(l, func(lang language) bool { return lang.isSource(name) })
+// of returns the language with an id, or nil.
+func (l languageList) of(id manifest.Language) *language {
+	if i := slices.IndexFunc(l, func(lang *language) bool { return lang.id == id }); i >= 0 {
+		return l[i]
+	}
+	return nil
+}
+
+// languageByName returns the language that a file's name tells, or "".
+func languageByName(name string) manifest.Language {
+	switch {
+	case pymoves.IsSource(name):
+		return manifest.Python
+	case gosource.IsSource(name):
+		return manifest.Go
+	}
+	return ""
+}
+
+// languageByText returns the language that the "#!" line of a script tells, or "".
+func languageByText(start []byte) manifest.Language {
+	line, _, _ := bytes.Cut(start, []byte("\n"))
+	if command, ok := bytes.CutPrefix(line, []byte("#!")); ok {
+		for word := range strings.FieldsSeq(string(command)) {
+			if name := strings.TrimRight(path.Base(word), "0123456789."); name == "python" || name == "pypy" || name == "uv" {
+				return manifest.Python
+			}
+		}
+	}
+	return ""
+}
+
+// languageOf returns the language of a file, or "". A walk finds files by name, so only a given one is ever opened.
+func languageOf(file walk.File) manifest.Language {
+	if id := languageByName(file.Name); id != "" {
+		return id
+	}
+	f, err := os.Open(file.Path)
+	if err != nil {
+		return manifest.Python // it may be, and reading it again will report the cause
+	}
+	defer f.Close()
+	start := make([]byte, 256)
+	n, _ := f.Read(start)
+	return languageByText(start[:n])
 }
 
 func (l languageList) String() string {

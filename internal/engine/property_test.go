@@ -133,7 +133,7 @@ func FuzzPython(f *testing.F) {
 	_, moves := loadHost(f)
 	var analyzers []analyzer
 	for _, m := range modes() {
-		analyzers = append(analyzers, languages(Options{Moves: moves, Mode: m.fix})[0].newAnalyzer())
+		analyzers = append(analyzers, languages(Options{Mode: m.fix}, &Scope{Moves: moves})[0].newAnalyzer())
 	}
 	f.Fuzz(func(t *testing.T, src []byte) {
 		for _, a := range analyzers {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
@@ -16,10 +17,17 @@ import (
 // and more where a fallback is unwrapped or a line is broken up first.
 const maxRounds = 8
 
+// A job is a file to check.
+type job struct {
+	file walk.File
+	lang *language
+}
+
 // worker checks files on one goroutine, reusing its memory.
 type worker struct {
-	langs     languageList
-	analyzers []analyzer
+	// Only the latest analyzer of each language is kept: a project's files mostly come together.
+	langs     map[manifest.Language]*language
+	analyzers map[manifest.Language]analyzer
 	rewrites  bool
 	buf       []byte
 	// outcomes are those of the files that had anything to report.
@@ -29,6 +37,7 @@ type worker struct {
 // outcome is what is kept of one file.
 type outcome struct {
 	file     string
+	scope    *Scope
 	findings []finding.Finding
 	seams    []finding.Seam
 	ignored  int
@@ -39,30 +48,28 @@ func (o outcome) empty() bool {
 	return len(o.findings) == 0 && len(o.seams) == 0 && o.ignored == 0 && o.rewrite == nil
 }
 
-func newWorker(langs languageList, rewrites bool) *worker {
-	w := &worker{langs: langs, rewrites: rewrites}
-	for _, lang := range langs {
-		w.analyzers = append(w.analyzers, lang.newAnalyzer())
-	}
-	return w
+func newWorker(rewrites bool) *worker {
+	return &worker{langs: map[manifest.Language]*language{}, analyzers: map[manifest.Language]analyzer{}, rewrites: rewrites}
 }
 
 // take checks a file, and keeps its outcome if it has one.
-func (w *worker) take(file walk.File) {
-	if o := w.check(file); !o.empty() {
-		o.file = file.Name
+func (w *worker) take(j job) {
+	if o := w.check(j.file, j.lang); !o.empty() {
+		o.file, o.scope = j.file.Name, j.lang.scope
 		w.outcomes = append(w.outcomes, o)
 	}
 }
 
-func (w *worker) check(file walk.File) outcome {
-	lang := w.langs.of(file.Name)
-	src, err := walk.Read(file.Path, w.buf, w.langs[lang].maxSize)
+func (w *worker) check(file walk.File, lang *language) outcome {
+	src, err := walk.Read(file.Path, w.buf, lang.maxSize)
 	if err != nil {
 		return outcome{findings: []finding.Finding{unreadable(file.Name, err)}}
 	}
 	w.buf = src
-	return examine(w.analyzers[lang], file, src, w.rewrites)
+	if w.langs[lang.id] != lang {
+		w.langs[lang.id], w.analyzers[lang.id] = lang, lang.newAnalyzer()
+	}
+	return examine(w.analyzers[lang.id], file, src, w.rewrites)
 }
 
 // examine analyzes one file and verifies its rewrite, which it keeps if asked to.

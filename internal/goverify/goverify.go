@@ -38,7 +38,7 @@ type Error struct {
 
 // Verify checks changes to Go files, and writes none of them. The moves tell
 // which imports are expected to be missing.
-func Verify(changes []rewrite.Change, moves *manifest.Index) Result {
+func Verify(changes []rewrite.Change, moves ...*manifest.Index) Result {
 	v := verifier{
 		moves: moves, before: overlay{}, after: overlay{},
 		fresh: map[Error]bool{}, old: map[Error]bool{}, unchecked: map[string]string{},
@@ -63,7 +63,7 @@ func Verify(changes []rewrite.Change, moves *manifest.Index) Result {
 type overlay map[string][]byte
 
 type verifier struct {
-	moves         *manifest.Index
+	moves         []*manifest.Index
 	before, after overlay
 	// fresh and old are sets, because each platform and test variant repeats an error.
 	fresh, old map[Error]bool
@@ -135,10 +135,10 @@ func (v *verifier) blindSpot(file string, after *loaded) string {
 
 // abandoned reports whether names moved out of a package, and none into it.
 func (v *verifier) abandoned(path string) bool {
-	if _, moved := v.moves.Lookup(manifest.Symbol{Module: path}); moved {
-		return true
-	}
-	return len(v.moves.Names(path)) > 0 && !slices.ContainsFunc(v.moves.Rows(), func(m manifest.Move) bool { return m.To.Module == path })
+	return slices.ContainsFunc(v.moves, func(moves *manifest.Index) bool {
+		_, moved := moves.Lookup(manifest.Symbol{Module: path})
+		return moved || len(moves.Names(path)) > 0 && !slices.ContainsFunc(moves.Rows(), func(m manifest.Move) bool { return m.To.Module == path })
+	})
 }
 
 func compareErrors(a, b Error) int {

@@ -31,8 +31,8 @@ type Report struct {
 	Host *Host
 	// Ignored and Baselined count the findings that comments and the baseline have set aside.
 	Ignored, Baselined int
-	// Settings names the file of settings in use, or is empty.
-	Settings string
+	// Settings names the files of settings in use.
+	Settings []string
 	// Skipped lists what was left out on purpose.
 	Skipped []Skipped
 	// RuntimeOnly says that tests were left out too.

@@ -73,6 +73,9 @@ func fixedSentence(fix *Fix) string {
 }
 
 func countsSentence(r *Report, t tally) string {
+	if r.Files == 0 && len(r.Findings) == 0 {
+		return "No file was checked."
+	}
 	text := "No errors"
 	if t.errors > 0 {
 		text = Count(t.errors, "error")
@@ -126,8 +129,8 @@ func setAsideSentence(r *Report) string {
 	if len(parts) > 0 {
 		sentences = append(sentences, "Set aside: "+strings.Join(parts, ", ")+".")
 	}
-	if r.Settings != "" {
-		sentences = append(sentences, "Settings: "+r.Settings+".")
+	if len(r.Settings) > 0 {
+		sentences = append(sentences, "Settings: "+strings.Join(r.Settings, ", ")+".")
 	}
 	return strings.Join(sentences, " ")
 }

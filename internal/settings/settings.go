@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
@@ -42,6 +43,33 @@ type Settings struct {
 	Excludes func(path string, isDir bool) bool
 }
 
+// fileNames are those that settings are read from. The first that has any wins.
+var fileNames = [...]string{".hermes-compat.yaml", ".hermes-compat.yml", "pyproject.toml"}
+
+// MayHold reports whether a file of that name may hold settings, or was meant to.
+func MayHold(name string) bool { return name == "pyproject.toml" || looksLikeOurs(name) }
+
+func looksLikeOurs(name string) bool {
+	return strings.HasPrefix(name, ".") && slices.Contains(fileNames[:], plainName(name))
+}
+
+// misnamedIn fails if a folder has settings under a name that is slightly off. Other letter case works on some systems only.
+func misnamedIn(dir string) error {
+	const mostLookedAt = 1000
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil //nolint:nilerr // a folder above the project need not be readable
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(mostLookedAt)
+	for _, name := range names {
+		if looksLikeOurs(name) && name != plainName(name) {
+			return fmt.Errorf("%s is not read; rename it to %s", filepath.Join(dir, name), plainName(name))
+		}
+	}
+	return nil
+}
+
 // Find returns the settings that hold for a file or folder: the nearest at or above it, within its repository.
 func Find(path string) (Settings, error) {
 	dir, err := filepath.Abs(path)
@@ -52,7 +80,7 @@ func Find(path string) (Settings, error) {
 		dir = filepath.Dir(dir)
 	}
 	for ; ; dir = filepath.Dir(dir) {
-		for _, name := range []string{".hermes-compat.yaml", ".hermes-compat.yml", "pyproject.toml"} {
+		for _, name := range fileNames {
 			file := filepath.Join(dir, name)
 			fields, err := read(file)
 			if err == nil && fields == nil {
@@ -66,6 +94,9 @@ func Find(path string) (Settings, error) {
 				return Settings{}, fmt.Errorf("%s: %w", file, err)
 			}
 			return s, nil
+		}
+		if err := misnamedIn(dir); err != nil {
+			return Settings{}, err
 		}
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
 			return Settings{}, nil
@@ -87,7 +118,7 @@ func read(file string) (map[string]any, error) {
 	case err != nil:
 		return nil, err
 	case !isTOML:
-		return pyyaml.Mapping([]byte(text))
+		return readYAML(text)
 	}
 	var project struct{ Tool map[string]any }
 	if err := toml.Unmarshal([]byte(text), &project); err != nil {
@@ -106,15 +137,32 @@ func read(file string) (map[string]any, error) {
 	return table, nil
 }
 
+// readYAML refuses a key that stands twice, of which Hermes's way of reading would drop the first in silence.
+func readYAML(text string) (map[string]any, error) {
+	fields, err := pyyaml.Mapping([]byte(text))
+	if err != nil {
+		return nil, err
+	}
+	if twice, ok := errors.AsType[*yaml.TypeError](yaml.Unmarshal([]byte(text), new(map[string]yaml.Node))); ok {
+		return nil, fmt.Errorf("%s; keep one", twice.Errors[0])
+	}
+	return fields, nil
+}
+
 // plainName evens out the ways to misspell the name of the table, and the NUL bytes of UTF-16.
 func plainName(text string) string {
-	return strings.ToLower(strings.NewReplacer("_", "-", "\x00", "").Replace(text))
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(text, "_", "-"), "\x00", ""))
 }
 
 func decode(file string, fields map[string]any) (s Settings, err error) {
 	s.File = file
 	dir := filepath.Dir(file)
 	local := func(path string) string {
+		if rest, ok := strings.CutPrefix(path, "~/"); ok {
+			if home, err := os.UserHomeDir(); err == nil {
+				return filepath.Join(home, filepath.FromSlash(rest))
+			}
+		}
 		if path == "" || filepath.IsAbs(path) {
 			return path
 		}

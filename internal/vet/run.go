@@ -45,7 +45,7 @@ func run(opts options, path string, stdout, stderr io.Writer) (code int, err err
 	if err != nil {
 		return exitFailed, err
 	}
-	files, err := check(checker, cfg)
+	files, err := check(checker, cfg, opts.fix && !opts.json)
 	if err != nil {
 		return exitFailed, err
 	}
@@ -98,8 +98,8 @@ func (cfg *config) output(stdout io.Writer, data []byte) error {
 	return err
 }
 
-// check returns the package's files that have something to report.
-func check(checker *unit.Checker, cfg *config) ([]file, error) {
+// check returns the package's files that have something to report, or to fix.
+func check(checker *unit.Checker, cfg *config, fixing bool) ([]file, error) {
 	var files []file
 	for _, path := range slices.Concat(cfg.GoFiles, cfg.IgnoredFiles) {
 		if filepath.Ext(path) != ".go" {
@@ -120,7 +120,7 @@ func check(checker *unit.Checker, cfg *config) ([]file, error) {
 			}
 		}
 		findings, after := checker.Check(path, src)
-		if len(findings) > 0 {
+		if len(findings) > 0 || fixing && after != nil { // a fix also rewrites what a baseline holds
 			files = append(files, file{path: path, src: src, after: after, findings: findings})
 		}
 	}

@@ -25,6 +25,8 @@ type Options struct {
 	Want func(name string) bool
 	// SkipDir, if set, leaves out further folders by base name.
 	SkipDir func(name string) bool
+	// Marker, if set, picks by base name the files that may start a project. See File.Project.
+	Marker func(name string) bool
 }
 
 // File is a file to check.
@@ -37,6 +39,10 @@ type File struct {
 	// Root is the given folder that led here (the outermost, if several did) or
 	// a given file's folder; absolute, with links resolved.
 	Root string
+	// Project is the innermost folder on the way here from a given one that holds a marker, or "".
+	Project string
+	// Given says that the file is itself one of the paths.
+	Given bool
 	// Outside marks a file behind a link that leaves every given path. It is
 	// to be checked and never written.
 	Outside bool
@@ -121,12 +127,13 @@ func Stream(paths []string, opts Options, take func(File)) (*Tree, error) {
 
 // An entry is a file or folder that the walk has come to.
 type entry struct {
-	path   string // absolute and resolved, but for the last element of a queued link
-	name   string // as in File.Name
-	rel    string // as reached from root, with forward slashes; empty for a given path
-	root   string
-	ignore *ignoreFile // the innermost .gitignore above it
-	linked bool        // the way here crossed a link
+	path    string // absolute and resolved, but for the last element of a queued link
+	name    string // as in File.Name
+	rel     string // as reached from root, with forward slashes; empty for a given path
+	root    string
+	project string
+	ignore  *ignoreFile // the innermost .gitignore above it
+	linked  bool        // the way here crossed a link
 }
 
 func (e entry) base() string { return e.rel[strings.LastIndexByte(e.rel, '/')+1:] }
@@ -173,6 +180,9 @@ func (w *walker) folder(dir entry) {
 		w.problem(dir, err) // and go on with the part that was listed
 	}
 	dir.ignore = rulesOf(dir, list)
+	if w.opts.Marker != nil && slices.ContainsFunc(list, func(d fs.DirEntry) bool { return w.opts.Marker(d.Name()) }) {
+		dir.project = dir.path
+	}
 	for _, d := range list {
 		switch mode := d.Type(); {
 		case mode&fs.ModeSymlink != 0, mode&fs.ModeIrregular != 0 && isJunction(w.child(dir, d.Name()).path):
@@ -249,7 +259,7 @@ func (w *walker) file(e entry, mode fs.FileMode) {
 		w.problem(e, ErrNotRegular)
 		return
 	}
-	w.take(File{Path: e.path, Name: e.name, Root: e.root, Outside: e.linked && !w.inside(e.path)})
+	w.take(File{Path: e.path, Name: e.name, Root: e.root, Project: e.project, Given: e.rel == "", Outside: e.linked && !w.inside(e.path)})
 }
 
 func (w *walker) wants(base string) bool { return w.opts.Want == nil || w.opts.Want(base) }

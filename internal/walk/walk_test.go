@@ -136,7 +136,7 @@ func TestNamesAndRoots(t *testing.T) {
 	for root, paths := range map[string][]string{"top/p": {"a.py"}, "top": {"a.py", ".", ".."}} {
 		tree, err := Find(paths, Options{})
 		must(t, err)
-		want := File{Path: filepath.Join(top, "p", "a.py"), Name: "a.py", Root: filepath.Join(dir, root)}
+		want := File{Path: filepath.Join(top, "p", "a.py"), Name: "a.py", Root: filepath.Join(dir, root), Given: len(paths) == 1}
 		if got := tree.Files[len(tree.Files)-1]; got != want {
 			t.Errorf("%v: got %v, want %v", paths, got, want)
 		}
