@@ -60,7 +60,8 @@ func Check(opts Options) (*Result, error) {
 	for _, w := range workers {
 		outcomes = append(outcomes, w.outcomes...)
 	}
-	slices.SortFunc(outcomes, func(a, b outcome) int { return strings.Compare(a.file, b.file) })
+	slices.SortFunc(outcomes, func(a, b outcome) int { return strings.Compare(a.source.Name, b.source.Name) })
+	honourTies(outcomes, opts.Rewrites)
 	result.gather(outcomes)
 	return result, nil
 }
@@ -76,7 +77,7 @@ func (r *Result) gather(outcomes []outcome) {
 	for _, o := range outcomes {
 		r.Findings = append(r.Findings, o.findings...)
 		r.Ignored += o.ignored
-		r.ScopeOf[o.file] = o.scope
+		r.ScopeOf[o.source.Name] = o.lang.scope
 		seams = append(seams, o.seams...)
 		if o.rewrite != nil {
 			r.Rewrites = append(r.Rewrites, *o.rewrite)

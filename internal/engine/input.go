@@ -37,7 +37,7 @@ func checkInput(opts Options, chosen *selection) (*Result, error) {
 		return nil, fmt.Errorf("standard input is over %d MiB", lang.maxSize>>20)
 	}
 	o := examine(lang.newAnalyzer(), file, text, opts.Rewrites)
-	o.file, o.scope = name, lang.scope
+	o.job = job{file, lang}
 	result := chosen.result(nil)
 	result.gather([]outcome{o})
 	return result, nil

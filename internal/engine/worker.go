@@ -19,8 +19,8 @@ const maxRounds = 8
 
 // A job is a file to check.
 type job struct {
-	file walk.File
-	lang *language
+	source walk.File
+	lang   *language
 }
 
 // worker checks files on one goroutine, reusing its memory.
@@ -30,22 +30,24 @@ type worker struct {
 	analyzers map[manifest.Language]analyzer
 	rewrites  bool
 	buf       []byte
+	// ties are those of the file at hand, if it is checked for the second time.
+	ties []finding.Tie
 	// outcomes are those of the files that had anything to report.
 	outcomes []outcome
 }
 
 // outcome is what is kept of one file.
 type outcome struct {
-	file     string
-	scope    *Scope
+	job
 	findings []finding.Finding
 	seams    []finding.Seam
+	ties     []finding.Tie
 	ignored  int
 	rewrite  *Rewrite
 }
 
 func (o outcome) empty() bool {
-	return len(o.findings) == 0 && len(o.seams) == 0 && o.ignored == 0 && o.rewrite == nil
+	return len(o.findings) == 0 && len(o.seams) == 0 && len(o.ties) == 0 && o.ignored == 0 && o.rewrite == nil
 }
 
 func newWorker(rewrites bool) *worker {
@@ -54,22 +56,27 @@ func newWorker(rewrites bool) *worker {
 
 // take checks a file, and keeps its outcome if it has one.
 func (w *worker) take(j job) {
-	if o := w.check(j.file, j.lang); !o.empty() {
-		o.file, o.scope = j.file.Name, j.lang.scope
+	if o := w.check(j); !o.empty() {
 		w.outcomes = append(w.outcomes, o)
 	}
 }
 
-func (w *worker) check(file walk.File, lang *language) outcome {
+func (w *worker) check(j job) outcome {
+	file, lang := j.source, j.lang
 	src, err := walk.Read(file.Path, w.buf, lang.maxSize)
 	if err != nil {
-		return outcome{findings: []finding.Finding{unreadable(file.Name, err)}}
+		return outcome{job: j, findings: []finding.Finding{unreadable(file.Name, err)}}
 	}
 	w.buf = src
 	if w.langs[lang.id] != lang {
 		w.langs[lang.id], w.analyzers[lang.id] = lang, lang.newAnalyzer()
 	}
-	return examine(w.analyzers[lang.id], file, src, w.rewrites)
+	if a, ok := w.analyzers[lang.id].(tied); ok {
+		a.Heed(w.ties)
+	}
+	o := examine(w.analyzers[lang.id], file, src, w.rewrites)
+	o.job = j
+	return o
 }
 
 // examine analyzes one file and verifies its rewrite, which it keeps if asked to.
@@ -82,7 +89,7 @@ func examine(a analyzer, file walk.File, src []byte, keep bool) (o outcome) {
 		}
 	}()
 	report := a.Analyze(file, src)
-	o = outcome{findings: report.Findings, seams: report.Seams, ignored: report.Ignored}
+	o = outcome{findings: report.Findings, seams: report.Seams, ties: report.Ties, ignored: report.Ignored}
 	if len(report.Edits) == 0 {
 		return o
 	}

@@ -9,6 +9,7 @@ type Report struct {
 	// Where they are only a first step, analyzing the result gives the next.
 	Edits []rewrite.Edit
 	Seams []Seam
+	Ties  []Tie
 	// Ignored counts the findings that comments have set aside.
 	Ignored int
 }
@@ -21,3 +22,26 @@ type Seam struct {
 	File string
 	Line int
 }
+
+// Tie is something that one file does which limits how another may be rewritten.
+type Tie struct {
+	Kind TieKind
+	// Path is the other file, absolute. It is empty if that may be any.
+	Path string
+	Name string
+	// Place is the "file:line" that does it.
+	Place string
+}
+
+// TieKind says what a Tie is about.
+type TieKind uint8
+
+// The kinds of tie.
+const (
+	// Swaps means that the file's global Name, or what that dotted path leads to, is patched.
+	Swaps TieKind = iota
+	// TakesAll means that the file is imported with a star.
+	TakesAll
+	// RestsOn means that an error shows only because a fallback still names the first of the two modules in Name.
+	RestsOn
+)

@@ -2,6 +2,7 @@ package pyfix
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
@@ -29,6 +30,9 @@ type scopedName struct {
 func (p *planner) take(c claim) bool {
 	if pyflow.IsBuiltin(c.name) || c.scope.Lookup(c.name) != nil || c.scope.Kind == python.ModuleScope && (p.importsSibling(c.name) || p.flow.HasSubmodule(c.name)) {
 		return false
+	}
+	if p.leaks && c.scope.Kind == python.ModuleScope && c.name != c.module && !strings.HasPrefix(c.name, "_") {
+		return false // a module under its own full name is what any other file would mean by it
 	}
 	for n := range p.file.Occurrences(c.name) {
 		if n.Symbol() == nil {

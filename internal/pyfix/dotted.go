@@ -69,7 +69,7 @@ func (p *planner) planDotted(alias python.Node, old, to string, keepOld bool) do
 	case keepOld:
 		root.module, root.old = to, old
 		for attempt := 0; attempt == 0 || !p.take(root); attempt++ {
-			root.name = numbered(dotted.Last(to), attempt)
+			root.name = p.numbered(root.scope, dotted.Last(to), attempt)
 		}
 		to, local = root.name, root.name
 	case !sameRoot && !p.take(root) && !p.takeAgain(root, alias):

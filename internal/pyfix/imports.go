@@ -106,6 +106,8 @@ func (p *planner) fromImport(s *Site) {
 		s.decline("the statement shares its line with another and holds comments, which would have no place", "")
 	case boundTwice(alias):
 		s.decline(twiceReason(alias), "")
+	case p.leansOn(s.Symbol.Module):
+		s.decline("the file also spells "+s.Symbol.Module+", which may be loaded by this import alone", "add \"import "+s.Symbol.Module+"\", and run fix again")
 	default:
 		p.statement(stmt).aliases[alias] = &b
 	}

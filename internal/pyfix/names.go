@@ -79,7 +79,7 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 		stem = "_" + stem // the author keeps such names private
 	}
 	for attempt := 0; ; attempt++ {
-		name := numbered(stem, attempt)
+		name := p.numbered(key.scope, stem, attempt)
 		b := moduleBinding(key.module, name)
 		if style.Parent().Kind() == python.Import {
 			b = binding{module: key.module, local: name}
@@ -91,7 +91,10 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 }
 
 // numbered returns the name to try for a module, after that many have been found taken.
-func numbered(stem string, attempt int) string {
+func (p *planner) numbered(scope *python.Scope, stem string, attempt int) string {
+	if p.leaks && scope.Kind == python.ModuleScope && attempt > 0 {
+		stem, attempt = "_"+strings.TrimPrefix(stem, "_"), attempt-1
+	}
 	switch attempt {
 	case 0:
 		return stem

@@ -37,9 +37,12 @@ func (s *Site) decline(reason, advice string) { s.Reason, s.Advice = reason, adv
 //
 // A fallback needs lines of its own. Where one would share a line, the edits
 // only break such lines up, and the caller plans again on the result.
-func Plan(flow *pyflow.Flow, sites []*Site) []rewrite.Edit {
+//
+// starred says that another file imports this one with a star, and would get any public name that is added.
+func Plan(flow *pyflow.Flow, sites []*Site, starred bool) []rewrite.Edit {
 	p := &planner{
-		flow: flow, file: flow.File,
+		flow: flow, file: flow.File, leaks: starred && flow.File.Module().Local("__all__") == nil,
+		leanedOn:    map[string]bool{},
 		statements:  map[python.Node]*statement{},
 		uses:        map[binder][]use{},
 		replaced:    map[python.Node]bool{},
@@ -81,6 +84,10 @@ type planner struct {
 	flow  *pyflow.Flow
 	file  *python.File
 	edits []rewrite.Edit
+	// leaks says that a new public global would end up in other files too.
+	leaks bool
+	// leanedOn remembers the answers of leansOn.
+	leanedOn map[string]bool
 
 	// statements holds what is to happen in and around each statement, and order lists them as first met.
 	statements map[python.Node]*statement

@@ -3,6 +3,8 @@ package pyfix
 import (
 	"slices"
 
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
@@ -31,7 +33,7 @@ func (p *planner) dropUnused() {
 			continue
 		}
 		provable := sym.Scope().Kind == python.FunctionScope && len(sym.Bindings()) == 1 && first.Kind() == python.Alias &&
-			!readsLocals && !nonlocal[sym] && !p.quotes(sym.Scope().Node, sym.Name()+".")
+			!readsLocals && !nonlocal[sym] && !p.leansOn(u.site.Symbol.Module) && !p.quotes(sym.Scope().Node, sym.Name()+".")
 		// The statement must get something in the name's place, or its block could end up empty.
 		if stmt := p.statements[first.Parent()]; provable && stmt != nil && len(stmt.after) > 0 && p.uncommented(stmt.node.Span()) {
 			stmt.aliases[first] = nil
@@ -39,6 +41,28 @@ func (p *planner) dropUnused() {
 			u.site.Advice = sym.Name() + " is no longer used in this file; remove it if nothing else needs it"
 		}
 	}
+}
+
+// leansOn reports whether the file goes on to reach a module as "a.b" with no more than "import a".
+// That works only as long as some other import loads it.
+func (p *planner) leansOn(module string) bool {
+	leans, known := p.leanedOn[module]
+	if known {
+		return leans
+	}
+	loads := func(b python.Node) bool {
+		return b.Kind() != python.Alias || pyref.ImportsSubmodule(b) && dotted.Within(pyflow.ImportedModule(b), module)
+	}
+	for n := range p.file.Named(dotted.Last(module)) {
+		root := chainRoot(n)
+		if n.Kind() == python.Attribute && !p.replaced[n] && root.Kind() == python.Name && p.flow.Of(n).Only(module) &&
+			slices.Contains(p.flow.Spellings(n), module) && !slices.ContainsFunc(root.Symbol().Bindings(), loads) {
+			leans = true
+			break
+		}
+	}
+	p.leanedOn[module] = leans
+	return leans
 }
 
 func (p *planner) readsLocals() bool {

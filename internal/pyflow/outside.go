@@ -23,3 +23,6 @@ func (f *Flow) Locate(path string) (file string, steps []string) {
 	}
 	return f.project.locate(path, f.place)
 }
+
+// Follow returns what a name in one of the project's modules may be.
+func (f *Flow) Follow(module, name string) Values { return f.settle(pathValue(join(module, name), 0)) }

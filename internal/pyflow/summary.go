@@ -102,8 +102,29 @@ func summarize(f *Flow) *summary {
 	}
 	if stars := f.Stars(); len(stars) == 1 {
 		s.star = strings.Clone(ImportedModule(stars[0]))
+		for _, name := range namesLeftToStar(f.File) {
+			s.values[strings.Clone(name)] = pathValue(join(s.star, name), 0) // not Starred: it is reported, and mended, here
+		}
 	}
 	return s
+}
+
+// namesLeftToStar returns the names that a file reads or lists in __all__, and does not bind.
+func namesLeftToStar(file *python.File) (names []string) {
+	for n := range file.Nodes(python.Name) {
+		if n.Symbol() == nil && !IsBuiltin(n.Name()) {
+			names = append(names, n.Name())
+		}
+	}
+	for all := range file.Occurrences("__all__") {
+		all.Statement().Walk(func(n python.Node) bool {
+			if name, _ := n.StringValue(); IsDottedName(name) && file.Module().Local(name) == nil {
+				names = append(names, name)
+			}
+			return true
+		})
+	}
+	return names
 }
 
 // add records values under key, and what calling or unpacking them gives under longer keys.

@@ -28,6 +28,7 @@ type Analyzer struct {
 	mode     Mode
 	parser   python.Parser
 	refs     []pyref.Ref
+	heeded   []finding.Tie
 }
 
 // Mode says what a rewrite does about hosts from before a move.
@@ -78,12 +79,15 @@ type pass struct {
 	ignores ignore.Set
 	cases   []*verdictAt
 	seams   []finding.Seam
+	ties    []finding.Tie
 	// oldArms holds the arms of working fallbacks, which serve old hosts and must stay as they are.
 	oldArms map[python.Node]bool
 	// spared holds the fallback of each use of a module whose import fails first, and has that fallback.
 	spared map[python.Node]pyref.Fallback
 	// keptProbes holds the probes that working fallbacks rely on, and stubbedIn what each function stubs.
 	keptProbes, stubbedIn map[bond]bool
+	// chosen holds the old and new modules between which the file has chosen by a test of the host.
+	chosen map[[2]string]bool
 	// stubbed holds what the file has stand-ins for, and created the names that it sets on host modules.
 	stubbed, created map[manifest.Symbol]bool
 }
@@ -101,8 +105,9 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p := &pass{Analyzer: a, name: file.Name, file: a.parser.Parse(src), place: pyflow.Place{Path: file.Path, Root: file.Root}}
 	p.flow = a.project.Flow(p.file, p.place)
 	p.context = pyref.NewContext(p.flow)
+	p.context.Gone = p.gone
 	p.oldArms, p.keptProbes, p.stubbedIn = map[python.Node]bool{}, map[bond]bool{}, map[bond]bool{}
-	p.spared = map[python.Node]pyref.Fallback{}
+	p.spared, p.chosen = map[python.Node]pyref.Fallback{}, map[[2]string]bool{}
 	p.inHost = a.project.InHost(p.place)
 	if host := a.resolver.Host(); host != nil {
 		p.hostsItself = walk.Within(file.Root, host.Tree.Dir) && walk.Within(host.Tree.Dir, file.Path)
@@ -117,7 +122,8 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	a.refs = pyref.Collect(p.flow, p, a.refs)
 	p.judge(a.refs)
 	p.readIgnores()
-	report := finding.Report{Seams: p.seams}
+	p.tieOthers()
+	report := finding.Report{Seams: p.seams, Ties: p.ties}
 	if a.project.Self == "" { // the planner does not write relative imports
 		report.Edits = p.plan()
 	}
@@ -169,6 +175,19 @@ func (p *pass) hasMovedNames() bool {
 
 // Owns implements [pyref.Watch].
 func (p *pass) Owns(root string) bool { return p.resolver.Owns(root) }
+
+// gone reports whether a dotted path is that of a name or module that has moved or was removed.
+func (p *pass) gone(path string) bool {
+	if !p.Owns(dotted.Root(path)) {
+		return false
+	}
+	sym := manifest.Symbol{Module: path}
+	if parent := dotted.Parent(path); parent != "" {
+		sym = manifest.Symbol{Module: parent, Name: dotted.Last(path)}
+	}
+	status := p.resolver.Resolve(sym).Status
+	return status == resolve.Moved || status == resolve.Removed
+}
 
 // Watches implements [pyref.Watch].
 func (p *pass) Watches(name string) bool {

@@ -75,6 +75,8 @@ func (p *pass) cost(c *verdictAt, effect finding.Effect) string {
 		return "the file fails to load with " + c.Raises()
 	case effect == finding.Call:
 		return "this raises " + c.Raises() + " when it runs"
+	case c.Defaulted:
+		return "the star no longer brings it, so the value from before silently stays"
 	case c.Soft && c.Patch:
 		return "the patch sets a name that the host no longer reads"
 	case c.Soft:

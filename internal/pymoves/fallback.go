@@ -132,7 +132,7 @@ func (p *pass) dropFallbacks() (notes []finding.Finding, edits []rewrite.Edit) {
 		pair, ok := p.context.Pair(try)
 		for index := 0; ok && index < len(pair.Arms); index++ {
 			var basis string
-			if p.supersedes(pair, index, func(v resolve.Verdict) bool { basis = v.Basis; return p.behind(v) }) {
+			if p.supersedes(pair, index, func(v resolve.Verdict) bool { basis = v.Basis; return p.behind(v) }) && !p.holdsUp(pair, index) {
 				note := p.fallbackNote(pair, index, basis)
 				if notes = append(notes, note); !p.ignores.Covers(note.Line, note.Rule) {
 					edits = append(edits, pyfix.Unwrap(pair, index))

@@ -38,6 +38,8 @@ func (p *pass) judge(refs []pyref.Ref) {
 		switch {
 		case ref.Form == pyref.SourcePath:
 			p.sourcePath(ref, verdict)
+		case ref.Defaulted && verdict.Status != resolve.Moved:
+			// Nothing says that the star ever brought this name, or the default is all that is left.
 		case verdict.Status == resolve.Unchecked:
 			p.unchecked(ref, verdict)
 		case (verdict.Status == resolve.Missing || verdict.Status == resolve.Removed) && p.servedByName(refs, i, verdict):
@@ -100,6 +102,12 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 		if fallback = p.spared[ref.Node]; fallback.Cover != pyref.Covered {
 			fallback = p.context.Fallback(ref, verdict.Move)
 		}
+		modules := [2]string{verdict.From.Module, verdict.To.Module}
+		if fallback.Chooses {
+			p.chosen[modules] = true
+		} else if p.chosen[modules] && fallback.Cover != pyref.Uncovered && ref.Values.Index(verdict.To.Module) >= 0 {
+			fallback = pyref.Fallback{Cover: pyref.Covered}
+		}
 		if fallback.Cover == pyref.Covered {
 			p.oldArms[fallback.Arm] = true
 			if ref.Soft && fallback.Arm.Kind() != python.Handler {
@@ -135,7 +143,8 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 	case fallback.Cover == pyref.Miswired:
 		c.Reason = "another arm gets the new path, but does not take over when this one fails"
 		c.Advice = "try the new path first, fall back on ImportError, and bind the same names in both arms"
-	case ref.Form == pyref.FromImport && pyflow.ImportedModule(ref.Node.Parent()) != ref.Symbol.Module:
+	case ref.Form == pyref.FromImport && pyflow.ImportedModule(ref.Node.Parent()) != ref.Symbol.Module,
+		ref.Form == pyref.StarName && ref.Values.Came(pyflow.Starred):
 		c.Reason = "it comes through a star import in another file"
 	case p.stubbedIn[bond{pyref.Function(ref.Node), manifest.Symbol{Module: ref.Symbol.Module}}] && ref.Form != pyref.InString:
 		c.Reason, c.Advice = "the same code puts a stand-in in the module's place", "change the stand-in and this together"

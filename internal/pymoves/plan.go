@@ -36,7 +36,7 @@ func (p *pass) plan() []rewrite.Edit {
 		if len(sites) == 0 {
 			return nil
 		}
-		edits, complete := pyfix.Plan(p.flow, sites), true
+		edits, complete := pyfix.Plan(p.flow, sites, placeOf(p.heeded, finding.TakesAll, "") != ""), true
 		for _, s := range sites {
 			complete = complete && s.Reason == ""
 		}
@@ -61,6 +61,10 @@ func (p *pass) obstacle(c *verdictAt) string {
 		return "" // converting it leaves the fallback around it as it is
 	case p.keptProbes[bond{Symbol: c.From}], p.keptProbes[bond{pyref.Function(c.Node), c.From}]:
 		return "a probe of the old path chooses between old and new hosts here"
+	}
+	if place := p.swappedAt(c); place != "" {
+		c.Advice = "change them together"
+		return place + " patches the module under this file's name for it, which the rewritten code would bypass"
 	}
 	if c.KeepOld && c.Form == pyref.ByName {
 		if _, arm, ok := p.context.PairAround(c.Node); ok && arm == 1 {

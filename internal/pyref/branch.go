@@ -70,6 +70,15 @@ func isProbe(n python.Node) bool {
 	return n.Kind() == python.Call && (name == "hasattr" || name == "getattr" || name == "find_spec")
 }
 
+// ignoresHost reports whether a test surely comes out the same on old and new hosts: it asks only about Python or the system.
+func ignoresHost(test python.Node) bool {
+	return !anyNode(test, func(n python.Node) bool {
+		member := n.Name() + "." + n.Parent().Name()
+		return n.Kind() == python.Name && n.Name() != "TYPE_CHECKING" && n.Parent().Name() != "TYPE_CHECKING" &&
+			!slices.Contains([]string{"sys.platform", "sys.version_info", "os.name", "platform.system"}, member)
+	})
+}
+
 // exitsOf returns the statements of a block that leave it when their first clause succeeds.
 func (c *Context) exitsOf(block python.Node) []python.Node {
 	exits, ok := c.exits[block]
@@ -106,13 +115,18 @@ func (s search) armFor(branch python.Node, host era) python.Node {
 	return armOf(branch, meant == host)
 }
 
-// armGets reports whether an arm gets the new path. After a body that leaves, what follows is the missing else.
+// armGets reports whether an arm gets the new path.
 func (s search) armGets(branch, arm python.Node) bool {
+	return inArm(branch, arm, func(n python.Node) bool { return s.gets(n, s.wanted) })
+}
+
+// inArm reports whether an arm of a branch satisfies is. After a body that leaves, what follows is the missing else.
+func inArm(branch, arm python.Node, is func(python.Node) bool) bool {
 	if arm.Exists() || !pyflow.Leaves(branch.Child(1)) {
-		return s.gets(arm, s.wanted)
+		return is(arm)
 	}
 	for i, next := 0, branch.Next(); i < nearby && !next.IsNil(); i, next = i+1, next.Next() {
-		if s.gets(next, s.wanted) {
+		if is(next) {
 			return true
 		}
 	}
@@ -138,6 +152,9 @@ func (s search) eraOf(test python.Node, depth int) era {
 	default:
 		paths := s.fetched(test)
 		meant = s.eraOfPaths(func(path string) bool { return slices.Contains(paths, path) })
+		if meant == anyHost && isProbe(test) && slices.ContainsFunc(paths, s.gone) {
+			meant = oldHost // one name that moved stands for the layout
+		}
 		if meant == anyHost && kind == python.Name {
 			meant = s.eraOfFlag(test, depth)
 		}

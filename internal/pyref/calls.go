@@ -113,6 +113,9 @@ func (c *collector) namespace(dict, base python.Node) {
 func (c *collector) byName(ref Ref, base, nameExpr python.Node) {
 	names, _ := c.flow.Strings(nameExpr)
 	for _, name := range names {
+		if ref.Patch {
+			c.swappedMember(ref.Node, base, name)
+		}
 		if !c.watch.Watches(name) || !pyflow.IsDottedName(name) {
 			continue
 		}
@@ -156,9 +159,13 @@ func (c *collector) inPackage(call python.Node, relative string) string {
 func (c *collector) dottedTarget(n python.Node, soft bool) bool {
 	paths, _ := c.flow.Strings(n)
 	for _, path := range paths {
-		if c.owned(path) && pyflow.IsDottedName(path) {
+		switch ref := (Ref{Form: DottedTarget, Node: n, Patch: true, Soft: soft}); {
+		case !pyflow.IsDottedName(path):
+		case c.owned(path):
 			c.spoken[n] = true
-			c.dotted(Ref{Form: DottedTarget, Node: n, Patch: true, Soft: soft}, path)
+			c.dotted(ref, path)
+		default:
+			c.throughProject(ref, path)
 		}
 	}
 	return len(paths) > 0

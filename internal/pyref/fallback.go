@@ -29,6 +29,8 @@ type Fallback struct {
 	Cover Cover
 	// Arm is the code that holds the old reference and serves old hosts, if it is apart from the rest.
 	Arm python.Node
+	// Chooses says that the reference only decides which of the two modules the code after it uses.
+	Chooses bool
 }
 
 func (f Fallback) or(other Fallback) Fallback {
@@ -67,13 +69,13 @@ func (c *Context) Fallback(r Ref, move manifest.Move) Fallback {
 func (c *Context) FallbackThrough(imported, use Ref, home manifest.Symbol) Fallback {
 	fallback := c.Fallback(imported, manifest.Move{From: imported.Symbol, To: home})
 	arm, choice := fallback.Arm, fallback.Arm.Parent()
-	inArm := func(n python.Node) bool {
+	within := func(n python.Node) bool {
 		return arm.Contains(n) || choice.Kind() == python.Try && arm == choice.First() && pyflow.TryElse(choice).Contains(n)
 	}
-	if use.Patch || !inArm(use.Node) {
+	if use.Patch || !within(use.Node) {
 		return Fallback{}
 	}
-	outside := func(n python.Node) bool { return !inArm(n) }
+	outside := func(n python.Node) bool { return !within(n) }
 	// The failure loses what the arm goes on to bind. Code that reads it needs another value: from
 	// the other arm if it is made of the use, and otherwise from anywhere. bindsSame has judged the imports.
 	lost := func(n python.Node) bool {
@@ -119,7 +121,7 @@ func (s search) aroundCalls(r Ref) Fallback {
 	if calls == 0 {
 		return Fallback{}
 	}
-	return Fallback{Covered, body}
+	return Fallback{Cover: Covered, Arm: body}
 }
 
 // runsNow reports whether a use of a function's name runs its body there: it is not handed on, nor left unawaited.
@@ -138,61 +140,6 @@ func runsNow(body, use python.Node) bool {
 	return taker.Kind() == python.Call && (name != "create_task" && name != "ensure_future" || taker.Parent().Kind() == python.Await)
 }
 
-// eitherModule judges a module expression that may be the old module or the new one.
-func (s search) eitherModule(r Ref) Fallback {
-	fresh, old := r.Values.Index(s.to.Module), r.Values.Index(r.Symbol.Module)
-	if fresh < 0 || old < 0 || s.to.Name != r.Symbol.Name {
-		return Fallback{}
-	}
-	standby := func(i int) bool { return r.Values[i].Via&pyflow.Standby != 0 }
-	onlyStandby := !slices.ContainsFunc(r.Values, func(v pyflow.Value) bool {
-		return v.Text == r.Symbol.Module && v.Via&pyflow.Standby == 0
-	})
-	switch {
-	case r.Form == StarName, onlyStandby && !standby(fresh), s.newBindingWins(r):
-		return Fallback{Cover: Covered}
-	case r.Values[old].Via&pyflow.Listed != 0:
-		if r.Soft || !s.Catcher(r.Node, r.Raises()).IsNil() || fresh < old && !inLoop(r.Node) {
-			return Fallback{Cover: Covered}
-		}
-		return Fallback{}
-	case standby(fresh) && !standby(old):
-		return Fallback{Cover: Miswired} // the old module still imports, so its standby is never used
-	}
-	return Fallback{Cover: Gated}
-}
-
-// newBindingWins reports whether, on a new host, each binding of the module
-// variable to the old module is skipped, or is overwritten by one to the new.
-func (s search) newBindingWins(r Ref) bool {
-	if r.Base.Kind() != python.Name {
-		return false
-	}
-	modules := s
-	modules.wanted = s.to.Module
-	wins := true
-	for _, b := range s.flow.Reaching(r.Base.Symbol(), r.Base) {
-		switch values := s.flow.Bound(b); {
-		case values.Index(s.from.Module) >= 0:
-			wins = wins && modules.afterAttempt(Ref{Form: ImportModule, Node: b}).Cover == Covered
-		case values.Index(s.to.Module) >= 0:
-			block := b.Statement().Parent()
-			owner := block.Parent()
-			wins = wins || owner.Kind() == python.Try && owner.First() == block || s.armFor(owner, newHost) == block
-		}
-	}
-	return wins
-}
-
-func inLoop(n python.Node) bool {
-	for ; !n.IsNil() && !isBody(n); n = n.Parent() {
-		if n.Kind() == python.For && !pyflow.Leaves(n.Child(2)) {
-			return true
-		}
-	}
-	return false
-}
-
 // afterFailure judges an old path that is tried first, by where its failure leads.
 func (s search) afterFailure(r Ref) Fallback {
 	catcher := s.Catcher(r.Node, r.Raises())
@@ -200,11 +147,18 @@ func (s search) afterFailure(r Ref) Fallback {
 	if catcher.Kind() == python.Handler {
 		attempt, body = catcher.Parent(), catcher.Parent().First()
 		if s.surelyGets(catcher.Last()) && s.bindsSame(r, body, catcher.Last(), true) {
-			return Fallback{Covered, body}
+			return Fallback{Cover: Covered, Arm: body}
+		}
+		if s.swapsModule(catcher.Last()) && s.bindsSame(r, body, catcher.Last(), true) {
+			return Fallback{Cover: Covered, Arm: body, Chooses: true}
 		}
 		if pyflow.Leaves(catcher.Last()) {
 			return Fallback{}
 		}
+	}
+	// A lone import that fails changes nothing, so what an earlier one got from the new home stays.
+	if !catcher.IsNil() && isAll(r.Node, body) && len(r.Node.Symbol().BindingsIn(attempt)) == 1 && s.boundEarlier(r) {
+		return Fallback{Cover: Covered, Arm: body}
 	}
 	// The next statements try again: because success would have returned, or under a test of what the attempt set.
 	read := r.Node.Kind() != python.Alias // once the name is read, binding it again comes too late
@@ -212,13 +166,26 @@ func (s search) afterFailure(r Ref) Fallback {
 		retries := pyflow.Leaves(body) || next.Kind() == python.If && setIn(next.First(), attempt) ||
 			!read && binds(next, r.Node.Symbol())
 		if retries && s.gets(next, s.wanted) {
-			return Fallback{Covered, body}
+			return Fallback{Cover: Covered, Arm: body}
 		}
 		read = read || anyNode(next, func(n python.Node) bool {
 			return n.Kind() == python.Name && !n.Has(python.FlagStore) && n.Symbol() == r.Node.Symbol()
 		})
 	}
 	return Fallback{}
+}
+
+// isAll reports whether a block is nothing but "from m import n", and alias is that n.
+func isAll(alias, block python.Node) bool {
+	stmt := block.First()
+	return stmt == block.Last() && stmt.Kind() == python.ImportFrom && alias == stmt.Child(1) && alias == stmt.Last()
+}
+
+// boundEarlier reports whether the variable that an old import binds may hold the new path by then.
+func (s search) boundEarlier(r Ref) bool {
+	return r.Node.Kind() == python.Alias && slices.ContainsFunc(s.flow.Reaching(r.Node.Symbol(), r.Node.Statement()), func(b python.Node) bool {
+		return b.Start() < r.Node.Start() && s.flow.Bound(b).Index(s.wanted) >= 0
+	})
 }
 
 // surelyGets reports whether the code at n gets the new path on a new host, whatever its other tests say.
@@ -233,38 +200,6 @@ func (s search) surelyGets(n python.Node) bool {
 		return s.surelyGets(n.Child(1)) && s.surelyGets(n.Last())
 	}
 	return s.gets(n, s.wanted)
-}
-
-// afterProbe judges a probe of the old path by what its caller turns to when it finds nothing.
-func (s search) afterProbe(probe python.Node) Fallback {
-	const mostUses = 16
-	answers := []python.Node{probe}
-	if stmt := probe.Statement(); stmt.Kind() == python.Assign || stmt.Kind() == python.AnnAssign {
-		for use := range stmt.First().Symbol().Uses() {
-			if len(answers) > mostUses {
-				break
-			}
-			answers = append(answers, use)
-		}
-	}
-	if probe.Kind() == python.Call && s.gets(pyflow.Argument(probe, 2, ""), s.wanted) || slices.ContainsFunc(answers, s.leadsToNew) {
-		return Fallback{Cover: Covered}
-	}
-	return Fallback{}
-}
-
-// leadsToNew reports whether a probe's answer is followed, when it is no, by code that gets the new path.
-func (s search) leadsToNew(answer python.Node) bool {
-	for n := answer; !n.IsNil() && !n.IsStatement(); n = n.Parent() {
-		switch parent := n.Parent(); {
-		case parent.Kind() == python.Or && s.gets(n.Next(), s.wanted):
-			return true
-		case n == testOf(parent):
-			arm := s.armFor(parent, newHost)
-			return !arm.IsNil() && s.armGets(parent, arm)
-		}
-	}
-	return false
 }
 
 // afterAttempt looks for an attempt at the new path whose success keeps the old reference from running.
@@ -282,10 +217,10 @@ func (s search) afterAttempt(r Ref) (best Fallback) {
 			}
 		case python.If, python.IfExp:
 			if child != testOf(parent) {
-				best = best.or(Fallback{s.otherBranch(parent, child), child})
+				best = best.or(Fallback{Cover: s.otherBranch(r, parent, child), Arm: child})
 			}
 		case python.Block:
-			best = best.or(Fallback{s.earlierExit(child), child})
+			best = best.or(Fallback{Cover: s.earlierExit(r, child), Arm: child})
 		}
 	}
 	return best
@@ -293,10 +228,21 @@ func (s search) afterAttempt(r Ref) (best Fallback) {
 
 // otherClause judges a Try, one of whose clauses holds the old reference.
 func (s search) otherClause(r Ref, clause python.Node) Fallback {
-	body := clause.Parent().First()
-	if clause.Kind() == python.Handler && s.catchesAbsence(clause) && s.attempts(body, s.wanted) {
+	body, success := clause.Parent().First(), pyflow.TryElse(clause.Parent())
+	if clause == success && s.attemptsGone(body) {
+		for handler := body.Next(); handler.Kind() == python.Handler; handler = handler.Next() {
+			if s.catchesAbsence(handler) && s.surelyGets(handler.Last()) && s.bindsSame(r, clause, handler.Last(), false) {
+				return Fallback{Cover: Covered, Arm: clause}
+			}
+		}
+	}
+	// The body may only try the new layout, and leave the rest to the else.
+	triesLayout := func() bool {
+		return (s.attempts(body, dotted.Root(s.wanted)) || s.attempts(body, dotted.Root(s.from.Module))) && !s.attemptsGone(body)
+	}
+	if clause.Kind() == python.Handler && s.catchesAbsence(clause) && (s.attempts(body, s.wanted) || s.gets(success, s.wanted) && triesLayout()) {
 		if s.bindsSame(r, clause, body, false) {
-			return Fallback{Covered, clause}
+			return Fallback{Cover: Covered, Arm: clause}
 		}
 		return Fallback{Cover: Miswired}
 	}
@@ -314,13 +260,13 @@ func (s search) catchesAbsence(handler python.Node) bool {
 }
 
 // otherBranch judges an If or IfExp, one of whose arms holds the old reference.
-func (s search) otherBranch(branch, arm python.Node) Cover {
+func (s search) otherBranch(r Ref, branch, arm python.Node) Cover {
 	test := testOf(branch)
 	other := s.armGets(branch, armOf(branch, arm != armOf(branch, true)))
 	switch old := s.armFor(branch, oldHost); {
-	case old == arm && (other || s.gets(test, s.wanted)):
+	case old == arm && (other || s.gets(test, s.wanted) || s.boundEarlier(r)):
 		return Covered
-	case !other:
+	case !other, old.IsNil() && ignoresHost(test):
 		return Uncovered
 	case !old.IsNil(), anyNode(test, isProbe):
 		return Miswired
@@ -329,7 +275,7 @@ func (s search) otherBranch(branch, arm python.Node) Cover {
 }
 
 // earlierExit judges the statements shortly before stmt that get the new path and leave when that works.
-func (s search) earlierExit(stmt python.Node) (best Cover) {
+func (s search) earlierExit(r Ref, stmt python.Node) (best Cover) {
 	exits := s.exitsOf(stmt.Parent())
 	end, _ := slices.BinarySearchFunc(exits, stmt.Start(), func(n python.Node, offset int) int { return n.Start() - offset })
 	for _, exit := range exits[max(end-nearby, 0):end] {
@@ -339,79 +285,8 @@ func (s search) earlierExit(stmt python.Node) (best Cover) {
 				return Covered
 			}
 		case !exit.Last().Exists():
-			best = max(best, s.otherBranch(exit, exit.Last()))
+			best = max(best, s.otherBranch(r, exit, exit.Last()))
 		}
 	}
 	return best
-}
-
-// bindsSame reports whether the other arm binds what the old import does, where the code after them needs it.
-// If the import is tried first, its failure loses every name of its statement, and of the imports that follow it.
-func (s search) bindsSame(r Ref, arm, other python.Node, triedFirst bool) bool {
-	if r.Form != FromImport && r.Form != ImportModule || r.Node.Kind() != python.Alias && r.Node.Kind() != python.ImportFrom {
-		return true
-	}
-	// settled is the code that never runs after the other arm, or is part of an arm.
-	settled := arm.Parent()
-	if pyflow.Leaves(other) {
-		if settled = loopLeftBy(other); settled.IsNil() {
-			return true
-		}
-	}
-	if slices.ContainsFunc(s.flow.Stars(), other.Contains) {
-		return true // it may bind any name
-	}
-	lost := []python.Node{r.Node}
-	if triedFirst {
-		lost = nil
-		for stmt := r.Node.Statement(); !stmt.IsNil(); stmt = stmt.Next() {
-			if stmt.Kind() == python.Import || stmt.Kind() == python.ImportFrom {
-				lost = append(lost, stmt)
-			}
-		}
-	}
-	missed := func(alias python.Node) bool {
-		switch {
-		case alias.Kind() != python.Alias:
-			return false
-		case ImportsSubmodule(alias): // that the other arm binds the "a" of "a.b" is not enough
-			return !s.attempts(other, pyflow.ImportedModule(alias)) && s.neededAfter(settled, alias)
-		}
-		bound := binds(other, alias.Symbol()) || !triedFirst && binds(pyflow.TryElse(arm.Parent()), alias.Symbol())
-		return !bound && s.neededAfter(settled, alias)
-	}
-	return !slices.ContainsFunc(lost, func(n python.Node) bool { return anyNode(n, missed) })
-}
-
-// loopLeftBy returns the body of the loop around a block, if the block holds a "break" or "continue".
-func loopLeftBy(block python.Node) python.Node {
-	if !anyNode(block, func(n python.Node) bool { return n.Kind() == python.Break || n.Kind() == python.Continue }) {
-		return python.Node{}
-	}
-	for n := block; !n.IsNil() && !isBody(n); n = n.Parent() {
-		if kind := n.Parent().Kind(); kind == python.For || kind == python.While {
-			return n
-		}
-	}
-	return python.Node{}
-}
-
-// neededAfter reports whether code outside settled, which runs on a new host too, depends on an import in it.
-func (s search) neededAfter(settled, alias python.Node) bool {
-	path := pyflow.ImportedModule(alias)
-	repeats := func(b python.Node) bool { // "import a.b" also does what "import a" does
-		return b.Kind() == python.Alias && !settled.Contains(b) && dotted.Within(pyflow.ImportedModule(b), path) &&
-			(pyflow.ImportedModule(b) == path || ImportsSubmodule(b))
-	}
-	for use := range alias.Symbol().Uses() {
-		if settled.Contains(use) || ImportsSubmodule(alias) && s.ModuleAt(use, path).IsNil() {
-			continue
-		}
-		reaching := s.flow.Reaching(alias.Symbol(), use)
-		if slices.Contains(reaching, alias) && !slices.ContainsFunc(reaching, repeats) &&
-			s.afterAttempt(Ref{Form: Attribute, Node: use}).Cover != Covered {
-			return true
-		}
-	}
-	return false
 }

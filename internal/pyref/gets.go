@@ -15,6 +15,18 @@ func (c *Context) gets(n python.Node, path string) bool {
 // attempts is like gets, but for a fetch that can fail there: reading a variable does not count.
 func (c *Context) attempts(n python.Node, path string) bool { return c.pathsAt(n)[path] }
 
+// attemptsGone reports whether the code at n makes a fetch that fails on a new host.
+func (c *Context) attemptsGone(n python.Node) bool {
+	for path, attempted := range c.pathsAt(n) {
+		if attempted && c.gone(path) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Context) gone(path string) bool { return c.Gone != nil && c.Gone(path) }
+
 func (c *Context) pathsAt(n python.Node) map[string]bool {
 	paths, ok := c.gotten[n]
 	if ok {

@@ -8,6 +8,9 @@ import (
 
 // Context answers questions about the code around the references of one file.
 type Context struct {
+	// Gone, if set, reports whether a dotted path is known to fail on a new host.
+	Gone func(path string) bool
+
 	flow   *pyflow.Flow
 	gotten map[python.Node]map[string]bool
 	exits  map[python.Node][]python.Node
@@ -139,7 +142,7 @@ func (c *Context) Effect(r Ref) finding.Effect {
 			effect = finding.Call
 		}
 	}
-	if r.Soft && !insisted(r.Node) || !c.Swallower(r).IsNil() {
+	if r.Defaulted || r.Soft && !insisted(r.Node) || !c.Swallower(r).IsNil() {
 		return finding.Silent
 	}
 	return effect

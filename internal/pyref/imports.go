@@ -59,8 +59,10 @@ func (c *collector) starNames() {
 	}
 	for n := range c.file.Nodes(python.Name) {
 		// A star does not bring in private names.
-		if name := n.Name(); name[0] != '_' && c.watch.Watches(name) && c.leftToStar(n) && !pyflow.IsBuiltin(name) {
-			c.member(Ref{Form: StarName, Node: n, Span: n.Span(), Values: modules}, name)
+		if name := n.Name(); name[0] != '_' && c.watch.Watches(name) && !pyflow.IsBuiltin(name) {
+			if left, defaulted := c.leftToStar(n); left {
+				c.member(Ref{Form: StarName, Node: n, Span: n.Span(), Values: c.starSources(modules, name), Defaulted: defaulted}, name)
+			}
 		}
 	}
 	for all := range c.file.Occurrences("__all__") {
@@ -82,21 +84,49 @@ func (c *collector) exportedNames(stmt python.Node, modules pyflow.Values) {
 	})
 }
 
-// leftToStar reports whether a Name reads what a star import bound: the file has no binding
-// of its own, or only ones that come later, or that stand by in case the star import fails.
-func (c *collector) leftToStar(n python.Node) bool {
-	sym := n.Symbol()
-	if n.Has(python.FlagStore|python.FlagDelete) || sym != nil && sym.Scope().Kind != python.ModuleScope {
-		return false
-	}
-	for _, b := range sym.Bindings() {
-		handler := b.Statement().Parent().Parent()
-		standsBy := handler.Kind() == python.Handler && slices.ContainsFunc(c.flow.Stars(), handler.Parent().First().Contains)
-		if !standsBy && (n.Scope() != sym.Scope() || b.Scope() != sym.Scope() || b.Statement().End() <= n.Start()) {
-			return false
+// starSources returns the modules of the star imports. A file of the project that has name from a star import
+// of its own gives way to the host's module behind that.
+func (c *collector) starSources(modules pyflow.Values, name string) pyflow.Values {
+	for i, module := range modules {
+		if c.owned(module.Text) || !c.flow.MayUseStar(module.Text) {
+			continue
+		}
+		for _, v := range c.flow.Follow(module.Text, name) {
+			if source, ok := c.starredFrom(v, name); ok {
+				modules = slices.Clone(modules)
+				modules[i] = pyflow.Value{Kind: pyflow.Path, Text: source, Via: pyflow.Starred}
+			}
 		}
 	}
-	return true
+	return modules
+}
+
+// starredFrom returns the host's module from which another file's star import has v, if that is the name.
+func (c *collector) starredFrom(v pyflow.Value, name string) (module string, ok bool) {
+	module, ok = strings.CutSuffix(v.Text, "."+name)
+	return module, ok && v.Via&pyflow.Starred != 0 && c.owned(module)
+}
+
+// leftToStar reports whether a Name reads what a star import bound: the file has no binding of its own, or only
+// ones that come later, that stand by in case the star import fails, or that are defaults which it overwrites.
+func (c *collector) leftToStar(n python.Node) (left, defaulted bool) {
+	sym, stars := n.Symbol(), c.flow.Stars()
+	if n.Has(python.FlagStore|python.FlagDelete) || sym != nil && sym.Scope().Kind != python.ModuleScope {
+		return false, false
+	}
+	for _, b := range sym.Bindings() {
+		handler, end := b.Statement().Parent().Parent(), b.Statement().End()
+		switch {
+		case handler.Kind() == python.Handler && slices.ContainsFunc(stars, handler.Parent().First().Contains):
+		case b.Scope() != sym.Scope():
+			return false, false
+		case b.Kind() != python.Alias && len(stars) == 1 && end <= stars[0].Start() && (n.Scope() != sym.Scope() || stars[0].End() <= n.Start()):
+			defaulted = true
+		case n.Scope() != sym.Scope() || end <= n.Start():
+			return false, false
+		}
+	}
+	return true, defaulted
 }
 
 // throughStar lists a name imported from one of the project's files that has it from a star import.
@@ -105,7 +135,7 @@ func (c *collector) throughStar(alias, name python.Node) {
 		return // a star does not bring in private names
 	}
 	for _, v := range c.flow.Of(alias) {
-		if module, ok := strings.CutSuffix(v.Text, "."+name.Name()); ok && v.Via&pyflow.Starred != 0 && c.owned(module) {
+		if module, ok := c.starredFrom(v, name.Name()); ok {
 			c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module, Name: name.Name()}, Form: FromImport, Node: alias, Span: name.Span()})
 		}
 	}

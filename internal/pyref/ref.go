@@ -53,6 +53,8 @@ type Ref struct {
 	Patch bool
 	// Soft marks a form that does not raise when the name is absent.
 	Soft bool
+	// Defaulted marks a StarName that has a value from before the star, and keeps that when the name is absent.
+	Defaulted bool
 	// NoModule may be set by whoever finds that the name's module is gone too, which changes the exception.
 	NoModule bool
 
@@ -74,6 +76,8 @@ type collector struct {
 	refs  []Ref
 	// spoken holds the strings that a call has given a meaning, which are then not prose.
 	spoken map[python.Node]bool
+	// foreign holds the variables that imports from outside the host bind, once one is asked for.
+	foreign map[string]bool
 }
 
 // Collect returns the file's references in source order, in the memory of buf if they fit.
@@ -130,10 +134,13 @@ func (c *collector) attribute(n python.Node) {
 	if name == "__dict__" {
 		c.namespace(n, base)
 	}
+	stored := n.Has(python.FlagStore)
+	if stored {
+		c.swappedMember(n, base, name)
+	}
 	if !c.watch.Watches(name) || base.Kind() == python.Name && base.Name() == "self" {
 		return
 	}
-	stored := n.Has(python.FlagStore)
 	c.member(Ref{
 		Form: Attribute, Node: n, Span: attributeSpan(n),
 		Base: base, BaseSpan: base.Span(), Values: c.flow.Of(base),

@@ -1,0 +1,96 @@
+package pymoves
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/pyref"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// This file tells other files what this one needs of their rewrites, and heeds what they have told it.
+
+// Heed sets the ties for the files that are analyzed from now on.
+func (a *Analyzer) Heed(ties []finding.Tie) { a.heeded = ties }
+
+func (p *pass) tie(kind finding.TieKind, path, name string, offset int) {
+	line, _ := p.file.Position(offset)
+	p.ties = append(p.ties, finding.Tie{Kind: kind, Path: strings.Clone(path), Name: strings.Clone(name), Place: fmt.Sprintf("%s:%d", p.name, line)})
+}
+
+// placeOf returns the place of one of the ties, or "".
+func placeOf(ties []finding.Tie, kind finding.TieKind, name string) string {
+	if i := slices.IndexFunc(ties, func(t finding.Tie) bool { return t.Kind == kind && t.Name == name }); i >= 0 {
+		return ties[i].Place
+	}
+	return ""
+}
+
+// Swapped implements [pyref.SwapWatch].
+func (p *pass) Swapped(n python.Node, path, variable string) {
+	p.tie(finding.Swaps, path, variable, n.Start())
+}
+
+// tieOthers records the ties that the file's star imports and errors make.
+func (p *pass) tieOthers() {
+	for _, star := range p.flow.Stars() {
+		if path, steps := p.flow.Locate(p.flow.Imported(star)); path != "" && len(steps) == 0 {
+			p.tie(finding.TakesAll, path, "", star.Start())
+		}
+	}
+	for _, c := range p.cases {
+		if p.mode == DropOld {
+			for _, name := range choicesOf(c) {
+				p.tie(finding.RestsOn, "", name, c.Start)
+			}
+		}
+	}
+}
+
+// choicesOf names each pair of the module that a finding is about and another that the code may get in its place.
+// Without the fallback from the one to the other the code is as broken, and nothing shows it any more.
+func choicesOf(c *verdictAt) (choices []string) {
+	for _, v := range c.Values {
+		if c.severity != finding.Note && c.Form != pyref.NamedModule && v.Kind == pyflow.Path && v.Text != c.Symbol.Module {
+			choices = append(choices, choice(c.Symbol.Module, v.Text))
+		}
+	}
+	return choices
+}
+
+func choice(old, fresh string) string { return old + " " + fresh }
+
+// holdsUp reports whether a finding, here or in another file, rests on the arm of a pair that is not the one at index.
+func (p *pass) holdsUp(pair pyref.Pair, index int) bool {
+	for _, fresh := range pair.Arms[index].Fetches {
+		for _, old := range pair.Arms[1-index].Fetches {
+			name := choice(old.Symbol.String(), fresh.Symbol.String())
+			if placeOf(p.heeded, finding.RestsOn, name) != "" || placeOf(p.ties, finding.RestsOn, name) != "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// swappedAt returns the place that patches by way of the globals which a rewrite of c would stop using, or "".
+func (p *pass) swappedAt(c *verdictAt) (place string) {
+	if len(p.heeded) == 0 {
+		return ""
+	}
+	chain := chainText(c.Base)
+	if c.KeepOld && pyref.ImportsSubmodule(c.Node) { // the fallback binds another variable
+		chain = c.Symbol.Module
+	}
+	if sym := c.Node.Scope().Lookup(dotted.Root(chain)); sym == nil || sym.Scope().Kind != python.ModuleScope {
+		return ""
+	}
+	for ; chain != "" && place == ""; chain = dotted.Parent(chain) {
+		place = placeOf(p.heeded, finding.Swaps, chain)
+	}
+	return place
+}

@@ -1,0 +1,121 @@
+package pyref
+
+import (
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// This file judges code that looks which layout the host has: a probe, and a variable that holds either module.
+
+// afterProbe judges a probe of the old path by what its caller turns to when it finds nothing.
+func (s search) afterProbe(probe python.Node) Fallback {
+	const mostUses = 16
+	answers := []python.Node{probe}
+	if stmt := probe.Statement(); stmt.Kind() == python.Assign || stmt.Kind() == python.AnnAssign {
+		for use := range stmt.First().Symbol().Uses() {
+			if len(answers) > mostUses {
+				break
+			}
+			answers = append(answers, use)
+		}
+	}
+	// Whoever then turns to the new module knows of the move. The probe is a test of the layout, and must go on saying no.
+	getsNew := func(n python.Node) bool { return s.gets(n, s.wanted) || s.swapsModule(n) || s.importsFromNew(n) }
+	leadsTo := func(is func(python.Node) bool) bool {
+		return slices.ContainsFunc(answers, func(answer python.Node) bool { return s.onNo(answer, is) })
+	}
+	if probe.Kind() == python.Call && s.gets(pyflow.Argument(probe, 2, ""), s.wanted) || leadsTo(getsNew) {
+		return Fallback{Cover: Covered, Chooses: leadsTo(s.swapsModule)}
+	}
+	return Fallback{}
+}
+
+// onNo reports whether a probe's answer is followed, when it is no, by code that satisfies is.
+func (s search) onNo(answer python.Node, is func(python.Node) bool) bool {
+	for n := answer; !n.IsNil() && !n.IsStatement(); n = n.Parent() {
+		switch parent := n.Parent(); {
+		case parent.Kind() == python.Or && is(n.Next()):
+			return true
+		case n == testOf(parent):
+			arm := s.armFor(parent, newHost)
+			return !arm.IsNil() && inArm(parent, arm, is)
+		}
+	}
+	return false
+}
+
+// importsFromNew reports whether the code at arm has an import statement for the new module, or for something in it.
+func (s search) importsFromNew(arm python.Node) bool {
+	return !dotted.Within(s.from.Module, s.to.Module) &&
+		anyNode(arm, func(n python.Node) bool { return n.Kind() == python.Alias && s.gets(n, s.to.Module) })
+}
+
+// swapsModule reports whether the code at arm is the new module, returns it, or binds it to a variable that may hold the old one.
+func (s search) swapsModule(arm python.Node) bool {
+	isNew := func(n python.Node) bool { return s.flow.Of(n).Only(s.to.Module) }
+	holdsOld := func(b python.Node) bool { return s.flow.Bound(b).Index(s.from.Module) >= 0 }
+	return s.from.Module != s.to.Module && s.from.Name != "" && (isNew(arm) || anyNode(arm, func(n python.Node) bool {
+		if n.Kind() == python.Return {
+			return isNew(n.First())
+		}
+		return isBinding(n) && s.flow.Bound(n).Only(s.to.Module) && slices.ContainsFunc(n.Symbol().Bindings(), holdsOld)
+	}))
+}
+
+// eitherModule judges a module expression that may be the old module or the new one.
+func (s search) eitherModule(r Ref) Fallback {
+	fresh, old := r.Values.Index(s.to.Module), r.Values.Index(r.Symbol.Module)
+	if fresh < 0 || old < 0 || s.to.Name != r.Symbol.Name {
+		return Fallback{}
+	}
+	standby := func(i int) bool { return r.Values[i].Via&pyflow.Standby != 0 }
+	onlyStandby := !slices.ContainsFunc(r.Values, func(v pyflow.Value) bool {
+		return v.Text == r.Symbol.Module && v.Via&pyflow.Standby == 0
+	})
+	switch {
+	case r.Form == StarName, onlyStandby && !standby(fresh), s.newBindingWins(r):
+		return Fallback{Cover: Covered}
+	case r.Values[old].Via&pyflow.Listed != 0:
+		if r.Soft || !s.Catcher(r.Node, r.Raises()).IsNil() || fresh < old && !inLoop(r.Node) {
+			return Fallback{Cover: Covered}
+		}
+		return Fallback{}
+	case standby(fresh) && !standby(old):
+		return Fallback{Cover: Miswired} // the old module still imports, so its standby is never used
+	}
+	return Fallback{Cover: Gated}
+}
+
+// newBindingWins reports whether, on a new host, each binding of the module
+// variable to the old module is skipped, or is overwritten by one to the new.
+func (s search) newBindingWins(r Ref) bool {
+	if r.Base.Kind() != python.Name {
+		return false
+	}
+	modules := s
+	modules.wanted = s.to.Module
+	wins := true
+	for _, b := range s.flow.Reaching(r.Base.Symbol(), r.Base) {
+		switch values := s.flow.Bound(b); {
+		case values.Index(s.from.Module) >= 0:
+			wins = wins && modules.afterAttempt(Ref{Form: ImportModule, Node: b}).Cover == Covered
+		case values.Index(s.to.Module) >= 0:
+			block := b.Statement().Parent()
+			owner := block.Parent()
+			wins = wins || owner.Kind() == python.Try && owner.First() == block || s.armFor(owner, newHost) == block
+		}
+	}
+	return wins
+}
+
+func inLoop(n python.Node) bool {
+	for ; !n.IsNil() && !isBody(n); n = n.Parent() {
+		if n.Kind() == python.For && !pyflow.Leaves(n.Child(2)) {
+			return true
+		}
+	}
+	return false
+}
