@@ -12,12 +12,17 @@ import (
 func (c *collector) imports() {
 	for stmt := range c.file.Nodes(python.Import) {
 		for alias := range stmt.Children() {
-			c.importedModule(alias)
+			if _, direct := c.importedModule(alias); !direct {
+				c.foreignImports = append(c.foreignImports, alias)
+			}
 		}
 	}
 	for stmt := range c.file.Nodes(python.ImportFrom) {
 		module, direct := c.importedModule(stmt)
 		for alias := stmt.First().Next(); !alias.IsNil() && alias.Name() != "*"; alias = alias.Next() {
+			if !direct {
+				c.foreignImports = append(c.foreignImports, alias)
+			}
 			switch name := alias.First().First(); {
 			case !c.watch.Watches(name.Name()):
 			case !direct:

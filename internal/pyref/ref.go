@@ -76,8 +76,9 @@ type collector struct {
 	refs  []Ref
 	// spoken holds the strings that a call has given a meaning, which are then not prose.
 	spoken map[python.Node]bool
-	// foreign holds the variables that imports from outside the host bind, once one is asked for.
-	foreign map[string]bool
+	// foreignImports are the aliases that import from outside the host, and foreign their names, once one is asked for.
+	foreignImports []python.Node
+	foreign        map[string]bool
 }
 
 // Collect returns the file's references in source order, in the memory of buf if they fit.

@@ -35,15 +35,9 @@ func (c *collector) swappedMember(n, base python.Node, name string) {
 // isForeign reports whether an import from outside the host binds the name somewhere. That spares most writes a look at scopes.
 func (c *collector) isForeign(name string) bool {
 	if c.foreign == nil {
-		c.foreign = map[string]bool{}
-		for alias := range c.file.Nodes(python.Alias) {
-			source := alias
-			if alias.Parent().Kind() == python.ImportFrom {
-				source = alias.Parent()
-			}
-			if !c.owned(pyflow.ImportedModule(source)) {
-				c.foreign[alias.Name()] = true
-			}
+		c.foreign = make(map[string]bool, len(c.foreignImports))
+		for _, alias := range c.foreignImports {
+			c.foreign[alias.Name()] = true
 		}
 	}
 	return c.foreign[name]

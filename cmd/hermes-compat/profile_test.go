@@ -1,0 +1,20 @@
+package main
+
+import (
+	"flag"
+	"io"
+	"testing"
+
+	"github.com/hermes-compat/hermes-compat/internal/cli"
+)
+
+var tree = flag.String("tree", "../../examples", "the folder that BenchmarkCheck checks")
+
+// BenchmarkCheck is the work from which default.pgo is recorded; see docs/releasing.md.
+func BenchmarkCheck(b *testing.B) {
+	for b.Loop() {
+		if code := cli.Main([]string{"check", "--host", "none", *tree}, io.Discard, io.Discard); code > 1 {
+			b.Fatalf("%s could not be checked", *tree)
+		}
+	}
+}
