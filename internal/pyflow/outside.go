@@ -1,6 +1,9 @@
 package pyflow
 
 import (
+	"path/filepath"
+	"strings"
+
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
@@ -23,6 +26,9 @@ func (f *Flow) Locate(path string) (file string, steps []string) {
 	}
 	return f.project.locate(path, f.place)
 }
+
+// Itself returns the relative path by which the file is its own module.
+func (f *Flow) Itself() string { return "." + strings.TrimSuffix(filepath.Base(f.place.Path), ".py") }
 
 // Follow returns what a name in one of the project's modules may be.
 func (f *Flow) Follow(module, name string) Values { return f.settle(pathValue(join(module, name), 0)) }

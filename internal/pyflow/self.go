@@ -20,7 +20,7 @@ func (f *Flow) CallImported(call python.Node, name string) string {
 		case from.Text() == "__package__", from.Text() == "__name__" && filepath.Base(f.place.Path) == "__init__.py":
 			return f.ownPackage()
 		case from.Text() == "__name__":
-			return f.ownPackage() + "." + strings.TrimSuffix(filepath.Base(f.place.Path), ".py")
+			return f.ownPackage() + f.Itself()
 		}
 		text, _ := from.StringValue()
 		return text

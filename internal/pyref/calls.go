@@ -157,9 +157,13 @@ func (c *collector) inPackage(call python.Node, relative string) string {
 
 // dottedTarget lists the patch target "a.b.c", and reports whether n is a string at all.
 func (c *collector) dottedTarget(n python.Node, soft bool) bool {
+	ref := Ref{Form: DottedTarget, Node: n, Patch: true, Soft: soft}
 	paths, _ := c.flow.Strings(n)
+	if len(paths) == 0 {
+		c.throughItself(ref)
+	}
 	for _, path := range paths {
-		switch ref := (Ref{Form: DottedTarget, Node: n, Patch: true, Soft: soft}); {
+		switch {
 		case !pyflow.IsDottedName(path):
 		case c.owned(path):
 			c.spoken[n] = true

@@ -1,8 +1,10 @@
 package pyref
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
@@ -10,7 +12,7 @@ import (
 )
 
 // This file finds the patches that are made "where it is used": on the variable
-// in which another file of the project holds a module of the host, or through it.
+// in which a file of the project holds a module of the host, or through it.
 
 // SwapWatch is a Watch that also wants to know of such variables.
 type SwapWatch interface {
@@ -25,9 +27,26 @@ func (c *collector) swappedMember(n, base python.Node, name string) {
 	for root.Kind() == python.Attribute {
 		root = root.First()
 	}
-	if root.Kind() == python.Name && root.Name() != "self" && c.isForeign(root.Name()) {
+	switch {
+	case root.Kind() == python.Name && root.Name() != "self" && c.isForeign(root.Name()):
 		for _, module := range c.flow.Spellings(base) {
 			c.swapped(n, module, name)
+		}
+	case base.Kind() == python.Subscript && base.Last().Text() == "__name__" && c.flow.Is(base.First(), "sys.modules"):
+		c.swapped(n, c.flow.Itself(), name)
+	}
+}
+
+// ownTarget matches a patch target in the file's own module: __name__ + ".a.b" or f"{__name__}.a.b".
+var ownTarget = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:__name__\s*\+\s*["']|[fF]["']\{__name__\})(\.[\pL\pN_.]+)["']$`)
+})
+
+// throughItself does what throughProject does, for a target that starts at __name__.
+func (c *collector) throughItself(ref Ref) {
+	if text := ref.Node.Text(); strings.Contains(text, "__name__") {
+		if match := ownTarget().FindStringSubmatch(text); match != nil {
+			c.throughProject(ref, c.flow.Itself()+match[1])
 		}
 	}
 }
