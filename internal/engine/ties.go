@@ -17,12 +17,19 @@ func honourTies(outcomes []outcome, rewrites bool) {
 	byPath := map[string][]finding.Tie{}
 	for _, o := range outcomes {
 		for _, tie := range o.ties {
-			byPath[tie.Path] = append(byPath[tie.Path], tie)
+			if tie.Kind != finding.GoesThrough {
+				byPath[tie.Path] = append(byPath[tie.Path], tie)
+			}
 		}
 	}
 	w := newWorker(rewrites)
 	for i, o := range outcomes {
 		w.ties = slices.Concat(byPath[o.source.Path], byPath[""])
+		for _, tie := range o.ties {
+			if tie.Kind == finding.GoesThrough {
+				w.ties = append(w.ties, byPath[tie.Path]...)
+			}
+		}
 		if len(w.ties) > 0 && slices.ContainsFunc(o.findings, func(f finding.Finding) bool { return f.Fixable }) {
 			outcomes[i] = w.check(o.job)
 		}

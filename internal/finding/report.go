@@ -42,6 +42,8 @@ const (
 	Swaps TieKind = iota
 	// TakesAll means that the file is imported with a star.
 	TakesAll
+	// GoesThrough means that this file gets a module by way of the other's globals, and so heeds the Swaps of those.
+	GoesThrough
 	// RestsOn means that an error shows only because a fallback still names the first of the two modules in Name.
 	RestsOn
 )

@@ -41,7 +41,7 @@ func (s *Site) decline(reason, advice string) { s.Reason, s.Advice = reason, adv
 // starred says that another file imports this one with a star, and would get any public name that is added.
 func Plan(flow *pyflow.Flow, sites []*Site, starred bool) []rewrite.Edit {
 	p := &planner{
-		flow: flow, file: flow.File, leaks: starred && flow.File.Module().Local("__all__") == nil,
+		flow: flow, file: flow.File, leaks: starred && !listsExports(flow.File),
 		leanedOn:    map[string]bool{},
 		statements:  map[python.Node]*statement{},
 		uses:        map[binder][]use{},
@@ -78,6 +78,18 @@ func Plan(flow *pyflow.Flow, sites []*Site, starred bool) []rewrite.Edit {
 		p.emit(stmt)
 	}
 	return p.edits
+}
+
+// listsExports reports whether a file has an __all__ that is not worked out from its globals.
+func listsExports(file *python.File) bool {
+	for _, name := range [...]string{"dir", "globals", "vars", "locals", "__dict__"} {
+		for n := range file.Named(name) {
+			if n.Scope().Kind != python.FunctionScope {
+				return false
+			}
+		}
+	}
+	return file.Module().Local("__all__") != nil
 }
 
 type planner struct {

@@ -43,25 +43,28 @@ func (p *planner) dropUnused() {
 	}
 }
 
-// leansOn reports whether the file goes on to reach a module as "a.b" with no more than "import a".
-// That works only as long as some other import loads it.
-func (p *planner) leansOn(module string) bool {
-	leans, known := p.leanedOn[module]
-	if known {
-		return leans
-	}
+// LeansOn reports whether a file reaches a module as "a.b" with no more than "import a", other than at the
+// replaced nodes. That works only as long as some other import loads it.
+func LeansOn(flow *pyflow.Flow, module string, replaced map[python.Node]bool) bool {
 	loads := func(b python.Node) bool {
 		return b.Kind() != python.Alias || pyref.ImportsSubmodule(b) && dotted.Within(pyflow.ImportedModule(b), module)
 	}
-	for n := range p.file.Named(dotted.Last(module)) {
+	for n := range flow.File.Named(dotted.Last(module)) {
 		root := chainRoot(n)
-		if n.Kind() == python.Attribute && !p.replaced[n] && root.Kind() == python.Name && p.flow.Of(n).Only(module) &&
-			slices.Contains(p.flow.Spellings(n), module) && !slices.ContainsFunc(root.Symbol().Bindings(), loads) {
-			leans = true
-			break
+		if n.Kind() == python.Attribute && !replaced[n] && root.Kind() == python.Name && flow.Of(n).Only(module) &&
+			slices.Contains(flow.Spellings(n), module) && !slices.ContainsFunc(root.Symbol().Bindings(), loads) {
+			return true
 		}
 	}
-	p.leanedOn[module] = leans
+	return false
+}
+
+func (p *planner) leansOn(module string) bool {
+	leans, known := p.leanedOn[module]
+	if !known {
+		leans = LeansOn(p.flow, module, p.replaced)
+		p.leanedOn[module] = leans
+	}
 	return leans
 }
 

@@ -2,6 +2,7 @@ package pyflow
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
@@ -32,3 +33,42 @@ func (f *Flow) Itself() string { return "." + strings.TrimSuffix(filepath.Base(f
 
 // Follow returns what a name in one of the project's modules may be.
 func (f *Flow) Follow(module, name string) Values { return f.settle(pathValue(join(module, name), 0)) }
+
+// Sources returns n and the expressions in this file that it may have its value from: what it is an attribute or
+// a call of, what its variables were assigned, and what their functions return.
+func (f *Flow) Sources(n python.Node) []python.Node {
+	sources := []python.Node{n}
+	add := func(n python.Node) {
+		if n.Exists() && len(sources) < maxValues && !slices.Contains(sources, n) {
+			sources = append(sources, n)
+		}
+	}
+	for i := 0; i < len(sources); i++ {
+		switch n := sources[i]; n.Kind() {
+		case python.Attribute, python.Call, python.Paren, python.Await, python.Subscript:
+			add(n.First())
+		case python.IfExp, python.Or:
+			add(n.First())
+			add(n.Last())
+		case python.Name:
+			for _, b := range f.Reaching(n.Symbol(), n) {
+				if b.Kind() == python.Name && (b.Parent().Kind() == python.Assign || b.Parent().Kind() == python.AnnAssign) {
+					add(b.Parent().Last())
+				} else if b.Kind() == python.FunctionDef {
+					walkStatements(b.Last(), func(stmt python.Node) {
+						if stmt.Kind() == python.Return {
+							add(stmt.First())
+						}
+					})
+				}
+			}
+		}
+	}
+	return sources
+}
+
+// Gives reports whether a name in one of the project's modules may be something of the host, or return it when called.
+func (f *Flow) Gives(module, name string) bool {
+	ofHost := func(v Value) bool { return v.Kind == Path && f.project.host(dotted.Root(v.Text)) }
+	return slices.ContainsFunc(f.Follow(module, name), ofHost) || slices.ContainsFunc(f.Follow(module, join(name, callStep)), ofHost)
+}

@@ -86,8 +86,10 @@ type pass struct {
 	spared map[python.Node]pyref.Fallback
 	// keptProbes holds the probes that working fallbacks rely on, and stubbedIn what each function stubs.
 	keptProbes, stubbedIn map[bond]bool
-	// chosen holds the old and new modules between which the file has chosen by a test of the host.
-	chosen map[[2]string]bool
+	// chosen holds, for an old and a new module, the statements that choose between them by a test of the host.
+	chosen map[[2]string][]python.Node
+	// layoutTests holds the code by which fallbacks tell hosts apart, and whether one that works does so.
+	layoutTests map[python.Node]bool
 	// stubbed holds what the file has stand-ins for, and created the names that it sets on host modules.
 	stubbed, created map[manifest.Symbol]bool
 }
@@ -107,7 +109,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.context = pyref.NewContext(p.flow)
 	p.context.Gone = p.gone
 	p.oldArms, p.keptProbes, p.stubbedIn = map[python.Node]bool{}, map[bond]bool{}, map[bond]bool{}
-	p.spared, p.chosen = map[python.Node]pyref.Fallback{}, map[[2]string]bool{}
+	p.spared, p.chosen, p.layoutTests = map[python.Node]pyref.Fallback{}, map[[2]string][]python.Node{}, map[python.Node]bool{}
 	p.inHost = a.project.InHost(p.place)
 	if host := a.resolver.Host(); host != nil {
 		p.hostsItself = walk.Within(file.Root, host.Tree.Dir) && walk.Within(host.Tree.Dir, file.Path)

@@ -57,6 +57,7 @@ func (p *pass) judge(refs []pyref.Ref) {
 			p.broken(ref, verdict)
 		}
 	}
+	p.keepLayoutTests()
 }
 
 func (p *pass) add(ref pyref.Ref, verdict resolve.Verdict, rule finding.Rule, severity finding.Severity) *verdictAt {
@@ -102,18 +103,8 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 		if fallback = p.spared[ref.Node]; fallback.Cover != pyref.Covered {
 			fallback = p.context.Fallback(ref, verdict.Move)
 		}
-		modules := [2]string{verdict.From.Module, verdict.To.Module}
-		if fallback.Chooses {
-			p.chosen[modules] = true
-		} else if p.chosen[modules] && fallback.Cover != pyref.Uncovered && ref.Values.Index(verdict.To.Module) >= 0 {
-			fallback = pyref.Fallback{Cover: pyref.Covered}
-		}
-		if fallback.Cover == pyref.Covered {
-			p.oldArms[fallback.Arm] = true
-			if ref.Soft && fallback.Arm.Kind() != python.Handler {
-				p.keptProbes[bondOfProbe(ref, verdict.From)] = true
-			}
-			p.literal(ref, verdict)
+		if fallback = p.afterChoices(ref, verdict, fallback); fallback.Cover == pyref.Covered {
+			p.covered(ref, verdict, fallback)
 			return
 		}
 	}
@@ -140,16 +131,19 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 		c.severity = finding.Warning
 		c.Reason = "the other branch uses the new path, but is chosen by a test that does not ask the host"
 		c.Advice = "a version number does not tell the layout; try the new import and fall back on ImportError"
+	case fallback.Steers:
+		c.Reason = "the code turns to the new module when this probe finds nothing, and would no longer do so"
+		c.Advice = "get the name from its new home in that arm too"
 	case fallback.Cover == pyref.Miswired:
 		c.Reason = "another arm gets the new path, but does not take over when this one fails"
 		c.Advice = "try the new path first, fall back on ImportError, and bind the same names in both arms"
+	case ref.Form == pyref.StarName && slices.ContainsFunc(ref.Values, func(v pyflow.Value) bool { return !p.resolver.Owns(dotted.Root(v.Text)) }):
+		c.severity, c.Reason = finding.Warning, "another star import may provide this name"
 	case ref.Form == pyref.FromImport && pyflow.ImportedModule(ref.Node.Parent()) != ref.Symbol.Module,
 		ref.Form == pyref.StarName && ref.Values.Came(pyflow.Starred):
 		c.Reason = "it comes through a star import in another file"
 	case p.stubbedIn[bond{pyref.Function(ref.Node), manifest.Symbol{Module: ref.Symbol.Module}}] && ref.Form != pyref.InString:
 		c.Reason, c.Advice = "the same code puts a stand-in in the module's place", "change the stand-in and this together"
-	case ref.Form == pyref.StarName && slices.ContainsFunc(ref.Values, func(v pyflow.Value) bool { return !p.resolver.Owns(dotted.Root(v.Text)) }):
-		c.severity, c.Reason = finding.Warning, "another star import may provide this name"
 	case c.severity != finding.Error:
 	case verdict.Hold != "":
 		c.Reason = verdict.Hold
@@ -158,6 +152,15 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 	case verdict.OnlyKeepOld && p.mode != KeepOld && !ref.Patch && !verdict.Manual:
 		c.Reason, c.Advice = "this host is from before the move", "run fix --keep-old, which serves both layouts"
 	}
+}
+
+// covered records a reference that has a working fallback.
+func (p *pass) covered(ref pyref.Ref, verdict resolve.Verdict, fallback pyref.Fallback) {
+	p.oldArms[fallback.Arm] = true
+	if ref.Soft && fallback.Arm.Kind() != python.Handler {
+		p.keptProbes[bondOfProbe(ref, verdict.From)] = true
+	}
+	p.literal(ref, verdict)
 }
 
 // own returns the file in which the project has a symbol itself, if that puts an import of it in doubt.

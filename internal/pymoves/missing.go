@@ -46,6 +46,7 @@ func (p *pass) missing(refs []pyref.Ref, i int, verdict resolve.Verdict) {
 	}
 	for _, other := range p.alternatives(refs, i) {
 		if fallback := p.context.Fallback(ref, manifest.Move{From: ref.Symbol, To: other}); fallback.Cover >= pyref.Gated {
+			p.noteTests(fallback)
 			return
 		}
 	}

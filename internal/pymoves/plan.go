@@ -36,7 +36,7 @@ func (p *pass) plan() []rewrite.Edit {
 		if len(sites) == 0 {
 			return nil
 		}
-		edits, complete := pyfix.Plan(p.flow, sites, placeOf(p.heeded, finding.TakesAll, "") != ""), true
+		edits, complete := pyfix.Plan(p.flow, sites, placeOf(p.heeded, finding.TakesAll, p.place.Path, "") != ""), true
 		for _, s := range sites {
 			complete = complete && s.Reason == ""
 		}
@@ -64,7 +64,7 @@ func (p *pass) obstacle(c *verdictAt) string {
 	}
 	if place := p.swappedAt(c); place != "" {
 		c.Advice = "change them together"
-		return place + " patches the module under this file's name for it, which the rewritten code would bypass"
+		return place + " patches the module on its way here, which the rewritten code would bypass"
 	}
 	if c.KeepOld && c.Form == pyref.ByName {
 		if _, arm, ok := p.context.PairAround(c.Node); ok && arm == 1 {

@@ -23,8 +23,8 @@ func (p *pass) tie(kind finding.TieKind, path, name string, offset int) {
 }
 
 // placeOf returns the place of one of the ties, or "".
-func placeOf(ties []finding.Tie, kind finding.TieKind, name string) string {
-	if i := slices.IndexFunc(ties, func(t finding.Tie) bool { return t.Kind == kind && t.Name == name }); i >= 0 {
+func placeOf(ties []finding.Tie, kind finding.TieKind, path, name string) string {
+	if i := slices.IndexFunc(ties, func(t finding.Tie) bool { return t.Kind == kind && t.Path == path && t.Name == name }); i >= 0 {
 		return ties[i].Place
 	}
 	return ""
@@ -42,7 +42,14 @@ func (p *pass) tieOthers() {
 			p.tie(finding.TakesAll, path, "", star.Start())
 		}
 	}
+	through := map[string]bool{p.place.Path: true}
 	for _, c := range p.cases {
+		for _, g := range p.globalsBehind(c) {
+			if !through[g.path] {
+				through[g.path] = true
+				p.tie(finding.GoesThrough, g.path, "", c.Start)
+			}
+		}
 		if p.mode == DropOld {
 			for _, name := range choicesOf(c) {
 				p.tie(finding.RestsOn, "", name, c.Start)
@@ -69,7 +76,7 @@ func (p *pass) holdsUp(pair pyref.Pair, index int) bool {
 	for _, fresh := range pair.Arms[index].Fetches {
 		for _, old := range pair.Arms[1-index].Fetches {
 			name := choice(old.Symbol.String(), fresh.Symbol.String())
-			if placeOf(p.heeded, finding.RestsOn, name) != "" || placeOf(p.ties, finding.RestsOn, name) != "" {
+			if placeOf(p.heeded, finding.RestsOn, "", name) != "" || placeOf(p.ties, finding.RestsOn, "", name) != "" {
 				return true
 			}
 		}
@@ -77,20 +84,49 @@ func (p *pass) holdsUp(pair pyref.Pair, index int) bool {
 	return false
 }
 
-// swappedAt returns the place that patches by way of the globals which a rewrite of c would stop using, or "".
-func (p *pass) swappedAt(c *verdictAt) (place string) {
-	if len(p.heeded) == 0 {
-		return ""
+// A global is a variable of the file at path, or a dotted path that starts at one.
+type global struct{ path, name string }
+
+// globalsBehind returns the globals, of this file or another, which a rewrite of c would stop using.
+func (p *pass) globalsBehind(c *verdictAt) (globals []global) {
+	if c.severity != finding.Error {
+		return nil
 	}
-	chain := chainText(c.Base)
+	addOwn := func(at python.Node, chain string) {
+		if sym := at.Scope().Lookup(dotted.Root(chain)); sym != nil && sym.Scope().Kind == python.ModuleScope {
+			for ; chain != ""; chain = dotted.Parent(chain) {
+				globals = append(globals, global{p.place.Path, chain})
+			}
+		}
+	}
 	if c.KeepOld && pyref.ImportsSubmodule(c.Node) { // the fallback binds another variable
-		chain = c.Symbol.Module
+		addOwn(c.Node, c.Symbol.Module)
 	}
-	if sym := c.Node.Scope().Lookup(dotted.Root(chain)); sym == nil || sym.Scope().Kind != python.ModuleScope {
-		return ""
+	if c.Base.IsNil() {
+		return globals
 	}
-	for ; chain != "" && place == ""; chain = dotted.Parent(chain) {
-		place = placeOf(p.heeded, finding.Swaps, chain)
+	for _, source := range p.flow.Sources(c.Base) {
+		addOwn(source, chainText(source))
+		if source.Kind() != python.Attribute {
+			continue
+		}
+		for _, spelling := range p.flow.Spellings(source) {
+			if path, steps := p.flow.Locate(spelling); path != "" && len(steps) > 0 {
+				globals = append(globals, global{path, strings.Join(steps, ".")})
+			}
+		}
 	}
-	return place
+	return globals
+}
+
+// swappedAt returns the place that patches one of the globals behind c, or "".
+func (p *pass) swappedAt(c *verdictAt) string {
+	if len(p.heeded) > 0 {
+		for _, g := range p.globalsBehind(c) {
+			if place := placeOf(p.heeded, finding.Swaps, g.path, g.name); place != "" {
+				return place
+			}
+		}
+	}
+	return ""
 }

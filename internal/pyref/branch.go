@@ -1,7 +1,6 @@
 package pyref
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
@@ -108,7 +107,7 @@ const (
 
 // armFor returns the arm of a branch that runs on the given host, or nil if its test does not tell hosts apart.
 func (s search) armFor(branch python.Node, host era) python.Node {
-	meant := s.eraOf(testOf(branch), 0)
+	meant, _ := s.eraOf(testOf(branch), 0)
 	if meant == anyHost {
 		return python.Node{}
 	}
@@ -134,35 +133,45 @@ func inArm(branch, arm python.Node, is func(python.Node) bool) bool {
 }
 
 // eraOf says which host makes a test true: it probes one of the two paths, or reads a flag that was set so.
-func (s search) eraOf(test python.Node, depth int) era {
+// It also returns the code that asks the host.
+func (s search) eraOf(test python.Node, depth int) (meant era, asks python.Node) {
 	const deepest = 4
 	test, negated := pyflow.Condition(test)
-	meant := anyHost
 	switch kind := test.Kind(); {
 	case depth > deepest:
 	case kind == python.Compare && test.Last().Text() == "None":
-		meant = s.eraOf(test.First(), depth+1)
+		meant, asks = s.eraOf(test.First(), depth+1)
 	case kind == python.And:
-		meant = cmp.Or(s.eraOf(test.Last(), depth+1), s.eraOf(test.First(), depth+1))
+		if meant, asks = s.eraOf(test.Last(), depth+1); meant == anyHost {
+			meant, asks = s.eraOf(test.First(), depth+1)
+		}
 	case kind == python.NamedExpr, pyflow.IsBuiltinCall(test, "callable"), pyflow.IsBuiltinCall(test, "bool"):
-		meant = s.eraOf(test.Last(), depth+1)
-	case kind == python.Call && test.First().Name() == "find_spec":
-		name, _ := pyflow.Argument(test, 0, "name").StringValue()
-		meant = s.eraOfPaths(func(path string) bool { return path == name })
+		meant, asks = s.eraOf(test.Last(), depth+1)
 	default:
 		paths := s.fetched(test)
-		meant = s.eraOfPaths(func(path string) bool { return slices.Contains(paths, path) })
+		if kind == python.Call && test.First().Name() == "find_spec" {
+			paths, _ = s.flow.Strings(pyflow.Argument(test, 0, "name"))
+		}
+		meant, asks = s.eraOfPaths(func(path string) bool { return slices.Contains(paths, path) }), test
 		if meant == anyHost && isProbe(test) && slices.ContainsFunc(paths, s.gone) {
 			meant = oldHost // one name that moved stands for the layout
 		}
 		if meant == anyHost && kind == python.Name {
-			meant = s.eraOfFlag(test, depth)
+			meant, asks = s.eraOfFlag(test, depth)
 		}
 	}
 	if negated != absent(test) {
-		return -meant
+		return -meant, asks
 	}
-	return meant
+	return meant, asks
+}
+
+// askedBy returns the code that asks the host on behalf of a branch, as a Fallback's Tests.
+func (s search) askedBy(branch python.Node) []python.Node {
+	if meant, asks := s.eraOf(testOf(branch), 0); meant != anyHost {
+		return []python.Node{asks}
+	}
+	return nil
 }
 
 // eraOfPaths says on which host a fetch succeeds.
@@ -177,21 +186,25 @@ func (s search) eraOfPaths(fetches func(path string) bool) era {
 }
 
 // eraOfFlag says on which host a variable is true: it holds a probe's answer, or a try sets it after an import.
-func (s search) eraOfFlag(flag python.Node, depth int) era {
+func (s search) eraOfFlag(flag python.Node, depth int) (era, python.Node) {
 	for _, b := range s.flow.Reaching(flag.Symbol(), flag) {
 		stmt := b.Statement()
 		if stmt.Kind() != python.Assign && stmt.Kind() != python.AnnAssign {
 			continue
 		}
-		meant := s.eraOf(stmt.Last(), depth+1)
+		meant, asks := s.eraOf(stmt.Last(), depth+1)
 		if try := stmt.Parent().Parent(); try.Kind() == python.Try && stmt.Last().Kind() == python.Constant {
-			if meant = s.eraOfPaths(func(path string) bool { return s.attempts(try.First(), path) }); stmt.Last().Text() != "True" {
+			asks = try.First()
+			if meant = s.eraOfPaths(func(path string) bool { return s.attempts(asks, path) }); meant == anyHost && s.attemptsGone(asks) {
+				meant = oldHost
+			}
+			if stmt.Last().Text() != "True" {
 				meant = -meant
 			}
 		}
 		if meant != anyHost {
-			return meant
+			return meant, asks
 		}
 	}
-	return anyHost
+	return anyHost, python.Node{}
 }

@@ -68,6 +68,7 @@ func (c *collector) patchVariant(call python.Node, variant string) {
 		c.patch(call, "attribute", soft)
 	case "dict":
 		c.dottedTarget(pyflow.Argument(call, 0, "in_dict"), false)
+		c.swappedEntries(call)
 	case "multiple":
 		target := pyflow.Argument(call, 0, "target")
 		values := c.flow.Of(target)
@@ -76,6 +77,7 @@ func (c *collector) patchVariant(call python.Node, variant string) {
 			c.namedModule(Ref{Form: NamedModule, Node: call}, target)
 		}
 		c.keywords(call, Ref{Form: ByName, Node: call, Values: values, Patch: true, Soft: soft})
+		c.swappedKeywords(call, target)
 	}
 }
 

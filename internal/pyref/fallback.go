@@ -31,6 +31,10 @@ type Fallback struct {
 	Arm python.Node
 	// Chooses says that the reference only decides which of the two modules the code after it uses.
 	Chooses bool
+	// Steers says that the reference is a probe whose "no" leads to the new module, though not to its own name there.
+	Steers bool
+	// Tests is the code by which the choice of arm tells old hosts from new. Rewriting it would upset that choice.
+	Tests []python.Node
 }
 
 func (f Fallback) or(other Fallback) Fallback {
@@ -106,6 +110,7 @@ func (s search) around(r Ref) Fallback {
 func (s search) aroundCalls(r Ref) Fallback {
 	const mostCalls = 8
 	body, calls := Function(r.Node), 0
+	covered := Fallback{Cover: Covered, Arm: body}
 	if body.Parent().Kind() != python.FunctionDef || body.Parent().Scope().Kind == python.ClassScope {
 		return Fallback{}
 	}
@@ -114,14 +119,19 @@ func (s search) aroundCalls(r Ref) Fallback {
 		if call.Node = use.Parent(); !runsNow(body, use) {
 			judge = s.afterAttempt // its failure may come when the guard around the call has ended
 		}
-		if calls++; calls > mostCalls || call.Node.Kind() != python.Call || judge(call).Cover != Covered {
+		if calls++; calls > mostCalls || call.Node.Kind() != python.Call {
 			return Fallback{}
 		}
+		one := judge(call)
+		if one.Cover != Covered {
+			return Fallback{}
+		}
+		covered.Tests = append(covered.Tests, one.Tests...)
 	}
 	if calls == 0 {
 		return Fallback{}
 	}
-	return Fallback{Cover: Covered, Arm: body}
+	return covered
 }
 
 // runsNow reports whether a use of a function's name runs its body there: it is not handed on, nor left unawaited.
@@ -157,7 +167,7 @@ func (s search) afterFailure(r Ref) Fallback {
 		}
 	}
 	// A lone import that fails changes nothing, so what an earlier one got from the new home stays.
-	if !catcher.IsNil() && isAll(r.Node, body) && len(r.Node.Symbol().BindingsIn(attempt)) == 1 && s.boundEarlier(r) {
+	if !catcher.IsNil() && isAll(r.Node, body) && bindsOnly(attempt, r.Node) && s.boundEarlier(r) {
 		return Fallback{Cover: Covered, Arm: body}
 	}
 	// The next statements try again: because success would have returned, or under a test of what the attempt set.
@@ -179,6 +189,11 @@ func (s search) afterFailure(r Ref) Fallback {
 func isAll(alias, block python.Node) bool {
 	stmt := block.First()
 	return stmt == block.Last() && stmt.Kind() == python.ImportFrom && alias == stmt.Child(1) && alias == stmt.Last()
+}
+
+// bindsOnly reports whether b is the only binding in the code at n.
+func bindsOnly(n, b python.Node) bool {
+	return !anyNode(n, func(other python.Node) bool { return other != b && isBinding(other) })
 }
 
 // boundEarlier reports whether the variable that an old import binds may hold the new path by then.
@@ -217,10 +232,12 @@ func (s search) afterAttempt(r Ref) (best Fallback) {
 			}
 		case python.If, python.IfExp:
 			if child != testOf(parent) {
-				best = best.or(Fallback{Cover: s.otherBranch(r, parent, child), Arm: child})
+				best = best.or(s.otherBranch(r, parent, child))
 			}
 		case python.Block:
-			best = best.or(Fallback{Cover: s.earlierExit(r, child), Arm: child})
+			after := s.earlierExit(r, child)
+			after.Arm = child
+			best = best.or(after)
 		}
 	}
 	return best
@@ -232,7 +249,7 @@ func (s search) otherClause(r Ref, clause python.Node) Fallback {
 	if clause == success && s.attemptsGone(body) {
 		for handler := body.Next(); handler.Kind() == python.Handler; handler = handler.Next() {
 			if s.catchesAbsence(handler) && s.surelyGets(handler.Last()) && s.bindsSame(r, clause, handler.Last(), false) {
-				return Fallback{Cover: Covered, Arm: clause}
+				return Fallback{Cover: Covered, Arm: clause, Tests: []python.Node{body}}
 			}
 		}
 	}
@@ -260,32 +277,32 @@ func (s search) catchesAbsence(handler python.Node) bool {
 }
 
 // otherBranch judges an If or IfExp, one of whose arms holds the old reference.
-func (s search) otherBranch(r Ref, branch, arm python.Node) Cover {
+func (s search) otherBranch(r Ref, branch, arm python.Node) Fallback {
 	test := testOf(branch)
 	other := s.armGets(branch, armOf(branch, arm != armOf(branch, true)))
 	switch old := s.armFor(branch, oldHost); {
 	case old == arm && (other || s.gets(test, s.wanted) || s.boundEarlier(r)):
-		return Covered
+		return Fallback{Cover: Covered, Arm: arm, Tests: s.askedBy(branch)}
 	case !other, old.IsNil() && ignoresHost(test):
-		return Uncovered
+		return Fallback{}
 	case !old.IsNil(), anyNode(test, isProbe):
-		return Miswired
+		return Fallback{Cover: Miswired, Arm: arm, Tests: append(s.askedBy(branch), test)}
 	}
-	return Gated
+	return Fallback{Cover: Gated, Arm: arm, Tests: []python.Node{test}}
 }
 
 // earlierExit judges the statements shortly before stmt that get the new path and leave when that works.
-func (s search) earlierExit(r Ref, stmt python.Node) (best Cover) {
+func (s search) earlierExit(r Ref, stmt python.Node) (best Fallback) {
 	exits := s.exitsOf(stmt.Parent())
 	end, _ := slices.BinarySearchFunc(exits, stmt.Start(), func(n python.Node, offset int) int { return n.Start() - offset })
 	for _, exit := range exits[max(end-nearby, 0):end] {
 		switch {
 		case exit.Kind() != python.If:
 			if s.attempts(exit, s.wanted) {
-				return Covered
+				return Fallback{Cover: Covered}
 			}
 		case !exit.Last().Exists():
-			best = max(best, s.otherBranch(r, exit, exit.Last()))
+			best = best.or(s.otherBranch(r, exit, exit.Last()))
 		}
 	}
 	return best

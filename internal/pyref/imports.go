@@ -12,17 +12,12 @@ import (
 func (c *collector) imports() {
 	for stmt := range c.file.Nodes(python.Import) {
 		for alias := range stmt.Children() {
-			if _, direct := c.importedModule(alias); !direct {
-				c.foreignImports = append(c.foreignImports, alias)
-			}
+			c.importedModule(alias)
 		}
 	}
 	for stmt := range c.file.Nodes(python.ImportFrom) {
 		module, direct := c.importedModule(stmt)
 		for alias := stmt.First().Next(); !alias.IsNil() && alias.Name() != "*"; alias = alias.Next() {
-			if !direct {
-				c.foreignImports = append(c.foreignImports, alias)
-			}
 			switch name := alias.First().First(); {
 			case !c.watch.Watches(name.Name()):
 			case !direct:
@@ -41,6 +36,7 @@ func (c *collector) imports() {
 func (c *collector) importedModule(n python.Node) (string, bool) {
 	module := c.flow.Imported(n)
 	if !c.owned(module) {
+		c.foreignImports = append(c.foreignImports, n)
 		return "", false
 	}
 	c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module}, Form: ImportModule, Node: n, Span: n.First().Span()})

@@ -35,14 +35,18 @@ func (s search) bindsSame(r Ref, arm, other python.Node, triedFirst bool) bool {
 	from, onlyTests := r.Node.Statement().Start(), triedFirst && s.swapsModule(other)
 	missed := func(b python.Node) bool {
 		switch {
-		case !isBinding(b) || b.Start() < from:
+		case b.Start() < from:
+			return false
+		case b.Kind() == python.Attribute && b.Has(python.FlagStore):
+			return !pyflow.Leaves(other) && !setsFlag(b) && !anyNode(other, func(n python.Node) bool { return n.Has(python.FlagStore) && n.Name() == b.Name() })
+		case !isBinding(b):
 			return false
 		case ImportsSubmodule(b): // that the other arm binds the "a" of "a.b" is not enough
 			return !s.attempts(other, pyflow.ImportedModule(b)) && s.neededAfter(settled, b)
 		case binds(other, b.Symbol()), arm.Kind() == python.Handler && binds(success, b.Symbol()):
 			return false
-		case b.Kind() != python.Alias && slices.ContainsFunc(b.Symbol().Bindings(), func(n python.Node) bool { return !settled.Contains(n) }):
-			return false // it has a default, as a flag does
+		case setsFlag(b) && slices.ContainsFunc(b.Symbol().Bindings(), func(n python.Node) bool { return !settled.Contains(n) }):
+			return false // its default says that the arm failed
 		}
 		return s.neededAfter(settled, b) || !pyflow.Leaves(other) && (b != r.Node || !onlyTests) && s.offered(b)
 	}
@@ -58,11 +62,17 @@ func isBinding(n python.Node) bool {
 	return n.Kind() == python.Name && n.Has(python.FlagStore)
 }
 
-// offered reports whether an import or definition is there for code out of sight: it is an
+// setsFlag reports whether a target is given a plain constant.
+func setsFlag(target python.Node) bool {
+	kind := target.Statement().Last().Kind()
+	return target.Has(python.FlagStore) && (kind == python.Constant || kind == python.Number || kind == python.String)
+}
+
+// offered reports whether a binding is there for code out of sight: it is an
 // attribute of a class, is listed in __all__, or is a public global that its own file never reads.
 func (s search) offered(b python.Node) bool {
 	sym := b.Symbol()
-	if kind := sym.Scope().Kind; b.Kind() == python.Name || kind != python.ModuleScope {
+	if kind := sym.Scope().Kind; setsFlag(b) || kind != python.ModuleScope {
 		return kind == python.ClassScope && b.Kind() == python.Alias
 	}
 	if !strings.HasPrefix(sym.Name(), "_") && len(slices.Collect(sym.Uses())) == 0 {

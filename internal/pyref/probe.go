@@ -22,13 +22,16 @@ func (s search) afterProbe(probe python.Node) Fallback {
 			answers = append(answers, use)
 		}
 	}
-	// Whoever then turns to the new module knows of the move. The probe is a test of the layout, and must go on saying no.
-	getsNew := func(n python.Node) bool { return s.gets(n, s.wanted) || s.swapsModule(n) || s.importsFromNew(n) }
+	getsNew := func(n python.Node) bool { return s.gets(n, s.wanted) || s.swapsModule(n) }
 	leadsTo := func(is func(python.Node) bool) bool {
 		return slices.ContainsFunc(answers, func(answer python.Node) bool { return s.onNo(answer, is) })
 	}
 	if probe.Kind() == python.Call && s.gets(pyflow.Argument(probe, 2, ""), s.wanted) || leadsTo(getsNew) {
 		return Fallback{Cover: Covered, Chooses: leadsTo(s.swapsModule)}
+	}
+	// Whoever then turns to the new module knows of the move. The probe may be a test of the layout, which must go on saying no.
+	if leadsTo(s.importsFromNew) {
+		return Fallback{Cover: Miswired, Steers: true}
 	}
 	return Fallback{}
 }
@@ -75,9 +78,9 @@ func (s search) eitherModule(r Ref) Fallback {
 	onlyStandby := !slices.ContainsFunc(r.Values, func(v pyflow.Value) bool {
 		return v.Text == r.Symbol.Module && v.Via&pyflow.Standby == 0
 	})
-	switch {
-	case r.Form == StarName, onlyStandby && !standby(fresh), s.newBindingWins(r):
-		return Fallback{Cover: Covered}
+	switch wins, tests := s.newBindingWins(r); {
+	case r.Form == StarName, onlyStandby && !standby(fresh), wins:
+		return Fallback{Cover: Covered, Tests: tests}
 	case r.Values[old].Via&pyflow.Listed != 0:
 		if r.Soft || !s.Catcher(r.Node, r.Raises()).IsNil() || fresh < old && !inLoop(r.Node) {
 			return Fallback{Cover: Covered}
@@ -90,25 +93,29 @@ func (s search) eitherModule(r Ref) Fallback {
 }
 
 // newBindingWins reports whether, on a new host, each binding of the module
-// variable to the old module is skipped, or is overwritten by one to the new.
-func (s search) newBindingWins(r Ref) bool {
+// variable to the old module is skipped, or is overwritten by one to the new; and by what tests.
+func (s search) newBindingWins(r Ref) (wins bool, tests []python.Node) {
 	if r.Base.Kind() != python.Name {
-		return false
+		return false, nil
 	}
 	modules := s
 	modules.wanted = s.to.Module
-	wins := true
+	wins = true
 	for _, b := range s.flow.Reaching(r.Base.Symbol(), r.Base) {
 		switch values := s.flow.Bound(b); {
 		case values.Index(s.from.Module) >= 0:
-			wins = wins && modules.afterAttempt(Ref{Form: ImportModule, Node: b}).Cover == Covered
+			skipped := modules.afterAttempt(Ref{Form: ImportModule, Node: b})
+			wins, tests = wins && skipped.Cover == Covered, append(tests, skipped.Tests...)
 		case values.Index(s.to.Module) >= 0:
 			block := b.Statement().Parent()
 			owner := block.Parent()
-			wins = wins || owner.Kind() == python.Try && owner.First() == block || s.armFor(owner, newHost) == block
+			if s.armFor(owner, newHost) == block {
+				wins, tests = true, append(tests, s.askedBy(owner)...)
+			}
+			wins = wins || owner.Kind() == python.Try && owner.First() == block
 		}
 	}
-	return wins
+	return wins, tests
 }
 
 func inLoop(n python.Node) bool {

@@ -23,17 +23,14 @@ type SwapWatch interface {
 
 // swappedMember reports the write to base.name, if base is a module of the project.
 func (c *collector) swappedMember(n, base python.Node, name string) {
-	root := base
-	for root.Kind() == python.Attribute {
-		root = root.First()
-	}
 	switch {
-	case root.Kind() == python.Name && root.Name() != "self" && c.isForeign(root.Name()):
+	case base.Kind() == python.Name && base.Name() == "self":
+	case base.Kind() == python.Subscript && base.Last().Text() == "__name__" && c.flow.Is(base.First(), "sys.modules"):
+		c.swapped(n, c.flow.Itself(), name)
+	case c.mayImportProject():
 		for _, module := range c.flow.Spellings(base) {
 			c.swapped(n, module, name)
 		}
-	case base.Kind() == python.Subscript && base.Last().Text() == "__name__" && c.flow.Is(base.First(), "sys.modules"):
-		c.swapped(n, c.flow.Itself(), name)
 	}
 }
 
@@ -51,21 +48,49 @@ func (c *collector) throughItself(ref Ref) {
 	}
 }
 
-// isForeign reports whether an import from outside the host binds the name somewhere. That spares most writes a look at scopes.
-func (c *collector) isForeign(name string) bool {
-	if c.foreign == nil {
-		c.foreign = make(map[string]bool, len(c.foreignImports))
-		for _, alias := range c.foreignImports {
-			c.foreign[alias.Name()] = true
+// swappedEntries reports the writes of patch.dict(m.__dict__, {"name": value}).
+func (c *collector) swappedEntries(call python.Node) {
+	base := pyflow.Argument(call, 0, "in_dict")
+	switch {
+	case base.Kind() == python.Attribute && base.Name() == "__dict__":
+		base = base.First()
+	case pyflow.IsBuiltinCall(base, "vars"):
+		base = base.Last()
+	default:
+		return
+	}
+	for entry := range pyflow.Argument(call, 1, "values").Children() {
+		if name, ok := entry.First().StringValue(); ok {
+			c.swappedMember(call, base, name)
 		}
 	}
-	return c.foreign[name]
+	c.swappedKeywords(call, base)
+}
+
+// swappedKeywords reports each keyword of a call as a write to that name in a module, which may be given as a string.
+func (c *collector) swappedKeywords(call, base python.Node) {
+	modules, _ := c.flow.Strings(base)
+	for arg := range call.Children() {
+		if arg.Kind() == python.Keyword {
+			c.swappedMember(call, base, arg.Name())
+			for _, module := range modules {
+				c.swapped(call, module, arg.Name())
+			}
+		}
+	}
+}
+
+// importsProject reports whether the file may import another of the project. If not, its writes need no look at scopes.
+func (c *collector) importsProject() bool {
+	return c.file.HasName("import_module") || slices.ContainsFunc(c.foreignImports, func(n python.Node) bool {
+		_, steps := c.flow.Locate(pyflow.ImportedModule(n))
+		return steps != nil
+	})
 }
 
 func (c *collector) swapped(n python.Node, module, variable string) {
 	watch, ok := c.watch.(SwapWatch)
-	ofHost := func(v pyflow.Value) bool { return v.Kind == pyflow.Path && c.owned(v.Text) }
-	if file, steps := c.flow.Locate(module); ok && file != "" && len(steps) == 0 && slices.ContainsFunc(c.flow.Follow(module, variable), ofHost) {
+	if file, steps := c.flow.Locate(module); ok && file != "" && len(steps) == 0 && c.flow.Gives(module, variable) {
 		watch.Swapped(n, file, variable)
 	}
 }
