@@ -47,6 +47,8 @@ type document struct {
 type Baseline struct {
 	path    string // absolute
 	entries []entry
+	// read is what the file held, or nil if it is new.
+	read []byte
 }
 
 // Open reads a baseline. If mayBeNew, a missing file is an empty baseline.
@@ -84,7 +86,7 @@ func Open(path string, mayBeNew bool) (*Baseline, error) {
 	if doc.Version != formatVersion {
 		return nil, fmt.Errorf("%s is a baseline of version %d; this hermes-compat reads version %d", path, doc.Version, formatVersion)
 	}
-	b.entries = doc.Findings
+	b.entries, b.read = doc.Findings, data
 	return b, nil
 }
 
@@ -184,7 +186,7 @@ func (b *Baseline) Accept(findings []finding.Finding, paths, checked []string) e
 		lines[i] = "\n  " + string(line)
 	}
 	text := fmt.Sprintf("{\"version\": %d, \"findings\": [%s\n]}\n", formatVersion, strings.Join(lines, ","))
-	if err := outfile.Write(b.path, []byte(text)); err != nil {
+	if err := outfile.Update(b.path, b.read, []byte(text)); err != nil {
 		return fmt.Errorf("writing the baseline: %w", err)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,8 @@ type project struct {
 type projects struct {
 	flags *checkFlags
 	args  []string
+	// folders are the real paths of those among args.
+	folders []string
 
 	// all holds them in the order found, so the first is that of the first path.
 	all       []*project
@@ -40,29 +43,28 @@ type projects struct {
 }
 
 func newProjects(flags *checkFlags, args []string) *projects {
-	return &projects{flags: flags, args: args, byPath: map[string]*project{}, baselines: map[string]*baseline.Baseline{}}
+	ps := &projects{flags: flags, args: args, byPath: map[string]*project{}, baselines: map[string]*baseline.Baseline{}}
+	for _, path := range args {
+		if abs, err := realPath(path); err == nil && stat.IsDir(abs) {
+			ps.folders = append(ps.folders, abs)
+		}
+	}
+	return ps
 }
 
 // Marks implements [engine.Scopes].
 func (ps *projects) Marks(name string) bool { return !ps.flags.noSettings && settings.MayHold(name) }
 
-// Of implements [engine.Scopes]. Settings within what the outer ones exclude are not read: they may be a stranger's.
+// Of implements [engine.Scopes].
 func (ps *projects) Of(f walk.File) (*engine.Scope, error) {
-	outer, err := ps.at(f.Root)
+	p, err := ps.at(cmp.Or(f.Project, f.Root))
+	if err == nil && p.file == "" { // a link may have led away from the settings
+		p, err = ps.at(f.Root)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if f.Project == "" || outer.Omit != nil && outer.Omit(f.Path) {
-		return &outer.Scope, nil
-	}
-	inner, err := ps.at(f.Project)
-	if err != nil {
-		return nil, err
-	}
-	if inner.file == "" { // a repository within, with no settings of its own
-		inner = outer
-	}
-	return &inner.Scope, nil
+	return &p.Scope, nil
 }
 
 // at returns the project of a file or folder.
@@ -72,7 +74,7 @@ func (ps *projects) at(path string) (p *project, err error) {
 	}
 	var found settings.Settings
 	if !ps.flags.noSettings {
-		if found, err = settings.Find(path); err != nil {
+		if found, err = settings.FindInRun(path, ps.folders); err != nil {
 			return nil, err
 		}
 	}
@@ -93,7 +95,7 @@ func (ps *projects) open(s settings.Settings) (p *project, err error) {
 	if f.given("strict") {
 		p.strict = f.strict
 	}
-	if s.Excludes != nil && !slices.ContainsFunc(ps.args, func(path string) bool { return isExcludedFolder(s, path) }) {
+	if s.Excludes != nil {
 		p.Omit = func(path string) bool { return s.Excludes(path, false) }
 	}
 	if p.baseline, err = ps.openBaseline(s); err != nil {
@@ -108,13 +110,6 @@ func (ps *projects) open(s settings.Settings) (p *project, err error) {
 		err = fmt.Errorf("%s: %s", s.File, strings.TrimPrefix(err.Error(), "--"))
 	}
 	return p, err
-}
-
-// isExcludedFolder reports whether the user has named a folder that the settings leave out, and so wants it after all.
-// A file is different: a commit hook names every changed one.
-func isExcludedFolder(s settings.Settings, path string) bool {
-	abs, err := realPath(path)
-	return err == nil && stat.IsDir(abs) && s.Excludes(abs, true)
 }
 
 // of returns the project of a file with findings. What the walk could not read counts as the first path's.

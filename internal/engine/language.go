@@ -88,7 +88,7 @@ func languageByText(start []byte) manifest.Language {
 	line, _, _ := bytes.Cut(start, []byte("\n"))
 	if command, ok := bytes.CutPrefix(line, []byte("#!")); ok {
 		for word := range strings.FieldsSeq(string(command)) {
-			if name := strings.TrimRight(path.Base(word), "0123456789."); name == "python" || name == "pypy" || name == "uv" {
+			if name := strings.TrimRight(path.Base(word), "0123456789.t"); name == "python" || name == "pypy" || name == "uv" {
 				return manifest.Python
 			}
 		}
@@ -100,6 +100,9 @@ func languageByText(start []byte) manifest.Language {
 func languageOf(file walk.File) manifest.Language {
 	if id := languageByName(file.Name); id != "" {
 		return id
+	}
+	if slices.Contains([]string{".wsgi", ".tac", ".pyt"}, path.Ext(file.Name)) { // Python that a server or tool loads by its path
+		return manifest.Python
 	}
 	f, err := os.Open(file.Path)
 	if err != nil {

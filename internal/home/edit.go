@@ -78,6 +78,9 @@ func (h Home) edit(change func(*document) error) (changed bool, err error) {
 	if err != nil && !isNew {
 		return false, err
 	}
+	if target, err := os.Readlink(file); err == nil {
+		return false, fmt.Errorf("it is a link to %s, which does not exist; make that file, or remove the link", target)
+	}
 	d, err := parseDocument(string(before))
 	if err != nil {
 		return false, err

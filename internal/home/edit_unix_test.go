@@ -4,6 +4,7 @@ package home
 
 import (
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -24,5 +25,18 @@ func TestEditKeepsTheOwner(t *testing.T) {
 	var info syscall.Stat_t
 	if err := syscall.Stat(h.ConfigFile(), &info); err != nil || info.Uid != user || info.Gid != user {
 		t.Errorf("the owner is now %d:%d, %v", info.Uid, info.Gid, err)
+	}
+}
+
+func TestEditLeavesADanglingLink(t *testing.T) {
+	h := Home{Dir: t.TempDir()}
+	if err := os.Symlink("dotfiles/config.yaml", h.ConfigFile()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := h.Enable("a"); err == nil || !strings.Contains(err.Error(), "link to dotfiles/config.yaml") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := os.Readlink(h.ConfigFile()); err != nil {
+		t.Error("the link is gone:", err)
 	}
 }

@@ -12,13 +12,20 @@ import (
 // Write gives the file at path the content data, so that a failure leaves an
 // earlier version whole. That one's mode, its owner and the links to it are kept.
 func Write(path string, data []byte) error {
+	var before []byte
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if before, err = os.ReadFile(path); err != nil {
+			return err
+		}
+	}
+	return Update(path, before, data)
+}
+
+// Update is [Write] for data that was made from the content before. It refuses a file that has changed since.
+func Update(path string, before, data []byte) error {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return os.WriteFile(path, data, 0o666) // a new file or a device has nothing to lose
-	}
-	before, err := os.ReadFile(path)
-	if err != nil {
-		return err
 	}
 	return rewrite.Replace(stat.Resolved(path), before, data)
 }

@@ -17,7 +17,6 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyyaml"
-	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/suggest"
 	"github.com/hermes-compat/hermes-compat/internal/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
@@ -45,64 +44,6 @@ type Settings struct {
 
 // fileNames are those that settings are read from. The first that has any wins.
 var fileNames = [...]string{".hermes-compat.yaml", ".hermes-compat.yml", "pyproject.toml"}
-
-// MayHold reports whether a file of that name may hold settings, or was meant to.
-func MayHold(name string) bool { return name == "pyproject.toml" || looksLikeOurs(name) }
-
-func looksLikeOurs(name string) bool {
-	return strings.HasPrefix(name, ".") && slices.Contains(fileNames[:], plainName(name))
-}
-
-// misnamedIn fails if a folder has settings under a name that is slightly off. Other letter case works on some systems only.
-func misnamedIn(dir string) error {
-	const mostLookedAt = 1000
-	folder, err := os.Open(dir)
-	if err != nil {
-		return nil //nolint:nilerr // a folder above the project need not be readable
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(mostLookedAt)
-	for _, name := range names {
-		if looksLikeOurs(name) && name != plainName(name) {
-			return fmt.Errorf("%s is not read; rename it to %s", filepath.Join(dir, name), plainName(name))
-		}
-	}
-	return nil
-}
-
-// Find returns the settings that hold for a file or folder: the nearest at or above it, within its repository.
-func Find(path string) (Settings, error) {
-	dir, err := filepath.Abs(path)
-	if err != nil {
-		return Settings{}, err
-	}
-	if dir = stat.Resolved(dir); !stat.IsDir(dir) {
-		dir = filepath.Dir(dir)
-	}
-	for ; ; dir = filepath.Dir(dir) {
-		for _, name := range fileNames {
-			file := filepath.Join(dir, name)
-			fields, err := read(file)
-			if err == nil && fields == nil {
-				continue
-			}
-			var s Settings
-			if err == nil {
-				s, err = decode(file, fields)
-			}
-			if err != nil {
-				return Settings{}, fmt.Errorf("%s: %w", file, err)
-			}
-			return s, nil
-		}
-		if err := misnamedIn(dir); err != nil {
-			return Settings{}, err
-		}
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
-			return Settings{}, nil
-		}
-	}
-}
 
 // read returns the settings in a file, or nil if it is absent or has none.
 func read(file string) (map[string]any, error) {
