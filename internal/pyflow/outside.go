@@ -34,6 +34,9 @@ func (f *Flow) Itself() string { return "." + strings.TrimSuffix(filepath.Base(f
 // Follow returns what a name in one of the project's modules may be.
 func (f *Flow) Follow(module, name string) Values { return f.settle(pathValue(join(module, name), 0)) }
 
+// Returns returns what a function in one of the project's modules may give.
+func (f *Flow) Returns(module, name string) Values { return f.Follow(module, join(name, callStep)) }
+
 // Sources returns n and the expressions in this file that it may have its value from: what it is an attribute or
 // a call of, what its variables were assigned, and what their functions return.
 func (f *Flow) Sources(n python.Node) []python.Node {
@@ -65,10 +68,4 @@ func (f *Flow) Sources(n python.Node) []python.Node {
 		}
 	}
 	return sources
-}
-
-// Gives reports whether a name in one of the project's modules may be something of the host, or return it when called.
-func (f *Flow) Gives(module, name string) bool {
-	ofHost := func(v Value) bool { return v.Kind == Path && f.project.host(dotted.Root(v.Text)) }
-	return slices.ContainsFunc(f.Follow(module, name), ofHost) || slices.ContainsFunc(f.Follow(module, join(name, callStep)), ofHost)
 }

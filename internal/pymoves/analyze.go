@@ -125,6 +125,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.judge(a.refs)
 	p.readIgnores()
 	p.tieOthers()
+	slices.SortStableFunc(p.seams, func(a, b finding.Seam) int { return a.Line - b.Line })
 	report := finding.Report{Seams: p.seams, Ties: p.ties}
 	if a.project.Self == "" { // the planner does not write relative imports
 		report.Edits = p.plan()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
@@ -33,6 +34,11 @@ func placeOf(ties []finding.Tie, kind finding.TieKind, path, name string) string
 // Swapped implements [pyref.SwapWatch].
 func (p *pass) Swapped(n python.Node, path, variable string) {
 	p.tie(finding.Swaps, path, variable, n.Start())
+}
+
+// StubbedGetter implements [pyref.SwapWatch]. It is a stand-in for the module like any other, which a rewrite names.
+func (p *pass) StubbedGetter(n python.Node, module string) {
+	p.seam(pyref.Ref{Symbol: manifest.Symbol{Module: module}, Span: n.Span()})
 }
 
 // tieOthers records the ties that the file's star imports and errors make.

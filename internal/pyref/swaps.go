@@ -19,6 +19,8 @@ type SwapWatch interface {
 	// Swapped is told that the code at n patches by way of variable, a global of the file at path that holds
 	// something of the host. It is a dotted path if the patch reaches into that.
 	Swapped(n python.Node, path, variable string)
+	// StubbedGetter is told that the code at n replaces a function of the project that returns the host's module.
+	StubbedGetter(n python.Node, module string)
 }
 
 // swappedMember reports the write to base.name, if base is a module of the project.
@@ -90,8 +92,16 @@ func (c *collector) importsProject() bool {
 
 func (c *collector) swapped(n python.Node, module, variable string) {
 	watch, ok := c.watch.(SwapWatch)
-	if file, steps := c.flow.Locate(module); ok && file != "" && len(steps) == 0 && c.flow.Gives(module, variable) {
-		watch.Swapped(n, file, variable)
+	if file, steps := c.flow.Locate(module); ok && file != "" && len(steps) == 0 {
+		ofHost := func(v pyflow.Value) bool { return v.Kind == pyflow.Path && c.owned(v.Text) }
+		if slices.ContainsFunc(c.flow.Follow(module, variable), ofHost) {
+			watch.Swapped(n, file, variable)
+		}
+		for _, v := range c.flow.Returns(module, variable) {
+			if ofHost(v) {
+				watch.StubbedGetter(n, v.Text)
+			}
+		}
 	}
 }
 
