@@ -27,19 +27,17 @@ func MayHold(src []byte) bool { return markIn(src) >= 0 }
 
 // markIn returns the offset of a mark in text, or -1.
 func markIn(text []byte) int {
-	for _, tail := range [...]string{"ompat:", "OMPAT:"} {
-		for end := 0; ; {
-			i := bytes.Index(text[end:], []byte(tail))
-			if i < 0 {
-				break
-			}
-			end += i + len(tail)
-			if start := end - len(mark); start >= 0 && strings.EqualFold(strings.ReplaceAll(string(text[start:end]), "_", "-"), mark) {
-				return start
-			}
+	for end := 0; ; {
+		i := bytes.IndexByte(text[end:], ':') // the mark's last byte, and its rarest
+		if i < 0 {
+			return -1
+		}
+		end += i + 1
+		if start := end - len(mark); start >= 0 && (text[start] == 'h' || text[start] == 'H') &&
+			strings.EqualFold(strings.ReplaceAll(string(text[start:end]), "_", "-"), mark) {
+			return start
 		}
 	}
-	return -1
 }
 
 // Disarm returns a copy of src in which no comment is an ignore comment, and nothing has moved.

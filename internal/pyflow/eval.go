@@ -30,6 +30,8 @@ type Flow struct {
 	stars     []python.Node
 	hasStars  bool
 	importers []string
+	// open is what ImportsProject says, once hasOpen is set.
+	open, hasOpen bool
 }
 
 // Flow returns the analysis of a file of the project.

@@ -28,6 +28,38 @@ func (f *Flow) Locate(path string) (file string, steps []string) {
 	return f.project.locate(path, f.place)
 }
 
+// ImportsProject reports whether the file gets another of the project, by a statement or by a string.
+// That is far cheaper than following values.
+func (f *Flow) ImportsProject() bool {
+	if !f.hasOpen {
+		f.hasOpen, f.open = true, slices.ContainsFunc(f.importedModules(), func(module string) bool {
+			_, steps := f.Locate(module)
+			return steps != nil
+		})
+	}
+	return f.open
+}
+
+func (f *Flow) importedModules() (modules []string) {
+	for stmt := range f.File.Nodes(python.ImportFrom) {
+		modules = append(modules, ImportedModule(stmt))
+	}
+	for stmt := range f.File.Nodes(python.Import) {
+		for alias := range stmt.Children() {
+			modules = append(modules, ImportedModule(alias))
+		}
+	}
+	for _, name := range [...]string{"import_module", "__import__", "importorskip", "modules"} {
+		for n := range f.File.Named(name) {
+			if use := n.Parent(); use.Kind() == python.Call || use.Kind() == python.Subscript {
+				names, _ := f.Strings(n.Next())
+				modules = append(modules, names...)
+			}
+		}
+	}
+	return modules
+}
+
 // Itself returns the relative path by which the file is its own module.
 func (f *Flow) Itself() string { return "." + strings.TrimSuffix(filepath.Base(f.place.Path), ".py") }
 

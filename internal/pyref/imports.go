@@ -36,7 +36,6 @@ func (c *collector) imports() {
 func (c *collector) importedModule(n python.Node) (string, bool) {
 	module := c.flow.Imported(n)
 	if !c.owned(module) {
-		c.foreignImports = append(c.foreignImports, n)
 		return "", false
 	}
 	c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module}, Form: ImportModule, Node: n, Span: n.First().Span()})

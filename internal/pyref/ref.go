@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
@@ -77,16 +76,11 @@ type collector struct {
 	refs  []Ref
 	// spoken holds the strings that a call has given a meaning, which are then not prose.
 	spoken map[python.Node]bool
-	// foreignImports name the modules that are imported from outside the host.
-	foreignImports []python.Node
-	// mayImportProject remembers importsProject.
-	mayImportProject func() bool
 }
 
 // Collect returns the file's references in source order, in the memory of buf if they fit.
 func Collect(flow *pyflow.Flow, watch Watch, buf []Ref) []Ref {
 	c := &collector{flow: flow, file: flow.File, watch: watch, refs: buf[:0], spoken: map[python.Node]bool{}}
-	c.mayImportProject = sync.OnceValue(c.importsProject)
 	c.moduleTable() // first, as it marks the stubs that change what later names mean
 	c.imports()
 	c.starNames()

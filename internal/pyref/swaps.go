@@ -29,7 +29,7 @@ func (c *collector) swappedMember(n, base python.Node, name string) {
 	case base.Kind() == python.Name && base.Name() == "self":
 	case base.Kind() == python.Subscript && base.Last().Text() == "__name__" && c.flow.Is(base.First(), "sys.modules"):
 		c.swapped(n, c.flow.Itself(), name)
-	case c.mayImportProject():
+	case c.flow.ImportsProject():
 		for _, module := range c.flow.Spellings(base) {
 			c.swapped(n, module, name)
 		}
@@ -80,14 +80,6 @@ func (c *collector) swappedKeywords(call, base python.Node) {
 			}
 		}
 	}
-}
-
-// importsProject reports whether the file may import another of the project. If not, its writes need no look at scopes.
-func (c *collector) importsProject() bool {
-	return c.file.HasName("import_module") || slices.ContainsFunc(c.foreignImports, func(n python.Node) bool {
-		_, steps := c.flow.Locate(pyflow.ImportedModule(n))
-		return steps != nil
-	})
 }
 
 func (c *collector) swapped(n python.Node, module, variable string) {
