@@ -28,7 +28,7 @@ type Analyzer struct {
 	mode     Mode
 	parser   python.Parser
 	refs     []pyref.Ref
-	heeded   []finding.Tie
+	heeded   tieSet
 }
 
 // Mode says what a rewrite does about hosts from before a move.
@@ -80,14 +80,15 @@ type pass struct {
 	cases   []*verdictAt
 	seams   []finding.Seam
 	ties    []finding.Tie
+	tied    tieSet
 	// oldArms holds the arms of working fallbacks, which serve old hosts and must stay as they are.
 	oldArms map[python.Node]bool
 	// spared holds the fallback of each use of a module whose import fails first, and has that fallback.
 	spared map[python.Node]pyref.Fallback
 	// keptProbes holds the probes that working fallbacks rely on, and stubbedIn what each function stubs.
 	keptProbes, stubbedIn map[bond]bool
-	// chosen holds, for an old and a new module, the statements that choose between them by a test of the host.
-	chosen map[[2]string][]python.Node
+	// chosen holds, for an old and a new module, the statements that choose between them by a test of the host, and their functions.
+	chosen map[[2]string]map[python.Node]bool
 	// layoutTests holds the code by which fallbacks tell hosts apart, and whether one that works does so.
 	layoutTests map[python.Node]bool
 	// stubbed holds what the file has stand-ins for, and created the names that it sets on host modules.
@@ -109,7 +110,8 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.context = pyref.NewContext(p.flow)
 	p.context.Gone = p.gone
 	p.oldArms, p.keptProbes, p.stubbedIn = map[python.Node]bool{}, map[bond]bool{}, map[bond]bool{}
-	p.spared, p.chosen, p.layoutTests = map[python.Node]pyref.Fallback{}, map[[2]string][]python.Node{}, map[python.Node]bool{}
+	p.spared, p.chosen, p.layoutTests = map[python.Node]pyref.Fallback{}, map[[2]string]map[python.Node]bool{}, map[python.Node]bool{}
+	p.tied = tieSet{}
 	p.inHost = a.project.InHost(p.place)
 	if host := a.resolver.Host(); host != nil {
 		p.hostsItself = walk.Within(file.Root, host.Tree.Dir) && walk.Within(host.Tree.Dir, file.Path)

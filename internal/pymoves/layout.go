@@ -17,7 +17,12 @@ func (p *pass) afterChoices(ref pyref.Ref, verdict resolve.Verdict, fallback pyr
 	modules := [2]string{verdict.From.Module, verdict.To.Module}
 	switch choices := p.chosen[modules]; {
 	case fallback.Chooses:
-		p.chosen[modules] = append(choices, fallback.Arm.Parent())
+		if choices == nil {
+			choices = map[python.Node]bool{}
+			p.chosen[modules] = choices
+		}
+		choices[fallback.Arm.Parent()] = true
+		choices[pyref.Function(ref.Node).Parent()] = true
 	case len(choices) == 0 || ref.Values.Index(verdict.To.Module) < 0:
 	case fallback.Cover == pyref.Gated, fallback.Cover == pyref.Miswired && p.comesFrom(ref.Base, choices):
 		fallback = pyref.Fallback{Cover: pyref.Covered}
@@ -26,12 +31,18 @@ func (p *pass) afterChoices(ref pyref.Ref, verdict resolve.Verdict, fallback pyr
 	return fallback
 }
 
-// comesFrom reports whether a module expression reads a variable that one of the statements sets, or calls a function that holds one.
-func (p *pass) comesFrom(base python.Node, statements []python.Node) bool {
+// comesFrom reports whether a module expression reads a variable that one of the choices sets, or calls a function that makes one.
+func (p *pass) comesFrom(base python.Node, choices map[python.Node]bool) bool {
+	chooses := func(b python.Node) bool {
+		for n := b.Parent(); !n.IsNil() && n.Kind() != python.FunctionDef; n = n.Parent() {
+			if choices[n] {
+				return true
+			}
+		}
+		return choices[b]
+	}
 	return slices.ContainsFunc(p.flow.Sources(base), func(source python.Node) bool {
-		return source.Kind() == python.Name && slices.ContainsFunc(p.flow.Reaching(source.Symbol(), source), func(b python.Node) bool {
-			return slices.ContainsFunc(statements, func(stmt python.Node) bool { return !stmt.IsNil() && (stmt.Contains(b) || b.Contains(stmt)) })
-		})
+		return source.Kind() == python.Name && slices.ContainsFunc(p.flow.Reaching(source.Symbol(), source), chooses)
 	})
 }
 

@@ -2,7 +2,6 @@ package pymoves
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/dotted"
@@ -15,20 +14,37 @@ import (
 
 // This file tells other files what this one needs of their rewrites, and heeds what they have told it.
 
+// tieSet holds the first place at which each tie is made. Its keys have no Place.
+type tieSet map[finding.Tie]string
+
+// placeOf returns the place of a tie, or "".
+func (s tieSet) placeOf(kind finding.TieKind, path, name string) string {
+	return s[finding.Tie{Kind: kind, Path: path, Name: name}]
+}
+
+// add reports whether the tie is new.
+func (s tieSet) add(tie finding.Tie) bool {
+	isNew := s.placeOf(tie.Kind, tie.Path, tie.Name) == ""
+	if isNew {
+		s[finding.Tie{Kind: tie.Kind, Path: tie.Path, Name: tie.Name}] = tie.Place
+	}
+	return isNew
+}
+
 // Heed sets the ties for the files that are analyzed from now on.
-func (a *Analyzer) Heed(ties []finding.Tie) { a.heeded = ties }
+func (a *Analyzer) Heed(ties []finding.Tie) {
+	a.heeded = tieSet{}
+	for _, tie := range ties {
+		a.heeded.add(tie)
+	}
+}
 
 func (p *pass) tie(kind finding.TieKind, path, name string, offset int) {
 	line, _ := p.file.Position(offset)
-	p.ties = append(p.ties, finding.Tie{Kind: kind, Path: strings.Clone(path), Name: strings.Clone(name), Place: fmt.Sprintf("%s:%d", p.name, line)})
-}
-
-// placeOf returns the place of one of the ties, or "".
-func placeOf(ties []finding.Tie, kind finding.TieKind, path, name string) string {
-	if i := slices.IndexFunc(ties, func(t finding.Tie) bool { return t.Kind == kind && t.Path == path && t.Name == name }); i >= 0 {
-		return ties[i].Place
+	tie := finding.Tie{Kind: kind, Path: strings.Clone(path), Name: strings.Clone(name), Place: fmt.Sprintf("%s:%d", p.name, line)}
+	if p.tied.add(tie) {
+		p.ties = append(p.ties, tie)
 	}
-	return ""
 }
 
 // Swapped implements [pyref.SwapWatch].
@@ -48,11 +64,9 @@ func (p *pass) tieOthers() {
 			p.tie(finding.TakesAll, path, "", star.Start())
 		}
 	}
-	through := map[string]bool{p.place.Path: true}
 	for _, c := range p.cases {
 		for _, g := range p.globalsBehind(c) {
-			if !through[g.path] {
-				through[g.path] = true
+			if g.path != p.place.Path {
 				p.tie(finding.GoesThrough, g.path, "", c.Start)
 			}
 		}
@@ -82,7 +96,7 @@ func (p *pass) holdsUp(pair pyref.Pair, index int) bool {
 	for _, fresh := range pair.Arms[index].Fetches {
 		for _, old := range pair.Arms[1-index].Fetches {
 			name := choice(old.Symbol.String(), fresh.Symbol.String())
-			if placeOf(p.heeded, finding.RestsOn, "", name) != "" || placeOf(p.ties, finding.RestsOn, "", name) != "" {
+			if p.heeded.placeOf(finding.RestsOn, "", name) != "" || p.tied.placeOf(finding.RestsOn, "", name) != "" {
 				return true
 			}
 		}
@@ -129,7 +143,7 @@ func (p *pass) globalsBehind(c *verdictAt) (globals []global) {
 func (p *pass) swappedAt(c *verdictAt) string {
 	if len(p.heeded) > 0 {
 		for _, g := range p.globalsBehind(c) {
-			if place := placeOf(p.heeded, finding.Swaps, g.path, g.name); place != "" {
+			if place := p.heeded.placeOf(finding.Swaps, g.path, g.name); place != "" {
 				return place
 			}
 		}
