@@ -44,6 +44,8 @@ const (
 	TakesAll
 	// GoesThrough means that this file gets a module by way of the other's globals, and so heeds the Swaps of those.
 	GoesThrough
+	// Decides means that a fallback chooses its arm by the file's global Name.
+	Decides
 	// RestsOn means that an error shows only because a fallback still names the first of the two modules in Name.
 	RestsOn
 )

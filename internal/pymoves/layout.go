@@ -24,7 +24,8 @@ func (p *pass) afterChoices(ref pyref.Ref, verdict resolve.Verdict, fallback pyr
 		choices[fallback.Arm.Parent()] = true
 		choices[pyref.Function(ref.Node).Parent()] = true
 	case len(choices) == 0 || ref.Values.Index(verdict.To.Module) < 0:
-	case fallback.Cover == pyref.Gated, fallback.Cover == pyref.Miswired && p.comesFrom(ref.Base, choices):
+	case fallback.Cover == pyref.Gated,
+		fallback.Cover == pyref.Miswired && (ref.Values.Came(pyflow.Loose) || p.comesFrom(ref.Base, choices)):
 		fallback = pyref.Fallback{Cover: pyref.Covered}
 	}
 	p.noteTests(fallback)
@@ -46,15 +47,41 @@ func (p *pass) comesFrom(base python.Node, choices map[python.Node]bool) bool {
 	})
 }
 
+// noteTests records the code by which a fallback tells hosts apart. If we cannot judge that, it is all that the test depends on.
 func (p *pass) noteTests(fallback pyref.Fallback) {
 	for _, test := range fallback.Tests {
-		p.layoutTests[test] = p.layoutTests[test] || fallback.Cover == pyref.Covered
+		works, known := p.layoutTests[test]
+		if fallback.Cover == pyref.Gated && !known {
+			p.noteCauses(test)
+		}
+		p.layoutTests[test] = works || fallback.Cover == pyref.Covered
+	}
+}
+
+func (p *pass) noteCauses(code ...python.Node) {
+	causes, paths := p.flow.Causes(code...)
+	for _, cause := range causes {
+		if _, known := p.layoutTests[cause]; !known {
+			p.layoutTests[cause] = false
+		}
+	}
+	for _, path := range paths {
+		if file, steps := p.flow.Locate(path); file != "" && len(steps) > 0 {
+			p.tie(finding.Decides, file, steps[0], code[0].Start())
+		}
 	}
 }
 
 // keepLayoutTests keeps each old path that tells hosts apart from being rewritten.
 // One that does nothing else, for a fallback that works, is no finding.
 func (p *pass) keepLayoutTests() {
+	for tie := range p.heeded {
+		if tie.Kind == finding.Decides && tie.Path == p.place.Path {
+			for _, b := range p.file.Module().Local(tie.Name).Bindings() {
+				p.noteCauses(pyflow.Deciders(b)...)
+			}
+		}
+	}
 	if len(p.layoutTests) == 0 {
 		return
 	}
@@ -62,13 +89,15 @@ func (p *pass) keepLayoutTests() {
 	p.cases = nil
 	for _, c := range cases {
 		test, works := p.layoutTestAround(c.Node)
+		answers := !test.IsNil() && (c.Soft || !p.context.Catcher(c.Node, c.Raises()).IsNil()) // else its failure ends the run
 		switch {
 		case test.IsNil() || c.Literal || c.Patch || c.severity != finding.Error:
-		case works && onlyAsks(c.Ref, test):
+		case !works && !answers:
+		case works && answers && onlyAsks(c.Ref, test):
 			p.covered(c.Ref, c.Verdict, pyref.Fallback{Cover: pyref.Covered})
 			continue
 		case c.Reason == "":
-			c.Reason, c.Advice = "a fallback tells old hosts from new ones by whether this works", "let that fallback test the new path"
+			c.Reason, c.Advice = "a fallback tells old hosts from new ones by whether this works", "let that fallback try the new path first"
 		}
 		p.cases = append(p.cases, c)
 	}
@@ -83,17 +112,22 @@ func (p *pass) layoutTestAround(n python.Node) (test python.Node, works bool) {
 	return python.Node{}, false
 }
 
-// onlyAsks reports whether what a reference in a test finds is of no use outside that.
+// onlyAsks reports whether a reference serves the one choice that test makes, and nothing else. So it keeps no answer
+// in a variable, and binds nothing that is read or that another file could import.
 func onlyAsks(ref pyref.Ref, test python.Node) bool {
+	stmt := ref.Node.Statement()
 	if test.Kind() != python.Block {
-		return ref.Node == test && (ref.Node.First().Name() != "getattr" || ref.Node.Statement().Kind() == python.If && ref.Node.Parent().Kind() != python.NamedExpr)
+		return ref.Node == test && ref.Node.Parent().Kind() != python.NamedExpr &&
+			(stmt.Kind() == python.If || ref.Node.Parent().Kind() == python.IfExp)
 	}
-	stmt, success := ref.Node.Statement(), pyflow.TryElse(test.Parent())
-	outside := func(use python.Node) bool { return !test.Contains(use) && !success.Contains(use) }
-	alone := stmt.Kind() == python.Import && stmt.First() == stmt.Last() || stmt.Kind() == python.ImportFrom && stmt.Child(1) == stmt.Last()
-	doesMore := func(other python.Node) bool {
-		return other != stmt && (other.Kind() != python.Assign || other.Last().Kind() != python.Constant)
+	isImport := func(n python.Node) bool { return n.Kind() == python.Import || n.Kind() == python.ImportFrom }
+	success := slices.Collect(pyflow.TryElse(test.Parent()).Children())
+	if !isImport(stmt) || stmt != test.First() || stmt != test.Last() || len(success) == 0 ||
+		slices.ContainsFunc(success, func(n python.Node) bool { return !isImport(n) }) {
+		return false
 	}
-	return alone && !slices.ContainsFunc(slices.Collect(test.Children()), doesMore) &&
-		!slices.ContainsFunc(slices.Collect(stmt.Last().Symbol().Uses()), outside)
+	alias := stmt.Last()
+	alone := stmt.Kind() == python.Import && alias == stmt.First() || stmt.Kind() == python.ImportFrom && alias == stmt.Child(1)
+	return alone && len(slices.Collect(alias.Symbol().Uses())) == 0 &&
+		(pyref.ImportsSubmodule(alias) || alias.Scope().Kind == python.FunctionScope)
 }

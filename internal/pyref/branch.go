@@ -194,9 +194,12 @@ func (s search) eraOfFlag(flag python.Node, depth int) (era, python.Node) {
 		}
 		meant, asks := s.eraOf(stmt.Last(), depth+1)
 		if try := stmt.Parent().Parent(); try.Kind() == python.Try && stmt.Last().Kind() == python.Constant {
-			asks = try.First()
-			if meant = s.eraOfPaths(func(path string) bool { return s.attempts(asks, path) }); meant == anyHost && s.attemptsGone(asks) {
+			body := try.First()
+			if meant = s.eraOfPaths(func(path string) bool { return s.attempts(body, path) }); meant == anyHost && s.attemptsGone(body) {
 				meant = oldHost
+			}
+			if meant == oldHost { // in an attempt at the new layout, an old path is a fault like any other
+				asks = body
 			}
 			if stmt.Last().Text() != "True" {
 				meant = -meant

@@ -62,10 +62,10 @@ func isBinding(n python.Node) bool {
 	return n.Kind() == python.Name && n.Has(python.FlagStore)
 }
 
-// setsFlag reports whether a target is given a plain constant.
+// setsFlag reports whether a target is given a value that depends on no variable.
 func setsFlag(target python.Node) bool {
-	kind := target.Statement().Last().Kind()
-	return target.Has(python.FlagStore) && (kind == python.Constant || kind == python.Number || kind == python.String)
+	isVariable := func(n python.Node) bool { return n.Kind() == python.Name && !pyflow.IsBuiltin(n.Name()) }
+	return target.Has(python.FlagStore) && !anyNode(target.Statement().Last(), isVariable)
 }
 
 // offered reports whether a binding is there for code out of sight: it is an

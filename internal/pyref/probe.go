@@ -22,7 +22,11 @@ func (s search) afterProbe(probe python.Node) Fallback {
 			answers = append(answers, use)
 		}
 	}
-	getsNew := func(n python.Node) bool { return s.gets(n, s.wanted) || s.swapsModule(n) }
+	getsNew := func(n python.Node) bool {
+		return s.gets(n, s.wanted) || s.swapsModule(n) || slices.ContainsFunc(s.flow.Stars(), func(star python.Node) bool {
+			return n.Contains(star) && s.flow.Imported(star) == s.to.Module
+		})
+	}
 	leadsTo := func(is func(python.Node) bool) bool {
 		return slices.ContainsFunc(answers, func(answer python.Node) bool { return s.onNo(answer, is) })
 	}
@@ -56,13 +60,16 @@ func (s search) importsFromNew(arm python.Node) bool {
 		anyNode(arm, func(n python.Node) bool { return n.Kind() == python.Alias && s.gets(n, s.to.Module) })
 }
 
-// swapsModule reports whether the code at arm is the new module, returns it, or binds it to a variable that may hold the old one.
+// swapsModule reports whether the code at arm is the new module, returns it, or stores it where the old one may be.
 func (s search) swapsModule(arm python.Node) bool {
 	isNew := func(n python.Node) bool { return s.flow.Of(n).Only(s.to.Module) }
 	holdsOld := func(b python.Node) bool { return s.flow.Bound(b).Index(s.from.Module) >= 0 }
 	return s.from.Module != s.to.Module && s.from.Name != "" && (isNew(arm) || anyNode(arm, func(n python.Node) bool {
 		if n.Kind() == python.Return {
 			return isNew(n.First())
+		}
+		if n.Kind() == python.Assign && n.First().Kind() == python.Attribute {
+			return isNew(n.Last()) && s.flow.Of(n.First()).Index(s.from.Module) >= 0
 		}
 		return isBinding(n) && s.flow.Bound(n).Only(s.to.Module) && slices.ContainsFunc(n.Symbol().Bindings(), holdsOld)
 	}))

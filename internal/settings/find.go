@@ -61,7 +61,8 @@ func FindInRun(path string, named []string) (Settings, error) {
 			return Settings{}, err
 		}
 		if s.File != "" {
-			s.Excludes = either(nearest.Excludes, except(s.Excludes, named))
+			outer := except(nearest.Excludes, named, func(folder string) bool { return walk.Within(dir, folder) })
+			s.Excludes = either(outer, except(s.Excludes, named, func(folder string) bool { return s.Excludes(folder, true) }))
 			nearest = s
 		}
 	}
@@ -81,13 +82,13 @@ func either(a, b matcher) matcher {
 	return func(path string, isDir bool) bool { return a(path, isDir) || b != nil && b(path, isDir) }
 }
 
-// except lets through what lies in a named folder that is itself excluded: the user wants that after all.
+// except lets through what lies in those named folders that the user wants after all.
 // A named file is different, as a commit hook names every changed one.
-func except(excludes matcher, named []string) matcher {
+func except(excludes matcher, named []string, isWanted func(folder string) bool) matcher {
 	if excludes == nil {
 		return nil
 	}
-	wanted := slices.DeleteFunc(slices.Clone(named), func(folder string) bool { return !excludes(folder, true) })
+	wanted := slices.DeleteFunc(slices.Clone(named), func(folder string) bool { return !isWanted(folder) })
 	return func(path string, isDir bool) bool {
 		return excludes(path, isDir) && !slices.ContainsFunc(wanted, func(folder string) bool { return walk.Within(folder, path) })
 	}
