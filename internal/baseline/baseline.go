@@ -57,7 +57,7 @@ func Open(path string, mayBeNew bool) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Baseline{path: filepath.Join(stat.Resolved(filepath.Dir(abs)), filepath.Base(abs))}
+	b := &Baseline{path: stat.FolderResolved(abs)}
 	data, err := os.ReadFile(abs)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && mayBeNew:
@@ -100,7 +100,7 @@ func (b *Baseline) namer() func(path string) string {
 			path = filepath.Join(cwd, path)
 		}
 		if !walk.Within(dir, path) { // it may have been reached by a link to the project
-			path = filepath.Join(stat.Resolved(filepath.Dir(path)), filepath.Base(path))
+			path = stat.FolderResolved(path)
 		}
 		if rel, err := filepath.Rel(dir, path); err == nil {
 			path = rel

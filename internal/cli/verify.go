@@ -85,10 +85,16 @@ func verifyPython(flag hostFlag, patients []*patient, movesFor func(string) *man
 	}
 	ctx, stop := interruptible()
 	defer stop()
+	examiners := map[*manifest.Set]*diagnose.Examiner{}
 	for _, p := range patients {
-		examiner, err := newExaminer(flag, movesFor(p.rewrites[0].File))
-		if err != nil {
-			return err
+		var err error
+		moves := movesFor(p.rewrites[0].File)
+		examiner := examiners[moves]
+		if examiner == nil {
+			if examiner, err = newExaminer(flag, moves); err != nil {
+				return err
+			}
+			examiners[moves] = examiner
 		}
 		if p.home.Dir == "" {
 			if p.home, err = home.Select(""); err != nil {

@@ -23,7 +23,7 @@ func checkInput(opts Options, chosen *selection) (*Result, error) {
 		return nil, err
 	}
 	// As in a walk, the path has no links: the patterns of the settings are written from a real folder.
-	path = filepath.Join(stat.Resolved(filepath.Dir(path)), filepath.Base(path))
+	path = stat.FolderResolved(path)
 	file := walk.File{Path: path, Name: name, Root: filepath.Dir(path), Given: true}
 	lang := chosen.admit(file, cmp.Or(languageByName(name), languageByText(text)))
 	switch {

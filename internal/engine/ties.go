@@ -24,13 +24,16 @@ func honourTies(outcomes []outcome, rewrites bool) {
 	}
 	w := newWorker(rewrites)
 	for i, o := range outcomes {
+		if !slices.ContainsFunc(o.findings, func(f finding.Finding) bool { return f.Fixable }) {
+			continue
+		}
 		w.ties = slices.Concat(byPath[o.source.Path], byPath[""])
 		for _, tie := range o.ties {
 			if tie.Kind == finding.GoesThrough {
 				w.ties = append(w.ties, byPath[tie.Path]...)
 			}
 		}
-		if len(w.ties) > 0 && slices.ContainsFunc(o.findings, func(f finding.Finding) bool { return f.Fixable }) {
+		if len(w.ties) > 0 {
 			outcomes[i] = w.check(o.job)
 		}
 	}

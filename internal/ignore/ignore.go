@@ -43,10 +43,14 @@ func markIn(text []byte) int {
 // Disarm returns a copy of src in which no comment is an ignore comment, and nothing has moved.
 func Disarm(src []byte) []byte {
 	src = bytes.Clone(src)
-	for at := markIn(src); at >= 0; at = markIn(src) {
-		src[at+len(mark)-1] = ';'
+	for rest := src; ; {
+		at := markIn(rest)
+		if at < 0 {
+			return src
+		}
+		rest = rest[at+len(mark)-1:]
+		rest[0] = ';'
 	}
-	return src
 }
 
 // Rearm takes [Disarm] back in a line that is to be shown.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
@@ -47,7 +48,7 @@ func (p *planner) unfold(stmt python.Node) {
 	l.findPragma(last.End())
 	for i, n := range line[:len(line)-1] {
 		text := l.newline + l.indent
-		if l.pragma != "" && (n.Kind() == python.Import || n.Kind() == python.ImportFrom) {
+		if l.pragma != "" && pyflow.IsImport(n) {
 			text = "  " + l.pragma + text
 		}
 		p.replace(python.Span{Start: n.End(), End: line[i+1].Start()}, text)

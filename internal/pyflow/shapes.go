@@ -94,3 +94,32 @@ func TryElse(try python.Node) python.Node {
 	}
 	return n
 }
+
+// IsImport reports whether n is an import statement of either kind.
+func IsImport(n python.Node) bool { return n.Kind() == python.Import || n.Kind() == python.ImportFrom }
+
+// LoneImport returns the Alias of a block that does nothing but import one thing, or nil.
+func LoneImport(block python.Node) python.Node {
+	stmt := block.First()
+	alias := stmt.First()
+	if stmt.Kind() == python.ImportFrom {
+		alias = alias.Next()
+	}
+	if !IsImport(stmt) || stmt != block.Last() || alias != stmt.Last() {
+		return python.Node{}
+	}
+	return alias
+}
+
+// ExportStrings returns the strings in the statements that name __all__.
+func ExportStrings(file *python.File) (texts []string) {
+	for all := range file.Occurrences("__all__") {
+		all.Statement().Walk(func(n python.Node) bool {
+			if text, _ := n.StringValue(); text != "" {
+				texts = append(texts, text)
+			}
+			return true
+		})
+	}
+	return texts
+}

@@ -116,13 +116,10 @@ func namesLeftToStar(file *python.File) (names []string) {
 			names = append(names, n.Name())
 		}
 	}
-	for all := range file.Occurrences("__all__") {
-		all.Statement().Walk(func(n python.Node) bool {
-			if name, _ := n.StringValue(); IsDottedName(name) && file.Module().Local(name) == nil {
-				names = append(names, name)
-			}
-			return true
-		})
+	for _, name := range ExportStrings(file) {
+		if IsDottedName(name) && file.Module().Local(name) == nil {
+			names = append(names, name)
+		}
 	}
 	return names
 }

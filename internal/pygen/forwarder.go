@@ -45,7 +45,7 @@ func wrapped(def python.Node) (none python.Node) {
 	last := def.Last().Last()
 	for stmt := range def.Last().Children() {
 		warns := stmt.Kind() == python.ExprStmt && stmt.First().First().Name() == "warn"
-		if stmt != last && !warns && !pyflow.IsDocstring(stmt) && stmt.Kind() != python.Import && stmt.Kind() != python.ImportFrom {
+		if stmt != last && !warns && !pyflow.IsDocstring(stmt) && !pyflow.IsImport(stmt) {
 			return none
 		}
 	}

@@ -79,7 +79,6 @@ type pass struct {
 	ignores ignore.Set
 	cases   []*verdictAt
 	seams   []finding.Seam
-	ties    []finding.Tie
 	tied    tieSet
 	// oldArms holds the arms of working fallbacks, which serve old hosts and must stay as they are.
 	oldArms map[python.Node]bool
@@ -128,7 +127,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.readIgnores()
 	p.tieOthers()
 	slices.SortStableFunc(p.seams, func(a, b finding.Seam) int { return a.Line - b.Line })
-	report := finding.Report{Seams: p.seams, Ties: p.ties}
+	report := finding.Report{Seams: p.seams, Ties: p.tied.list()}
 	if a.project.Self == "" { // the planner does not write relative imports
 		report.Edits = p.plan()
 	}

@@ -128,11 +128,13 @@ func (p *pass) dropFallbacks() (notes []finding.Finding, edits []rewrite.Edit) {
 	if p.mode != DropOld || len(p.file.Errors) > 0 {
 		return nil, nil
 	}
+	leanedOn := func(f pyref.Fetch) bool { return pyfix.LeansOn(p.flow, f.Symbol.Module, nil) }
 	for try := range p.file.Nodes(python.Try) {
 		pair, ok := p.context.Pair(try)
-		// An old arm that is tried first loads its module even though it fails.
-		loads := func(f pyref.Fetch) bool { return pyfix.LeansOn(p.flow, f.Symbol.Module, nil) }
-		for index := 0; ok && index < len(pair.Arms) && (index == 0 || !slices.ContainsFunc(pair.Arms[0].Fetches, loads)); index++ {
+		for index := 0; ok && index < len(pair.Arms); index++ {
+			if index == 1 && slices.ContainsFunc(pair.Arms[0].Fetches, leanedOn) {
+				break // an old arm that is tried first loads its module even though it fails
+			}
 			var basis string
 			if p.supersedes(pair, index, func(v resolve.Verdict) bool { basis = v.Basis; return p.behind(v) }) && !p.holdsUp(pair, index) {
 				note := p.fallbackNote(pair, index, basis)

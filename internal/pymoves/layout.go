@@ -120,14 +120,10 @@ func onlyAsks(ref pyref.Ref, test python.Node) bool {
 		return ref.Node == test && ref.Node.Parent().Kind() != python.NamedExpr &&
 			(stmt.Kind() == python.If || ref.Node.Parent().Kind() == python.IfExp)
 	}
-	isImport := func(n python.Node) bool { return n.Kind() == python.Import || n.Kind() == python.ImportFrom }
-	success := slices.Collect(pyflow.TryElse(test.Parent()).Children())
-	if !isImport(stmt) || stmt != test.First() || stmt != test.Last() || len(success) == 0 ||
-		slices.ContainsFunc(success, func(n python.Node) bool { return !isImport(n) }) {
+	alias, success := pyflow.LoneImport(test), slices.Collect(pyflow.TryElse(test.Parent()).Children())
+	if alias.Parent() != stmt || len(success) == 0 || slices.ContainsFunc(success, func(n python.Node) bool { return !pyflow.IsImport(n) }) {
 		return false
 	}
-	alias := stmt.Last()
-	alone := stmt.Kind() == python.Import && alias == stmt.First() || stmt.Kind() == python.ImportFrom && alias == stmt.Child(1)
-	return alone && len(slices.Collect(alias.Symbol().Uses())) == 0 &&
+	return len(slices.Collect(alias.Symbol().Uses())) == 0 &&
 		(pyref.ImportsSubmodule(alias) || alias.Scope().Kind == python.FunctionScope)
 }

@@ -170,7 +170,7 @@ func (p *pass) inIdleHandler(refs []pyref.Ref, i int) bool {
 		return false
 	}
 	for stmt := range handler.Parent().First().Children() {
-		if stmt.Kind() != python.Import && stmt.Kind() != python.ImportFrom {
+		if !pyflow.IsImport(stmt) {
 			return false
 		}
 		for alias := range stmt.Children() {

@@ -22,13 +22,18 @@ func (s tieSet) placeOf(kind finding.TieKind, path, name string) string {
 	return s[finding.Tie{Kind: kind, Path: path, Name: name}]
 }
 
-// add reports whether the tie is new.
-func (s tieSet) add(tie finding.Tie) bool {
-	isNew := s.placeOf(tie.Kind, tie.Path, tie.Name) == ""
-	if isNew {
+func (s tieSet) add(tie finding.Tie) {
+	if s.placeOf(tie.Kind, tie.Path, tie.Name) == "" {
 		s[finding.Tie{Kind: tie.Kind, Path: tie.Path, Name: tie.Name}] = tie.Place
 	}
-	return isNew
+}
+
+func (s tieSet) list() (ties []finding.Tie) {
+	for tie, place := range s {
+		tie.Place = place
+		ties = append(ties, tie)
+	}
+	return ties
 }
 
 // Heed sets the ties for the files that are analyzed from now on.
@@ -41,10 +46,7 @@ func (a *Analyzer) Heed(ties []finding.Tie) {
 
 func (p *pass) tie(kind finding.TieKind, path, name string, offset int) {
 	line, _ := p.file.Position(offset)
-	tie := finding.Tie{Kind: kind, Path: strings.Clone(path), Name: strings.Clone(name), Place: fmt.Sprintf("%s:%d", p.name, line)}
-	if p.tied.add(tie) {
-		p.ties = append(p.ties, tie)
-	}
+	p.tied.add(finding.Tie{Kind: kind, Path: strings.Clone(path), Name: strings.Clone(name), Place: fmt.Sprintf("%s:%d", p.name, line)})
 }
 
 // Swapped implements [pyref.SwapWatch].
@@ -65,9 +67,11 @@ func (p *pass) tieOthers() {
 		}
 	}
 	for _, c := range p.cases {
-		for _, g := range p.globalsBehind(c) {
-			if g.path != p.place.Path {
-				p.tie(finding.GoesThrough, g.path, "", c.Start)
+		for _, source := range p.sourcesOf(c) {
+			for _, g := range p.importedGlobals(source) {
+				if g.path != p.place.Path {
+					p.tie(finding.GoesThrough, g.path, "", c.Start)
+				}
 			}
 		}
 		if p.mode == DropOld {
@@ -109,9 +113,6 @@ type global struct{ path, name string }
 
 // globalsBehind returns the globals, of this file or another, which a rewrite of c would stop using.
 func (p *pass) globalsBehind(c *verdictAt) (globals []global) {
-	if c.severity != finding.Error {
-		return nil
-	}
 	addOwn := func(at python.Node, chain string) {
 		if sym := at.Scope().Lookup(dotted.Root(chain)); sym != nil && sym.Scope().Kind == python.ModuleScope {
 			for ; chain != ""; chain = dotted.Parent(chain) {
@@ -122,18 +123,29 @@ func (p *pass) globalsBehind(c *verdictAt) (globals []global) {
 	if c.KeepOld && pyref.ImportsSubmodule(c.Node) { // the fallback binds another variable
 		addOwn(c.Node, c.Symbol.Module)
 	}
-	if c.Base.IsNil() {
-		return globals
-	}
-	for _, source := range p.flow.Sources(c.Base) {
+	for _, source := range p.sourcesOf(c) {
 		addOwn(source, chainText(source))
-		if source.Kind() != python.Attribute {
-			continue
-		}
-		for _, spelling := range p.flow.Spellings(source) {
-			if path, steps := p.flow.Locate(spelling); path != "" && len(steps) > 0 {
-				globals = append(globals, global{path, strings.Join(steps, ".")})
-			}
+		globals = append(globals, p.importedGlobals(source)...)
+	}
+	return globals
+}
+
+// sourcesOf returns the expressions by which an error gets its module.
+func (p *pass) sourcesOf(c *verdictAt) []python.Node {
+	if c.severity != finding.Error || c.Base.IsNil() {
+		return nil
+	}
+	return p.flow.Sources(c.Base)
+}
+
+// importedGlobals returns the globals that n reads as an attribute of one of the project's modules.
+func (p *pass) importedGlobals(n python.Node) (globals []global) {
+	if n.Kind() != python.Attribute {
+		return nil
+	}
+	for _, spelling := range p.flow.Spellings(n) {
+		if path, steps := p.flow.Locate(spelling); path != "" && len(steps) > 0 {
+			globals = append(globals, global{path, strings.Join(steps, ".")})
 		}
 	}
 	return globals

@@ -156,18 +156,17 @@ func (s search) afterFailure(r Ref) Fallback {
 	attempt, body := catcher, catcher.Last()
 	if catcher.Kind() == python.Handler {
 		attempt, body = catcher.Parent(), catcher.Parent().First()
-		if s.surelyGets(catcher.Last()) && s.bindsSame(r, body, catcher.Last(), true) {
-			return Fallback{Cover: Covered, Arm: body}
-		}
-		if s.swapsModule(catcher.Last()) && s.bindsSame(r, body, catcher.Last(), true) {
-			return Fallback{Cover: Covered, Arm: body, Chooses: true}
+		gets := s.surelyGets(catcher.Last())
+		if (gets || s.swapsModule(catcher.Last())) && s.bindsSame(r, body, catcher.Last(), true) {
+			return Fallback{Cover: Covered, Arm: body, Chooses: !gets}
 		}
 		if pyflow.Leaves(catcher.Last()) {
 			return Fallback{}
 		}
 	}
 	// A lone import that fails changes nothing, so what an earlier one got from the new home stays.
-	if !catcher.IsNil() && isAll(r.Node, body) && bindsOnly(attempt, r.Node) && s.boundEarlier(r) {
+	if !catcher.IsNil() && r.Node == pyflow.LoneImport(body) && r.Node.Parent().Kind() == python.ImportFrom &&
+		bindsOnly(attempt, r.Node) && s.boundEarlier(r) {
 		return Fallback{Cover: Covered, Arm: body}
 	}
 	// The next statements try again: because success would have returned, or under a test of what the attempt set.
@@ -183,12 +182,6 @@ func (s search) afterFailure(r Ref) Fallback {
 		})
 	}
 	return Fallback{}
-}
-
-// isAll reports whether a block is nothing but "from m import n", and alias is that n.
-func isAll(alias, block python.Node) bool {
-	stmt := block.First()
-	return stmt == block.Last() && stmt.Kind() == python.ImportFrom && alias == stmt.Child(1) && alias == stmt.Last()
 }
 
 // bindsOnly reports whether b is the only binding in the code at n.

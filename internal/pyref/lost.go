@@ -75,15 +75,8 @@ func (s search) offered(b python.Node) bool {
 	if kind := sym.Scope().Kind; setsFlag(b) || kind != python.ModuleScope {
 		return kind == python.ClassScope && b.Kind() == python.Alias
 	}
-	if !strings.HasPrefix(sym.Name(), "_") && len(slices.Collect(sym.Uses())) == 0 {
-		return true
-	}
-	for all := range s.flow.File.Occurrences("__all__") {
-		if anyNode(all.Statement(), func(n python.Node) bool { text, _ := n.StringValue(); return text == sym.Name() }) {
-			return true
-		}
-	}
-	return false
+	return !strings.HasPrefix(sym.Name(), "_") && len(slices.Collect(sym.Uses())) == 0 ||
+		slices.Contains(pyflow.ExportStrings(s.flow.File), sym.Name())
 }
 
 // loopLeftBy returns the body of the loop around a block, if the block holds a "break" or "continue".

@@ -25,3 +25,8 @@ func Resolved(path string) string {
 	}
 	return path
 }
+
+// FolderResolved is [Resolved] for all but the last element, which may be a link or not exist.
+func FolderResolved(path string) string {
+	return filepath.Join(Resolved(filepath.Dir(path)), filepath.Base(path))
+}
