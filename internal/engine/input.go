@@ -36,7 +36,12 @@ func checkInput(opts Options, chosen *selection) (*Result, error) {
 	case int64(len(text)) > lang.maxSize:
 		return nil, fmt.Errorf("standard input is over %d MiB", lang.maxSize>>20)
 	}
-	o := examine(lang.newAnalyzer(), file, text, opts.Rewrites)
+	a := lang.newAnalyzer()
+	o := examine(a, file, text, opts.Rewrites)
+	if t, ok := a.(tied); ok && len(o.ties) > 0 { // a file may tie itself
+		t.Heed(o.ties)
+		o = examine(a, file, text, opts.Rewrites)
+	}
 	o.job = job{file, lang}
 	result := chosen.result(nil)
 	result.gather([]outcome{o})

@@ -14,11 +14,15 @@ type tied interface {
 
 // honourTies checks again each file that has something to rewrite and that other files have tied. Such files are few.
 func honourTies(outcomes []outcome, rewrites bool) {
-	byPath := map[string][]finding.Tie{}
+	byPath, known := map[string][]finding.Tie{}, map[[2]string][]finding.Tie{}
 	for _, o := range outcomes {
 		for _, tie := range o.ties {
-			if tie.Kind != finding.GoesThrough {
+			switch key := [2]string{tie.Path, tie.Name}; {
+			case tie.Kind == finding.GoesThrough, tie.Kind == finding.Asks:
+			case tie.Kind != finding.Knows:
 				byPath[tie.Path] = append(byPath[tie.Path], tie)
+			case known[key] == nil:
+				known[key] = []finding.Tie{tie}
 			}
 		}
 	}
@@ -29,8 +33,11 @@ func honourTies(outcomes []outcome, rewrites bool) {
 		}
 		w.ties = slices.Concat(byPath[o.source.Path], byPath[""])
 		for _, tie := range o.ties {
-			if tie.Kind == finding.GoesThrough {
+			switch tie.Kind {
+			case finding.GoesThrough:
 				w.ties = append(w.ties, byPath[tie.Path]...)
+			case finding.Asks:
+				w.ties = append(w.ties, known[[2]string{tie.Path, tie.Name}]...)
 			}
 		}
 		if len(w.ties) > 0 {

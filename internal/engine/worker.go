@@ -32,6 +32,8 @@ type worker struct {
 	buf       []byte
 	// ties are those of the file at hand, if it is checked for the second time.
 	ties []finding.Tie
+	// told holds the ties without a place that the outcomes have. Many files make each, and one is enough.
+	told map[finding.Tie]bool
 	// outcomes are those of the files that had anything to report.
 	outcomes []outcome
 }
@@ -51,12 +53,22 @@ func (o outcome) empty() bool {
 }
 
 func newWorker(rewrites bool) *worker {
-	return &worker{langs: map[manifest.Language]*language{}, analyzers: map[manifest.Language]analyzer{}, rewrites: rewrites}
+	return &worker{
+		langs: map[manifest.Language]*language{}, analyzers: map[manifest.Language]analyzer{},
+		told: map[finding.Tie]bool{}, rewrites: rewrites,
+	}
 }
 
 // take checks a file, and keeps its outcome if it has one.
 func (w *worker) take(j job) {
-	if o := w.check(j); !o.empty() {
+	o := w.check(j)
+	o.ties = slices.DeleteFunc(o.ties, func(tie finding.Tie) bool { return w.told[tie] })
+	for _, tie := range o.ties {
+		if tie.Place == "" {
+			w.told[tie] = true
+		}
+	}
+	if !o.empty() {
 		w.outcomes = append(w.outcomes, o)
 	}
 }

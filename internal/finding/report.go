@@ -29,7 +29,7 @@ type Tie struct {
 	// Path is the other file, absolute. It is empty if that may be any.
 	Path string
 	Name string
-	// Place is the "file:line" that does it.
+	// Place is the "file:line" that does it. It is empty for what many files do.
 	Place string
 }
 
@@ -44,8 +44,11 @@ const (
 	TakesAll
 	// GoesThrough means that this file gets a module by way of the other's globals, and so heeds the Swaps of those.
 	GoesThrough
-	// Decides means that a fallback chooses its arm by the file's global Name.
-	Decides
+	// Knows means that the project in the folder Path uses the host's module Name, which may be a new home.
+	// With no Name, it has a fallback whose arm may be chosen by any of its code.
+	Knows
+	// Asks means that this file may test the host's layout, and so heeds the Knows with the same Path and Name.
+	Asks
 	// RestsOn means that an error shows only because a fallback still names the first of the two modules in Name.
 	RestsOn
 )

@@ -121,7 +121,7 @@ func (p *Project) searchPath(folder Place) []string {
 	if cached, ok := p.bases.load(folder); ok {
 		return cached
 	}
-	top := p.top(folder.Root)
+	top := p.Top(folder.Root)
 	var bases []string
 	for dir := folder.Path; ; dir = filepath.Dir(dir) {
 		bases = append(bases, dir)
@@ -136,9 +136,9 @@ func (p *Project) searchPath(folder Place) []string {
 	return bases
 }
 
-// top returns the project's outermost folder, so that checking one file or
+// Top returns the project's outermost folder, so that checking one file or
 // sub-folder sees the same siblings as checking the whole project.
-func (p *Project) top(root string) string {
+func (p *Project) Top(root string) string {
 	for dir := root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if entries := p.entries(dir); entries[".git"] || entries["pyproject.toml"] || entries["setup.py"] {
 			return dir

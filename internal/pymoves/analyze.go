@@ -90,6 +90,8 @@ type pass struct {
 	chosen map[[2]string]map[python.Node]bool
 	// layoutTests holds the code by which fallbacks tell hosts apart, and whether one that works does so.
 	layoutTests map[python.Node]bool
+	// splits holds, for an old module, those that were cut out of it.
+	splits map[string][]string
 	// stubbed holds what the file has stand-ins for, and created the names that it sets on host modules.
 	stubbed, created map[manifest.Symbol]bool
 }
@@ -110,7 +112,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.context.Gone = p.gone
 	p.oldArms, p.keptProbes, p.stubbedIn = map[python.Node]bool{}, map[bond]bool{}, map[bond]bool{}
 	p.spared, p.chosen, p.layoutTests = map[python.Node]pyref.Fallback{}, map[[2]string]map[python.Node]bool{}, map[python.Node]bool{}
-	p.tied = tieSet{}
+	p.tied, p.splits = tieSet{}, map[string][]string{}
 	p.inHost = a.project.InHost(p.place)
 	if host := a.resolver.Host(); host != nil {
 		p.hostsItself = walk.Within(file.Root, host.Tree.Dir) && walk.Within(host.Tree.Dir, file.Path)

@@ -58,6 +58,8 @@ func (p *pass) judge(refs []pyref.Ref) {
 		}
 	}
 	p.keepLayoutTests()
+	p.keepQuestions()
+	p.tellModules(refs)
 }
 
 func (p *pass) add(ref pyref.Ref, verdict resolve.Verdict, rule finding.Rule, severity finding.Severity) *verdictAt {

@@ -23,10 +23,11 @@ func (p *pass) afterChoices(ref pyref.Ref, verdict resolve.Verdict, fallback pyr
 		}
 		choices[fallback.Arm.Parent()] = true
 		choices[pyref.Function(ref.Node).Parent()] = true
-	case len(choices) == 0 || ref.Values.Index(verdict.To.Module) < 0:
-	case fallback.Cover == pyref.Gated,
-		fallback.Cover == pyref.Miswired && (ref.Values.Came(pyflow.Loose) || p.comesFrom(ref.Base, choices)):
+	case len(choices) == 0 || ref.Values.Index(verdict.To.Module) < 0, fallback.Cover != pyref.Gated && fallback.Cover != pyref.Miswired:
+	case p.comesFrom(ref.Base, choices):
 		fallback = pyref.Fallback{Cover: pyref.Covered}
+	case fallback.Cover == pyref.Gated || ref.Values.Came(pyflow.Loose):
+		fallback = pyref.Fallback{Cover: pyref.Covered, Choice: fallback.Choice}
 	}
 	p.noteTests(fallback)
 	return fallback
@@ -47,41 +48,19 @@ func (p *pass) comesFrom(base python.Node, choices map[python.Node]bool) bool {
 	})
 }
 
-// noteTests records the code by which a fallback tells hosts apart. If we cannot judge that, it is all that the test depends on.
+// noteTests records the code by which a fallback tells hosts apart. If some may be out of sight, it warns the whole project.
 func (p *pass) noteTests(fallback pyref.Fallback) {
 	for _, test := range fallback.Tests {
-		works, known := p.layoutTests[test]
-		if fallback.Cover == pyref.Gated && !known {
-			p.noteCauses(test)
-		}
-		p.layoutTests[test] = works || fallback.Cover == pyref.Covered
+		p.layoutTests[test] = p.layoutTests[test] || fallback.Cover == pyref.Covered
 	}
-}
-
-func (p *pass) noteCauses(code ...python.Node) {
-	causes, paths := p.flow.Causes(code...)
-	for _, cause := range causes {
-		if _, known := p.layoutTests[cause]; !known {
-			p.layoutTests[cause] = false
-		}
-	}
-	for _, path := range paths {
-		if file, steps := p.flow.Locate(path); file != "" && len(steps) > 0 {
-			p.tie(finding.Decides, file, steps[0], code[0].Start())
-		}
+	if !fallback.Opaque.IsNil() {
+		p.tie(finding.Knows, p.project.Top(p.place.Root), "", fallback.Opaque.Start())
 	}
 }
 
 // keepLayoutTests keeps each old path that tells hosts apart from being rewritten.
 // One that does nothing else, for a fallback that works, is no finding.
 func (p *pass) keepLayoutTests() {
-	for tie := range p.heeded {
-		if tie.Kind == finding.Decides && tie.Path == p.place.Path {
-			for _, b := range p.file.Module().Local(tie.Name).Bindings() {
-				p.noteCauses(pyflow.Deciders(b)...)
-			}
-		}
-	}
 	if len(p.layoutTests) == 0 {
 		return
 	}

@@ -36,7 +36,7 @@ func (p *pass) plan() []rewrite.Edit {
 		if len(sites) == 0 {
 			return nil
 		}
-		edits, complete := pyfix.Plan(p.flow, sites, p.heeded.placeOf(finding.TakesAll, p.place.Path, "") != ""), true
+		edits, complete := pyfix.Plan(p.flow, sites, p.heeded.has(finding.TakesAll, p.place.Path, "")), true
 		for _, s := range sites {
 			complete = complete && s.Reason == ""
 		}

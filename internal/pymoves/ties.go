@@ -22,8 +22,13 @@ func (s tieSet) placeOf(kind finding.TieKind, path, name string) string {
 	return s[finding.Tie{Kind: kind, Path: path, Name: name}]
 }
 
+func (s tieSet) has(kind finding.TieKind, path, name string) bool {
+	_, ok := s[finding.Tie{Kind: kind, Path: path, Name: name}]
+	return ok
+}
+
 func (s tieSet) add(tie finding.Tie) {
-	if s.placeOf(tie.Kind, tie.Path, tie.Name) == "" {
+	if !s.has(tie.Kind, tie.Path, tie.Name) {
 		s[finding.Tie{Kind: tie.Kind, Path: tie.Path, Name: tie.Name}] = tie.Place
 	}
 }
@@ -45,6 +50,9 @@ func (a *Analyzer) Heed(ties []finding.Tie) {
 }
 
 func (p *pass) tie(kind finding.TieKind, path, name string, offset int) {
+	if p.tied.has(kind, path, name) {
+		return
+	}
 	line, _ := p.file.Position(offset)
 	p.tied.add(finding.Tie{Kind: kind, Path: strings.Clone(path), Name: strings.Clone(name), Place: fmt.Sprintf("%s:%d", p.name, line)})
 }
@@ -100,7 +108,7 @@ func (p *pass) holdsUp(pair pyref.Pair, index int) bool {
 	for _, fresh := range pair.Arms[index].Fetches {
 		for _, old := range pair.Arms[1-index].Fetches {
 			name := choice(old.Symbol.String(), fresh.Symbol.String())
-			if p.heeded.placeOf(finding.RestsOn, "", name) != "" || p.tied.placeOf(finding.RestsOn, "", name) != "" {
+			if p.heeded.has(finding.RestsOn, "", name) || p.tied.has(finding.RestsOn, "", name) {
 				return true
 			}
 		}

@@ -166,14 +166,6 @@ func (s search) eraOf(test python.Node, depth int) (meant era, asks python.Node)
 	return meant, asks
 }
 
-// askedBy returns the code that asks the host on behalf of a branch, as a Fallback's Tests.
-func (s search) askedBy(branch python.Node) []python.Node {
-	if meant, asks := s.eraOf(testOf(branch), 0); meant != anyHost {
-		return []python.Node{asks}
-	}
-	return nil
-}
-
 // eraOfPaths says on which host a fetch succeeds.
 func (s search) eraOfPaths(fetches func(path string) bool) era {
 	switch {

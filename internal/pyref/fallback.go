@@ -33,8 +33,7 @@ type Fallback struct {
 	Chooses bool
 	// Steers says that the reference is a probe whose "no" leads to the new module, though not to its own name there.
 	Steers bool
-	// Tests is the code by which the choice of arm tells old hosts from new. Rewriting it would upset that choice.
-	Tests []python.Node
+	Choice
 }
 
 func (f Fallback) or(other Fallback) Fallback {
@@ -126,7 +125,7 @@ func (s search) aroundCalls(r Ref) Fallback {
 		if one.Cover != Covered {
 			return Fallback{}
 		}
-		covered.Tests = append(covered.Tests, one.Tests...)
+		covered.Choice = covered.and(one.Choice)
 	}
 	if calls == 0 {
 		return Fallback{}
@@ -242,7 +241,7 @@ func (s search) otherClause(r Ref, clause python.Node) Fallback {
 	if clause == success && s.attemptsGone(body) {
 		for handler := body.Next(); handler.Kind() == python.Handler; handler = handler.Next() {
 			if s.catchesAbsence(handler) && s.surelyGets(handler.Last()) && s.bindsSame(r, clause, handler.Last(), false) {
-				return Fallback{Cover: Covered, Arm: clause, Tests: []python.Node{body}}
+				return Fallback{Cover: Covered, Arm: clause, Choice: Choice{Tests: []python.Node{body}}}
 			}
 		}
 	}
@@ -273,15 +272,16 @@ func (s search) catchesAbsence(handler python.Node) bool {
 func (s search) otherBranch(r Ref, branch, arm python.Node) Fallback {
 	test := testOf(branch)
 	other := s.armGets(branch, armOf(branch, arm != armOf(branch, true)))
+	whole := Choice{Tests: []python.Node{test}}
 	switch old := s.armFor(branch, oldHost); {
 	case old == arm && (other || s.gets(test, s.wanted) || s.boundEarlier(r)):
-		return Fallback{Cover: Covered, Arm: arm, Tests: s.askedBy(branch)}
+		return Fallback{Cover: Covered, Arm: arm, Choice: s.choiceOf(branch)}
 	case !other, old.IsNil() && ignoresHost(test):
 		return Fallback{}
 	case !old.IsNil(), anyNode(test, isProbe):
-		return Fallback{Cover: Miswired, Arm: arm, Tests: append(s.askedBy(branch), test)}
+		return Fallback{Cover: Miswired, Arm: arm, Choice: s.choiceOf(branch).and(whole)}
 	}
-	return Fallback{Cover: Gated, Arm: arm, Tests: []python.Node{test}}
+	return Fallback{Cover: Gated, Arm: arm, Choice: s.choiceOf(branch).and(whole)}
 }
 
 // earlierExit judges the statements shortly before stmt that get the new path and leave when that works.

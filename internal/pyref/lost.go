@@ -45,7 +45,7 @@ func (s search) bindsSame(r Ref, arm, other python.Node, triedFirst bool) bool {
 			return !s.attempts(other, pyflow.ImportedModule(b)) && s.neededAfter(settled, b)
 		case binds(other, b.Symbol()), arm.Kind() == python.Handler && binds(success, b.Symbol()):
 			return false
-		case setsFlag(b) && slices.ContainsFunc(b.Symbol().Bindings(), func(n python.Node) bool { return !settled.Contains(n) }):
+		case setsLiteral(b) && slices.ContainsFunc(b.Symbol().Bindings(), func(n python.Node) bool { return !settled.Contains(n) }):
 			return false // its default says that the arm failed
 		}
 		return s.neededAfter(settled, b) || !pyflow.Leaves(other) && (b != r.Node || !onlyTests) && s.offered(b)
@@ -62,10 +62,17 @@ func isBinding(n python.Node) bool {
 	return n.Kind() == python.Name && n.Has(python.FlagStore)
 }
 
-// setsFlag reports whether a target is given a value that depends on no variable.
+// setsLiteral reports whether a target is given a value that depends on no variable and no import.
+func setsLiteral(target python.Node) bool {
+	varies := func(n python.Node) bool {
+		return n.Kind() == python.Name && (!pyflow.IsBuiltin(n.Name()) || n.Name() == "__import__")
+	}
+	return target.Has(python.FlagStore) && !anyNode(target.Statement().Last(), varies)
+}
+
+// setsFlag reports whether a target is given True, False or None.
 func setsFlag(target python.Node) bool {
-	isVariable := func(n python.Node) bool { return n.Kind() == python.Name && !pyflow.IsBuiltin(n.Name()) }
-	return target.Has(python.FlagStore) && !anyNode(target.Statement().Last(), isVariable)
+	return target.Has(python.FlagStore) && target.Statement().Last().Kind() == python.Constant
 }
 
 // offered reports whether a binding is there for code out of sight: it is an

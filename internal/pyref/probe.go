@@ -85,9 +85,9 @@ func (s search) eitherModule(r Ref) Fallback {
 	onlyStandby := !slices.ContainsFunc(r.Values, func(v pyflow.Value) bool {
 		return v.Text == r.Symbol.Module && v.Via&pyflow.Standby == 0
 	})
-	switch wins, tests := s.newBindingWins(r); {
+	switch wins, choice := s.newBindingWins(r); {
 	case r.Form == StarName, onlyStandby && !standby(fresh), wins:
-		return Fallback{Cover: Covered, Tests: tests}
+		return Fallback{Cover: Covered, Choice: choice}
 	case r.Values[old].Via&pyflow.Listed != 0:
 		if r.Soft || !s.Catcher(r.Node, r.Raises()).IsNil() || fresh < old && !inLoop(r.Node) {
 			return Fallback{Cover: Covered}
@@ -96,14 +96,14 @@ func (s search) eitherModule(r Ref) Fallback {
 	case standby(fresh) && !standby(old):
 		return Fallback{Cover: Miswired} // the old module still imports, so its standby is never used
 	}
-	return Fallback{Cover: Gated}
+	return Fallback{Cover: Gated, Choice: Choice{Opaque: r.Node}}
 }
 
 // newBindingWins reports whether, on a new host, each binding of the module
-// variable to the old module is skipped, or is overwritten by one to the new; and by what tests.
-func (s search) newBindingWins(r Ref) (wins bool, tests []python.Node) {
+// variable to the old module is skipped, or is overwritten by one to the new; and by what choice.
+func (s search) newBindingWins(r Ref) (wins bool, choice Choice) {
 	if r.Base.Kind() != python.Name {
-		return false, nil
+		return false, Choice{}
 	}
 	modules := s
 	modules.wanted = s.to.Module
@@ -112,17 +112,17 @@ func (s search) newBindingWins(r Ref) (wins bool, tests []python.Node) {
 		switch values := s.flow.Bound(b); {
 		case values.Index(s.from.Module) >= 0:
 			skipped := modules.afterAttempt(Ref{Form: ImportModule, Node: b})
-			wins, tests = wins && skipped.Cover == Covered, append(tests, skipped.Tests...)
+			wins, choice = wins && skipped.Cover == Covered, choice.and(skipped.Choice)
 		case values.Index(s.to.Module) >= 0:
 			block := b.Statement().Parent()
 			owner := block.Parent()
 			if s.armFor(owner, newHost) == block {
-				wins, tests = true, append(tests, s.askedBy(owner)...)
+				wins, choice = true, choice.and(s.choiceOf(owner))
 			}
 			wins = wins || owner.Kind() == python.Try && owner.First() == block
 		}
 	}
-	return wins, tests
+	return wins, choice
 }
 
 func inLoop(n python.Node) bool {

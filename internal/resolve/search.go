@@ -21,7 +21,7 @@ func (r *Resolver) search(sym, last manifest.Symbol) Verdict {
 	v.Candidates = r.candidates(last)
 	if len(v.Candidates) == 1 && v.Candidates[0].Name != "" && !eachModuleHasItsOwn(last.Name) {
 		switch only := v.Candidates[0]; {
-		case r.splitFrom(only.Module, last.Module):
+		case r.SplitFrom(only.Module, last.Module):
 			v.To, v.Evidence = only, "its one definition is in a module split from "+last.Module
 		case r.hadSameBody(last, only):
 			v.To, v.Evidence = only, "its one definition has the body that it had in "+last.Module
@@ -91,9 +91,9 @@ func (r *Resolver) olderPath(sym manifest.Symbol) (manifest.Symbol, bool) {
 	return manifest.Symbol{}, false
 }
 
-// splitFrom reports whether a module was cut out of another: it is named after it,
+// SplitFrom reports whether a module was cut out of another: it is named after it,
 // lies inside it, or is a neighbour that several of its names are known to have gone to.
-func (r *Resolver) splitFrom(module, old string) bool {
+func (r *Resolver) SplitFrom(module, old string) bool {
 	if strings.HasPrefix(module, old+"_") || strings.HasPrefix(module, old+".") && strings.Contains(old, ".") {
 		return true
 	}

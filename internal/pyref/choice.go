@@ -1,0 +1,112 @@
+package pyref
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
+	"github.com/hermes-compat/hermes-compat/internal/python"
+)
+
+// This file finds the code by which a fallback's test asks the host, and tells when some of that may be out of sight.
+
+// Choice is how a fallback picks its arm.
+type Choice struct {
+	// Tests is the code by which it tells old hosts from new. Rewriting that would upset it.
+	Tests []python.Node
+	// Opaque is set to a part of it that may also rest on other code, anywhere in the project.
+	Opaque python.Node
+}
+
+func (c Choice) and(other Choice) Choice {
+	if c.Tests = append(c.Tests, other.Tests...); c.Opaque.IsNil() {
+		c.Opaque = other.Opaque
+	}
+	return c
+}
+
+// choiceOf returns how an If or IfExp picks its arm.
+func (s search) choiceOf(branch python.Node) Choice {
+	const mostVariables = 32
+	test, t := testOf(branch), trace{search: s, budget: mostVariables}
+	if meant, asks := s.eraOf(test, 0); meant != anyHost {
+		t.Tests = []python.Node{asks}
+	}
+	if !t.inSight(test) {
+		t.Opaque = test
+	}
+	return t.Choice
+}
+
+// trace follows a test back to what it depends on. It gives up at anything but imports and plain assignments.
+type trace struct {
+	search
+	Choice
+	budget int
+}
+
+// inSight reports whether all that an expression depends on is known, and collects its probes.
+func (t *trace) inSight(code python.Node) bool {
+	known := true
+	code.Walk(func(n python.Node) bool {
+		paths := t.fetched(n)
+		meant := t.eraOfPaths(func(path string) bool { return slices.Contains(paths, path) })
+		switch {
+		case !known, meant == newHost:
+			return false
+		case isProbe(n):
+			t.Tests = append(t.Tests, n)
+			return meant == anyHost && !slices.ContainsFunc(paths, t.gone)
+		case n.Kind() == python.Name && !n.Has(python.FlagStore):
+			known = t.variableInSight(n)
+		}
+		return true
+	})
+	return known
+}
+
+func (t *trace) variableInSight(name python.Node) bool {
+	bindings := t.flow.Reaching(name.Symbol(), name)
+	switch t.budget--; {
+	case len(bindings) == 0:
+		return pyflow.IsBuiltin(name.Name())
+	case name.Symbol().Scope().Kind == python.ComprehensionScope:
+		return true // what it runs over is part of the same expression
+	}
+	// No one tests a variable that never changes: if it is given only literals, other code must set or fill it.
+	varies := func(b python.Node) bool {
+		return b.Kind() == python.Alias || !setsLiteral(b) || !unconditional(b.Statement())
+	}
+	return t.budget >= 0 && slices.ContainsFunc(bindings, varies) &&
+		!slices.ContainsFunc(bindings, func(b python.Node) bool { return !t.bindingInSight(b) })
+}
+
+func (t *trace) bindingInSight(b python.Node) bool {
+	switch stmt := b.Statement(); {
+	case b.Kind() == python.Alias:
+		module := pyflow.ImportedModule(stmt)
+		if stmt.Kind() == python.Import {
+			module = pyflow.ImportedModule(b)
+		}
+		_, steps := t.flow.Locate(module)
+		return steps == nil && !strings.HasPrefix(module, ".") && unconditional(stmt)
+	case b.Kind() != python.Name, stmt.Kind() != python.Assign && stmt.Kind() != python.AnnAssign, stmt.Scope() != b.Symbol().Scope():
+		return false
+	default:
+		return (unconditional(stmt) || t.inKnownAttempt(stmt)) && t.inSight(stmt.Last())
+	}
+}
+
+// inKnownAttempt reports whether a statement is in a clause of a try that is one of the tests, or tries only the new layout.
+func (t *trace) inKnownAttempt(stmt python.Node) bool {
+	try := stmt.Parent().Parent()
+	if try.Kind() == python.Handler {
+		try = try.Parent()
+	}
+	body := try.First()
+	return try.Kind() == python.Try && unconditional(try) &&
+		(slices.Contains(t.Tests, body) || t.attempts(body, t.to.Module) && !t.attemptsGone(body))
+}
+
+// unconditional reports whether a statement stands directly in its function or module.
+func unconditional(stmt python.Node) bool { return stmt.Parent() == Function(stmt) }
