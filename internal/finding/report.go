@@ -44,7 +44,7 @@ const (
 	TakesAll
 	// GoesThrough means that this file gets a module by way of the other's globals, and so heeds the Swaps of those.
 	GoesThrough
-	// Knows means that the project in the folder Path uses the host's module Name, which may be a new home.
+	// Knows means that the project or plugin in the folder Path uses the host's module Name, which may be a new home.
 	// With no Name, it has a fallback whose arm may be chosen by any of its code.
 	Knows
 	// Asks means that this file may test the host's layout, and so heeds the Knows with the same Path and Name.

@@ -150,6 +150,20 @@ func (p *Project) Top(root string) string {
 	return root
 }
 
+// pluginManifest is the file that makes a folder a plugin.
+const pluginManifest = "plugin.yaml"
+
+// Plugin returns the outermost folder below the project's Top that is a plugin and holds the file, or "".
+func (p *Project) Plugin(file Place) (plugin string) {
+	top := p.Top(file.Root)
+	for dir := filepath.Dir(file.Path); dir != top && walk.Within(top, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if p.entries(dir)[pluginManifest] {
+			plugin = dir
+		}
+	}
+	return plugin
+}
+
 // descend follows steps through folders to a source file, and returns it with the steps left over.
 func (p *Project) descend(dir string, steps []string) (file string, rest []string) {
 	for ; len(steps) > 0; steps = steps[1:] {
@@ -177,7 +191,7 @@ func (p *Project) entries(dir string) map[string]bool {
 	names := map[string]bool{}
 	list, _ := os.ReadDir(dir) // the walk reports unreadable folders
 	for _, entry := range list {
-		if name := entry.Name(); !entry.Type().IsRegular() || strings.HasSuffix(name, ".py") || name == ".git" || name == "pyproject.toml" {
+		if name := entry.Name(); !entry.Type().IsRegular() || strings.HasSuffix(name, ".py") || name == ".git" || name == "pyproject.toml" || name == pluginManifest {
 			names[name] = true
 		}
 	}

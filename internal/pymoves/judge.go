@@ -58,7 +58,7 @@ func (p *pass) judge(refs []pyref.Ref) {
 		}
 	}
 	p.keepLayoutTests()
-	p.keepQuestions()
+	p.keepQuestions(refs)
 	p.tellModules(refs)
 }
 

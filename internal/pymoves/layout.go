@@ -54,7 +54,7 @@ func (p *pass) noteTests(fallback pyref.Fallback) {
 		p.layoutTests[test] = p.layoutTests[test] || fallback.Cover == pyref.Covered
 	}
 	if !fallback.Opaque.IsNil() {
-		p.tie(finding.Knows, p.project.Top(p.place.Root), "", fallback.Opaque.Start())
+		p.tellOpaque(fallback.Opaque.Start())
 	}
 }
 

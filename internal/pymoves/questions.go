@@ -1,6 +1,7 @@
 package pymoves
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,62 +12,101 @@ import (
 
 // This file protects the tests of the host's layout that cannot be traced to their fallback.
 
+// circles returns the paths under which the file tells what it knows of the host, and those under which it asks.
+// The plugins of one project are strangers to each other, but each may share code with the files that are in none.
+func (p *pass) circles() (tells, asks []string) {
+	whole := p.project.Top(p.place.Root)
+	shared := whole + string(filepath.Separator) + "." // no plugin's folder is spelt so
+	if plugin := p.project.Plugin(p.place); plugin != "" {
+		return []string{whole, plugin}, []string{plugin, shared}
+	}
+	return []string{whole, shared}, []string{whole}
+}
+
 // tellModules says which of the host's modules the file uses. A host's own files have only one layout to serve.
 func (p *pass) tellModules(refs []pyref.Ref) {
 	if p.inHost || len(refs) == 0 {
 		return
 	}
-	project := p.project.Top(p.place.Root)
-	for _, ref := range refs {
-		if !p.tied.has(finding.Knows, project, ref.Symbol.Module) {
-			p.tied.add(finding.Tie{Kind: finding.Knows, Path: project, Name: strings.Clone(ref.Symbol.Module)})
+	tells, _ := p.circles()
+	for _, circle := range tells {
+		for _, ref := range refs {
+			if !p.tied.has(finding.Knows, circle, ref.Symbol.Module) {
+				p.tied.add(finding.Tie{Kind: finding.Knows, Path: circle, Name: strings.Clone(ref.Symbol.Module)})
+			}
 		}
+	}
+}
+
+// tellOpaque says that the fallback at an offset may rest on any code of the project.
+func (p *pass) tellOpaque(offset int) {
+	tells, _ := p.circles()
+	for _, circle := range tells {
+		p.tie(finding.Knows, circle, "", offset)
 	}
 }
 
 // keepQuestions keeps an old path from being rewritten if its failure may be what leads the project to code
 // for new hosts. An answer can travel by too many ways to follow, so it is enough that there is such code.
-func (p *pass) keepQuestions() {
-	var questions []*verdictAt
-	used := map[bond]bool{}
-	for _, c := range p.cases {
-		if c.severity != finding.Error || c.Literal || c.Patch || c.Removed() {
-			continue
-		}
-		if c.Reason == "" && p.context.Answers(c.Ref) {
-			questions = append(questions, c)
-		}
-	}
+func (p *pass) keepQuestions(refs []pyref.Ref) {
+	questions := slices.DeleteFunc(slices.Clone(p.cases), func(c *verdictAt) bool { return !c.open() || !p.context.Answers(c.Ref) })
 	if len(questions) == 0 {
 		return
 	}
-	idle := map[*verdictAt]bool{}
-	for _, c := range p.cases {
-		if idle[c] = p.context.Idle(c.Ref); !idle[c] {
-			used[bond{pyref.Function(c.Node), c.From}] = true
+	guardsUse := p.guardsOfUses(refs)
+	_, asks := p.circles()
+	knows := func(c *verdictAt, module string) (place string, known bool) {
+		for _, circle := range asks {
+			p.tie(finding.Asks, circle, module, c.Start)
+			if !known {
+				place, known = p.heeded.placeOf(finding.Knows, circle, module), p.heeded.has(finding.Knows, circle, module)
+			}
 		}
-	}
-	project := p.project.Top(p.place.Root)
-	knows := func(c *verdictAt, module string) bool {
-		p.tie(finding.Asks, project, module, c.Start)
-		return p.heeded.has(finding.Knows, project, module)
+		return place, known
 	}
 	for _, c := range questions {
 		evidence := ""
-		if idle[c] && !used[bond{pyref.Function(c.Node), c.From}] {
+		if p.context.Idle(c.Ref) && !guardsUse(c) {
 			for _, home := range p.newHomes(c.Verdict.Move) {
-				if knows(c, home) && evidence == "" {
+				if _, known := knows(c, home); known && evidence == "" {
 					evidence = "the project uses " + home + " too"
 				}
 			}
 		}
-		if knows(c, "") {
-			evidence = "the fallback at " + p.heeded.placeOf(finding.Knows, project, "") + " may rest on it"
+		if place, known := knows(c, ""); known {
+			evidence = "the fallback at " + place + " may rest on it"
 		}
 		if evidence != "" {
 			c.Reason = "this may be how the code tells old hosts from new ones: " + evidence
 			c.Advice = "if so, test for the new path instead; if not, change it by hand"
 		}
+	}
+}
+
+// open reports whether c is an error that nothing has yet kept from being rewritten.
+func (c *verdictAt) open() bool {
+	return c.severity == finding.Error && c.Reason == "" && !c.Literal && !c.Patch && !c.Removed()
+}
+
+// guardsOfUses returns a test of whether a reference stands before a use that is rewritten, and so must change with it.
+// That is a use in the same attempt, or of the same name: in its function, or anywhere in a file that lacks the new path.
+func (p *pass) guardsOfUses(refs []pyref.Ref) func(*verdictAt) bool {
+	named, used := map[manifest.Symbol]bool{}, map[bond]bool{}
+	for _, ref := range refs {
+		named[ref.Symbol] = true
+	}
+	for _, c := range p.cases {
+		if p.context.Idle(c.Ref) {
+			continue
+		}
+		used[bond{pyref.Function(c.Node), c.From}] = true
+		if c.open() {
+			used[bond{function: p.context.Attempt(c.Ref)}] = true
+			used[bond{Symbol: c.From}] = !named[c.To]
+		}
+	}
+	return func(c *verdictAt) bool {
+		return used[bond{pyref.Function(c.Node), c.From}] || used[bond{Symbol: c.From}] || !c.Soft && used[bond{function: p.context.Attempt(c.Ref)}]
 	}
 }
 

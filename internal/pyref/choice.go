@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 )
@@ -25,9 +26,19 @@ func (c Choice) and(other Choice) Choice {
 	return c
 }
 
+// branchOfMove is what a Choice depends on.
+type branchOfMove struct {
+	branch   python.Node
+	from, to manifest.Symbol
+}
+
 // choiceOf returns how an If or IfExp picks its arm.
 func (s search) choiceOf(branch python.Node) Choice {
 	const mostVariables = 32
+	key := branchOfMove{branch, s.from, s.to}
+	if choice, ok := s.choices[key]; ok {
+		return choice
+	}
 	test, t := testOf(branch), trace{search: s, budget: mostVariables}
 	if meant, asks := s.eraOf(test, 0); meant != anyHost {
 		t.Tests = []python.Node{asks}
@@ -35,6 +46,8 @@ func (s search) choiceOf(branch python.Node) Choice {
 	if !t.inSight(test) {
 		t.Opaque = test
 	}
+	t.Tests = slices.Clip(t.Tests) // callers append to it
+	s.choices[key] = t.Choice
 	return t.Choice
 }
 
@@ -57,12 +70,19 @@ func (t *trace) inSight(code python.Node) bool {
 		case isProbe(n):
 			t.Tests = append(t.Tests, n)
 			return meant == anyHost && !slices.ContainsFunc(paths, t.gone)
+		case looksUp(n):
+			t.Tests = append(t.Tests, n)
 		case n.Kind() == python.Name && !n.Has(python.FlagStore):
 			known = t.variableInSight(n)
 		}
 		return true
 	})
 	return known
+}
+
+// looksUp reports whether n asks a table for a key, which is how sys.modules and vars() are probed.
+func looksUp(n python.Node) bool {
+	return n.Kind() == python.Compare && strings.HasSuffix(pyflow.Operator(n), "in") || n.Kind() == python.Call && n.First().Name() == "get"
 }
 
 func (t *trace) variableInSight(name python.Node) bool {
@@ -84,12 +104,7 @@ func (t *trace) variableInSight(name python.Node) bool {
 func (t *trace) bindingInSight(b python.Node) bool {
 	switch stmt := b.Statement(); {
 	case b.Kind() == python.Alias:
-		module := pyflow.ImportedModule(stmt)
-		if stmt.Kind() == python.Import {
-			module = pyflow.ImportedModule(b)
-		}
-		_, steps := t.flow.Locate(module)
-		return steps == nil && !strings.HasPrefix(module, ".") && unconditional(stmt)
+		return t.fromOutside(b) && (unconditional(stmt) || t.inKnownAttempt(stmt))
 	case b.Kind() != python.Name, stmt.Kind() != python.Assign && stmt.Kind() != python.AnnAssign, stmt.Scope() != b.Symbol().Scope():
 		return false
 	default:
@@ -97,15 +112,50 @@ func (t *trace) bindingInSight(b python.Node) bool {
 	}
 }
 
-// inKnownAttempt reports whether a statement is in a clause of a try that is one of the tests, or tries only the new layout.
+// fromOutside reports whether an Alias imports from the host or a library, and not from the project's own files.
+func (t *trace) fromOutside(alias python.Node) bool {
+	module := pyflow.ImportedModule(alias.Parent())
+	if alias.Parent().Kind() == python.Import {
+		module = pyflow.ImportedModule(alias)
+	}
+	_, steps := t.flow.Locate(module)
+	return steps == nil && !strings.HasPrefix(module, ".")
+}
+
+// inKnownAttempt reports whether a statement is in a clause of a try that is one of the tests, tries only the new
+// layout, or only imports from outside. The last kind becomes one of the tests.
 func (t *trace) inKnownAttempt(stmt python.Node) bool {
 	try := stmt.Parent().Parent()
 	if try.Kind() == python.Handler {
 		try = try.Parent()
 	}
-	body := try.First()
-	return try.Kind() == python.Try && unconditional(try) &&
-		(slices.Contains(t.Tests, body) || t.attempts(body, t.to.Module) && !t.attemptsGone(body))
+	doesMore := func(n python.Node) bool {
+		if pyflow.IsImport(n) {
+			return anyNode(n, func(alias python.Node) bool { return alias.Kind() == python.Alias && !t.fromOutside(alias) })
+		}
+		return n.Kind() != python.Assign || !setsFlag(n.First())
+	}
+	switch body := try.First(); {
+	case try.Kind() != python.Try || !unconditional(try), anyNode(body, t.callsGetter):
+		return false
+	case slices.Contains(t.Tests, body):
+		return true
+	case t.attemptsGone(body):
+		return false
+	case t.attempts(body, t.to.Module):
+		return true
+	case slices.ContainsFunc(slices.Collect(body.Children()), doesMore):
+		return false
+	default:
+		t.Tests = append(t.Tests, body)
+		return true
+	}
+}
+
+// callsGetter reports whether n gets a path by way of a function of the project, whose own code is out of sight.
+func (t *trace) callsGetter(n python.Node) bool {
+	return n.Kind() == python.Call && len(t.fetched(n)) > 0 &&
+		!slices.Contains([]string{"getattr", "hasattr", "import_module", "__import__", "get"}, n.First().Name())
 }
 
 // unconditional reports whether a statement stands directly in its function or module.

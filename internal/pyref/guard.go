@@ -11,14 +11,21 @@ type Context struct {
 	// Gone, if set, reports whether a dotted path is known to fail on a new host.
 	Gone func(path string) bool
 
-	flow   *pyflow.Flow
-	gotten map[python.Node]map[string]bool
-	exits  map[python.Node][]python.Node
+	flow    *pyflow.Flow
+	gotten  map[python.Node]map[string]bool
+	exits   map[python.Node][]python.Node
+	used    map[useQuery]bool
+	choices map[branchOfMove]Choice
+	// exports and quotedNames are filled when they are first needed.
+	exports, quotedNames map[string]bool
 }
 
 // NewContext returns the Context for a file.
 func NewContext(flow *pyflow.Flow) *Context {
-	return &Context{flow: flow, gotten: map[python.Node]map[string]bool{}, exits: map[python.Node][]python.Node{}}
+	return &Context{
+		flow: flow, gotten: map[python.Node]map[string]bool{}, exits: map[python.Node][]python.Node{},
+		used: map[useQuery]bool{}, choices: map[branchOfMove]Choice{},
+	}
 }
 
 // Raises returns the exception that the reference raises once its symbol is gone.

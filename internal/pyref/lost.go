@@ -38,7 +38,8 @@ func (s search) bindsSame(r Ref, arm, other python.Node, triedFirst bool) bool {
 		case b.Start() < from:
 			return false
 		case b.Kind() == python.Attribute && b.Has(python.FlagStore):
-			return !pyflow.Leaves(other) && !setsFlag(b) && !anyNode(other, func(n python.Node) bool { return n.Has(python.FlagStore) && n.Name() == b.Name() })
+			return !pyflow.Leaves(other) && !setsFlag(b) && !overridesDefault(b) &&
+				!anyNode(other, func(n python.Node) bool { return n.Has(python.FlagStore) && n.Name() == b.Name() })
 		case !isBinding(b):
 			return false
 		case ImportsSubmodule(b): // that the other arm binds the "a" of "a.b" is not enough
@@ -75,6 +76,12 @@ func setsFlag(target python.Node) bool {
 	return target.Has(python.FlagStore) && target.Statement().Last().Kind() == python.Constant
 }
 
+// overridesDefault reports whether an attribute of self is given a literal, and has another value in the body of its class.
+func overridesDefault(attr python.Node) bool {
+	class := Function(attr).Parent().Parent().Parent()
+	return setsLiteral(attr) && attr.First().Name() == "self" && class.Kind() == python.ClassDef && len(class.Inner().Local(attr.Name()).Bindings()) > 0
+}
+
 // offered reports whether a binding is there for code out of sight: it is an
 // attribute of a class, is listed in __all__, or is a public global that its own file never reads.
 func (s search) offered(b python.Node) bool {
@@ -82,8 +89,7 @@ func (s search) offered(b python.Node) bool {
 	if kind := sym.Scope().Kind; setsFlag(b) || kind != python.ModuleScope {
 		return kind == python.ClassScope && b.Kind() == python.Alias
 	}
-	return !strings.HasPrefix(sym.Name(), "_") && len(slices.Collect(sym.Uses())) == 0 ||
-		slices.Contains(pyflow.ExportStrings(s.flow.File), sym.Name())
+	return !strings.HasPrefix(sym.Name(), "_") && len(slices.Collect(sym.Uses())) == 0 || s.exported(sym)
 }
 
 // loopLeftBy returns the body of the loop around a block, if the block holds a "break" or "continue".
