@@ -150,14 +150,14 @@ func (p *Project) Top(root string) string {
 	return root
 }
 
-// pluginManifest is the file that makes a folder a plugin.
-const pluginManifest = "plugin.yaml"
+// pluginManifests are the files of which any makes a folder a plugin.
+var pluginManifests = []string{"plugin.yaml", "plugin.yml", "plugin.json"}
 
 // Plugin returns the outermost folder below the project's Top that is a plugin and holds the file, or "".
 func (p *Project) Plugin(file Place) (plugin string) {
 	top := p.Top(file.Root)
 	for dir := filepath.Dir(file.Path); dir != top && walk.Within(top, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if p.entries(dir)[pluginManifest] {
+		if entries := p.entries(dir); slices.ContainsFunc(pluginManifests, func(name string) bool { return entries[name] }) {
 			plugin = dir
 		}
 	}
@@ -191,7 +191,7 @@ func (p *Project) entries(dir string) map[string]bool {
 	names := map[string]bool{}
 	list, _ := os.ReadDir(dir) // the walk reports unreadable folders
 	for _, entry := range list {
-		if name := entry.Name(); !entry.Type().IsRegular() || strings.HasSuffix(name, ".py") || name == ".git" || name == "pyproject.toml" || name == pluginManifest {
+		if name := entry.Name(); !entry.Type().IsRegular() || strings.HasSuffix(name, ".py") || name == ".git" || name == "pyproject.toml" || slices.Contains(pluginManifests, name) {
 			names[name] = true
 		}
 	}

@@ -1,13 +1,16 @@
 package pymoves
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/finding"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/pyflow"
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
+	"github.com/hermes-compat/hermes-compat/internal/python"
 )
 
 // This file protects the tests of the host's layout that cannot be traced to their fallback.
@@ -41,6 +44,14 @@ func (p *pass) tellModules(refs []pyref.Ref) {
 // tellOpaque says that the fallback at an offset may rest on any code of the project.
 func (p *pass) tellOpaque(offset int) {
 	tells, _ := p.circles()
+	if p.tied.has(finding.Knows, tells[0], "") {
+		return
+	}
+	for alias := range p.file.Nodes(python.Alias) { // a plugin that it imports is no stranger
+		if path := p.context.OwnFile(alias); path != "" {
+			tells = append(tells, cmp.Or(p.project.Plugin(pyflow.Place{Path: path, Root: p.place.Root}), tells[0]))
+		}
+	}
 	for _, circle := range tells {
 		p.tie(finding.Knows, circle, "", offset)
 	}
@@ -89,20 +100,25 @@ func (c *verdictAt) open() bool {
 }
 
 // guardsOfUses returns a test of whether a reference stands before a use that is rewritten, and so must change with it.
-// That is a use in the same attempt, or of the same name: in its function, or anywhere in a file that lacks the new path.
+// That is a use in the same attempt, or of the same name: in its function, or anywhere in a file that lacks
+// the new path and will have no old one left.
 func (p *pass) guardsOfUses(refs []pyref.Ref) func(*verdictAt) bool {
 	named, used := map[manifest.Symbol]bool{}, map[bond]bool{}
 	for _, ref := range refs {
 		named[ref.Symbol] = true
 	}
+	whole := !slices.ContainsFunc(p.cases, func(c *verdictAt) bool { return c.severity == finding.Error && (!c.open() || c.Manual) })
 	for _, c := range p.cases {
 		if p.context.Idle(c.Ref) {
 			continue
 		}
 		used[bond{pyref.Function(c.Node), c.From}] = true
 		if c.open() {
-			used[bond{function: p.context.Attempt(c.Ref)}] = true
-			used[bond{Symbol: c.From}] = !named[c.To]
+			attempt := bond{function: p.context.Attempt(c.Ref)}
+			if _, seen := used[attempt]; !seen {
+				used[attempt] = !p.context.ImportsOwn(attempt.function) // else it may choose that file
+			}
+			used[bond{Symbol: c.From}] = whole && !named[c.To]
 		}
 	}
 	return func(c *verdictAt) bool {

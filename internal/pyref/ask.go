@@ -1,6 +1,7 @@
 package pyref
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,8 +17,8 @@ func (c *Context) Answers(r Ref) bool {
 	if r.Soft {
 		return !insisted(r.Node) || inFunction(r.Node)
 	}
-	// What a function fetches for nothing may be there to raise into its caller.
-	return c.guarded(r) || inFunction(r.Node) && c.Idle(r)
+	// What a function only tests or hands on may be there to raise into its caller.
+	return !c.Swallower(r).IsNil() || inFunction(r.Node) && (c.idle(r, true) || c.handsOn(r) && c.callerSwallows(r))
 }
 
 // Attempt returns the code that ends early when the reference raises: the body of a try or with, or else of its function.
@@ -33,21 +34,48 @@ func (c *Context) Attempt(r Ref) python.Node {
 
 func inFunction(n python.Node) bool { return Function(n).Kind() != python.Module }
 
-// guarded reports whether a reference's failure is swallowed, or is caught where this file calls its function.
-func (c *Context) guarded(r Ref) bool {
-	if !c.Swallower(r).IsNil() {
-		return true
+// callerSwallows reports whether this file calls the reference's function under a guard that swallows its failure.
+func (c *Context) callerSwallows(r Ref) bool {
+	def, exception := Function(r.Node).Parent(), r.Raises()
+	if r.Soft {
+		exception = insistsWith(r.Node)
 	}
-	def := Function(r.Node).Parent()
-	return def.Kind() == python.FunctionDef && c.someUse(def.Symbol(), "catches "+r.Raises(), func(use python.Node) bool {
-		return !c.Catcher(use, r.Raises()).IsNil()
+	return def.Kind() == python.FunctionDef && c.someUse(def.Symbol(), "swallows "+exception, func(use python.Node) bool {
+		return !c.swallowerOf(use, exception).IsNil()
 	})
 }
 
+// insistsWith returns the name of the exception by which a probe is insisted on.
+func insistsWith(probe python.Node) string {
+	stmt := probe.Statement()
+	if stmt.Kind() == python.Assert {
+		return "AssertionError"
+	}
+	_, negated := pyflow.Condition(stmt.First())
+	raised := armOf(stmt, negated).Last().First()
+	if raised.Kind() == python.Call {
+		raised = raised.First()
+	}
+	return cmp.Or(raised.Name(), "Exception")
+}
+
+// handsOn reports whether a function returns what the reference gets.
+func (c *Context) handsOn(r Ref) bool {
+	returned := func(n python.Node) bool { return n.Parent().Kind() == python.Return }
+	return returned(r.Node) || r.Node.Kind() == python.Alias && c.someUse(r.Node.Symbol(), "is returned", returned)
+}
+
 // Idle reports whether this file does nothing with what the reference gets, but see whether it got something.
+// Where a missing name ends the run, a test of it is a use like any other.
 func (c *Context) Idle(r Ref) bool {
-	// Where nothing stands in for a missing name, a test of its value is a use like any other.
-	optional := r.Soft || c.guarded(r)
+	if r.Soft {
+		return (!insisted(r.Node) || c.callerSwallows(r)) && c.idle(r, true)
+	}
+	return c.idle(r, !c.Swallower(r).IsNil() || c.callerSwallows(r))
+}
+
+// idle is Idle for a value that is optional, so that tests of it do not count, or for one that is not.
+func (c *Context) idle(r Ref, optional bool) bool {
 	switch n := r.Node; n.Kind() {
 	case python.ImportFrom:
 		return !slices.ContainsFunc(slices.Collect(n.Children()), func(alias python.Node) bool {
@@ -64,7 +92,7 @@ func (c *Context) Idle(r Ref) bool {
 			return true
 		}
 		holder := n.Parent()
-		return holder.Kind() == python.ExprStmt || optional && onlyTested(n) ||
+		return onlyTouched(n) || optional && onlyTested(n) ||
 			(holder.Kind() == python.Assign || holder.Kind() == python.AnnAssign) &&
 				holder.First().Kind() == python.Name && !c.isUsed(holder.First(), optional)
 	}
@@ -76,11 +104,33 @@ func (c *Context) isUsed(b python.Node, optional bool) bool {
 	switch {
 	case c.someUse(sym, "takes the value", func(use python.Node) bool { return !onlyTested(use) }), c.inQuotedType(sym.Name()):
 		return true
-	case c.someUse(sym, "is no statement", func(use python.Node) bool { return use.Parent().Kind() != python.ExprStmt }):
-		return !optional || c.exported(sym)
+	case c.someUse(sym, "tests the value", func(use python.Node) bool { return !onlyTouched(use) }):
+		return !optional || c.exported(sym) && c.onlyRelays(b)
 	}
-	// A global that has a stand-in, and that its own file never reads, is there for other files.
-	return c.exported(sym) || b.Kind() == python.Alias && sym.Scope().Kind == python.ModuleScope && len(sym.Bindings()) > 1
+	// A public global that has a stand-in, and that its own file never reads, is there for other files.
+	relayed := b.Kind() == python.Alias && sym.Scope().Kind == python.ModuleScope && !strings.HasPrefix(sym.Name(), "_") &&
+		slices.ContainsFunc(sym.Bindings(), func(other python.Node) bool { return other.Kind() == python.FunctionDef || setsFlag(other) })
+	return (relayed || c.exported(sym)) && c.onlyRelays(b)
+}
+
+// onlyRelays reports whether the guard around a binding, if it has one, binds nothing but names that come from outside
+// the project. So it sets no flag, and chooses none of the project's files.
+func (c *Context) onlyRelays(b python.Node) bool {
+	guard := b.Statement().Parent().Parent()
+	if guard.Kind() != python.Try && guard.Kind() != python.With {
+		return true
+	}
+	relays, ok := c.relays[guard]
+	if !ok {
+		relays = !anyNode(guard, func(n python.Node) bool {
+			if n.Kind() == python.Alias {
+				return !c.fromOutside(n)
+			}
+			return isBinding(n) && !slices.ContainsFunc(n.Symbol().BindingsIn(guard), func(b python.Node) bool { return b.Kind() == python.Alias })
+		})
+		c.relays[guard] = relays
+	}
+	return relays
 }
 
 // exported reports whether a variable is listed in __all__.
@@ -126,16 +176,21 @@ func (c *Context) someUse(sym *python.Symbol, what string, is func(python.Node) 
 	return found
 }
 
+// onlyTouched reports whether the value of an expression is dropped, or only given to callable or compared with None.
+func onlyTouched(n python.Node) bool {
+	parent := n.Parent()
+	return parent.Kind() == python.ExprStmt || pyflow.IsBuiltinCall(parent, "callable") ||
+		parent.Kind() == python.Compare && parent.Last().Text() == "None"
+}
+
 // onlyTested reports whether the value of an expression is dropped, or serves only as true or false.
 func onlyTested(n python.Node) bool {
 	switch parent := n.Parent(); parent.Kind() {
 	case python.Paren, python.And, python.Or:
 		return onlyTested(parent)
-	case python.ExprStmt, python.Not:
+	case python.Not:
 		return true
-	case python.Compare:
-		return parent.Last().Text() == "None"
 	default:
-		return n == testOf(parent) || pyflow.IsBuiltinCall(parent, "bool") || pyflow.IsBuiltinCall(parent, "callable")
+		return onlyTouched(n) || n == testOf(parent) || pyflow.IsBuiltinCall(parent, "bool")
 	}
 }

@@ -112,16 +112,6 @@ func (t *trace) bindingInSight(b python.Node) bool {
 	}
 }
 
-// fromOutside reports whether an Alias imports from the host or a library, and not from the project's own files.
-func (t *trace) fromOutside(alias python.Node) bool {
-	module := pyflow.ImportedModule(alias.Parent())
-	if alias.Parent().Kind() == python.Import {
-		module = pyflow.ImportedModule(alias)
-	}
-	_, steps := t.flow.Locate(module)
-	return steps == nil && !strings.HasPrefix(module, ".")
-}
-
 // inKnownAttempt reports whether a statement is in a clause of a try that is one of the tests, tries only the new
 // layout, or only imports from outside. The last kind becomes one of the tests.
 func (t *trace) inKnownAttempt(stmt python.Node) bool {
@@ -131,7 +121,7 @@ func (t *trace) inKnownAttempt(stmt python.Node) bool {
 	}
 	doesMore := func(n python.Node) bool {
 		if pyflow.IsImport(n) {
-			return anyNode(n, func(alias python.Node) bool { return alias.Kind() == python.Alias && !t.fromOutside(alias) })
+			return t.ImportsOwn(n)
 		}
 		return n.Kind() != python.Assign || !setsFlag(n.First())
 	}

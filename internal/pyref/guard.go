@@ -16,6 +16,7 @@ type Context struct {
 	exits   map[python.Node][]python.Node
 	used    map[useQuery]bool
 	choices map[branchOfMove]Choice
+	relays  map[python.Node]bool
 	// exports and quotedNames are filled when they are first needed.
 	exports, quotedNames map[string]bool
 }
@@ -24,7 +25,7 @@ type Context struct {
 func NewContext(flow *pyflow.Flow) *Context {
 	return &Context{
 		flow: flow, gotten: map[python.Node]map[string]bool{}, exits: map[python.Node][]python.Node{},
-		used: map[useQuery]bool{}, choices: map[branchOfMove]Choice{},
+		used: map[useQuery]bool{}, choices: map[branchOfMove]Choice{}, relays: map[python.Node]bool{},
 	}
 }
 
@@ -105,10 +106,12 @@ func (c *Context) catches(types python.Node, exception string, depth int) bool {
 }
 
 // Swallower returns the Catcher that keeps the reference's failure from being seen, if any.
-func (c *Context) Swallower(r Ref) python.Node {
-	catcher := c.Catcher(r.Node, r.Raises())
+func (c *Context) Swallower(r Ref) python.Node { return c.swallowerOf(r.Node, r.Raises()) }
+
+func (c *Context) swallowerOf(n python.Node, exception string) python.Node {
+	catcher := c.Catcher(n, exception)
 	for catcher.Kind() == python.Handler && aborts(catcher.Last()) {
-		catcher = c.Catcher(catcher.Parent(), r.Raises())
+		catcher = c.Catcher(catcher.Parent(), exception)
 	}
 	return catcher
 }

@@ -76,10 +76,14 @@ func setsFlag(target python.Node) bool {
 	return target.Has(python.FlagStore) && target.Statement().Last().Kind() == python.Constant
 }
 
-// overridesDefault reports whether an attribute of self is given a literal, and has another value in the body of its class.
+// overridesDefault reports whether an attribute of self is given a label, and has another in the body of its class.
 func overridesDefault(attr python.Node) bool {
 	class := Function(attr).Parent().Parent().Parent()
-	return setsLiteral(attr) && attr.First().Name() == "self" && class.Kind() == python.ClassDef && len(class.Inner().Local(attr.Name()).Bindings()) > 0
+	setsLabel := func(target python.Node) bool {
+		return setsLiteral(target) && target.Statement().Last().Kind() == python.String
+	}
+	return setsLabel(attr) && attr.First().Name() == "self" && class.Kind() == python.ClassDef &&
+		slices.ContainsFunc(class.Inner().Local(attr.Name()).Bindings(), setsLabel)
 }
 
 // offered reports whether a binding is there for code out of sight: it is an
