@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"flag"
 	"os/exec"
 	"path/filepath"
@@ -30,6 +31,15 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatalf("the tests need python3: %v", err)
 	}
+	// With caches of its own, each script would compile the standard library.
+	var caches map[string]string
+	goEnv, err := exec.Command("go", "env", "-json", "GOCACHE", "GOMODCACHE").Output()
+	if err == nil {
+		err = json.Unmarshal(goEnv, &caches)
+	}
+	if err != nil {
+		t.Fatalf("the tests need the go command: %v", err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		UpdateScripts:       *update,
@@ -43,6 +53,9 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
 			env.Setenv("PYTHON", strings.TrimSpace(string(python)))
 			env.Setenv("REPO", repo)
+			for name, dir := range caches {
+				env.Setenv(name, dir)
+			}
 			return nil
 		},
 	})
