@@ -29,8 +29,8 @@ func newCompatCommand(app *app, profile *string) *cobra.Command {
 		Use:   "compat [PATH]",
 		Short: "Report what breaks a plugin at run time, as Hermes once did",
 		Long: `Report what breaks the plugin in the folder PATH at run time, with the JSON and
-exit code of the former "hermes plugins compat". Tests and warnings are left
-out, and file names are relative to the plugin.
+exit code of the former "hermes plugins compat". Warnings, and tests that the
+plugin does not import, are left out. File names are relative to the plugin.
 
 Without PATH, check every plugin that is installed in your Hermes home, enabled
 or not, and say for each what is lost. No plugin is run.

@@ -30,8 +30,12 @@ func Check(opts Options) (*Result, error) {
 	)
 	// Files are checked as the walk finds them, and only what they report is kept.
 	walk.Spread(func(give func(job)) {
-		tree, err = walk.Stream(opts.Paths, walkOptions(opts), func(f walk.File) {
+		var used recall
+		options := walkOptions(opts)
+		options.Recall = func(held *walk.Held) { used.run(held, opts) }
+		tree, err = walk.Stream(opts.Paths, options, func(f walk.File) {
 			if lang := chosen.admit(f, languageOf(f)); lang != nil {
+				used.unread = append(used.unread, job{f, lang})
 				give(job{f, lang})
 			}
 		})
@@ -90,10 +94,10 @@ func (r *Result) gather(outcomes []outcome) {
 func walkOptions(opts Options) walk.Options {
 	options := walk.Options{
 		Exclude: opts.Exclude,
-		Want:    func(name string) bool { return languageByName(name) != "" && (!opts.RuntimeOnly || !isTestFile(name)) },
+		Want:    func(name string) bool { return languageByName(name) != "" },
 	}
 	if opts.RuntimeOnly {
-		options.SkipDir = pymoves.IsTestFolder
+		options.SkipDir, options.SkipFile = pymoves.IsTestFolder, isTestFile
 	}
 	if opts.Scopes != nil {
 		options.Marker = opts.Scopes.Marks

@@ -30,7 +30,7 @@ type Options struct {
 	Self string
 	// Mode says what a Python rewrite does about older hosts.
 	Mode pymoves.Mode
-	// RuntimeOnly leaves out tests, which a host never loads.
+	// RuntimeOnly leaves out the tests that no other code imports.
 	RuntimeOnly bool
 	// AllowEmpty makes it no failure if the paths hold nothing to check.
 	AllowEmpty bool

@@ -37,6 +37,8 @@ type language struct {
 	fixtures    string
 	newAnalyzer func() analyzer
 	scope       *Scope
+	// isHosts reports whether a top-level Python module is the host's.
+	isHosts func(root string) bool
 }
 
 type languageList []*language
@@ -50,7 +52,7 @@ func languages(opts Options, scope *Scope) (langs languageList) {
 		project := pyflow.NewProject(resolver.Owns)
 		project.Self = opts.Self
 		langs = append(langs, &language{
-			scope: scope, id: manifest.Python, name: "Python", maxSize: python.MaxFileSize,
+			scope: scope, id: manifest.Python, name: "Python", maxSize: python.MaxFileSize, isHosts: resolver.Owns,
 			newAnalyzer: func() analyzer { return pymoves.New(resolver, project, opts.Mode) },
 		})
 	}

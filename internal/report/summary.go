@@ -169,7 +169,7 @@ func uncheckedSentence(r *Report, t tally, listed bool) string {
 		parts = append(parts, Count(t.unchecked, "use")+what)
 	}
 	if r.RuntimeOnly {
-		parts = append(parts, "test files, which a host never loads")
+		parts = append(parts, "test files that the plugin does not import")
 	}
 	if len(r.Skipped) > 0 {
 		parts = append(parts, skippedPhrase(r.Skipped))

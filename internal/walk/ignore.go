@@ -20,9 +20,6 @@ type ignoreFile struct {
 // rulesOf returns the rules that hold in dir, whose listing is list.
 func rulesOf(dir entry, list []fs.DirEntry) *ignoreFile {
 	parent := dir.ignore
-	if lookup(list, ".git") != nil {
-		parent = nil // a repository of its own
-	}
 	// Like git, do not follow a link here. Doing without a file that cannot
 	// be read is safe: more is checked, never less.
 	if d := lookup(list, ".gitignore"); d == nil || !d.Type().IsRegular() {

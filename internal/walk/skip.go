@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"io/fs"
 	"slices"
 	"strings"
@@ -14,35 +15,49 @@ const (
 	reasonExcluded    = "excluded"
 	reasonIgnored     = "ignored by .gitignore"
 	reasonVendored    = "vendored code"
+	// reasonUnlisted is for what Options.SkipFile accepts. It is never reported.
+	reasonUnlisted = "unlisted"
 )
 
 // admitFolder reports whether to enter e, and records why not.
-func (w *walker) admitFolder(e entry) bool {
+func (w *walker) admitFolder(e *entry) bool {
 	base := e.base()
 	if holdsNoSource(base) {
 		return false
 	}
 	reason := namedAs(base)
+	if reason == reasonEnvironment {
+		w.skip(*e, reason)
+		return false
+	}
 	if reason == "" && w.opts.SkipDir != nil && w.opts.SkipDir(base) {
 		reason = reasonConvention
 	}
-	if reason != "" {
-		w.skip(e, reason)
-		return false
-	}
-	return w.admit(e, true)
+	return w.admit(e, true, cmp.Or(e.heldAs, reason))
 }
 
-// admit reports whether e passes the patterns, and records why not.
-func (w *walker) admit(e entry, isDir bool) bool {
-	switch {
-	case excluded(w.exclude, e, isDir):
-		w.skip(e, reasonExcluded)
-	case e.ignore.ignores(e, isDir):
-		w.skip(e, reasonIgnored)
-	default:
-		return true
+// admitFile reports whether to take e, and records why not.
+func (w *walker) admitFile(e entry) bool {
+	if e.heldAs == "" && w.opts.SkipFile != nil && w.opts.SkipFile(e.base()) {
+		return w.admit(&e, false, reasonUnlisted)
 	}
+	return w.admit(&e, false, e.heldAs)
+}
+
+// admit reports whether e passes the patterns and has no other reason to be skipped, and records why not.
+func (w *walker) admit(e *entry, isDir bool, reason string) bool {
+	if excluded(w.exclude, *e, isDir) {
+		w.skip(*e, reasonExcluded)
+		return false
+	}
+	if reason == "" {
+		e.ignored = e.ignored || e.ignore.ignores(*e, isDir)
+		if !e.ignored || w.tracks(cmp.Or(e.link, e.path)) {
+			return true
+		}
+		reason = reasonIgnored
+	}
+	w.hold(*e, isDir, reason)
 	return false
 }
 

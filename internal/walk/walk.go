@@ -25,6 +25,10 @@ type Options struct {
 	Want func(name string) bool
 	// SkipDir, if set, leaves out further folders by base name.
 	SkipDir func(name string) bool
+	// SkipFile, if set, leaves out wanted files by base name, without a mention.
+	SkipFile func(name string) bool
+	// Recall, if set, is called at the end of the walk, to release the skipped files that are in use.
+	Recall func(*Held)
 	// Marker, if set, picks by base name the files that may start a project. See File.Project.
 	Marker func(name string) bool
 }
@@ -46,6 +50,16 @@ type File struct {
 	// Outside marks a file behind a link that leaves every given path. It is
 	// to be checked and never written.
 	Outside bool
+
+	rel string
+}
+
+// Way returns the absolute path by which the file was reached: links below Root are not resolved.
+func (f File) Way() string {
+	if f.rel == "" {
+		return f.Path
+	}
+	return filepath.Join(f.Root, f.rel)
 }
 
 // Skipped is a file or folder that was left out on purpose.
@@ -69,8 +83,8 @@ type Tree struct {
 // Find walks paths. It fails only for a path that cannot be found or a bad
 // pattern.
 //
-// It honours each .gitignore at or below a given folder as git does, except
-// that a link to a folder counts as a folder. Links are followed last, so a
+// It honours each .gitignore at or below a given folder as git does, so not for
+// tracked files, except that a link to a folder counts as a folder. Links are followed last, so a
 // file that can be reached without one goes by its own name.
 func Find(paths []string, opts Options) (*Tree, error) {
 	var files []File
@@ -105,7 +119,9 @@ func Stream(paths []string, opts Options, take func(File)) (*Tree, error) {
 		singles:  map[string]bool{},
 		skipped:  map[string]Skipped{},
 		problems: map[string]Problem{},
+		indexes:  map[string]*index{},
 	}
+	w.held = Held{w: w, entries: map[string]heldEntry{}, above: map[string]bool{}}
 	for _, r := range roots {
 		w.given[r.path] = true
 	}
@@ -116,13 +132,20 @@ func Stream(paths []string, opts Options, take func(File)) (*Tree, error) {
 			w.single(entry{path: r.path, name: r.name, root: filepath.Dir(r.path)}, r.info.Mode())
 		}
 	}
-	// Following one link can queue more.
+	w.followLinks()
+	if opts.Recall != nil && len(w.held.entries) > 0 {
+		opts.Recall(&w.held)
+	}
+	return w.tree(), nil
+}
+
+// followLinks empties the queue. Following one link can queue more.
+func (w *walker) followLinks() {
 	for len(w.links) > 0 {
 		next := w.links[0]
 		w.links = w.links[1:]
 		w.follow(next)
 	}
-	return w.tree(), nil
 }
 
 // An entry is a file or folder that the walk has come to.
@@ -134,6 +157,9 @@ type entry struct {
 	project string
 	ignore  *ignoreFile // the innermost .gitignore above it
 	linked  bool        // the way here crossed a link
+	link    string      // where it is listed, if it is a link that was followed
+	ignored bool        // a .gitignore matches it or a folder above it
+	heldAs  string      // the reason for which the folder that it is in was skipped
 }
 
 func (e entry) base() string { return e.rel[strings.LastIndexByte(e.rel, '/')+1:] }
@@ -154,6 +180,8 @@ type walker struct {
 
 	skipped  map[string]Skipped
 	problems map[string]Problem
+	held     Held
+	indexes  map[string]*index // by folder
 }
 
 // readDir is a variable so that a test can list what only Windows has.
@@ -168,8 +196,13 @@ func (w *walker) folder(dir entry) {
 		return
 	}
 	list, err := readDir(dir.path)
-	if reason := markedAs(list); reason != "" && dir.rel != "" {
+	switch reason := markedAs(list); {
+	case reason == "" || dir.rel == "":
+	case reason == reasonEnvironment:
 		w.skip(dir, reason)
+		return
+	case dir.heldAs == "":
+		w.hold(dir, true, reason)
 		return
 	}
 	first := !again && err == nil
@@ -178,6 +211,9 @@ func (w *walker) folder(dir entry) {
 	}
 	if err != nil {
 		w.problem(dir, err) // and go on with the part that was listed
+	}
+	if lookup(list, ".git") != nil { // a repository of its own
+		dir.ignore, dir.ignored = nil, false
 	}
 	dir.ignore = rulesOf(dir, list)
 	if w.opts.Marker != nil && slices.ContainsFunc(list, func(d fs.DirEntry) bool { return w.opts.Marker(d.Name()) }) {
@@ -188,14 +224,14 @@ func (w *walker) folder(dir entry) {
 		case mode&fs.ModeSymlink != 0, mode&fs.ModeIrregular != 0 && isJunction(w.child(dir, d.Name()).path):
 			w.links = append(w.links, w.child(dir, d.Name()))
 		case mode.IsDir():
-			if sub := w.child(dir, d.Name()); w.admitFolder(sub) {
+			if sub := w.child(dir, d.Name()); w.admitFolder(&sub) {
 				w.folder(sub)
 			}
 		case w.wants(d.Name()):
 			switch file := w.child(dir, d.Name()); {
-			case first && !w.singles[file.path] && w.admit(file, false):
+			case first && !w.singles[file.path] && w.admitFile(file):
 				w.file(file, mode)
-			case !first && !w.taken(file.path) && w.admit(file, false):
+			case !first && !w.taken(file.path) && w.admitFile(file):
 				w.single(file, mode)
 			}
 		}
@@ -206,7 +242,7 @@ func (w *walker) child(dir entry, base string) entry {
 	e := dir
 	e.path = strings.TrimSuffix(dir.path, separator) + separator + base
 	e.name = w.cwd.childName(dir.name, base)
-	e.rel = base
+	e.rel, e.link = base, ""
 	if dir.rel != "" {
 		e.rel = dir.rel + "/" + base
 	}
@@ -220,19 +256,19 @@ func (w *walker) follow(link entry) {
 		// A dangling link hides nothing, unless its name promises source. One
 		// that may not be followed can hide a whole folder.
 		matters := w.wants(link.base()) || errors.Is(err, fs.ErrPermission)
-		if matters && w.admit(link, false) {
+		if matters && w.admitFile(link) {
 			w.problem(link, linkError(err))
 		}
 		return
 	}
 	e := link
-	e.path, e.linked = target, true
+	e.path, e.link, e.linked = target, link.path, true
 	switch _, entered := w.entered[target]; {
 	case !info.IsDir():
-		if w.wants(e.base()) && !w.taken(target) && w.admit(e, false) {
+		if w.wants(e.base()) && !w.taken(target) && w.admitFile(e) {
 			w.single(e, info.Mode())
 		}
-	case entered || !w.admitFolder(e):
+	case entered || !w.admitFolder(&e):
 	case Within(target, link.path) || Within(target, link.root):
 		// Going up would bring in every neighbour, or the whole disk.
 		w.skip(e, "link to a folder above it")
@@ -259,7 +295,7 @@ func (w *walker) file(e entry, mode fs.FileMode) {
 		w.problem(e, ErrNotRegular)
 		return
 	}
-	w.take(File{Path: e.path, Name: e.name, Root: e.root, Project: e.project, Given: e.rel == "", Outside: e.linked && !w.inside(e.path)})
+	w.take(File{Path: e.path, Name: e.name, Root: e.root, Project: e.project, Given: e.rel == "", Outside: e.linked && !w.inside(e.path), rel: e.rel})
 }
 
 func (w *walker) wants(base string) bool { return w.opts.Want == nil || w.opts.Want(base) }
@@ -291,7 +327,7 @@ func (w *walker) problem(e entry, err error) {
 func (w *walker) tree() *Tree {
 	t := &Tree{}
 	for path, s := range w.skipped {
-		if _, entered := w.entered[path]; !entered { // else another way led there after all
+		if _, entered := w.entered[path]; !entered && s.Reason != reasonUnlisted { // else another way led there after all
 			t.Skipped = append(t.Skipped, s)
 		}
 	}
