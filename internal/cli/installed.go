@@ -38,6 +38,9 @@ func (app *app) survey(flags *scanFlags, homes []home.Home, opts engine.Options)
 	if opts.Host, err = flags.host.open(nil, opts.Moves); err != nil {
 		return nil, err
 	}
+	if opts.Host == nil && opts.Mode == pymoves.Plain {
+		opts.Mode = pymoves.KeepOld // the Hermes that runs these plugins may be of any age
+	}
 	opts.Exclude, opts.RuntimeOnly = flags.exclude, true
 	app.mentionWarnings(opts.Moves.Manifests()...)
 

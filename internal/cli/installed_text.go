@@ -20,6 +20,9 @@ func (in *installation) describe(total *report.Report, steps []report.Step) *rep
 	summary := *total
 	summary.Skipped = nil // named below by plugin, not from the working directory
 	out := &report.Installed{Total: &summary, Warnings: in.Warnings, Steps: steps}
+	if in.opts.Host == nil && hasErrors(total.Findings) {
+		out.Caveat = "No Hermes was read, so these verdicts are for one that has dropped the old paths. With an older one, the plugins may work today."
+	}
 	for _, h := range in.homes {
 		out.Homes = append(out.Homes, h.Dir)
 	}

@@ -51,4 +51,6 @@ const (
 	Asks
 	// RestsOn means that an error shows only because a fallback still names the first of the two modules in Name.
 	RestsOn
+	// NeedsLive means that the file patches, or tests for, the platform adapter Name that Hermes runs.
+	NeedsLive
 )

@@ -372,9 +372,9 @@ var builtins = [...]Manifest{
 			{From: Symbol{"agent.conversation_loop", "PARTIAL_STREAM_STUB_ID"}, To: Symbol{"hermes_constants", "PARTIAL_STREAM_STUB_ID"}, Evidence: text24, Source: text21, Line: 272},
 			{From: Symbol{"agent.conversation_loop", "PRE_API_COMPRESSION_STATUS_TEMPLATE"}, To: Symbol{"agent.conversation_compression", "PRE_API_COMPRESSION_STATUS_TEMPLATE"}, Evidence: text24, Source: text21, Line: 273},
 			{From: Symbol{"agent.conversation_loop", "adaptive_rate_limit_backoff"}, To: Symbol{"agent.retry_utils", "adaptive_rate_limit_backoff"}, Evidence: text24, Source: text21, Line: 274},
-			{From: Symbol{"agent.conversation_loop", "anchored_context_tokens"}, To: Symbol{"agent.model_metadata", "anchored_context_tokens"}, Note: text28, Evidence: text23, Source: text21, Line: 275},
+			{From: Symbol{"agent.conversation_loop", "anchored_context_tokens"}, To: Symbol{"agent.model_metadata", "anchored_context_tokens"}, Unsure: true, Note: text28, Evidence: text23, Source: text21, Line: 275},
 			{From: Symbol{"agent.conversation_loop", "automatic_compaction_status_message"}, To: Symbol{"agent.context_engine", "automatic_compaction_status_message"}, Evidence: text24, Source: text21, Line: 276},
-			{From: Symbol{"agent.conversation_loop", "capture_usage_anchor"}, To: Symbol{"agent.model_metadata", "capture_usage_anchor"}, Note: text28, Evidence: text23, Source: text21, Line: 277},
+			{From: Symbol{"agent.conversation_loop", "capture_usage_anchor"}, To: Symbol{"agent.model_metadata", "capture_usage_anchor"}, Unsure: true, Note: text28, Evidence: text23, Source: text21, Line: 277},
 			{From: Symbol{"agent.conversation_loop", "classify_api_error"}, To: Symbol{"agent.error_classifier", "classify_api_error"}, Evidence: text24, Source: text21, Line: 278},
 			{From: Symbol{"agent.conversation_loop", "close_interrupted_tool_sequence"}, To: Symbol{"agent.message_sanitization", "close_interrupted_tool_sequence"}, Evidence: text24, Source: text21, Line: 279},
 			{From: Symbol{"agent.conversation_loop", "coalesce_tool_call_id"}, To: Symbol{"agent.message_sanitization", "coalesce_tool_call_id"}, Evidence: text23, Source: text21, Line: 280},
@@ -627,14 +627,14 @@ var builtins = [...]Manifest{
 			{From: Symbol{"gateway.platforms.helpers", "TYPE_CHECKING"}, To: Symbol{"typing", "TYPE_CHECKING"}, Evidence: text22, Source: text21, Line: 527},
 			{From: Symbol{"gateway.platforms.helpers", "TextBatchAggregator"}, Note: text19, Evidence: text20, Source: text21, Line: 528},
 			{From: Symbol{"gateway.platforms.helpers", "asyncio"}, To: Symbol{"asyncio", ""}, Evidence: text22, Source: text21, Line: 529},
-			{From: Symbol{"gateway.platforms.homeassistant", ""}, To: Symbol{"plugins.platforms.homeassistant.adapter", ""}, Evidence: text59, Source: text21, Line: 530},
-			{From: Symbol{"gateway.platforms.matrix", ""}, To: Symbol{"plugins.platforms.matrix.adapter", ""}, Evidence: text60, Source: text21, Line: 531},
+			{From: Symbol{"gateway.platforms.homeassistant", ""}, To: Symbol{"plugins.platforms.homeassistant.adapter", ""}, Unsure: true, Note: text59, Evidence: text60, Source: text21, Line: 530},
+			{From: Symbol{"gateway.platforms.matrix", ""}, To: Symbol{"plugins.platforms.matrix.adapter", ""}, Evidence: text61, Source: text21, Line: 531},
 			{From: Symbol{"gateway.platforms.matrix", "_MAX_PENDING_EVENTS"}, Note: text49, Evidence: text54, Source: text21, Line: 532},
 			{From: Symbol{"gateway.platforms.matrix", "_PENDING_EVENT_TTL"}, Note: text49, Evidence: text54, Source: text21, Line: 533},
-			{From: Symbol{"gateway.platforms.mattermost", ""}, To: Symbol{"plugins.platforms.mattermost.adapter", ""}, Evidence: text61, Source: text21, Line: 534},
-			{From: Symbol{"gateway.platforms.qqbot", "AIOHTTP_AVAILABLE"}, To: Symbol{"gateway.platforms.qqbot.adapter", "AIOHTTP_AVAILABLE"}, Evidence: text62, Source: text21, Line: 535},
-			{From: Symbol{"gateway.platforms.qqbot", "ApprovalSender"}, Note: text63, Evidence: text39, Source: text21, Line: 536},
-			{From: Symbol{"gateway.platforms.qqbot", "HTTPX_AVAILABLE"}, To: Symbol{"gateway.platforms.qqbot.adapter", "HTTPX_AVAILABLE"}, Evidence: text62, Source: text21, Line: 537},
+			{From: Symbol{"gateway.platforms.mattermost", ""}, To: Symbol{"plugins.platforms.mattermost.adapter", ""}, Evidence: text62, Source: text21, Line: 534},
+			{From: Symbol{"gateway.platforms.qqbot", "AIOHTTP_AVAILABLE"}, To: Symbol{"gateway.platforms.qqbot.adapter", "AIOHTTP_AVAILABLE"}, Evidence: text63, Source: text21, Line: 535},
+			{From: Symbol{"gateway.platforms.qqbot", "ApprovalSender"}, Note: text64, Evidence: text39, Source: text21, Line: 536},
+			{From: Symbol{"gateway.platforms.qqbot", "HTTPX_AVAILABLE"}, To: Symbol{"gateway.platforms.qqbot.adapter", "HTTPX_AVAILABLE"}, Evidence: text63, Source: text21, Line: 537},
 			{From: Symbol{"gateway.platforms.qqbot.adapter", "base64"}, To: Symbol{"base64", ""}, Evidence: text22, Source: text21, Line: 538},
 			{From: Symbol{"gateway.platforms.qqbot.adapter", "mimetypes"}, To: Symbol{"mimetypes", ""}, Evidence: text22, Source: text21, Line: 539},
 			{From: Symbol{"gateway.platforms.qqbot.chunked_upload", "ApiRequestFn"}, Note: text19, Evidence: text20, Source: text21, Line: 540},
@@ -644,30 +644,30 @@ var builtins = [...]Manifest{
 			{From: Symbol{"gateway.platforms.qqbot.keyboards", "Awaitable"}, To: Symbol{"typing", "Awaitable"}, Evidence: text22, Source: text21, Line: 544},
 			{From: Symbol{"gateway.platforms.qqbot.keyboards", "Callable"}, To: Symbol{"typing", "Callable"}, Evidence: text22, Source: text21, Line: 545},
 			{From: Symbol{"gateway.platforms.qqbot.keyboards", "PostMessageFn"}, Note: text19, Evidence: text20, Source: text21, Line: 546},
-			{From: Symbol{"gateway.platforms.qqbot.keyboards", "logger"}, Note: text64, Evidence: text24, Corrects: text65, Source: text21, Line: 547},
+			{From: Symbol{"gateway.platforms.qqbot.keyboards", "logger"}, Note: text65, Evidence: text24, Corrects: text66, Source: text21, Line: 547},
 			{From: Symbol{"gateway.platforms.qqbot.keyboards", "logging"}, To: Symbol{"logging", ""}, Evidence: text22, Source: text21, Line: 548},
 			{From: Symbol{"gateway.platforms.signal", "DEFAULT_EXT_TO_MIME"}, To: Symbol{"gateway.platforms.media_cache", "DEFAULT_EXT_TO_MIME"}, Evidence: text24, Source: text21, Line: 549},
 			{From: Symbol{"gateway.platforms.signal", "TYPING_INTERVAL"}, Note: text19, Evidence: text20, Source: text21, Line: 550},
 			{From: Symbol{"gateway.platforms.signal", "_redact_phone"}, To: Symbol{"gateway.platforms.helpers", "redact_phone"}, Evidence: text47, Source: text21, Line: 551},
-			{From: Symbol{"gateway.platforms.slack", ""}, To: Symbol{"plugins.platforms.slack.adapter", ""}, Evidence: text66, Source: text21, Line: 552},
-			{From: Symbol{"gateway.platforms.sms", ""}, To: Symbol{"plugins.platforms.sms.adapter", ""}, Evidence: text67, Source: text21, Line: 553},
+			{From: Symbol{"gateway.platforms.slack", ""}, To: Symbol{"plugins.platforms.slack.adapter", ""}, Evidence: text67, Source: text21, Line: 552},
+			{From: Symbol{"gateway.platforms.sms", ""}, To: Symbol{"plugins.platforms.sms.adapter", ""}, Evidence: text68, Source: text21, Line: 553},
 			{From: Symbol{"gateway.platforms.sms", "_PHONE_RE"}, Note: text49, Evidence: text50, Source: text21, Line: 554},
-			{From: Symbol{"gateway.platforms.sms", "_redact_phone"}, To: Symbol{"gateway.platforms.helpers", "redact_phone"}, Manual: true, Note: text68, Evidence: text69, Source: text21, Line: 555},
-			{From: Symbol{"gateway.platforms.telegram", ""}, To: Symbol{"plugins.platforms.telegram.adapter", ""}, Evidence: text70, Source: text21, Line: 556},
-			{From: Symbol{"gateway.platforms.telegram", "MAX_COMMANDS_PER_SCOPE"}, Note: text49, Evidence: text71, Source: text21, Line: 557},
+			{From: Symbol{"gateway.platforms.sms", "_redact_phone"}, To: Symbol{"gateway.platforms.helpers", "redact_phone"}, Manual: true, Note: text69, Evidence: text70, Source: text21, Line: 555},
+			{From: Symbol{"gateway.platforms.telegram", ""}, To: Symbol{"plugins.platforms.telegram.adapter", ""}, Evidence: text71, Source: text21, Line: 556},
+			{From: Symbol{"gateway.platforms.telegram", "MAX_COMMANDS_PER_SCOPE"}, Note: text49, Evidence: text72, Source: text21, Line: 557},
 			{From: Symbol{"gateway.platforms.telegram", "_is_table_row"}, To: Symbol{"gateway.platforms.helpers", "is_table_row"}, Evidence: text41, Source: text21, Line: 558},
-			{From: Symbol{"gateway.platforms.telegram", "_prefix_within_utf16_limit"}, To: Symbol{"gateway.platforms.base", "_prefix_within_utf16_limit"}, Evidence: text72, Source: text21, Line: 559},
-			{From: Symbol{"gateway.platforms.telegram", "_render_table_block_for_telegram"}, To: Symbol{"gateway.platforms.helpers", "_render_table_block"}, Manual: true, Note: text73, Evidence: text74, Source: text21, Line: 560},
-			{From: Symbol{"gateway.platforms.telegram", "_split_markdown_table_row"}, To: Symbol{"gateway.platforms.helpers", "split_markdown_table_row"}, Manual: true, Note: text75, Evidence: text76, Source: text21, Line: 561},
-			{From: Symbol{"gateway.platforms.telegram_network", ""}, To: Symbol{"plugins.platforms.telegram.telegram_network", ""}, Evidence: text77, Source: text21, Line: 562},
-			{From: Symbol{"gateway.platforms.telegram_network", "_SEED_FALLBACK_IPS"}, Note: text49, Evidence: text71, Source: text21, Line: 563},
-			{From: Symbol{"gateway.platforms.wecom", ""}, To: Symbol{"plugins.platforms.wecom.adapter", ""}, Evidence: text78, Source: text21, Line: 564},
+			{From: Symbol{"gateway.platforms.telegram", "_prefix_within_utf16_limit"}, To: Symbol{"gateway.platforms.base", "_prefix_within_utf16_limit"}, Evidence: text73, Source: text21, Line: 559},
+			{From: Symbol{"gateway.platforms.telegram", "_render_table_block_for_telegram"}, To: Symbol{"gateway.platforms.helpers", "_render_table_block"}, Manual: true, Note: text74, Evidence: text75, Source: text21, Line: 560},
+			{From: Symbol{"gateway.platforms.telegram", "_split_markdown_table_row"}, To: Symbol{"gateway.platforms.helpers", "split_markdown_table_row"}, Manual: true, Note: text76, Evidence: text77, Source: text21, Line: 561},
+			{From: Symbol{"gateway.platforms.telegram_network", ""}, To: Symbol{"plugins.platforms.telegram.telegram_network", ""}, Evidence: text78, Source: text21, Line: 562},
+			{From: Symbol{"gateway.platforms.telegram_network", "_SEED_FALLBACK_IPS"}, Note: text49, Evidence: text72, Source: text21, Line: 563},
+			{From: Symbol{"gateway.platforms.wecom", ""}, To: Symbol{"plugins.platforms.wecom.adapter", ""}, Evidence: text79, Source: text21, Line: 564},
 			{From: Symbol{"gateway.platforms.wecom", "DEDUP_WINDOW_SECONDS"}, Note: text49, Evidence: text50, Source: text21, Line: 565},
-			{From: Symbol{"gateway.platforms.wecom_callback", ""}, To: Symbol{"plugins.platforms.wecom.callback_adapter", ""}, Evidence: text79, Source: text21, Line: 566},
-			{From: Symbol{"gateway.platforms.wecom_crypto", ""}, To: Symbol{"plugins.platforms.wecom.wecom_crypto", ""}, Evidence: text80, Source: text21, Line: 567},
+			{From: Symbol{"gateway.platforms.wecom_callback", ""}, To: Symbol{"plugins.platforms.wecom.callback_adapter", ""}, Evidence: text80, Source: text21, Line: 566},
+			{From: Symbol{"gateway.platforms.wecom_crypto", ""}, To: Symbol{"plugins.platforms.wecom.wecom_crypto", ""}, Evidence: text81, Source: text21, Line: 567},
 			{From: Symbol{"gateway.platforms.weixin", "MSG_TYPE_USER"}, Note: text19, Evidence: text20, Source: text21, Line: 568},
 			{From: Symbol{"gateway.platforms.weixin", "struct"}, To: Symbol{"struct", ""}, Evidence: text22, Source: text21, Line: 569},
-			{From: Symbol{"gateway.platforms.whatsapp", ""}, To: Symbol{"plugins.platforms.whatsapp.adapter", ""}, Evidence: text81, Source: text21, Line: 570},
+			{From: Symbol{"gateway.platforms.whatsapp", ""}, To: Symbol{"plugins.platforms.whatsapp.adapter", ""}, Evidence: text82, Source: text21, Line: 570},
 			{From: Symbol{"gateway.platforms.yuanbao", "AUTH_FAILED_CODES"}, Note: text19, Evidence: text20, Source: text21, Line: 571},
 			{From: Symbol{"gateway.platforms.yuanbao", "AUTH_RETRYABLE_CODES"}, Note: text19, Evidence: text20, Source: text21, Line: 572},
 			{From: Symbol{"gateway.platforms.yuanbao", "FileUrlHandler"}, Note: text19, Evidence: text20, Source: text21, Line: 573},
@@ -677,11 +677,11 @@ var builtins = [...]Manifest{
 			{From: Symbol{"gateway.platforms.yuanbao", "send_yuanbao_direct"}, Note: text19, Evidence: text20, Source: text21, Line: 577},
 			{From: Symbol{"gateway.platforms.yuanbao_media", "COS_USE_ACCELERATE"}, Note: text19, Evidence: text20, Source: text21, Line: 578},
 			{From: Symbol{"gateway.platforms.yuanbao_proto", "DEBUG_MODE"}, Note: text19, Evidence: text20, Source: text21, Line: 579},
-			{From: Symbol{"gateway.platforms.yuanbao_proto", "_encode_forward_msg"}, Note: text82, Evidence: text26, Source: text21, Line: 580},
-			{From: Symbol{"gateway.platforms.yuanbao_proto", "_encode_forward_msg_content"}, Note: text82, Evidence: text26, Source: text21, Line: 581},
-			{From: Symbol{"gateway.platforms.yuanbao_proto", "_encode_forward_multimedia"}, Note: text82, Evidence: text26, Source: text21, Line: 582},
+			{From: Symbol{"gateway.platforms.yuanbao_proto", "_encode_forward_msg"}, Note: text83, Evidence: text26, Source: text21, Line: 580},
+			{From: Symbol{"gateway.platforms.yuanbao_proto", "_encode_forward_msg_content"}, Note: text83, Evidence: text26, Source: text21, Line: 581},
+			{From: Symbol{"gateway.platforms.yuanbao_proto", "_encode_forward_multimedia"}, Note: text83, Evidence: text26, Source: text21, Line: 582},
 			{From: Symbol{"gateway.platforms.yuanbao_proto", "encode_forward_msg_data"}, Note: text19, Evidence: text20, Source: text21, Line: 583},
-			{From: Symbol{"gateway.platforms.yuanbao_proto", "logger"}, Note: text83, Evidence: text24, Corrects: text84, Source: text21, Line: 584},
+			{From: Symbol{"gateway.platforms.yuanbao_proto", "logger"}, Note: text84, Evidence: text24, Corrects: text85, Source: text21, Line: 584},
 			{From: Symbol{"gateway.platforms.yuanbao_proto", "logging"}, To: Symbol{"logging", ""}, Evidence: text22, Source: text21, Line: 585},
 			{From: Symbol{"gateway.relay", "relay_bot_username"}, Note: text19, Evidence: text20, Source: text21, Line: 586},
 			{From: Symbol{"gateway.relay.adapter", "cast"}, To: Symbol{"typing", "cast"}, Evidence: text22, Source: text21, Line: 587},
@@ -689,9 +689,9 @@ var builtins = [...]Manifest{
 			{From: Symbol{"gateway.relay.auth", "DELIVERY_TS_HEADER"}, Note: text19, Evidence: text20, Source: text21, Line: 589},
 			{From: Symbol{"gateway.relay.auth", "Optional"}, To: Symbol{"typing", "Optional"}, Evidence: text22, Source: text21, Line: 590},
 			{From: Symbol{"gateway.relay.auth", "Sequence"}, To: Symbol{"typing", "Sequence"}, Evidence: text22, Source: text21, Line: 591},
-			{From: Symbol{"gateway.relay.auth", "_DEFAULT_MAX_SKEW_SECONDS"}, Note: text85, Evidence: text26, Source: text21, Line: 592},
-			{From: Symbol{"gateway.relay.auth", "_delivery_payload"}, Note: text85, Evidence: text26, Source: text21, Line: 593},
-			{From: Symbol{"gateway.relay.auth", "_hmac_hex"}, Note: text85, Evidence: text26, Source: text21, Line: 594},
+			{From: Symbol{"gateway.relay.auth", "_DEFAULT_MAX_SKEW_SECONDS"}, Note: text86, Evidence: text26, Source: text21, Line: 592},
+			{From: Symbol{"gateway.relay.auth", "_delivery_payload"}, Note: text86, Evidence: text26, Source: text21, Line: 593},
+			{From: Symbol{"gateway.relay.auth", "_hmac_hex"}, Note: text86, Evidence: text26, Source: text21, Line: 594},
 			{From: Symbol{"gateway.relay.auth", "verify_delivery_signature"}, Note: text19, Evidence: text20, Source: text21, Line: 595},
 			{From: Symbol{"gateway.relay.auth", "verify_signature"}, Note: text19, Evidence: text20, Source: text21, Line: 596},
 			{From: Symbol{"gateway.relay.auth", "verify_token"}, Note: text19, Evidence: text20, Source: text21, Line: 597},
@@ -770,7 +770,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"gateway.slash_commands", "hashlib"}, To: Symbol{"hashlib", ""}, Evidence: text22, Source: text21, Line: 670},
 			{From: Symbol{"gateway.slash_commands", "is_shared_multi_user_session"}, To: Symbol{"gateway.session", "is_shared_multi_user_session"}, Evidence: text24, Source: text21, Line: 671},
 			{From: Symbol{"gateway.slash_commands", "render_account_usage_lines"}, To: Symbol{"agent.account_usage", "render_account_usage_lines"}, Evidence: text24, Source: text21, Line: 672},
-			{From: Symbol{"gateway.startup_watchdog", ""}, To: Symbol{"hermes_startup_watchdog", ""}, Note: text86, Evidence: text87, Corrects: text88, Source: text21, Line: 673},
+			{From: Symbol{"gateway.startup_watchdog", ""}, To: Symbol{"hermes_startup_watchdog", ""}, Note: text87, Evidence: text88, Corrects: text89, Source: text21, Line: 673},
 			{From: Symbol{"gateway.status", "clear_planned_stop_marker"}, Note: text19, Evidence: text20, Source: text21, Line: 674},
 			{From: Symbol{"gateway.status", "is_gateway_running"}, Note: text19, Evidence: text20, Source: text21, Line: 675},
 			{From: Symbol{"gateway.sticker_cache", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 676},
@@ -812,31 +812,31 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.browser_connect", "try_launch_chrome_debug"}, Note: text19, Evidence: text20, Source: text21, Line: 712},
 			{From: Symbol{"hermes_cli.callbacks", "approval_callback"}, Note: text19, Evidence: text20, Source: text21, Line: 713},
 			{From: Symbol{"hermes_cli.callbacks", "clarify_callback"}, Note: text19, Evidence: text20, Source: text21, Line: 714},
-			{From: Symbol{"hermes_cli.checkpoints", "cmd_list"}, Note: text89, Evidence: text24, Corrects: text90, Source: text21, Line: 715},
+			{From: Symbol{"hermes_cli.checkpoints", "cmd_list"}, Note: text90, Evidence: text24, Corrects: text91, Source: text21, Line: 715},
 			{From: Symbol{"hermes_cli.checkpoints", "datetime"}, To: Symbol{"datetime", "datetime"}, Evidence: text22, Source: text21, Line: 716},
-			{From: Symbol{"hermes_cli.clipboard", "_wsl_detected"}, To: Symbol{"hermes_constants", "_wsl_detected"}, Evidence: text91, Source: text21, Line: 717},
+			{From: Symbol{"hermes_cli.clipboard", "_wsl_detected"}, To: Symbol{"hermes_constants", "_wsl_detected"}, Evidence: text92, Source: text21, Line: 717},
 			{From: Symbol{"hermes_cli.commands", "Any"}, To: Symbol{"typing", "Any"}, Evidence: text22, Source: text21, Line: 718},
-			{From: Symbol{"hermes_cli.commands", "AutoSuggest"}, To: Symbol{"prompt_toolkit.auto_suggest", "AutoSuggest"}, Manual: true, Note: text92, Evidence: text39, Source: text21, Line: 719},
+			{From: Symbol{"hermes_cli.commands", "AutoSuggest"}, To: Symbol{"prompt_toolkit.auto_suggest", "AutoSuggest"}, Manual: true, Note: text93, Evidence: text39, Source: text21, Line: 719},
 			{From: Symbol{"hermes_cli.commands", "Callable"}, To: Symbol{"collections.abc", "Callable"}, Evidence: text22, Source: text21, Line: 720},
-			{From: Symbol{"hermes_cli.commands", "Completer"}, To: Symbol{"prompt_toolkit.completion", "Completer"}, Manual: true, Note: text92, Evidence: text39, Source: text21, Line: 721},
-			{From: Symbol{"hermes_cli.commands", "Completion"}, To: Symbol{"prompt_toolkit.completion", "Completion"}, Manual: true, Note: text92, Evidence: text39, Source: text21, Line: 722},
+			{From: Symbol{"hermes_cli.commands", "Completer"}, To: Symbol{"prompt_toolkit.completion", "Completer"}, Manual: true, Note: text93, Evidence: text39, Source: text21, Line: 721},
+			{From: Symbol{"hermes_cli.commands", "Completion"}, To: Symbol{"prompt_toolkit.completion", "Completion"}, Manual: true, Note: text93, Evidence: text39, Source: text21, Line: 722},
 			{From: Symbol{"hermes_cli.commands", "Dict"}, To: Symbol{"typing", "Dict"}, Evidence: text22, Source: text21, Line: 723},
 			{From: Symbol{"hermes_cli.commands", "Mapping"}, To: Symbol{"collections.abc", "Mapping"}, Evidence: text22, Source: text21, Line: 724},
 			{From: Symbol{"hermes_cli.commands", "Optional"}, To: Symbol{"typing", "Optional"}, Evidence: text22, Source: text21, Line: 725},
 			{From: Symbol{"hermes_cli.commands", "Sequence"}, To: Symbol{"collections.abc", "Sequence"}, Evidence: text29, Source: text21, Line: 726},
 			{From: Symbol{"hermes_cli.commands", "SlashCommandAutoSuggest"}, To: Symbol{"hermes_cli.commands_completion", "SlashCommandAutoSuggest"}, Evidence: text23, Source: text21, Line: 727},
 			{From: Symbol{"hermes_cli.commands", "SlashCommandCompleter"}, To: Symbol{"hermes_cli.commands_completion", "SlashCommandCompleter"}, Evidence: text23, Source: text21, Line: 728},
-			{From: Symbol{"hermes_cli.commands", "Suggestion"}, To: Symbol{"prompt_toolkit.auto_suggest", "Suggestion"}, Manual: true, Note: text92, Evidence: text39, Source: text21, Line: 729},
+			{From: Symbol{"hermes_cli.commands", "Suggestion"}, To: Symbol{"prompt_toolkit.auto_suggest", "Suggestion"}, Manual: true, Note: text93, Evidence: text39, Source: text21, Line: 729},
 			{From: Symbol{"hermes_cli.commands", "Tuple"}, To: Symbol{"typing", "Tuple"}, Evidence: text22, Source: text21, Line: 730},
-			{From: Symbol{"hermes_cli.commands", "_CMD_NAME_LIMIT"}, Note: text93, Evidence: text26, Source: text21, Line: 731},
-			{From: Symbol{"hermes_cli.commands", "_clamp_command_names"}, Note: text93, Evidence: text26, Source: text21, Line: 732},
-			{From: Symbol{"hermes_cli.commands", "_collect_gateway_skill_entries"}, Note: text93, Evidence: text26, Source: text21, Line: 733},
-			{From: Symbol{"hermes_cli.commands", "_requires_argument"}, Note: text93, Evidence: text26, Source: text21, Line: 734},
+			{From: Symbol{"hermes_cli.commands", "_CMD_NAME_LIMIT"}, Note: text94, Evidence: text26, Source: text21, Line: 731},
+			{From: Symbol{"hermes_cli.commands", "_clamp_command_names"}, Note: text94, Evidence: text26, Source: text21, Line: 732},
+			{From: Symbol{"hermes_cli.commands", "_collect_gateway_skill_entries"}, Note: text94, Evidence: text26, Source: text21, Line: 733},
+			{From: Symbol{"hermes_cli.commands", "_requires_argument"}, Note: text94, Evidence: text26, Source: text21, Line: 734},
 			{From: Symbol{"hermes_cli.commands", "discord_skill_commands"}, Note: text19, Evidence: text20, Source: text21, Line: 735},
 			{From: Symbol{"hermes_cli.commands", "discord_skill_commands_by_category"}, To: Symbol{"hermes_cli.commands_platforms", "discord_skill_commands_by_category"}, Evidence: text23, Source: text21, Line: 736},
 			{From: Symbol{"hermes_cli.commands", "field"}, To: Symbol{"dataclasses", "field"}, Evidence: text22, Source: text21, Line: 737},
-			{From: Symbol{"hermes_cli.commands", "key"}, Note: text94, Evidence: text39, Source: text21, Line: 738},
-			{From: Symbol{"hermes_cli.commands", "m"}, Note: text94, Evidence: text39, Source: text21, Line: 739},
+			{From: Symbol{"hermes_cli.commands", "key"}, Note: text95, Evidence: text39, Source: text21, Line: 738},
+			{From: Symbol{"hermes_cli.commands", "m"}, Note: text95, Evidence: text39, Source: text21, Line: 739},
 			{From: Symbol{"hermes_cli.commands", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 740},
 			{From: Symbol{"hermes_cli.commands", "shutil"}, To: Symbol{"shutil", ""}, Evidence: text22, Source: text21, Line: 741},
 			{From: Symbol{"hermes_cli.commands", "slack_app_manifest"}, To: Symbol{"hermes_cli.commands_platforms", "slack_app_manifest"}, Evidence: text23, Source: text21, Line: 742},
@@ -847,14 +847,14 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.commands", "telegram_menu_commands"}, To: Symbol{"hermes_cli.commands_platforms", "telegram_menu_commands"}, Evidence: text23, Source: text21, Line: 747},
 			{From: Symbol{"hermes_cli.commands", "telegram_menu_max_commands"}, To: Symbol{"hermes_cli.commands_platforms", "telegram_menu_max_commands"}, Evidence: text23, Source: text21, Line: 748},
 			{From: Symbol{"hermes_cli.commands", "time"}, To: Symbol{"time", ""}, Evidence: text22, Source: text21, Line: 749},
-			{From: Symbol{"hermes_cli.config", "_install_method_project_root"}, Note: text95, Evidence: text26, Source: text21, Line: 750},
+			{From: Symbol{"hermes_cli.config", "_install_method_project_root"}, Note: text96, Evidence: text26, Source: text21, Line: 750},
 			{From: Symbol{"hermes_cli.config", "normalize_route_base_url"}, To: Symbol{"hermes_cli.route_identity", "normalize_route_base_url"}, Evidence: text24, Source: text21, Line: 751},
 			{From: Symbol{"hermes_cli.config", "stamp_install_method"}, Note: text19, Evidence: text20, Source: text21, Line: 752},
 			{From: Symbol{"hermes_cli.console_engine", "shlex"}, To: Symbol{"shlex", ""}, Evidence: text22, Source: text21, Line: 753},
 			{From: Symbol{"hermes_cli.curses_ui", "Protocol"}, To: Symbol{"typing", "Protocol"}, Evidence: text29, Source: text21, Line: 754},
 			{From: Symbol{"hermes_cli.dashboard_auth.audit", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 755},
 			{From: Symbol{"hermes_cli.dashboard_auth.middleware", "DashboardAuthProvider"}, To: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider"}, Evidence: text24, Source: text21, Line: 756},
-			{From: Symbol{"hermes_cli.dingtalk_auth", "logger"}, Note: text96, Evidence: text24, Corrects: text97, Source: text21, Line: 757},
+			{From: Symbol{"hermes_cli.dingtalk_auth", "logger"}, Note: text97, Evidence: text24, Corrects: text98, Source: text21, Line: 757},
 			{From: Symbol{"hermes_cli.dingtalk_auth", "logging"}, To: Symbol{"logging", ""}, Evidence: text22, Source: text21, Line: 758},
 			{From: Symbol{"hermes_cli.doctor", "FTS_STORAGE_VERSION"}, To: Symbol{"hermes_state_common", "FTS_STORAGE_VERSION"}, Evidence: text23, Source: text21, Line: 759},
 			{From: Symbol{"hermes_cli.doctor", "OPENROUTER_MODELS_URL"}, To: Symbol{"hermes_constants", "OPENROUTER_MODELS_URL"}, Evidence: text24, Source: text21, Line: 760},
@@ -863,18 +863,18 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.doctor", "agent_browser_runnable"}, To: Symbol{"hermes_constants", "agent_browser_runnable"}, Evidence: text24, Source: text21, Line: 763},
 			{From: Symbol{"hermes_cli.doctor", "base_url_host_matches"}, To: Symbol{"utils", "base_url_host_matches"}, Evidence: text24, Source: text21, Line: 764},
 			{From: Symbol{"hermes_cli.doctor", "check_certificates"}, To: Symbol{"hermes_cli.doctor_platform", "check_certificates"}, Evidence: text23, Source: text21, Line: 765},
-			{From: Symbol{"hermes_cli.doctor", "check_fail"}, Note: text98, Evidence: text20, Source: text21, Line: 766},
+			{From: Symbol{"hermes_cli.doctor", "check_fail"}, Note: text99, Evidence: text20, Source: text21, Line: 766},
 			{From: Symbol{"hermes_cli.doctor", "check_macos_full_disk_access"}, To: Symbol{"hermes_cli.doctor_platform", "check_macos_full_disk_access"}, Evidence: text23, Source: text21, Line: 767},
 			{From: Symbol{"hermes_cli.doctor", "check_macos_tcc_anchor"}, To: Symbol{"hermes_cli.doctor_platform", "check_macos_tcc_anchor"}, Evidence: text23, Source: text21, Line: 768},
 			{From: Symbol{"hermes_cli.doctor", "check_macos_tcc_grants"}, To: Symbol{"hermes_cli.doctor_platform", "check_macos_tcc_grants"}, Evidence: text23, Source: text21, Line: 769},
-			{From: Symbol{"hermes_cli.doctor", "check_ok"}, Note: text99, Evidence: text20, Source: text21, Line: 770},
-			{From: Symbol{"hermes_cli.doctor", "check_warn"}, Note: text100, Evidence: text20, Source: text21, Line: 771},
+			{From: Symbol{"hermes_cli.doctor", "check_ok"}, Note: text100, Evidence: text20, Source: text21, Line: 770},
+			{From: Symbol{"hermes_cli.doctor", "check_warn"}, Note: text101, Evidence: text20, Source: text21, Line: 771},
 			{From: Symbol{"hermes_cli.doctor", "collect_deprecated_config_keys"}, To: Symbol{"hermes_cli.doctor_config", "collect_deprecated_config_keys"}, Evidence: text23, Source: text21, Line: 772},
 			{From: Symbol{"hermes_cli.doctor", "collect_deprecated_env_vars"}, To: Symbol{"hermes_cli.doctor_config", "collect_deprecated_env_vars"}, Evidence: text23, Source: text21, Line: 773},
 			{From: Symbol{"hermes_cli.doctor", "collect_relay_plugin_cutover_findings"}, To: Symbol{"hermes_cli.doctor_config", "collect_relay_plugin_cutover_findings"}, Evidence: text23, Source: text21, Line: 774},
 			{From: Symbol{"hermes_cli.doctor", "describe_vercel_auth"}, To: Symbol{"hermes_cli.vercel_auth", "describe_vercel_auth"}, Evidence: text24, Source: text21, Line: 775},
 			{From: Symbol{"hermes_cli.doctor", "detect_install_method"}, To: Symbol{"hermes_cli.config", "detect_install_method"}, Evidence: text24, Source: text21, Line: 776},
-			{From: Symbol{"hermes_cli.doctor", "importlib"}, To: Symbol{"importlib", ""}, Import: text101, Evidence: text22, Source: text21, Line: 777},
+			{From: Symbol{"hermes_cli.doctor", "importlib"}, To: Symbol{"importlib", ""}, Import: text102, Evidence: text22, Source: text21, Line: 777},
 			{From: Symbol{"hermes_cli.doctor", "is_nix_install_method"}, To: Symbol{"hermes_cli.config", "is_nix_install_method"}, Evidence: text23, Source: text21, Line: 778},
 			{From: Symbol{"hermes_cli.doctor", "managed_scope_check"}, To: Symbol{"hermes_cli.doctor_config", "managed_scope_check"}, Evidence: text23, Source: text21, Line: 779},
 			{From: Symbol{"hermes_cli.doctor", "recommended_update_command_for_method"}, To: Symbol{"hermes_cli.config", "recommended_update_command_for_method"}, Evidence: text24, Source: text21, Line: 780},
@@ -899,7 +899,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.kanban_db", "DEFAULT_BUSY_TIMEOUT_MS"}, To: Symbol{"hermes_cli.kanban_db_connect", "DEFAULT_BUSY_TIMEOUT_MS"}, Evidence: text23, Source: text21, Line: 799},
 			{From: Symbol{"hermes_cli.kanban_db", "DEFAULT_LOG_BACKUP_COUNT"}, To: Symbol{"hermes_cli.kanban_db_dispatch", "DEFAULT_LOG_BACKUP_COUNT"}, Evidence: text23, Source: text21, Line: 800},
 			{From: Symbol{"hermes_cli.kanban_db", "DEFAULT_LOG_ROTATE_BYTES"}, To: Symbol{"hermes_cli.kanban_db_dispatch", "DEFAULT_LOG_ROTATE_BYTES"}, Evidence: text23, Source: text21, Line: 801},
-			{From: Symbol{"hermes_cli.kanban_db", "DEFAULT_SPAWN_FAILURE_LIMIT"}, Note: text102, Evidence: text20, Source: text21, Line: 802},
+			{From: Symbol{"hermes_cli.kanban_db", "DEFAULT_SPAWN_FAILURE_LIMIT"}, Note: text103, Evidence: text20, Source: text21, Line: 802},
 			{From: Symbol{"hermes_cli.kanban_db", "DERIVED_MAX_IN_PROGRESS_CEILING"}, To: Symbol{"hermes_cli.kanban_db_dispatch", "DERIVED_MAX_IN_PROGRESS_CEILING"}, Evidence: text23, Source: text21, Line: 803},
 			{From: Symbol{"hermes_cli.kanban_db", "DERIVED_MAX_IN_PROGRESS_FLOOR"}, To: Symbol{"hermes_cli.kanban_db_dispatch", "DERIVED_MAX_IN_PROGRESS_FLOOR"}, Evidence: text23, Source: text21, Line: 804},
 			{From: Symbol{"hermes_cli.kanban_db", "KANBAN_TERMINAL_TIMEOUT_GRACE_SECONDS"}, To: Symbol{"hermes_cli.kanban_db_dispatch", "KANBAN_TERMINAL_TIMEOUT_GRACE_SECONDS"}, Evidence: text23, Source: text21, Line: 805},
@@ -952,7 +952,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.local_runtime.binaries", "get_hermes_home"}, To: Symbol{"hermes_constants", "get_hermes_home"}, Evidence: text23, Source: text21, Line: 852},
 			{From: Symbol{"hermes_cli.local_runtime.bootstrap", "get_hermes_home"}, To: Symbol{"hermes_constants", "get_hermes_home"}, Evidence: text23, Source: text21, Line: 853},
 			{From: Symbol{"hermes_cli.local_runtime.capabilities", "json"}, To: Symbol{"json", ""}, Evidence: text29, Source: text21, Line: 854},
-			{From: Symbol{"hermes_cli.local_runtime.capabilities", "urllib"}, To: Symbol{"urllib", ""}, Import: text103, Evidence: text29, Source: text21, Line: 855},
+			{From: Symbol{"hermes_cli.local_runtime.capabilities", "urllib"}, To: Symbol{"urllib", ""}, Import: text104, Evidence: text29, Source: text21, Line: 855},
 			{From: Symbol{"hermes_cli.local_runtime.catalog", "find_variant"}, Note: text19, Evidence: text20, Source: text21, Line: 856},
 			{From: Symbol{"hermes_cli.local_runtime.catalog", "re"}, To: Symbol{"re", ""}, Evidence: text29, Source: text21, Line: 857},
 			{From: Symbol{"hermes_cli.local_runtime.catalog", "recommended_id"}, Note: text19, Evidence: text20, Source: text21, Line: 858},
@@ -964,15 +964,15 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.main", "tempfile"}, To: Symbol{"tempfile", ""}, Evidence: text29, Source: text21, Line: 864},
 			{From: Symbol{"hermes_cli.mcp_picker", "color"}, To: Symbol{"hermes_cli.colors", "color"}, Evidence: text24, Source: text21, Line: 865},
 			{From: Symbol{"hermes_cli.mcp_security", "is_mcp_server_entry_suspicious"}, Note: text19, Evidence: text20, Source: text21, Line: 866},
-			{From: Symbol{"hermes_cli.memory_providers", "KIND_SECRET"}, To: Symbol{"plugins.memory.config_schema", "KIND_SECRET"}, Evidence: text104, Source: text21, Line: 867},
-			{From: Symbol{"hermes_cli.memory_providers", "KIND_SELECT"}, To: Symbol{"plugins.memory.config_schema", "KIND_SELECT"}, Evidence: text104, Source: text21, Line: 868},
-			{From: Symbol{"hermes_cli.memory_providers", "KIND_TEXT"}, To: Symbol{"plugins.memory.config_schema", "KIND_TEXT"}, Evidence: text104, Source: text21, Line: 869},
-			{From: Symbol{"hermes_cli.memory_providers", "ProviderField"}, To: Symbol{"plugins.memory.config_schema", "ProviderField"}, Evidence: text105, Source: text21, Line: 870},
-			{From: Symbol{"hermes_cli.memory_providers", "ProviderFieldOption"}, To: Symbol{"plugins.memory.config_schema", "ProviderFieldOption"}, Evidence: text104, Source: text21, Line: 871},
-			{From: Symbol{"hermes_cli.middleware", "API_EXECUTION_MIDDLEWARE"}, Note: text106, Evidence: text20, Source: text21, Line: 872},
-			{From: Symbol{"hermes_cli.middleware", "API_REQUEST_MIDDLEWARE"}, Note: text107, Evidence: text20, Source: text21, Line: 873},
-			{From: Symbol{"hermes_cli.middleware", "apply_api_request_middleware"}, Note: text108, Evidence: text20, Source: text21, Line: 874},
-			{From: Symbol{"hermes_cli.middleware", "run_api_execution_middleware"}, Note: text109, Evidence: text20, Source: text21, Line: 875},
+			{From: Symbol{"hermes_cli.memory_providers", "KIND_SECRET"}, To: Symbol{"plugins.memory.config_schema", "KIND_SECRET"}, Evidence: text105, Source: text21, Line: 867},
+			{From: Symbol{"hermes_cli.memory_providers", "KIND_SELECT"}, To: Symbol{"plugins.memory.config_schema", "KIND_SELECT"}, Evidence: text105, Source: text21, Line: 868},
+			{From: Symbol{"hermes_cli.memory_providers", "KIND_TEXT"}, To: Symbol{"plugins.memory.config_schema", "KIND_TEXT"}, Evidence: text105, Source: text21, Line: 869},
+			{From: Symbol{"hermes_cli.memory_providers", "ProviderField"}, To: Symbol{"plugins.memory.config_schema", "ProviderField"}, Evidence: text106, Source: text21, Line: 870},
+			{From: Symbol{"hermes_cli.memory_providers", "ProviderFieldOption"}, To: Symbol{"plugins.memory.config_schema", "ProviderFieldOption"}, Evidence: text105, Source: text21, Line: 871},
+			{From: Symbol{"hermes_cli.middleware", "API_EXECUTION_MIDDLEWARE"}, Note: text107, Evidence: text20, Source: text21, Line: 872},
+			{From: Symbol{"hermes_cli.middleware", "API_REQUEST_MIDDLEWARE"}, Note: text108, Evidence: text20, Source: text21, Line: 873},
+			{From: Symbol{"hermes_cli.middleware", "apply_api_request_middleware"}, Note: text109, Evidence: text20, Source: text21, Line: 874},
+			{From: Symbol{"hermes_cli.middleware", "run_api_execution_middleware"}, Note: text110, Evidence: text20, Source: text21, Line: 875},
 			{From: Symbol{"hermes_cli.moa_config", "build_moa_turn_prompt"}, Note: text19, Evidence: text20, Source: text21, Line: 876},
 			{From: Symbol{"hermes_cli.moa_config", "encode_moa_turn"}, Note: text19, Evidence: text20, Source: text21, Line: 877},
 			{From: Symbol{"hermes_cli.moa_config", "list_moa_presets"}, Note: text19, Evidence: text20, Source: text21, Line: 878},
@@ -983,11 +983,11 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.model_setup_flows", "custom_provider_slug"}, To: Symbol{"hermes_cli.providers", "custom_provider_slug"}, Evidence: text24, Source: text21, Line: 883},
 			{From: Symbol{"hermes_cli.model_setup_flows", "line_input"}, To: Symbol{"hermes_cli.cli_output", "line_input"}, Evidence: text23, Source: text21, Line: 884},
 			{From: Symbol{"hermes_cli.model_setup_flows", "subprocess"}, To: Symbol{"subprocess", ""}, Evidence: text22, Source: text21, Line: 885},
-			{From: Symbol{"hermes_cli.model_setup_flows", "urllib"}, To: Symbol{"urllib", ""}, Import: text110, Evidence: text22, Source: text21, Line: 886},
+			{From: Symbol{"hermes_cli.model_setup_flows", "urllib"}, To: Symbol{"urllib", ""}, Import: text111, Evidence: text22, Source: text21, Line: 886},
 			{From: Symbol{"hermes_cli.model_switch", "List"}, To: Symbol{"typing", "List"}, Evidence: text22, Source: text21, Line: 887},
 			{From: Symbol{"hermes_cli.model_switch", "base_url_host_matches"}, To: Symbol{"utils", "base_url_host_matches"}, Evidence: text24, Source: text21, Line: 888},
 			{From: Symbol{"hermes_cli.model_switch", "custom_provider_slug"}, To: Symbol{"hermes_cli.providers", "custom_provider_slug"}, Evidence: text24, Source: text21, Line: 889},
-			{From: Symbol{"hermes_cli.model_switch", "http"}, To: Symbol{"http", ""}, Import: text111, Evidence: text29, Source: text21, Line: 890},
+			{From: Symbol{"hermes_cli.model_switch", "http"}, To: Symbol{"http", ""}, Import: text112, Evidence: text29, Source: text21, Line: 890},
 			{From: Symbol{"hermes_cli.model_switch", "list_picker_providers"}, To: Symbol{"hermes_cli.model_switch_providers", "list_picker_providers"}, Evidence: text23, Source: text21, Line: 891},
 			{From: Symbol{"hermes_cli.model_switch", "prewarm_picker_cache_async"}, To: Symbol{"hermes_cli.model_switch_providers", "prewarm_picker_cache_async"}, Evidence: text23, Source: text21, Line: 892},
 			{From: Symbol{"hermes_cli.model_switch", "time"}, To: Symbol{"time", ""}, Evidence: text22, Source: text21, Line: 893},
@@ -995,7 +995,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.models", "NamedTuple"}, To: Symbol{"typing", "NamedTuple"}, Evidence: text22, Source: text21, Line: 895},
 			{From: Symbol{"hermes_cli.models", "PROVIDER_GROUPS"}, To: Symbol{"hermes_cli.models_catalog_static", "PROVIDER_GROUPS"}, Evidence: text23, Source: text21, Line: 896},
 			{From: Symbol{"hermes_cli.models", "ProviderEntry"}, To: Symbol{"hermes_cli.models_catalog_static", "ProviderEntry"}, Evidence: text23, Source: text21, Line: 897},
-			{From: Symbol{"hermes_cli.models", "_OPENCODE_KEYLESS_EXTRA_SLUGS"}, Note: text112, Evidence: text26, Source: text21, Line: 898},
+			{From: Symbol{"hermes_cli.models", "_OPENCODE_KEYLESS_EXTRA_SLUGS"}, Note: text113, Evidence: text26, Source: text21, Line: 898},
 			{From: Symbol{"hermes_cli.models", "atomic_json_write"}, To: Symbol{"utils", "atomic_json_write"}, Evidence: text23, Source: text21, Line: 899},
 			{From: Symbol{"hermes_cli.models", "base_url_host_matches"}, To: Symbol{"utils", "base_url_host_matches"}, Evidence: text24, Source: text21, Line: 900},
 			{From: Symbol{"hermes_cli.models", "compute_sale_discount"}, To: Symbol{"hermes_cli.models_pricing", "compute_sale_discount"}, Evidence: text23, Source: text21, Line: 901},
@@ -1008,7 +1008,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.models", "get_close_matches"}, To: Symbol{"difflib", "get_close_matches"}, Evidence: text22, Source: text21, Line: 908},
 			{From: Symbol{"hermes_cli.models", "get_pricing_for_provider"}, To: Symbol{"hermes_cli.models_pricing", "get_pricing_for_provider"}, Evidence: text23, Source: text21, Line: 909},
 			{From: Symbol{"hermes_cli.models", "group_providers"}, To: Symbol{"hermes_cli.models_catalog_static", "group_providers"}, Evidence: text23, Source: text21, Line: 910},
-			{From: Symbol{"hermes_cli.models", "http"}, To: Symbol{"http", ""}, Import: text111, Evidence: text29, Source: text21, Line: 911},
+			{From: Symbol{"hermes_cli.models", "http"}, To: Symbol{"http", ""}, Import: text112, Evidence: text29, Source: text21, Line: 911},
 			{From: Symbol{"hermes_cli.models", "is_nous_free_tier"}, Note: text19, Evidence: text20, Source: text21, Line: 912},
 			{From: Symbol{"hermes_cli.models", "is_opencode_zen_free_model"}, Note: text19, Evidence: text20, Source: text21, Line: 913},
 			{From: Symbol{"hermes_cli.models", "lmstudio_model_reasoning_options"}, To: Symbol{"hermes_cli.models_local", "lmstudio_model_reasoning_options"}, Evidence: text23, Source: text21, Line: 914},
@@ -1032,7 +1032,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.models", "warm_openrouter_reasoning_caps_async"}, To: Symbol{"hermes_cli.models_reasoning_caps", "warm_openrouter_reasoning_caps_async"}, Evidence: text23, Source: text21, Line: 932},
 			{From: Symbol{"hermes_cli.nous_billing", "BILLING_MANAGE_SCOPE"}, Note: text19, Evidence: text20, Source: text21, Line: 933},
 			{From: Symbol{"hermes_cli.nous_subscription", "managed_nous_tools_enabled"}, To: Symbol{"tools.tool_backend_helpers", "managed_nous_tools_enabled"}, Evidence: text24, Source: text21, Line: 934},
-			{From: Symbol{"hermes_cli.observability.relay_runtime", ""}, To: Symbol{"agent.relay_runtime", ""}, Evidence: text87, Source: text21, Line: 935},
+			{From: Symbol{"hermes_cli.observability.relay_runtime", ""}, To: Symbol{"agent.relay_runtime", ""}, Evidence: text88, Source: text21, Line: 935},
 			{From: Symbol{"hermes_cli.observability.relay_shared_metrics", "CLIENT_ACTIVE_MARK"}, To: Symbol{"hermes_cli.observability.shared_metrics_contract", "CLIENT_ACTIVE_MARK"}, Evidence: text24, Source: text21, Line: 936},
 			{From: Symbol{"hermes_cli.observability.relay_shared_metrics", "MODEL_CALL_PROFILE_MODEL"}, To: Symbol{"hermes_cli.observability.shared_metrics_contract", "MODEL_CALL_PROFILE_MODEL"}, Evidence: text24, Source: text21, Line: 937},
 			{From: Symbol{"hermes_cli.observability.relay_shared_metrics", "SCHEMA_KEY"}, To: Symbol{"hermes_cli.observability.shared_metrics_contract", "SCHEMA_KEY"}, Evidence: text24, Source: text21, Line: 938},
@@ -1078,8 +1078,8 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.plugins", "time"}, To: Symbol{"time", ""}, Evidence: text29, Source: text21, Line: 978},
 			{From: Symbol{"hermes_cli.plugins", "unload_plugins"}, Note: text19, Evidence: text20, Source: text21, Line: 979},
 			{From: Symbol{"hermes_cli.plugins", "wraps"}, To: Symbol{"functools", "wraps"}, Evidence: text22, Source: text21, Line: 980},
-			{From: Symbol{"hermes_cli.plugins", "yaml"}, To: Symbol{"yaml", ""}, Manual: true, Note: text113, Evidence: text39, Source: text21, Line: 981},
-			{From: Symbol{"hermes_cli.plugins_cmd", "importlib"}, To: Symbol{"importlib", ""}, Import: text114, Evidence: text22, Source: text21, Line: 982},
+			{From: Symbol{"hermes_cli.plugins", "yaml"}, To: Symbol{"yaml", ""}, Manual: true, Note: text114, Evidence: text39, Source: text21, Line: 981},
+			{From: Symbol{"hermes_cli.plugins_cmd", "importlib"}, To: Symbol{"importlib", ""}, Import: text115, Evidence: text22, Source: text21, Line: 982},
 			{From: Symbol{"hermes_cli.profile_describer", "json"}, To: Symbol{"json", ""}, Evidence: text22, Source: text21, Line: 983},
 			{From: Symbol{"hermes_cli.profile_distribution", "is_excluded_skill_path"}, To: Symbol{"agent.skill_utils", "is_excluded_skill_path"}, Evidence: text24, Source: text21, Line: 984},
 			{From: Symbol{"hermes_cli.profiles", "has_bundled_skills_opt_out"}, Note: text19, Evidence: text20, Source: text21, Line: 985},
@@ -1090,7 +1090,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.setup", "Any"}, To: Symbol{"typing", "Any"}, Evidence: text22, Source: text21, Line: 990},
 			{From: Symbol{"hermes_cli.setup", "Dict"}, To: Symbol{"typing", "Dict"}, Evidence: text22, Source: text21, Line: 991},
 			{From: Symbol{"hermes_cli.setup", "Optional"}, To: Symbol{"typing", "Optional"}, Evidence: text22, Source: text21, Line: 992},
-			{From: Symbol{"hermes_cli.setup", "_clean_discord_user_ids"}, To: Symbol{"plugins.platforms.discord.adapter", "_clean_discord_user_ids"}, Evidence: text115, Source: text21, Line: 993},
+			{From: Symbol{"hermes_cli.setup", "_clean_discord_user_ids"}, To: Symbol{"plugins.platforms.discord.adapter", "_clean_discord_user_ids"}, Evidence: text116, Source: text21, Line: 993},
 			{From: Symbol{"hermes_cli.setup", "get_nous_subscription_features"}, To: Symbol{"hermes_cli.nous_subscription", "get_nous_subscription_features"}, Evidence: text24, Source: text21, Line: 994},
 			{From: Symbol{"hermes_cli.setup", "get_optional_skills_dir"}, To: Symbol{"hermes_constants", "get_optional_skills_dir"}, Evidence: text24, Source: text21, Line: 995},
 			{From: Symbol{"hermes_cli.setup", "json"}, To: Symbol{"json", ""}, Evidence: text22, Source: text21, Line: 996},
@@ -1105,7 +1105,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.status", "redact_key"}, To: Symbol{"hermes_cli.config", "redact_key"}, Evidence: text23, Source: text21, Line: 1005},
 			{From: Symbol{"hermes_cli.status", "subprocess"}, To: Symbol{"subprocess", ""}, Evidence: text22, Source: text21, Line: 1006},
 			{From: Symbol{"hermes_cli.telegram_managed_bot", "DEFAULT_MANAGER_BOT"}, Note: text19, Evidence: text20, Source: text21, Line: 1007},
-			{From: Symbol{"hermes_cli.telegram_managed_bot", "_USERNAME_SLUG_ALPHABET"}, Note: text116, Evidence: text26, Source: text21, Line: 1008},
+			{From: Symbol{"hermes_cli.telegram_managed_bot", "_USERNAME_SLUG_ALPHABET"}, Note: text117, Evidence: text26, Source: text21, Line: 1008},
 			{From: Symbol{"hermes_cli.telegram_managed_bot", "auto_setup_telegram_bot"}, Note: text19, Evidence: text20, Source: text21, Line: 1009},
 			{From: Symbol{"hermes_cli.telegram_managed_bot", "generate_bot_username"}, Note: text19, Evidence: text20, Source: text21, Line: 1010},
 			{From: Symbol{"hermes_cli.telegram_managed_bot", "generate_deep_link"}, Note: text19, Evidence: text20, Source: text21, Line: 1011},
@@ -1114,7 +1114,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.telegram_managed_bot", "poll_for_token"}, Note: text19, Evidence: text20, Source: text21, Line: 1014},
 			{From: Symbol{"hermes_cli.telegram_managed_bot", "poll_pairing_once"}, Note: text19, Evidence: text20, Source: text21, Line: 1015},
 			{From: Symbol{"hermes_cli.telegram_managed_bot", "secrets"}, To: Symbol{"secrets", ""}, Evidence: text22, Source: text21, Line: 1016},
-			{From: Symbol{"hermes_cli.telegram_managed_bot", "urllib"}, To: Symbol{"urllib", ""}, Import: text110, Evidence: text22, Source: text21, Line: 1017},
+			{From: Symbol{"hermes_cli.telegram_managed_bot", "urllib"}, To: Symbol{"urllib", ""}, Import: text111, Evidence: text22, Source: text21, Line: 1017},
 			{From: Symbol{"hermes_cli.tools_config", "MANAGED_FEATURE_COVERAGE_CATEGORY"}, To: Symbol{"hermes_cli.nous_subscription", "MANAGED_FEATURE_COVERAGE_CATEGORY"}, Evidence: text24, Source: text21, Line: 1018},
 			{From: Symbol{"hermes_cli.tools_config", "NOUS_MANAGED_PROVIDER"}, To: Symbol{"tools.tool_backend_helpers", "NOUS_MANAGED_PROVIDER"}, Evidence: text23, Source: text21, Line: 1019},
 			{From: Symbol{"hermes_cli.tools_config", "base_url_hostname"}, To: Symbol{"utils", "base_url_hostname"}, Evidence: text24, Source: text21, Line: 1020},
@@ -1148,7 +1148,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.web_server", "AudioTranscriptionRequest"}, To: Symbol{"hermes_cli.web_models", "AudioTranscriptionRequest"}, Evidence: text24, Source: text21, Line: 1048},
 			{From: Symbol{"hermes_cli.web_server", "AutomationBlueprintInstantiate"}, To: Symbol{"hermes_cli.web_models", "AutomationBlueprintInstantiate"}, Evidence: text24, Source: text21, Line: 1049},
 			{From: Symbol{"hermes_cli.web_server", "BackupRequest"}, To: Symbol{"hermes_cli.web_models", "BackupRequest"}, Evidence: text24, Source: text21, Line: 1050},
-			{From: Symbol{"hermes_cli.web_server", "BaseModel"}, To: Symbol{"pydantic", "BaseModel"}, Manual: true, Note: text117, Evidence: text39, Source: text21, Line: 1051},
+			{From: Symbol{"hermes_cli.web_server", "BaseModel"}, To: Symbol{"pydantic", "BaseModel"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1051},
 			{From: Symbol{"hermes_cli.web_server", "BulkDeleteSessions"}, To: Symbol{"hermes_cli.web_models", "BulkDeleteSessions"}, Evidence: text24, Source: text21, Line: 1052},
 			{From: Symbol{"hermes_cli.web_server", "CONFIG_SCHEMA"}, To: Symbol{"hermes_cli.web_server_config", "CONFIG_SCHEMA"}, Evidence: text23, Source: text21, Line: 1053},
 			{From: Symbol{"hermes_cli.web_server", "ChatImageUpload"}, To: Symbol{"hermes_cli.web_models", "ChatImageUpload"}, Evidence: text24, Source: text21, Line: 1054},
@@ -1163,10 +1163,10 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.web_server", "EnvVarDelete"}, To: Symbol{"hermes_cli.web_models", "EnvVarDelete"}, Evidence: text24, Source: text21, Line: 1063},
 			{From: Symbol{"hermes_cli.web_server", "EnvVarReveal"}, To: Symbol{"hermes_cli.web_models", "EnvVarReveal"}, Evidence: text24, Source: text21, Line: 1064},
 			{From: Symbol{"hermes_cli.web_server", "EnvVarUpdate"}, To: Symbol{"hermes_cli.web_models", "EnvVarUpdate"}, Evidence: text24, Source: text21, Line: 1065},
-			{From: Symbol{"hermes_cli.web_server", "File"}, To: Symbol{"fastapi", "File"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1066},
-			{From: Symbol{"hermes_cli.web_server", "FileResponse"}, To: Symbol{"fastapi.responses", "FileResponse"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1067},
+			{From: Symbol{"hermes_cli.web_server", "File"}, To: Symbol{"fastapi", "File"}, Manual: true, Note: text119, Evidence: text39, Source: text21, Line: 1066},
+			{From: Symbol{"hermes_cli.web_server", "FileResponse"}, To: Symbol{"fastapi.responses", "FileResponse"}, Manual: true, Note: text119, Evidence: text39, Source: text21, Line: 1067},
 			{From: Symbol{"hermes_cli.web_server", "FontSetBody"}, To: Symbol{"hermes_cli.web_models", "FontSetBody"}, Evidence: text24, Source: text21, Line: 1068},
-			{From: Symbol{"hermes_cli.web_server", "Form"}, To: Symbol{"fastapi", "Form"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1069},
+			{From: Symbol{"hermes_cli.web_server", "Form"}, To: Symbol{"fastapi", "Form"}, Manual: true, Note: text119, Evidence: text39, Source: text21, Line: 1069},
 			{From: Symbol{"hermes_cli.web_server", "FsWriteText"}, To: Symbol{"hermes_cli.web_models", "FsWriteText"}, Evidence: text24, Source: text21, Line: 1070},
 			{From: Symbol{"hermes_cli.web_server", "GitBranchSwitchBody"}, To: Symbol{"hermes_cli.web_models", "GitBranchSwitchBody"}, Evidence: text24, Source: text21, Line: 1071},
 			{From: Symbol{"hermes_cli.web_server", "GitCommitBody"}, To: Symbol{"hermes_cli.web_models", "GitCommitBody"}, Evidence: text24, Source: text21, Line: 1072},
@@ -1174,7 +1174,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.web_server", "GitPathBody"}, To: Symbol{"hermes_cli.web_models", "GitPathBody"}, Evidence: text24, Source: text21, Line: 1074},
 			{From: Symbol{"hermes_cli.web_server", "GitWorktreeAddBody"}, To: Symbol{"hermes_cli.web_models", "GitWorktreeAddBody"}, Evidence: text24, Source: text21, Line: 1075},
 			{From: Symbol{"hermes_cli.web_server", "GitWorktreeRemoveBody"}, To: Symbol{"hermes_cli.web_models", "GitWorktreeRemoveBody"}, Evidence: text24, Source: text21, Line: 1076},
-			{From: Symbol{"hermes_cli.web_server", "HTMLResponse"}, To: Symbol{"fastapi.responses", "HTMLResponse"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1077},
+			{From: Symbol{"hermes_cli.web_server", "HTMLResponse"}, To: Symbol{"fastapi.responses", "HTMLResponse"}, Manual: true, Note: text119, Evidence: text39, Source: text21, Line: 1077},
 			{From: Symbol{"hermes_cli.web_server", "HookCreate"}, To: Symbol{"hermes_cli.web_models", "HookCreate"}, Evidence: text24, Source: text21, Line: 1078},
 			{From: Symbol{"hermes_cli.web_server", "HookDelete"}, To: Symbol{"hermes_cli.web_models", "HookDelete"}, Evidence: text24, Source: text21, Line: 1079},
 			{From: Symbol{"hermes_cli.web_server", "ImportRequest"}, To: Symbol{"hermes_cli.web_models", "ImportRequest"}, Evidence: text24, Source: text21, Line: 1080},
@@ -1212,15 +1212,15 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.web_server", "ProfileSoulUpdate"}, To: Symbol{"hermes_cli.web_models", "ProfileSoulUpdate"}, Evidence: text24, Source: text21, Line: 1112},
 			{From: Symbol{"hermes_cli.web_server", "ProviderConfigSchema"}, To: Symbol{"plugins.memory.config_schema", "ProviderConfigSchema"}, Evidence: text24, Source: text21, Line: 1113},
 			{From: Symbol{"hermes_cli.web_server", "ProviderField"}, To: Symbol{"plugins.memory.config_schema", "ProviderField"}, Evidence: text24, Source: text21, Line: 1114},
-			{From: Symbol{"hermes_cli.web_server", "PtyBridge"}, To: Symbol{"hermes_cli.pty_bridge", "PtyBridge"}, Manual: true, Note: text119, Evidence: text24, Source: text21, Line: 1115},
+			{From: Symbol{"hermes_cli.web_server", "PtyBridge"}, To: Symbol{"hermes_cli.pty_bridge", "PtyBridge"}, Manual: true, Note: text120, Evidence: text24, Source: text21, Line: 1115},
 			{From: Symbol{"hermes_cli.web_server", "PtySessionRegistry"}, To: Symbol{"hermes_cli.pty_session", "PtySessionRegistry"}, Evidence: text24, Source: text21, Line: 1116},
-			{From: Symbol{"hermes_cli.web_server", "PtyUnavailableError"}, To: Symbol{"hermes_cli.pty_bridge", "PtyUnavailableError"}, Manual: true, Note: text120, Evidence: text24, Source: text21, Line: 1117},
-			{From: Symbol{"hermes_cli.web_server", "Query"}, To: Symbol{"fastapi", "Query"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1118},
+			{From: Symbol{"hermes_cli.web_server", "PtyUnavailableError"}, To: Symbol{"hermes_cli.pty_bridge", "PtyUnavailableError"}, Manual: true, Note: text121, Evidence: text24, Source: text21, Line: 1117},
+			{From: Symbol{"hermes_cli.web_server", "Query"}, To: Symbol{"fastapi", "Query"}, Manual: true, Note: text119, Evidence: text39, Source: text21, Line: 1118},
 			{From: Symbol{"hermes_cli.web_server", "RawConfigUpdate"}, To: Symbol{"hermes_cli.web_models", "RawConfigUpdate"}, Evidence: text24, Source: text21, Line: 1119},
 			{From: Symbol{"hermes_cli.web_server", "RegistryFull"}, To: Symbol{"hermes_cli.pty_session", "RegistryFull"}, Evidence: text24, Source: text21, Line: 1120},
-			{From: Symbol{"hermes_cli.web_server", "Response"}, To: Symbol{"fastapi.responses", "Response"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1121},
+			{From: Symbol{"hermes_cli.web_server", "Response"}, To: Symbol{"fastapi.responses", "Response"}, Manual: true, Note: text119, Evidence: text39, Source: text21, Line: 1121},
 			{From: Symbol{"hermes_cli.web_server", "STORAGE_HONCHO_HOST_BLOCK"}, To: Symbol{"plugins.memory.config_schema", "STORAGE_HONCHO_HOST_BLOCK"}, Evidence: text24, Source: text21, Line: 1122},
-			{From: Symbol{"hermes_cli.web_server", "SecretStr"}, To: Symbol{"pydantic", "SecretStr"}, Manual: true, Note: text117, Evidence: text39, Source: text21, Line: 1123},
+			{From: Symbol{"hermes_cli.web_server", "SecretStr"}, To: Symbol{"pydantic", "SecretStr"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1123},
 			{From: Symbol{"hermes_cli.web_server", "SessionImport"}, To: Symbol{"hermes_cli.web_models", "SessionImport"}, Evidence: text24, Source: text21, Line: 1124},
 			{From: Symbol{"hermes_cli.web_server", "SessionPrune"}, To: Symbol{"hermes_cli.web_models", "SessionPrune"}, Evidence: text24, Source: text21, Line: 1125},
 			{From: Symbol{"hermes_cli.web_server", "SessionRename"}, To: Symbol{"hermes_cli.web_models", "SessionRename"}, Evidence: text24, Source: text21, Line: 1126},
@@ -1230,7 +1230,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.web_server", "SkillToggle"}, To: Symbol{"hermes_cli.web_models", "SkillToggle"}, Evidence: text24, Source: text21, Line: 1130},
 			{From: Symbol{"hermes_cli.web_server", "SkillUninstallRequest"}, To: Symbol{"hermes_cli.web_models", "SkillUninstallRequest"}, Evidence: text24, Source: text21, Line: 1131},
 			{From: Symbol{"hermes_cli.web_server", "SkillsUpdateRequest"}, To: Symbol{"hermes_cli.web_models", "SkillsUpdateRequest"}, Evidence: text24, Source: text21, Line: 1132},
-			{From: Symbol{"hermes_cli.web_server", "StaticFiles"}, To: Symbol{"fastapi.staticfiles", "StaticFiles"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1133},
+			{From: Symbol{"hermes_cli.web_server", "StaticFiles"}, To: Symbol{"fastapi.staticfiles", "StaticFiles"}, Manual: true, Note: text119, Evidence: text39, Source: text21, Line: 1133},
 			{From: Symbol{"hermes_cli.web_server", "TTSLeaseRequest"}, To: Symbol{"hermes_cli.web_models", "TTSLeaseRequest"}, Evidence: text23, Source: text21, Line: 1134},
 			{From: Symbol{"hermes_cli.web_server", "TTSSpeakRequest"}, To: Symbol{"hermes_cli.web_models", "TTSSpeakRequest"}, Evidence: text24, Source: text21, Line: 1135},
 			{From: Symbol{"hermes_cli.web_server", "TelegramOnboardingApply"}, To: Symbol{"hermes_cli.web_models", "TelegramOnboardingApply"}, Evidence: text24, Source: text21, Line: 1136},
@@ -1242,16 +1242,16 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.web_server", "ToolsetPostSetup"}, To: Symbol{"hermes_cli.web_models", "ToolsetPostSetup"}, Evidence: text24, Source: text21, Line: 1142},
 			{From: Symbol{"hermes_cli.web_server", "ToolsetProviderSelect"}, To: Symbol{"hermes_cli.web_models", "ToolsetProviderSelect"}, Evidence: text24, Source: text21, Line: 1143},
 			{From: Symbol{"hermes_cli.web_server", "ToolsetToggle"}, To: Symbol{"hermes_cli.web_models", "ToolsetToggle"}, Evidence: text24, Source: text21, Line: 1144},
-			{From: Symbol{"hermes_cli.web_server", "UploadFile"}, To: Symbol{"fastapi", "UploadFile"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1145},
-			{From: Symbol{"hermes_cli.web_server", "WebSocket"}, To: Symbol{"fastapi", "WebSocket"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1146},
-			{From: Symbol{"hermes_cli.web_server", "WebSocketDisconnect"}, To: Symbol{"fastapi", "WebSocketDisconnect"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1147},
+			{From: Symbol{"hermes_cli.web_server", "UploadFile"}, To: Symbol{"fastapi", "UploadFile"}, Manual: true, Note: text119, Evidence: text39, Source: text21, Line: 1145},
+			{From: Symbol{"hermes_cli.web_server", "WebSocket"}, To: Symbol{"fastapi", "WebSocket"}, Manual: true, Note: text119, Evidence: text39, Source: text21, Line: 1146},
+			{From: Symbol{"hermes_cli.web_server", "WebSocketDisconnect"}, To: Symbol{"fastapi", "WebSocketDisconnect"}, Manual: true, Note: text119, Evidence: text39, Source: text21, Line: 1147},
 			{From: Symbol{"hermes_cli.web_server", "WebhookCreate"}, To: Symbol{"hermes_cli.web_models", "WebhookCreate"}, Evidence: text24, Source: text21, Line: 1148},
 			{From: Symbol{"hermes_cli.web_server", "WebhookEnabledToggle"}, To: Symbol{"hermes_cli.web_models", "WebhookEnabledToggle"}, Evidence: text24, Source: text21, Line: 1149},
 			{From: Symbol{"hermes_cli.web_server", "WhatsAppOnboardingApply"}, To: Symbol{"hermes_cli.web_models", "WhatsAppOnboardingApply"}, Evidence: text24, Source: text21, Line: 1150},
 			{From: Symbol{"hermes_cli.web_server", "WhatsAppOnboardingStart"}, To: Symbol{"hermes_cli.web_models", "WhatsAppOnboardingStart"}, Evidence: text24, Source: text21, Line: 1151},
 			{From: Symbol{"hermes_cli.web_server", "_ws_auth_mode"}, To: Symbol{"hermes_cli.web_server_chat", "_ws_auth_mode"}, Evidence: text40, Source: text21, Line: 1152},
-			{From: Symbol{"hermes_cli.web_server", "_ws_auth_ok"}, To: Symbol{"hermes_cli.web_server_chat", "_ws_auth_ok"}, Note: text121, Evidence: text40, Source: text21, Line: 1153},
-			{From: Symbol{"hermes_cli.web_server", "_ws_auth_reason"}, To: Symbol{"hermes_cli.web_server_chat", "_ws_auth_reason"}, Note: text121, Evidence: text40, Source: text21, Line: 1154},
+			{From: Symbol{"hermes_cli.web_server", "_ws_auth_ok"}, To: Symbol{"hermes_cli.web_server_chat", "_ws_auth_ok"}, Note: text122, Evidence: text40, Source: text21, Line: 1153},
+			{From: Symbol{"hermes_cli.web_server", "_ws_auth_reason"}, To: Symbol{"hermes_cli.web_server_chat", "_ws_auth_reason"}, Note: text122, Evidence: text40, Source: text21, Line: 1154},
 			{From: Symbol{"hermes_cli.web_server", "_ws_client_is_allowed"}, To: Symbol{"hermes_cli.web_server_chat", "_ws_client_is_allowed"}, Evidence: text40, Source: text21, Line: 1155},
 			{From: Symbol{"hermes_cli.web_server", "_ws_client_reason"}, To: Symbol{"hermes_cli.web_server_chat", "_ws_client_reason"}, Evidence: text40, Source: text21, Line: 1156},
 			{From: Symbol{"hermes_cli.web_server", "_ws_host_origin_is_allowed"}, To: Symbol{"hermes_cli.web_server_chat", "_ws_host_origin_is_allowed"}, Evidence: text40, Source: text21, Line: 1157},
@@ -1314,7 +1314,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.web_server", "env_var_enabled"}, To: Symbol{"utils", "env_var_enabled"}, Evidence: text24, Source: text21, Line: 1214},
 			{From: Symbol{"hermes_cli.web_server", "events_ws"}, To: Symbol{"hermes_cli.web_routers.chat_ws", "events_ws"}, Evidence: text23, Source: text21, Line: 1215},
 			{From: Symbol{"hermes_cli.web_server", "export_session_endpoint"}, To: Symbol{"hermes_cli.web_routers.sessions", "export_session_endpoint"}, Evidence: text24, Source: text21, Line: 1216},
-			{From: Symbol{"hermes_cli.web_server", "field_validator"}, To: Symbol{"pydantic", "field_validator"}, Manual: true, Note: text117, Evidence: text39, Source: text21, Line: 1217},
+			{From: Symbol{"hermes_cli.web_server", "field_validator"}, To: Symbol{"pydantic", "field_validator"}, Manual: true, Note: text118, Evidence: text39, Source: text21, Line: 1217},
 			{From: Symbol{"hermes_cli.web_server", "find_provider_entry"}, To: Symbol{"hermes_cli.config", "find_provider_entry"}, Evidence: text23, Source: text21, Line: 1218},
 			{From: Symbol{"hermes_cli.web_server", "format_docker_update_message"}, To: Symbol{"hermes_cli.config", "format_docker_update_message"}, Evidence: text24, Source: text21, Line: 1219},
 			{From: Symbol{"hermes_cli.web_server", "fs_default_cwd"}, To: Symbol{"hermes_cli.web_routers.files", "fs_default_cwd"}, Evidence: text23, Source: text21, Line: 1220},
@@ -1412,7 +1412,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.web_server", "grant_computer_use_permissions"}, To: Symbol{"hermes_cli.web_routers.tools", "grant_computer_use_permissions"}, Evidence: text24, Source: text21, Line: 1312},
 			{From: Symbol{"hermes_cli.web_server", "hashlib"}, To: Symbol{"hashlib", ""}, Evidence: text22, Source: text21, Line: 1313},
 			{From: Symbol{"hermes_cli.web_server", "import_sessions_endpoint"}, To: Symbol{"hermes_cli.web_routers.sessions", "import_sessions_endpoint"}, Evidence: text24, Source: text21, Line: 1314},
-			{From: Symbol{"hermes_cli.web_server", "importlib"}, To: Symbol{"importlib", ""}, Import: text101, Evidence: text22, Source: text21, Line: 1315},
+			{From: Symbol{"hermes_cli.web_server", "importlib"}, To: Symbol{"importlib", ""}, Import: text102, Evidence: text22, Source: text21, Line: 1315},
 			{From: Symbol{"hermes_cli.web_server", "inspect"}, To: Symbol{"inspect", ""}, Evidence: text22, Source: text21, Line: 1316},
 			{From: Symbol{"hermes_cli.web_server", "install_mcp_catalog_entry"}, To: Symbol{"hermes_cli.web_routers.mcp", "install_mcp_catalog_entry"}, Evidence: text24, Source: text21, Line: 1317},
 			{From: Symbol{"hermes_cli.web_server", "install_skill_hub"}, To: Symbol{"hermes_cli.web_routers.skills", "install_skill_hub"}, Evidence: text24, Source: text21, Line: 1318},
@@ -1481,11 +1481,11 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_cli.web_server", "run_config_migrate"}, To: Symbol{"hermes_cli.web_routers.status", "run_config_migrate"}, Evidence: text23, Source: text21, Line: 1381},
 			{From: Symbol{"hermes_cli.web_server", "run_curator"}, To: Symbol{"hermes_cli.web_routers.status", "run_curator"}, Evidence: text23, Source: text21, Line: 1382},
 			{From: Symbol{"hermes_cli.web_server", "run_debug_share_endpoint"}, To: Symbol{"hermes_cli.web_routers.status", "run_debug_share_endpoint"}, Evidence: text23, Source: text21, Line: 1383},
-			{From: Symbol{"hermes_cli.web_server", "run_doctor"}, To: Symbol{"hermes_cli.web_routers.ops", "run_doctor"}, Note: text122, Evidence: text24, Corrects: text123, Source: text21, Line: 1384},
-			{From: Symbol{"hermes_cli.web_server", "run_dump"}, To: Symbol{"hermes_cli.web_routers.status", "run_dump"}, Note: text124, Evidence: text24, Corrects: text125, Source: text21, Line: 1385},
+			{From: Symbol{"hermes_cli.web_server", "run_doctor"}, To: Symbol{"hermes_cli.web_routers.ops", "run_doctor"}, Note: text123, Evidence: text24, Corrects: text124, Source: text21, Line: 1384},
+			{From: Symbol{"hermes_cli.web_server", "run_dump"}, To: Symbol{"hermes_cli.web_routers.status", "run_dump"}, Note: text125, Evidence: text24, Corrects: text126, Source: text21, Line: 1385},
 			{From: Symbol{"hermes_cli.web_server", "run_import"}, To: Symbol{"hermes_cli.web_routers.ops", "run_import"}, Evidence: text23, Source: text21, Line: 1386},
 			{From: Symbol{"hermes_cli.web_server", "run_import_upload"}, To: Symbol{"hermes_cli.web_routers.ops", "run_import_upload"}, Evidence: text23, Source: text21, Line: 1387},
-			{From: Symbol{"hermes_cli.web_server", "run_in_threadpool"}, To: Symbol{"starlette.concurrency", "run_in_threadpool"}, Manual: true, Note: text126, Evidence: text39, Source: text21, Line: 1388},
+			{From: Symbol{"hermes_cli.web_server", "run_in_threadpool"}, To: Symbol{"starlette.concurrency", "run_in_threadpool"}, Manual: true, Note: text127, Evidence: text39, Source: text21, Line: 1388},
 			{From: Symbol{"hermes_cli.web_server", "run_prompt_size"}, To: Symbol{"hermes_cli.web_routers.status", "run_prompt_size"}, Evidence: text23, Source: text21, Line: 1389},
 			{From: Symbol{"hermes_cli.web_server", "run_security_audit"}, To: Symbol{"hermes_cli.web_routers.ops", "run_security_audit"}, Evidence: text23, Source: text21, Line: 1390},
 			{From: Symbol{"hermes_cli.web_server", "run_toolset_post_setup"}, To: Symbol{"hermes_cli.web_routers.tools", "run_toolset_post_setup"}, Evidence: text24, Source: text21, Line: 1391},
@@ -1592,14 +1592,14 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_state", "WalUnsupportedError"}, To: Symbol{"hermes_state_wal", "WalUnsupportedError"}, Evidence: text23, Source: text21, Line: 1492},
 			{From: Symbol{"hermes_state", "apply_durability_barriers"}, To: Symbol{"hermes_state_repair", "apply_durability_barriers"}, Evidence: text23, Source: text21, Line: 1493},
 			{From: Symbol{"hermes_state", "classify_session_status"}, To: Symbol{"hermes_state_sessions", "classify_session_status"}, Evidence: text23, Source: text21, Line: 1494},
-			{From: Symbol{"hermes_state", "close_shared_session_dbs"}, Note: text127, Evidence: text128, Source: text21, Line: 1495},
+			{From: Symbol{"hermes_state", "close_shared_session_dbs"}, Note: text128, Evidence: text129, Source: text21, Line: 1495},
 			{From: Symbol{"hermes_state", "collect_state_db_stats"}, To: Symbol{"hermes_state_dbfile", "collect_state_db_stats"}, Evidence: text23, Source: text21, Line: 1496},
 			{From: Symbol{"hermes_state", "contextlib"}, To: Symbol{"contextlib", ""}, Evidence: text22, Source: text21, Line: 1497},
 			{From: Symbol{"hermes_state", "count_db_holders"}, To: Symbol{"hermes_state_dbfile", "count_db_holders"}, Evidence: text23, Source: text21, Line: 1498},
 			{From: Symbol{"hermes_state", "describe_skill_invocation"}, To: Symbol{"agent.skill_commands", "describe_skill_invocation"}, Evidence: text24, Source: text21, Line: 1499},
 			{From: Symbol{"hermes_state", "errno"}, To: Symbol{"errno", ""}, Evidence: text22, Source: text21, Line: 1500},
 			{From: Symbol{"hermes_state", "fts5_cjk_so_path"}, To: Symbol{"hermes_state_fts", "fts5_cjk_so_path"}, Evidence: text23, Source: text21, Line: 1501},
-			{From: Symbol{"hermes_state", "get_shared_session_db"}, Note: text129, Evidence: text128, Source: text21, Line: 1502},
+			{From: Symbol{"hermes_state", "get_shared_session_db"}, Note: text130, Evidence: text129, Source: text21, Line: 1502},
 			{From: Symbol{"hermes_state", "is_advisory_lock_contention"}, To: Symbol{"hermes_state_common", "is_advisory_lock_contention"}, Evidence: text23, Source: text21, Line: 1503},
 			{From: Symbol{"hermes_state", "is_automatic_end_reason"}, To: Symbol{"hermes_state_common", "is_automatic_end_reason"}, Evidence: text23, Source: text21, Line: 1504},
 			{From: Symbol{"hermes_state", "is_disk_full_error"}, To: Symbol{"hermes_state_errors", "is_disk_full_error"}, Evidence: text23, Source: text21, Line: 1505},
@@ -1607,7 +1607,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_state", "is_transient_sqlite_error"}, To: Symbol{"hermes_state_errors", "is_transient_sqlite_error"}, Evidence: text23, Source: text21, Line: 1507},
 			{From: Symbol{"hermes_state", "iter_deleted_sqlite_sidecar_holders"}, To: Symbol{"hermes_state_dbfile", "iter_deleted_sqlite_sidecar_holders"}, Evidence: text23, Source: text21, Line: 1508},
 			{From: Symbol{"hermes_state", "release_or_close"}, To: Symbol{"hermes_state_registry", "release_or_close"}, Evidence: text23, Source: text21, Line: 1509},
-			{From: Symbol{"hermes_state", "release_shared_session_db"}, Note: text130, Evidence: text128, Source: text21, Line: 1510},
+			{From: Symbol{"hermes_state", "release_shared_session_db"}, Note: text131, Evidence: text129, Source: text21, Line: 1510},
 			{From: Symbol{"hermes_state", "report_startup_progress"}, To: Symbol{"hermes_startup_watchdog", "report_startup_progress"}, Evidence: text23, Source: text21, Line: 1511},
 			{From: Symbol{"hermes_state", "resolve_journal_mode"}, To: Symbol{"hermes_state_wal", "resolve_journal_mode"}, Evidence: text23, Source: text21, Line: 1512},
 			{From: Symbol{"hermes_state", "resolve_synchronous_level"}, To: Symbol{"hermes_state_wal", "resolve_synchronous_level"}, Evidence: text23, Source: text21, Line: 1513},
@@ -1616,9 +1616,9 @@ var builtins = [...]Manifest{
 			{From: Symbol{"hermes_state", "struct"}, To: Symbol{"struct", ""}, Evidence: text29, Source: text21, Line: 1516},
 			{From: Symbol{"hermes_state", "weakref"}, To: Symbol{"weakref", ""}, Evidence: text22, Source: text21, Line: 1517},
 			{From: Symbol{"hermes_state", "workspace_key"}, To: Symbol{"hermes_state_sessions", "workspace_key"}, Evidence: text23, Source: text21, Line: 1518},
-			{From: Symbol{"hermes_state_registry", "close_shared_session_dbs"}, Note: text127, Evidence: text20, Source: text21, Line: 1519},
-			{From: Symbol{"hermes_state_registry", "get_shared_session_db"}, Note: text129, Evidence: text20, Source: text21, Line: 1520},
-			{From: Symbol{"hermes_state_registry", "release_shared_session_db"}, Note: text130, Evidence: text20, Source: text21, Line: 1521},
+			{From: Symbol{"hermes_state_registry", "close_shared_session_dbs"}, Note: text128, Evidence: text20, Source: text21, Line: 1519},
+			{From: Symbol{"hermes_state_registry", "get_shared_session_db"}, Note: text130, Evidence: text20, Source: text21, Line: 1520},
+			{From: Symbol{"hermes_state_registry", "release_shared_session_db"}, Note: text131, Evidence: text20, Source: text21, Line: 1521},
 			{From: Symbol{"hermes_state_search", "json"}, To: Symbol{"json", ""}, Evidence: text22, Source: text21, Line: 1522},
 			{From: Symbol{"hermes_state_search", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 1523},
 			{From: Symbol{"plugins.browser.browser_use.provider", "BrowserProvider"}, To: Symbol{"agent.browser_provider", "BrowserProvider"}, Evidence: text24, Source: text21, Line: 1524},
@@ -1629,10 +1629,10 @@ var builtins = [...]Manifest{
 			{From: Symbol{"plugins.browser.firecrawl.provider", "BrowserProvider"}, To: Symbol{"agent.browser_provider", "BrowserProvider"}, Evidence: text24, Source: text21, Line: 1529},
 			{From: Symbol{"plugins.browser.firecrawl.provider", "requests"}, To: Symbol{"requests", ""}, Evidence: text22, Source: text21, Line: 1530},
 			{From: Symbol{"plugins.browser.firecrawl.provider", "uuid"}, To: Symbol{"uuid", ""}, Evidence: text22, Source: text21, Line: 1531},
-			{From: Symbol{"plugins.context_engine", "importlib"}, To: Symbol{"importlib", ""}, Import: text101, Evidence: text22, Source: text21, Line: 1532},
+			{From: Symbol{"plugins.context_engine", "importlib"}, To: Symbol{"importlib", ""}, Import: text102, Evidence: text22, Source: text21, Line: 1532},
 			{From: Symbol{"plugins.context_engine", "sys"}, To: Symbol{"sys", ""}, Evidence: text22, Source: text21, Line: 1533},
-			{From: Symbol{"plugins.cron", ""}, To: Symbol{"plugins.cron_providers", ""}, Evidence: text131, Source: text21, Line: 1534},
-			{From: Symbol{"plugins.cron_providers", "importlib"}, To: Symbol{"importlib", ""}, Import: text101, Evidence: text22, Source: text21, Line: 1535},
+			{From: Symbol{"plugins.cron", ""}, To: Symbol{"plugins.cron_providers", ""}, Evidence: text132, Source: text21, Line: 1534},
+			{From: Symbol{"plugins.cron_providers", "importlib"}, To: Symbol{"importlib", ""}, Import: text102, Evidence: text22, Source: text21, Line: 1535},
 			{From: Symbol{"plugins.cron_providers", "sys"}, To: Symbol{"sys", ""}, Evidence: text22, Source: text21, Line: 1536},
 			{From: Symbol{"plugins.cron_providers.chronos", "Optional"}, To: Symbol{"typing", "Optional"}, Evidence: text22, Source: text21, Line: 1537},
 			{From: Symbol{"plugins.cron_providers.chronos._nas_client", "Optional"}, To: Symbol{"typing", "Optional"}, Evidence: text22, Source: text21, Line: 1538},
@@ -1648,7 +1648,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"plugins.dashboard_auth.nous", "httpx"}, To: Symbol{"httpx", ""}, Evidence: text22, Source: text21, Line: 1548},
 			{From: Symbol{"plugins.dashboard_auth.nous", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 1549},
 			{From: Symbol{"plugins.dashboard_auth.nous", "secrets"}, To: Symbol{"secrets", ""}, Evidence: text22, Source: text21, Line: 1550},
-			{From: Symbol{"plugins.dashboard_auth.nous", "urllib"}, To: Symbol{"urllib", ""}, Import: text110, Evidence: text22, Source: text21, Line: 1551},
+			{From: Symbol{"plugins.dashboard_auth.nous", "urllib"}, To: Symbol{"urllib", ""}, Import: text111, Evidence: text22, Source: text21, Line: 1551},
 			{From: Symbol{"plugins.dashboard_auth.self_hosted", "DashboardAuthProvider"}, To: Symbol{"hermes_cli.dashboard_auth", "DashboardAuthProvider"}, Evidence: text24, Source: text21, Line: 1552},
 			{From: Symbol{"plugins.dashboard_auth.self_hosted", "InvalidCodeError"}, To: Symbol{"hermes_cli.dashboard_auth", "InvalidCodeError"}, Evidence: text24, Source: text21, Line: 1553},
 			{From: Symbol{"plugins.dashboard_auth.self_hosted", "RefreshExpiredError"}, To: Symbol{"hermes_cli.dashboard_auth", "RefreshExpiredError"}, Evidence: text24, Source: text21, Line: 1554},
@@ -1745,10 +1745,10 @@ var builtins = [...]Manifest{
 			{From: Symbol{"plugins.platforms.google_chat.oauth", "subprocess"}, To: Symbol{"subprocess", ""}, Evidence: text22, Source: text21, Line: 1645},
 			{From: Symbol{"plugins.platforms.irc.adapter", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 1646},
 			{From: Symbol{"plugins.platforms.line.adapter", "field"}, To: Symbol{"dataclasses", "field"}, Evidence: text22, Source: text21, Line: 1647},
-			{From: Symbol{"plugins.platforms.matrix.adapter", "MAX_MESSAGE_LENGTH"}, Note: text132, Evidence: text20, Source: text21, Line: 1648},
-			{From: Symbol{"plugins.platforms.matrix.adapter", "PaginationDirection"}, To: Symbol{"mautrix.types", "PaginationDirection"}, Manual: true, Note: text133, Evidence: text39, Source: text21, Line: 1649},
-			{From: Symbol{"plugins.platforms.matrix.adapter", "SyncToken"}, To: Symbol{"mautrix.types", "SyncToken"}, Manual: true, Note: text133, Evidence: text39, Source: text21, Line: 1650},
-			{From: Symbol{"plugins.platforms.matrix.adapter", "_MATRIX_CAPABILITIES"}, Note: text134, Evidence: text26, Source: text21, Line: 1651},
+			{From: Symbol{"plugins.platforms.matrix.adapter", "MAX_MESSAGE_LENGTH"}, Note: text133, Evidence: text20, Source: text21, Line: 1648},
+			{From: Symbol{"plugins.platforms.matrix.adapter", "PaginationDirection"}, To: Symbol{"mautrix.types", "PaginationDirection"}, Manual: true, Note: text134, Evidence: text39, Source: text21, Line: 1649},
+			{From: Symbol{"plugins.platforms.matrix.adapter", "SyncToken"}, To: Symbol{"mautrix.types", "SyncToken"}, Manual: true, Note: text134, Evidence: text39, Source: text21, Line: 1650},
+			{From: Symbol{"plugins.platforms.matrix.adapter", "_MATRIX_CAPABILITIES"}, Note: text135, Evidence: text26, Source: text21, Line: 1651},
 			{From: Symbol{"plugins.platforms.matrix.adapter", "get_matrix_capabilities"}, Note: text19, Evidence: text20, Source: text21, Line: 1652},
 			{From: Symbol{"plugins.platforms.ntfy.adapter", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 1653},
 			{From: Symbol{"plugins.platforms.photon.adapter", "ProcessingOutcome"}, To: Symbol{"gateway.platforms.base", "ProcessingOutcome"}, Evidence: text24, Source: text21, Line: 1654},
@@ -1793,17 +1793,17 @@ var builtins = [...]Manifest{
 			{From: Symbol{"plugins.platforms.wecom.adapter", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 1693},
 			{From: Symbol{"plugins.platforms.wecom.adapter", "unquote"}, To: Symbol{"urllib.parse", "unquote"}, Evidence: text22, Source: text21, Line: 1694},
 			{From: Symbol{"plugins.platforms.wecom.adapter", "urlparse"}, To: Symbol{"urllib.parse", "urlparse"}, Evidence: text22, Source: text21, Line: 1695},
-			{From: Symbol{"plugins.spotify", "SPOTIFY_ALBUMS_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_ALBUMS_SCHEMA"}, Evidence: text24, Source: text21, Line: 1696},
-			{From: Symbol{"plugins.spotify", "SPOTIFY_DEVICES_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_DEVICES_SCHEMA"}, Evidence: text24, Source: text21, Line: 1697},
-			{From: Symbol{"plugins.spotify", "SPOTIFY_LIBRARY_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_LIBRARY_SCHEMA"}, Evidence: text24, Source: text21, Line: 1698},
-			{From: Symbol{"plugins.spotify", "SPOTIFY_PLAYBACK_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_PLAYBACK_SCHEMA"}, Evidence: text24, Source: text21, Line: 1699},
-			{From: Symbol{"plugins.spotify", "SPOTIFY_PLAYLISTS_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_PLAYLISTS_SCHEMA"}, Evidence: text24, Source: text21, Line: 1700},
-			{From: Symbol{"plugins.spotify", "SPOTIFY_QUEUE_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_QUEUE_SCHEMA"}, Evidence: text24, Source: text21, Line: 1701},
-			{From: Symbol{"plugins.spotify", "SPOTIFY_SEARCH_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_SEARCH_SCHEMA"}, Evidence: text24, Source: text21, Line: 1702},
+			{From: Symbol{"plugins.spotify", "SPOTIFY_ALBUMS_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_ALBUMS_SCHEMA"}, Unsure: true, Note: text136, Evidence: text24, Source: text21, Line: 1696},
+			{From: Symbol{"plugins.spotify", "SPOTIFY_DEVICES_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_DEVICES_SCHEMA"}, Unsure: true, Note: text136, Evidence: text24, Source: text21, Line: 1697},
+			{From: Symbol{"plugins.spotify", "SPOTIFY_LIBRARY_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_LIBRARY_SCHEMA"}, Unsure: true, Note: text136, Evidence: text24, Source: text21, Line: 1698},
+			{From: Symbol{"plugins.spotify", "SPOTIFY_PLAYBACK_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_PLAYBACK_SCHEMA"}, Unsure: true, Note: text136, Evidence: text24, Source: text21, Line: 1699},
+			{From: Symbol{"plugins.spotify", "SPOTIFY_PLAYLISTS_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_PLAYLISTS_SCHEMA"}, Unsure: true, Note: text136, Evidence: text24, Source: text21, Line: 1700},
+			{From: Symbol{"plugins.spotify", "SPOTIFY_QUEUE_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_QUEUE_SCHEMA"}, Unsure: true, Note: text136, Evidence: text24, Source: text21, Line: 1701},
+			{From: Symbol{"plugins.spotify", "SPOTIFY_SEARCH_SCHEMA"}, To: Symbol{"plugins.spotify.tools", "SPOTIFY_SEARCH_SCHEMA"}, Unsure: true, Note: text136, Evidence: text24, Source: text21, Line: 1702},
 			{From: Symbol{"plugins.spotify.client", "compact_json"}, Note: text19, Evidence: text20, Source: text21, Line: 1703},
 			{From: Symbol{"plugins.spotify.client", "json"}, To: Symbol{"json", ""}, Evidence: text22, Source: text21, Line: 1704},
-			{From: Symbol{"plugins.spotify.tools", "SpotifyAPIError"}, To: Symbol{"plugins.spotify.client", "SpotifyAPIError"}, Evidence: text24, Source: text21, Line: 1705},
-			{From: Symbol{"plugins.spotify.tools", "SpotifyAuthRequiredError"}, To: Symbol{"plugins.spotify.client", "SpotifyAuthRequiredError"}, Evidence: text24, Source: text21, Line: 1706},
+			{From: Symbol{"plugins.spotify.tools", "SpotifyAPIError"}, To: Symbol{"plugins.spotify.client", "SpotifyAPIError"}, Unsure: true, Note: text136, Evidence: text24, Source: text21, Line: 1705},
+			{From: Symbol{"plugins.spotify.tools", "SpotifyAuthRequiredError"}, To: Symbol{"plugins.spotify.client", "SpotifyAuthRequiredError"}, Unsure: true, Note: text136, Evidence: text24, Source: text21, Line: 1706},
 			{From: Symbol{"plugins.teams_pipeline.cli", "GraphSubscription"}, To: Symbol{"plugins.teams_pipeline.models", "GraphSubscription"}, Evidence: text24, Source: text21, Line: 1707},
 			{From: Symbol{"plugins.teams_pipeline.cli", "Path"}, To: Symbol{"pathlib", "Path"}, Evidence: text22, Source: text21, Line: 1708},
 			{From: Symbol{"plugins.teams_pipeline.cli", "datetime"}, To: Symbol{"datetime", "datetime"}, Evidence: text22, Source: text21, Line: 1709},
@@ -1815,7 +1815,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"plugins.teams_pipeline.subscriptions", "resolve_store_path"}, Note: text19, Evidence: text20, Source: text21, Line: 1715},
 			{From: Symbol{"plugins.teams_pipeline.subscriptions", "resolve_teams_pipeline_store_path"}, To: Symbol{"plugins.teams_pipeline.store", "resolve_teams_pipeline_store_path"}, Evidence: text24, Source: text21, Line: 1716},
 			{From: Symbol{"plugins.video_gen.fal", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 1717},
-			{From: Symbol{"plugins.video_gen.xai", "_run_xai_video_coroutine"}, Note: text135, Evidence: text26, Source: text21, Line: 1718},
+			{From: Symbol{"plugins.video_gen.xai", "_run_xai_video_coroutine"}, Note: text137, Evidence: text26, Source: text21, Line: 1718},
 			{From: Symbol{"plugins.video_gen.xai", "run_xai_video_generation"}, Note: text19, Evidence: text20, Source: text21, Line: 1719},
 			{From: Symbol{"plugins.web.brave_free.provider", "WebSearchProvider"}, To: Symbol{"agent.web_search_provider", "WebSearchProvider"}, Evidence: text24, Source: text21, Line: 1720},
 			{From: Symbol{"plugins.web.brave_free.provider", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 1721},
@@ -1839,15 +1839,15 @@ var builtins = [...]Manifest{
 			{From: Symbol{"run_agent", "FailoverReason"}, To: Symbol{"agent.error_classifier", "FailoverReason"}, Evidence: text24, Source: text21, Line: 1739},
 			{From: Symbol{"run_agent", "OpenAI"}, To: Symbol{"agent.process_bootstrap", "OpenAI"}, Evidence: text24, Source: text21, Line: 1740},
 			{From: Symbol{"run_agent", "SimpleNamespace"}, To: Symbol{"types", "SimpleNamespace"}, Evidence: text22, Source: text21, Line: 1741},
-			{From: Symbol{"run_agent", "_DESTRUCTIVE_PATTERNS"}, To: Symbol{"agent.tool_dispatch_helpers", "_DESTRUCTIVE_PATTERNS"}, Evidence: text136, Source: text21, Line: 1742},
-			{From: Symbol{"run_agent", "_NEVER_PARALLEL_TOOLS"}, To: Symbol{"agent.tool_dispatch_helpers", "_NEVER_PARALLEL_TOOLS"}, Evidence: text136, Source: text21, Line: 1743},
-			{From: Symbol{"run_agent", "_OPENAI_CLS_CACHE"}, To: Symbol{"agent.process_bootstrap", "_OPENAI_CLS_CACHE"}, Evidence: text136, Source: text21, Line: 1744},
-			{From: Symbol{"run_agent", "_OpenAIProxy"}, To: Symbol{"agent.process_bootstrap", "_OpenAIProxy"}, Evidence: text115, Source: text21, Line: 1745},
-			{From: Symbol{"run_agent", "_PARALLEL_SAFE_TOOLS"}, To: Symbol{"agent.tool_dispatch_helpers", "_PARALLEL_SAFE_TOOLS"}, Evidence: text137, Source: text21, Line: 1746},
-			{From: Symbol{"run_agent", "_REDIRECT_OVERWRITE"}, To: Symbol{"agent.tool_dispatch_helpers", "_REDIRECT_OVERWRITE"}, Evidence: text136, Source: text21, Line: 1747},
-			{From: Symbol{"run_agent", "_install_safe_stdio"}, To: Symbol{"agent.process_bootstrap", "_install_safe_stdio"}, Evidence: text115, Source: text21, Line: 1748},
-			{From: Symbol{"run_agent", "_is_mcp_tool_parallel_safe"}, To: Symbol{"agent.tool_dispatch_helpers", "_is_mcp_tool_parallel_safe"}, Evidence: text136, Source: text21, Line: 1749},
-			{From: Symbol{"run_agent", "_load_openai_cls"}, To: Symbol{"agent.process_bootstrap", "_load_openai_cls"}, Evidence: text136, Source: text21, Line: 1750},
+			{From: Symbol{"run_agent", "_DESTRUCTIVE_PATTERNS"}, To: Symbol{"agent.tool_dispatch_helpers", "_DESTRUCTIVE_PATTERNS"}, Evidence: text138, Source: text21, Line: 1742},
+			{From: Symbol{"run_agent", "_NEVER_PARALLEL_TOOLS"}, To: Symbol{"agent.tool_dispatch_helpers", "_NEVER_PARALLEL_TOOLS"}, Evidence: text138, Source: text21, Line: 1743},
+			{From: Symbol{"run_agent", "_OPENAI_CLS_CACHE"}, To: Symbol{"agent.process_bootstrap", "_OPENAI_CLS_CACHE"}, Evidence: text138, Source: text21, Line: 1744},
+			{From: Symbol{"run_agent", "_OpenAIProxy"}, To: Symbol{"agent.process_bootstrap", "_OpenAIProxy"}, Evidence: text116, Source: text21, Line: 1745},
+			{From: Symbol{"run_agent", "_PARALLEL_SAFE_TOOLS"}, To: Symbol{"agent.tool_dispatch_helpers", "_PARALLEL_SAFE_TOOLS"}, Evidence: text139, Source: text21, Line: 1746},
+			{From: Symbol{"run_agent", "_REDIRECT_OVERWRITE"}, To: Symbol{"agent.tool_dispatch_helpers", "_REDIRECT_OVERWRITE"}, Evidence: text138, Source: text21, Line: 1747},
+			{From: Symbol{"run_agent", "_install_safe_stdio"}, To: Symbol{"agent.process_bootstrap", "_install_safe_stdio"}, Evidence: text116, Source: text21, Line: 1748},
+			{From: Symbol{"run_agent", "_is_mcp_tool_parallel_safe"}, To: Symbol{"agent.tool_dispatch_helpers", "_is_mcp_tool_parallel_safe"}, Evidence: text138, Source: text21, Line: 1749},
+			{From: Symbol{"run_agent", "_load_openai_cls"}, To: Symbol{"agent.process_bootstrap", "_load_openai_cls"}, Evidence: text138, Source: text21, Line: 1750},
 			{From: Symbol{"run_agent", "asyncio"}, To: Symbol{"asyncio", ""}, Evidence: text22, Source: text21, Line: 1751},
 			{From: Symbol{"run_agent", "atomic_json_write"}, To: Symbol{"utils", "atomic_json_write"}, Evidence: text24, Source: text21, Line: 1752},
 			{From: Symbol{"run_agent", "base64"}, To: Symbol{"base64", ""}, Evidence: text22, Source: text21, Line: 1753},
@@ -1878,19 +1878,19 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.approval", "HARDLINE_PATTERNS"}, To: Symbol{"tools.approval_detection", "HARDLINE_PATTERNS"}, Evidence: text23, Source: text21, Line: 1778},
 			{From: Symbol{"tools.approval", "HARDLINE_PATTERNS_COMPILED"}, To: Symbol{"tools.approval_detection", "HARDLINE_PATTERNS_COMPILED"}, Evidence: text23, Source: text21, Line: 1779},
 			{From: Symbol{"tools.approval", "HUMAN_WAIT_MARGIN_S"}, To: Symbol{"tools.approval_human_wait", "HUMAN_WAIT_MARGIN_S"}, Evidence: text23, Source: text21, Line: 1780},
-			{From: Symbol{"tools.approval", "_approval_session_id"}, To: Symbol{"tools.approval_context", "_approval_session_id"}, Evidence: text138, Source: text21, Line: 1781},
-			{From: Symbol{"tools.approval", "_approval_session_key"}, To: Symbol{"tools.approval_context", "_approval_session_key"}, Evidence: text138, Source: text21, Line: 1782},
-			{From: Symbol{"tools.approval", "_approval_tool_call_id"}, To: Symbol{"tools.approval_context", "_approval_tool_call_id"}, Evidence: text138, Source: text21, Line: 1783},
-			{From: Symbol{"tools.approval", "_approval_turn_id"}, To: Symbol{"tools.approval_context", "_approval_turn_id"}, Evidence: text138, Source: text21, Line: 1784},
-			{From: Symbol{"tools.approval", "_fire_approval_hook"}, To: Symbol{"tools.approval_context", "_fire_approval_hook"}, Evidence: text138, Source: text21, Line: 1785},
-			{From: Symbol{"tools.approval", "_get_approval_config"}, To: Symbol{"tools.approval_context", "_get_approval_config"}, Evidence: text138, Source: text21, Line: 1786},
-			{From: Symbol{"tools.approval", "_get_approval_mode"}, To: Symbol{"tools.approval_context", "_get_approval_mode"}, Evidence: text138, Source: text21, Line: 1787},
-			{From: Symbol{"tools.approval", "_get_smart_policy"}, To: Symbol{"tools.approval_smart", "_get_smart_policy"}, Evidence: text138, Source: text21, Line: 1788},
-			{From: Symbol{"tools.approval", "_hermes_interactive_ctx"}, To: Symbol{"tools.approval_context", "_hermes_interactive_ctx"}, Evidence: text138, Source: text21, Line: 1789},
-			{From: Symbol{"tools.approval", "_normalize_approval_mode"}, To: Symbol{"tools.approval_context", "_normalize_approval_mode"}, Evidence: text138, Source: text21, Line: 1790},
-			{From: Symbol{"tools.approval", "_smart_approve"}, To: Symbol{"tools.approval_smart", "_smart_approve"}, Evidence: text138, Source: text21, Line: 1791},
-			{From: Symbol{"tools.approval", "_strip_line_comment"}, To: Symbol{"tools.approval_smart", "_strip_line_comment"}, Evidence: text138, Source: text21, Line: 1792},
-			{From: Symbol{"tools.approval", "_strip_shell_comments"}, To: Symbol{"tools.approval_smart", "_strip_shell_comments"}, Evidence: text138, Source: text21, Line: 1793},
+			{From: Symbol{"tools.approval", "_approval_session_id"}, To: Symbol{"tools.approval_context", "_approval_session_id"}, Evidence: text140, Source: text21, Line: 1781},
+			{From: Symbol{"tools.approval", "_approval_session_key"}, To: Symbol{"tools.approval_context", "_approval_session_key"}, Evidence: text140, Source: text21, Line: 1782},
+			{From: Symbol{"tools.approval", "_approval_tool_call_id"}, To: Symbol{"tools.approval_context", "_approval_tool_call_id"}, Evidence: text140, Source: text21, Line: 1783},
+			{From: Symbol{"tools.approval", "_approval_turn_id"}, To: Symbol{"tools.approval_context", "_approval_turn_id"}, Evidence: text140, Source: text21, Line: 1784},
+			{From: Symbol{"tools.approval", "_fire_approval_hook"}, To: Symbol{"tools.approval_context", "_fire_approval_hook"}, Evidence: text140, Source: text21, Line: 1785},
+			{From: Symbol{"tools.approval", "_get_approval_config"}, To: Symbol{"tools.approval_context", "_get_approval_config"}, Evidence: text140, Source: text21, Line: 1786},
+			{From: Symbol{"tools.approval", "_get_approval_mode"}, To: Symbol{"tools.approval_context", "_get_approval_mode"}, Evidence: text140, Source: text21, Line: 1787},
+			{From: Symbol{"tools.approval", "_get_smart_policy"}, To: Symbol{"tools.approval_smart", "_get_smart_policy"}, Evidence: text140, Source: text21, Line: 1788},
+			{From: Symbol{"tools.approval", "_hermes_interactive_ctx"}, To: Symbol{"tools.approval_context", "_hermes_interactive_ctx"}, Evidence: text140, Source: text21, Line: 1789},
+			{From: Symbol{"tools.approval", "_normalize_approval_mode"}, To: Symbol{"tools.approval_context", "_normalize_approval_mode"}, Evidence: text140, Source: text21, Line: 1790},
+			{From: Symbol{"tools.approval", "_smart_approve"}, To: Symbol{"tools.approval_smart", "_smart_approve"}, Evidence: text140, Source: text21, Line: 1791},
+			{From: Symbol{"tools.approval", "_strip_line_comment"}, To: Symbol{"tools.approval_smart", "_strip_line_comment"}, Evidence: text140, Source: text21, Line: 1792},
+			{From: Symbol{"tools.approval", "_strip_shell_comments"}, To: Symbol{"tools.approval_smart", "_strip_shell_comments"}, Evidence: text140, Source: text21, Line: 1793},
 			{From: Symbol{"tools.approval", "cfg_get"}, To: Symbol{"hermes_cli.config", "cfg_get"}, Evidence: text24, Source: text21, Line: 1794},
 			{From: Symbol{"tools.approval", "contextlib"}, To: Symbol{"contextlib", ""}, Evidence: text22, Source: text21, Line: 1795},
 			{From: Symbol{"tools.approval", "contextvars"}, To: Symbol{"contextvars", ""}, Evidence: text22, Source: text21, Line: 1796},
@@ -1918,16 +1918,16 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.async_delegation", "active_for_session"}, Note: text19, Evidence: text20, Source: text21, Line: 1818},
 			{From: Symbol{"tools.browser_camofox_state", "CAMOFOX_STATE_DIR_NAME"}, Note: text19, Evidence: text20, Source: text21, Line: 1819},
 			{From: Symbol{"tools.browser_camofox_state", "CAMOFOX_STATE_SUBDIR"}, Note: text19, Evidence: text20, Source: text21, Line: 1820},
-			{From: Symbol{"tools.browser_dialog_tool", "logger"}, Note: text139, Evidence: text24, Corrects: text140, Source: text21, Line: 1821},
+			{From: Symbol{"tools.browser_dialog_tool", "logger"}, Note: text141, Evidence: text24, Corrects: text142, Source: text21, Line: 1821},
 			{From: Symbol{"tools.browser_dialog_tool", "logging"}, To: Symbol{"logging", ""}, Evidence: text22, Source: text21, Line: 1822},
-			{From: Symbol{"tools.browser_providers.browser_use", "_BASE_URL"}, To: Symbol{"plugins.browser.browser_use.provider", "_BASE_URL"}, Evidence: text141, Source: text21, Line: 1823},
-			{From: Symbol{"tools.browser_providers.browser_use", "_DEFAULT_MANAGED_PROXY_COUNTRY_CODE"}, To: Symbol{"plugins.browser.browser_use.provider", "_DEFAULT_MANAGED_PROXY_COUNTRY_CODE"}, Evidence: text141, Source: text21, Line: 1824},
-			{From: Symbol{"tools.browser_providers.browser_use", "_DEFAULT_MANAGED_TIMEOUT_MINUTES"}, To: Symbol{"plugins.browser.browser_use.provider", "_DEFAULT_MANAGED_TIMEOUT_MINUTES"}, Evidence: text141, Source: text21, Line: 1825},
-			{From: Symbol{"tools.browser_providers.browser_use", "_clear_pending_create_key"}, To: Symbol{"plugins.browser.browser_use.provider", "_clear_pending_create_key"}, Evidence: text141, Source: text21, Line: 1826},
-			{From: Symbol{"tools.browser_providers.browser_use", "_get_or_create_pending_create_key"}, To: Symbol{"plugins.browser.browser_use.provider", "_get_or_create_pending_create_key"}, Evidence: text115, Source: text21, Line: 1827},
-			{From: Symbol{"tools.browser_providers.browser_use", "_pending_create_keys"}, To: Symbol{"plugins.browser.browser_use.provider", "_pending_create_keys"}, Evidence: text141, Source: text21, Line: 1828},
-			{From: Symbol{"tools.browser_providers.browser_use", "_pending_create_keys_lock"}, To: Symbol{"plugins.browser.browser_use.provider", "_pending_create_keys_lock"}, Evidence: text141, Source: text21, Line: 1829},
-			{From: Symbol{"tools.browser_providers.browser_use", "_should_preserve_pending_create_key"}, To: Symbol{"plugins.browser.browser_use.provider", "_should_preserve_pending_create_key"}, Evidence: text115, Source: text21, Line: 1830},
+			{From: Symbol{"tools.browser_providers.browser_use", "_BASE_URL"}, To: Symbol{"plugins.browser.browser_use.provider", "_BASE_URL"}, Evidence: text143, Source: text21, Line: 1823},
+			{From: Symbol{"tools.browser_providers.browser_use", "_DEFAULT_MANAGED_PROXY_COUNTRY_CODE"}, To: Symbol{"plugins.browser.browser_use.provider", "_DEFAULT_MANAGED_PROXY_COUNTRY_CODE"}, Evidence: text143, Source: text21, Line: 1824},
+			{From: Symbol{"tools.browser_providers.browser_use", "_DEFAULT_MANAGED_TIMEOUT_MINUTES"}, To: Symbol{"plugins.browser.browser_use.provider", "_DEFAULT_MANAGED_TIMEOUT_MINUTES"}, Evidence: text143, Source: text21, Line: 1825},
+			{From: Symbol{"tools.browser_providers.browser_use", "_clear_pending_create_key"}, To: Symbol{"plugins.browser.browser_use.provider", "_clear_pending_create_key"}, Evidence: text143, Source: text21, Line: 1826},
+			{From: Symbol{"tools.browser_providers.browser_use", "_get_or_create_pending_create_key"}, To: Symbol{"plugins.browser.browser_use.provider", "_get_or_create_pending_create_key"}, Evidence: text116, Source: text21, Line: 1827},
+			{From: Symbol{"tools.browser_providers.browser_use", "_pending_create_keys"}, To: Symbol{"plugins.browser.browser_use.provider", "_pending_create_keys"}, Evidence: text143, Source: text21, Line: 1828},
+			{From: Symbol{"tools.browser_providers.browser_use", "_pending_create_keys_lock"}, To: Symbol{"plugins.browser.browser_use.provider", "_pending_create_keys_lock"}, Evidence: text143, Source: text21, Line: 1829},
+			{From: Symbol{"tools.browser_providers.browser_use", "_should_preserve_pending_create_key"}, To: Symbol{"plugins.browser.browser_use.provider", "_should_preserve_pending_create_key"}, Evidence: text116, Source: text21, Line: 1830},
 			{From: Symbol{"tools.browser_supervisor", "CONSOLE_HISTORY_MAX"}, Note: text19, Evidence: text20, Source: text21, Line: 1831},
 			{From: Symbol{"tools.browser_supervisor", "ConsoleEvent"}, Note: text19, Evidence: text20, Source: text21, Line: 1832},
 			{From: Symbol{"tools.browser_supervisor", "DIALOG_BRIDGE_HOST"}, To: Symbol{"tools.browser_supervisor_dialogs", "DIALOG_BRIDGE_HOST"}, Evidence: text23, Source: text21, Line: 1833},
@@ -1937,14 +1937,14 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.browser_supervisor", "DIALOG_POLICY_MUST_RESPOND"}, To: Symbol{"tools.browser_supervisor_dialogs", "DIALOG_POLICY_MUST_RESPOND"}, Evidence: text23, Source: text21, Line: 1837},
 			{From: Symbol{"tools.browser_supervisor", "FRAME_TREE_MAX_ENTRIES"}, To: Symbol{"tools.browser_supervisor_frames", "FRAME_TREE_MAX_ENTRIES"}, Evidence: text23, Source: text21, Line: 1838},
 			{From: Symbol{"tools.browser_supervisor", "FRAME_TREE_MAX_OOPIF_DEPTH"}, To: Symbol{"tools.browser_supervisor_frames", "FRAME_TREE_MAX_OOPIF_DEPTH"}, Evidence: text23, Source: text21, Line: 1839},
-			{From: Symbol{"tools.browser_tool", "BrowserUseProvider"}, To: Symbol{"plugins.browser.browser_use.provider", "BrowserUseBrowserProvider"}, Evidence: text142, Source: text21, Line: 1840},
-			{From: Symbol{"tools.browser_tool", "BrowserbaseProvider"}, To: Symbol{"plugins.browser.browserbase.provider", "BrowserbaseBrowserProvider"}, Evidence: text142, Source: text21, Line: 1841},
-			{From: Symbol{"tools.browser_tool", "CloudBrowserProvider"}, To: Symbol{"agent.browser_provider", "BrowserProvider"}, Evidence: text142, Source: text21, Line: 1842},
-			{From: Symbol{"tools.browser_tool", "FirecrawlProvider"}, To: Symbol{"plugins.browser.firecrawl.provider", "FirecrawlBrowserProvider"}, Evidence: text142, Source: text21, Line: 1843},
+			{From: Symbol{"tools.browser_tool", "BrowserUseProvider"}, To: Symbol{"plugins.browser.browser_use.provider", "BrowserUseBrowserProvider"}, Evidence: text144, Source: text21, Line: 1840},
+			{From: Symbol{"tools.browser_tool", "BrowserbaseProvider"}, To: Symbol{"plugins.browser.browserbase.provider", "BrowserbaseBrowserProvider"}, Evidence: text144, Source: text21, Line: 1841},
+			{From: Symbol{"tools.browser_tool", "CloudBrowserProvider"}, To: Symbol{"agent.browser_provider", "BrowserProvider"}, Evidence: text144, Source: text21, Line: 1842},
+			{From: Symbol{"tools.browser_tool", "FirecrawlProvider"}, To: Symbol{"plugins.browser.firecrawl.provider", "FirecrawlBrowserProvider"}, Evidence: text144, Source: text21, Line: 1843},
 			{From: Symbol{"tools.browser_tool", "List"}, To: Symbol{"typing", "List"}, Evidence: text22, Source: text21, Line: 1844},
-			{From: Symbol{"tools.browser_tool", "SNAPSHOT_SUMMARIZE_THRESHOLD"}, Note: text143, Evidence: text20, Source: text21, Line: 1845},
+			{From: Symbol{"tools.browser_tool", "SNAPSHOT_SUMMARIZE_THRESHOLD"}, Note: text145, Evidence: text20, Source: text21, Line: 1845},
 			{From: Symbol{"tools.browser_tool", "Tuple"}, To: Symbol{"typing", "Tuple"}, Evidence: text22, Source: text21, Line: 1846},
-			{From: Symbol{"tools.browser_tool", "_chromium_installed"}, To: Symbol{"tools.browser_tool_install", "_chromium_installed"}, Evidence: text138, Source: text21, Line: 1847},
+			{From: Symbol{"tools.browser_tool", "_chromium_installed"}, To: Symbol{"tools.browser_tool_install", "_chromium_installed"}, Evidence: text140, Source: text21, Line: 1847},
 			{From: Symbol{"tools.browser_tool", "agent_browser_runnable"}, To: Symbol{"hermes_constants", "agent_browser_runnable"}, Evidence: text24, Source: text21, Line: 1848},
 			{From: Symbol{"tools.browser_tool", "check_browser_requirements"}, To: Symbol{"tools.browser_tool_install", "check_browser_requirements"}, Evidence: text23, Source: text21, Line: 1849},
 			{From: Symbol{"tools.browser_tool", "check_browser_vision_requirements"}, To: Symbol{"tools.browser_tool_install", "check_browser_vision_requirements"}, Evidence: text23, Source: text21, Line: 1850},
@@ -1981,7 +1981,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.code_execution_tool", "sys"}, To: Symbol{"sys", ""}, Evidence: text22, Source: text21, Line: 1881},
 			{From: Symbol{"tools.code_execution_tool", "thread_scoped_silence"}, To: Symbol{"agent.thread_scoped_output", "thread_scoped_silence"}, Evidence: text24, Source: text21, Line: 1882},
 			{From: Symbol{"tools.code_kernel_remote", "base64"}, To: Symbol{"base64", ""}, Evidence: text29, Source: text21, Line: 1883},
-			{From: Symbol{"tools.computer_use", "annotations"}, To: Symbol{"__future__", "annotations"}, Manual: true, Note: text144, Evidence: text22, Source: text21, Line: 1884},
+			{From: Symbol{"tools.computer_use", "annotations"}, To: Symbol{"__future__", "annotations"}, Manual: true, Note: text146, Evidence: text22, Source: text21, Line: 1884},
 			{From: Symbol{"tools.computer_use", "check_computer_use_requirements"}, To: Symbol{"tools.computer_use.tool", "check_computer_use_requirements"}, Evidence: text24, Source: text21, Line: 1885},
 			{From: Symbol{"tools.computer_use", "get_computer_use_schema"}, To: Symbol{"tools.computer_use.tool", "get_computer_use_schema"}, Evidence: text24, Source: text21, Line: 1886},
 			{From: Symbol{"tools.computer_use", "handle_computer_use"}, To: Symbol{"tools.computer_use.tool", "handle_computer_use"}, Evidence: text24, Source: text21, Line: 1887},
@@ -2016,7 +2016,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.delegate_tool", "base_url_hostname"}, To: Symbol{"utils", "base_url_hostname"}, Evidence: text24, Source: text21, Line: 1916},
 			{From: Symbol{"tools.delegate_tool", "contextvars"}, To: Symbol{"contextvars", ""}, Evidence: text22, Source: text21, Line: 1917},
 			{From: Symbol{"tools.delegate_tool", "enum"}, To: Symbol{"enum", ""}, Evidence: text22, Source: text21, Line: 1918},
-			{From: Symbol{"tools.delegate_tool", "file_state"}, To: Symbol{"tools.file_state", ""}, Evidence: text142, Source: text21, Line: 1919},
+			{From: Symbol{"tools.delegate_tool", "file_state"}, To: Symbol{"tools.file_state", ""}, Evidence: text144, Source: text21, Line: 1919},
 			{From: Symbol{"tools.delegate_tool", "json"}, To: Symbol{"json", ""}, Evidence: text22, Source: text21, Line: 1920},
 			{From: Symbol{"tools.delegate_tool", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 1921},
 			{From: Symbol{"tools.delegate_tool", "re"}, To: Symbol{"re", ""}, Evidence: text22, Source: text21, Line: 1922},
@@ -2028,10 +2028,10 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.delegation_output_schema", "MAX_SCHEMA_RETRIES"}, Note: text19, Evidence: text20, Source: text21, Line: 1928},
 			{From: Symbol{"tools.discord_tool", "TYPE_CHECKING"}, To: Symbol{"typing", "TYPE_CHECKING"}, Evidence: text22, Source: text21, Line: 1929},
 			{From: Symbol{"tools.discord_tool", "Tuple"}, To: Symbol{"typing", "Tuple"}, Evidence: text22, Source: text21, Line: 1930},
-			{From: Symbol{"tools.discord_tool", "get_dynamic_schema"}, Note: text145, Evidence: text20, Source: text21, Line: 1931},
+			{From: Symbol{"tools.discord_tool", "get_dynamic_schema"}, Note: text147, Evidence: text20, Source: text21, Line: 1931},
 			{From: Symbol{"tools.drive_preview_tool", "json"}, To: Symbol{"json", ""}, Evidence: text29, Source: text21, Line: 1932},
 			{From: Symbol{"tools.env_probe", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 1933},
-			{From: Symbol{"tools.environments", "modal_utils"}, Note: text146, Evidence: text39, Source: text21, Line: 1934},
+			{From: Symbol{"tools.environments", "modal_utils"}, Note: text148, Evidence: text39, Source: text21, Line: 1934},
 			{From: Symbol{"tools.environments.base", "IO"}, To: Symbol{"typing", "IO"}, Evidence: text22, Source: text21, Line: 1935},
 			{From: Symbol{"tools.environments.base", "Protocol"}, To: Symbol{"typing", "Protocol"}, Evidence: text22, Source: text21, Line: 1936},
 			{From: Symbol{"tools.environments.base", "codecs"}, To: Symbol{"codecs", ""}, Evidence: text22, Source: text21, Line: 1937},
@@ -2041,15 +2041,15 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.environments.base", "select"}, To: Symbol{"select", ""}, Evidence: text22, Source: text21, Line: 1941},
 			{From: Symbol{"tools.environments.base", "subprocess"}, To: Symbol{"subprocess", ""}, Evidence: text22, Source: text21, Line: 1942},
 			{From: Symbol{"tools.environments.base", "windows_hide_flags"}, To: Symbol{"hermes_cli._subprocess_compat", "windows_hide_flags"}, Evidence: text24, Source: text21, Line: 1943},
-			{From: Symbol{"tools.environments.managed_modal", "BaseModalExecutionEnvironment"}, Note: text147, Evidence: text39, Source: text21, Line: 1944},
-			{From: Symbol{"tools.environments.managed_modal", "ModalExecStart"}, Note: text147, Evidence: text39, Source: text21, Line: 1945},
-			{From: Symbol{"tools.environments.managed_modal", "PreparedModalExec"}, Note: text147, Evidence: text39, Source: text21, Line: 1946},
+			{From: Symbol{"tools.environments.managed_modal", "BaseModalExecutionEnvironment"}, Note: text149, Evidence: text39, Source: text21, Line: 1944},
+			{From: Symbol{"tools.environments.managed_modal", "ModalExecStart"}, Note: text149, Evidence: text39, Source: text21, Line: 1945},
+			{From: Symbol{"tools.environments.managed_modal", "PreparedModalExec"}, Note: text149, Evidence: text39, Source: text21, Line: 1946},
 			{From: Symbol{"tools.environments.managed_modal", "dataclass"}, To: Symbol{"dataclasses", "dataclass"}, Evidence: text22, Source: text21, Line: 1947},
-			{From: Symbol{"tools.environments.modal_common", ""}, To: Symbol{"tools.environments.modal_utils", ""}, Evidence: text148, Source: text21, Line: 1948},
-			{From: Symbol{"tools.environments.modal_utils", ""}, Note: text146, Evidence: text149, Source: text21, Line: 1949},
+			{From: Symbol{"tools.environments.modal_common", ""}, To: Symbol{"tools.environments.modal_utils", ""}, Evidence: text150, Source: text21, Line: 1948},
+			{From: Symbol{"tools.environments.modal_utils", ""}, Note: text148, Evidence: text151, Source: text21, Line: 1949},
 			{From: Symbol{"tools.environments.vercel_sandbox", "dataclass"}, To: Symbol{"dataclasses", "dataclass"}, Evidence: text22, Source: text21, Line: 1950},
 			{From: Symbol{"tools.feishu_doc_tool", "json"}, To: Symbol{"json", ""}, Evidence: text22, Source: text21, Line: 1951},
-			{From: Symbol{"tools.feishu_doc_tool", "logger"}, Note: text150, Evidence: text24, Corrects: text140, Source: text21, Line: 1952},
+			{From: Symbol{"tools.feishu_doc_tool", "logger"}, Note: text152, Evidence: text24, Corrects: text142, Source: text21, Line: 1952},
 			{From: Symbol{"tools.feishu_doc_tool", "logging"}, To: Symbol{"logging", ""}, Evidence: text22, Source: text21, Line: 1953},
 			{From: Symbol{"tools.feishu_doc_tool", "threading"}, To: Symbol{"threading", ""}, Evidence: text22, Source: text21, Line: 1954},
 			{From: Symbol{"tools.feishu_drive_tool", "json"}, To: Symbol{"json", ""}, Evidence: text22, Source: text21, Line: 1955},
@@ -2063,7 +2063,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.file_operations", "LINTERS"}, To: Symbol{"tools.file_operations_lint", "LINTERS"}, Evidence: text23, Source: text21, Line: 1963},
 			{From: Symbol{"tools.file_operations", "LintResult"}, To: Symbol{"tools.file_operations_common", "LintResult"}, Evidence: text23, Source: text21, Line: 1964},
 			{From: Symbol{"tools.file_operations", "List"}, To: Symbol{"typing", "List"}, Evidence: text22, Source: text21, Line: 1965},
-			{From: Symbol{"tools.file_operations", "MAX_FILE_SIZE"}, Note: text151, Evidence: text24, Corrects: text152, Source: text21, Line: 1966},
+			{From: Symbol{"tools.file_operations", "MAX_FILE_SIZE"}, Note: text153, Evidence: text24, Corrects: text154, Source: text21, Line: 1966},
 			{From: Symbol{"tools.file_operations", "MAX_LINES"}, Note: text19, Evidence: text20, Source: text21, Line: 1967},
 			{From: Symbol{"tools.file_operations", "MAX_LINE_LENGTH"}, Note: text19, Evidence: text20, Source: text21, Line: 1968},
 			{From: Symbol{"tools.file_operations", "SEARCH_PRUNE_DIR_NAMES"}, To: Symbol{"agent.search_policy", "SEARCH_PRUNE_DIR_NAMES"}, Evidence: text23, Source: text21, Line: 1969},
@@ -2076,7 +2076,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.file_operations", "field"}, To: Symbol{"dataclasses", "field"}, Evidence: text22, Source: text21, Line: 1976},
 			{From: Symbol{"tools.file_operations", "posixpath"}, To: Symbol{"posixpath", ""}, Evidence: text29, Source: text21, Line: 1977},
 			{From: Symbol{"tools.file_operations", "threading"}, To: Symbol{"threading", ""}, Evidence: text29, Source: text21, Line: 1978},
-			{From: Symbol{"tools.file_operations", "tool_interrupt"}, To: Symbol{"tools.interrupt", ""}, Evidence: text142, Source: text21, Line: 1979},
+			{From: Symbol{"tools.file_operations", "tool_interrupt"}, To: Symbol{"tools.interrupt", ""}, Evidence: text144, Source: text21, Line: 1979},
 			{From: Symbol{"tools.file_tools", "PurePosixPath"}, To: Symbol{"pathlib", "PurePosixPath"}, Evidence: text22, Source: text21, Line: 1980},
 			{From: Symbol{"tools.file_tools", "has_opaque_document_extension"}, To: Symbol{"tools.binary_extensions", "has_opaque_document_extension"}, Evidence: text24, Source: text21, Line: 1981},
 			{From: Symbol{"tools.file_tools", "is_pdf_path"}, To: Symbol{"tools.binary_extensions", "is_pdf_path"}, Evidence: text24, Source: text21, Line: 1982},
@@ -2090,11 +2090,11 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.fuzzy_match", "Tuple"}, To: Symbol{"typing", "Tuple"}, Evidence: text22, Source: text21, Line: 1990},
 			{From: Symbol{"tools.image_generation_tool", "is_krea_model"}, Note: text19, Evidence: text20, Source: text21, Line: 1991},
 			{From: Symbol{"tools.lazy_deps", "feature_specs"}, Note: text19, Evidence: text20, Source: text21, Line: 1992},
-			{From: Symbol{"tools.managed_tool_gateway", "_MANAGED_GATEWAY_VENDOR"}, Note: text153, Evidence: text26, Source: text21, Line: 1993},
-			{From: Symbol{"tools.managed_tool_gateway", "_MEDIA_UPLOAD_PRESIGN_TIMEOUT_SECONDS"}, Note: text153, Evidence: text26, Source: text21, Line: 1994},
-			{From: Symbol{"tools.managed_tool_gateway", "_MEDIA_UPLOAD_PUT_READ_TIMEOUT_SECONDS"}, Note: text153, Evidence: text26, Source: text21, Line: 1995},
-			{From: Symbol{"tools.managed_tool_gateway", "_MEDIA_UPLOAD_PUT_WRITE_TIMEOUT_SECONDS"}, Note: text153, Evidence: text26, Source: text21, Line: 1996},
-			{From: Symbol{"tools.managed_tool_gateway", "_describe_media_upload_refusal"}, Note: text153, Evidence: text26, Source: text21, Line: 1997},
+			{From: Symbol{"tools.managed_tool_gateway", "_MANAGED_GATEWAY_VENDOR"}, Note: text155, Evidence: text26, Source: text21, Line: 1993},
+			{From: Symbol{"tools.managed_tool_gateway", "_MEDIA_UPLOAD_PRESIGN_TIMEOUT_SECONDS"}, Note: text155, Evidence: text26, Source: text21, Line: 1994},
+			{From: Symbol{"tools.managed_tool_gateway", "_MEDIA_UPLOAD_PUT_READ_TIMEOUT_SECONDS"}, Note: text155, Evidence: text26, Source: text21, Line: 1995},
+			{From: Symbol{"tools.managed_tool_gateway", "_MEDIA_UPLOAD_PUT_WRITE_TIMEOUT_SECONDS"}, Note: text155, Evidence: text26, Source: text21, Line: 1996},
+			{From: Symbol{"tools.managed_tool_gateway", "_describe_media_upload_refusal"}, Note: text155, Evidence: text26, Source: text21, Line: 1997},
 			{From: Symbol{"tools.managed_tool_gateway", "build_managed_media_uploader"}, Note: text19, Evidence: text20, Source: text21, Line: 1998},
 			{From: Symbol{"tools.managed_tool_gateway", "is_managed_nous_gateway_url"}, Note: text19, Evidence: text20, Source: text21, Line: 1999},
 			{From: Symbol{"tools.managed_tool_gateway", "managed_gateway_auth_headers"}, Note: text19, Evidence: text20, Source: text21, Line: 2000},
@@ -2116,18 +2116,18 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.mcp_tool", "NonMcpEndpointError"}, To: Symbol{"tools.mcp_tool_errors", "NonMcpEndpointError"}, Evidence: text23, Source: text21, Line: 2016},
 			{From: Symbol{"tools.mcp_tool", "SimpleNamespace"}, To: Symbol{"types", "SimpleNamespace"}, Evidence: text22, Source: text21, Line: 2017},
 			{From: Symbol{"tools.mcp_tool", "Tuple"}, To: Symbol{"typing", "Tuple"}, Evidence: text22, Source: text21, Line: 2018},
-			{From: Symbol{"tools.mcp_tool", "_LockCookie"}, To: Symbol{"tools.mcp_tool_loop", "_LockCookie"}, Evidence: text138, Source: text21, Line: 2019},
-			{From: Symbol{"tools.mcp_tool", "_acquire_lock_on_fh"}, To: Symbol{"tools.mcp_tool_loop", "_acquire_lock_on_fh"}, Evidence: text138, Source: text21, Line: 2020},
-			{From: Symbol{"tools.mcp_tool", "_ensure_mcp_loop"}, To: Symbol{"tools.mcp_tool_loop", "_ensure_mcp_loop"}, Evidence: text138, Source: text21, Line: 2021},
-			{From: Symbol{"tools.mcp_tool", "_mcp_loop_exception_handler"}, To: Symbol{"tools.mcp_tool_loop", "_mcp_loop_exception_handler"}, Evidence: text138, Source: text21, Line: 2022},
-			{From: Symbol{"tools.mcp_tool", "_run_on_mcp_loop"}, To: Symbol{"tools.mcp_tool_loop", "_run_on_mcp_loop"}, Evidence: text138, Source: text21, Line: 2023},
-			{From: Symbol{"tools.mcp_tool", "_signal_reconnect"}, To: Symbol{"tools.mcp_tool_loop", "_signal_reconnect"}, Evidence: text138, Source: text21, Line: 2024},
-			{From: Symbol{"tools.mcp_tool", "_signal_reconnect_and_wait"}, To: Symbol{"tools.mcp_tool_loop", "_signal_reconnect_and_wait"}, Evidence: text138, Source: text21, Line: 2025},
-			{From: Symbol{"tools.mcp_tool", "_stop_mcp_loop"}, To: Symbol{"tools.mcp_tool_loop", "_stop_mcp_loop"}, Evidence: text138, Source: text21, Line: 2026},
-			{From: Symbol{"tools.mcp_tool", "_try_acquire_mcp_discovery_lock"}, To: Symbol{"tools.mcp_tool_loop", "_try_acquire_mcp_discovery_lock"}, Evidence: text138, Source: text21, Line: 2027},
-			{From: Symbol{"tools.mcp_tool", "_wait_for_server_session_ready"}, To: Symbol{"tools.mcp_tool_loop", "_wait_for_server_session_ready"}, Evidence: text138, Source: text21, Line: 2028},
-			{From: Symbol{"tools.mcp_tool", "_wrap_with_dashboard_oauth_flow"}, To: Symbol{"tools.mcp_tool_loop", "_wrap_with_dashboard_oauth_flow"}, Evidence: text138, Source: text21, Line: 2029},
-			{From: Symbol{"tools.mcp_tool", "_wrap_with_home_override"}, To: Symbol{"tools.mcp_tool_loop", "_wrap_with_home_override"}, Evidence: text138, Source: text21, Line: 2030},
+			{From: Symbol{"tools.mcp_tool", "_LockCookie"}, To: Symbol{"tools.mcp_tool_loop", "_LockCookie"}, Evidence: text140, Source: text21, Line: 2019},
+			{From: Symbol{"tools.mcp_tool", "_acquire_lock_on_fh"}, To: Symbol{"tools.mcp_tool_loop", "_acquire_lock_on_fh"}, Evidence: text140, Source: text21, Line: 2020},
+			{From: Symbol{"tools.mcp_tool", "_ensure_mcp_loop"}, To: Symbol{"tools.mcp_tool_loop", "_ensure_mcp_loop"}, Evidence: text140, Source: text21, Line: 2021},
+			{From: Symbol{"tools.mcp_tool", "_mcp_loop_exception_handler"}, To: Symbol{"tools.mcp_tool_loop", "_mcp_loop_exception_handler"}, Evidence: text140, Source: text21, Line: 2022},
+			{From: Symbol{"tools.mcp_tool", "_run_on_mcp_loop"}, To: Symbol{"tools.mcp_tool_loop", "_run_on_mcp_loop"}, Evidence: text140, Source: text21, Line: 2023},
+			{From: Symbol{"tools.mcp_tool", "_signal_reconnect"}, To: Symbol{"tools.mcp_tool_loop", "_signal_reconnect"}, Evidence: text140, Source: text21, Line: 2024},
+			{From: Symbol{"tools.mcp_tool", "_signal_reconnect_and_wait"}, To: Symbol{"tools.mcp_tool_loop", "_signal_reconnect_and_wait"}, Evidence: text140, Source: text21, Line: 2025},
+			{From: Symbol{"tools.mcp_tool", "_stop_mcp_loop"}, To: Symbol{"tools.mcp_tool_loop", "_stop_mcp_loop"}, Evidence: text140, Source: text21, Line: 2026},
+			{From: Symbol{"tools.mcp_tool", "_try_acquire_mcp_discovery_lock"}, To: Symbol{"tools.mcp_tool_loop", "_try_acquire_mcp_discovery_lock"}, Evidence: text140, Source: text21, Line: 2027},
+			{From: Symbol{"tools.mcp_tool", "_wait_for_server_session_ready"}, To: Symbol{"tools.mcp_tool_loop", "_wait_for_server_session_ready"}, Evidence: text140, Source: text21, Line: 2028},
+			{From: Symbol{"tools.mcp_tool", "_wrap_with_dashboard_oauth_flow"}, To: Symbol{"tools.mcp_tool_loop", "_wrap_with_dashboard_oauth_flow"}, Evidence: text140, Source: text21, Line: 2029},
+			{From: Symbol{"tools.mcp_tool", "_wrap_with_home_override"}, To: Symbol{"tools.mcp_tool_loop", "_wrap_with_home_override"}, Evidence: text140, Source: text21, Line: 2030},
 			{From: Symbol{"tools.mcp_tool", "asynccontextmanager"}, To: Symbol{"contextlib", "asynccontextmanager"}, Evidence: text29, Source: text21, Line: 2031},
 			{From: Symbol{"tools.mcp_tool", "concurrent"}, To: Symbol{"concurrent", ""}, Import: text37, Evidence: text22, Source: text21, Line: 2032},
 			{From: Symbol{"tools.mcp_tool", "datetime"}, To: Symbol{"datetime", "datetime"}, Evidence: text22, Source: text21, Line: 2033},
@@ -2166,7 +2166,7 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.open_preview_tool", "json"}, To: Symbol{"json", ""}, Evidence: text22, Source: text21, Line: 2066},
 			{From: Symbol{"tools.open_preview_tool", "registry"}, To: Symbol{"tools.registry", "registry"}, Evidence: text24, Source: text21, Line: 2067},
 			{From: Symbol{"tools.openrouter_client", "get_async_client"}, Note: text19, Evidence: text20, Source: text21, Line: 2068},
-			{From: Symbol{"tools.path_security", "logger"}, Note: text154, Evidence: text24, Corrects: text140, Source: text21, Line: 2069},
+			{From: Symbol{"tools.path_security", "logger"}, Note: text156, Evidence: text24, Corrects: text142, Source: text21, Line: 2069},
 			{From: Symbol{"tools.path_security", "logging"}, To: Symbol{"logging", ""}, Evidence: text22, Source: text21, Line: 2070},
 			{From: Symbol{"tools.preview_tool", "json"}, To: Symbol{"json", ""}, Evidence: text29, Source: text21, Line: 2071},
 			{From: Symbol{"tools.preview_tool", "preview_open"}, Note: text19, Evidence: text20, Source: text21, Line: 2072},
@@ -2181,25 +2181,25 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.read_window_tool", "json"}, To: Symbol{"json", ""}, Evidence: text22, Source: text21, Line: 2081},
 			{From: Symbol{"tools.read_window_tool", "tool_error"}, To: Symbol{"tools.registry", "tool_error"}, Evidence: text24, Source: text21, Line: 2082},
 			{From: Symbol{"tools.send_message_tool", "SEND_MESSAGE_SCHEMA"}, Note: text19, Evidence: text20, Source: text21, Line: 2083},
-			{From: Symbol{"tools.send_message_tool", "_DISCORD_CHANNEL_TYPE_PROBE_CACHE"}, To: Symbol{"plugins.platforms.discord.adapter", "_DISCORD_CHANNEL_TYPE_PROBE_CACHE"}, Evidence: text155, Source: text21, Line: 2084},
-			{From: Symbol{"tools.send_message_tool", "_E164_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_E164_TARGET_RE"}, Evidence: text138, Source: text21, Line: 2085},
-			{From: Symbol{"tools.send_message_tool", "_EMAIL_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_EMAIL_TARGET_RE"}, Evidence: text138, Source: text21, Line: 2086},
-			{From: Symbol{"tools.send_message_tool", "_FEISHU_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_FEISHU_TARGET_RE"}, Evidence: text138, Source: text21, Line: 2087},
-			{From: Symbol{"tools.send_message_tool", "_NUMERIC_TOPIC_RE"}, To: Symbol{"tools.send_message_targets", "_NUMERIC_TOPIC_RE"}, Evidence: text138, Source: text21, Line: 2088},
-			{From: Symbol{"tools.send_message_tool", "_PHONE_PLATFORMS"}, To: Symbol{"tools.send_message_targets", "_PHONE_PLATFORMS"}, Evidence: text138, Source: text21, Line: 2089},
-			{From: Symbol{"tools.send_message_tool", "_PHOTON_DM_GUID_RE"}, To: Symbol{"tools.send_message_targets", "_PHOTON_DM_GUID_RE"}, Evidence: text138, Source: text21, Line: 2090},
-			{From: Symbol{"tools.send_message_tool", "_SLACK_MENTION_RE"}, To: Symbol{"tools.send_message_targets", "_SLACK_MENTION_RE"}, Evidence: text138, Source: text21, Line: 2091},
-			{From: Symbol{"tools.send_message_tool", "_SLACK_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_SLACK_TARGET_RE"}, Evidence: text138, Source: text21, Line: 2092},
-			{From: Symbol{"tools.send_message_tool", "_SLACK_THREAD_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_SLACK_THREAD_TARGET_RE"}, Evidence: text138, Source: text21, Line: 2093},
-			{From: Symbol{"tools.send_message_tool", "_SLACK_USER_NAME_RE"}, To: Symbol{"tools.send_message_targets", "_SLACK_USER_NAME_RE"}, Evidence: text138, Source: text21, Line: 2094},
-			{From: Symbol{"tools.send_message_tool", "_TELEGRAM_TOPIC_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_TELEGRAM_TOPIC_TARGET_RE"}, Evidence: text138, Source: text21, Line: 2095},
-			{From: Symbol{"tools.send_message_tool", "_WEIXIN_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_WEIXIN_TARGET_RE"}, Evidence: text138, Source: text21, Line: 2096},
-			{From: Symbol{"tools.send_message_tool", "_WHATSAPP_JID_RE"}, To: Symbol{"tools.send_message_targets", "_WHATSAPP_JID_RE"}, Evidence: text138, Source: text21, Line: 2097},
-			{From: Symbol{"tools.send_message_tool", "_YUANBAO_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_YUANBAO_TARGET_RE"}, Evidence: text138, Source: text21, Line: 2098},
-			{From: Symbol{"tools.send_message_tool", "_derive_forum_thread_name"}, To: Symbol{"plugins.platforms.discord.adapter", "_derive_forum_thread_name"}, Evidence: text115, Source: text21, Line: 2099},
-			{From: Symbol{"tools.send_message_tool", "_parse_target_ref"}, To: Symbol{"tools.send_message_targets", "_parse_target_ref"}, Note: text156, Evidence: text138, Source: text21, Line: 2100},
-			{From: Symbol{"tools.send_message_tool", "_probe_is_forum_cached"}, To: Symbol{"plugins.platforms.discord.adapter", "_probe_is_forum_cached"}, Evidence: text155, Source: text21, Line: 2101},
-			{From: Symbol{"tools.send_message_tool", "_remember_channel_is_forum"}, To: Symbol{"plugins.platforms.discord.adapter", "_remember_channel_is_forum"}, Evidence: text155, Source: text21, Line: 2102},
+			{From: Symbol{"tools.send_message_tool", "_DISCORD_CHANNEL_TYPE_PROBE_CACHE"}, To: Symbol{"plugins.platforms.discord.adapter", "_DISCORD_CHANNEL_TYPE_PROBE_CACHE"}, Evidence: text157, Source: text21, Line: 2084},
+			{From: Symbol{"tools.send_message_tool", "_E164_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_E164_TARGET_RE"}, Evidence: text140, Source: text21, Line: 2085},
+			{From: Symbol{"tools.send_message_tool", "_EMAIL_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_EMAIL_TARGET_RE"}, Unsure: true, Note: text158, Evidence: text140, Source: text21, Line: 2086},
+			{From: Symbol{"tools.send_message_tool", "_FEISHU_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_FEISHU_TARGET_RE"}, Unsure: true, Note: text158, Evidence: text140, Source: text21, Line: 2087},
+			{From: Symbol{"tools.send_message_tool", "_NUMERIC_TOPIC_RE"}, To: Symbol{"tools.send_message_targets", "_NUMERIC_TOPIC_RE"}, Unsure: true, Note: text158, Evidence: text140, Source: text21, Line: 2088},
+			{From: Symbol{"tools.send_message_tool", "_PHONE_PLATFORMS"}, To: Symbol{"tools.send_message_targets", "_PHONE_PLATFORMS"}, Evidence: text140, Source: text21, Line: 2089},
+			{From: Symbol{"tools.send_message_tool", "_PHOTON_DM_GUID_RE"}, To: Symbol{"tools.send_message_targets", "_PHOTON_DM_GUID_RE"}, Unsure: true, Note: text158, Evidence: text140, Source: text21, Line: 2090},
+			{From: Symbol{"tools.send_message_tool", "_SLACK_MENTION_RE"}, To: Symbol{"tools.send_message_targets", "_SLACK_MENTION_RE"}, Unsure: true, Note: text158, Evidence: text140, Source: text21, Line: 2091},
+			{From: Symbol{"tools.send_message_tool", "_SLACK_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_SLACK_TARGET_RE"}, Unsure: true, Note: text158, Evidence: text140, Source: text21, Line: 2092},
+			{From: Symbol{"tools.send_message_tool", "_SLACK_THREAD_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_SLACK_THREAD_TARGET_RE"}, Unsure: true, Note: text158, Evidence: text140, Source: text21, Line: 2093},
+			{From: Symbol{"tools.send_message_tool", "_SLACK_USER_NAME_RE"}, To: Symbol{"tools.send_message_targets", "_SLACK_USER_NAME_RE"}, Unsure: true, Note: text158, Evidence: text140, Source: text21, Line: 2094},
+			{From: Symbol{"tools.send_message_tool", "_TELEGRAM_TOPIC_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_TELEGRAM_TOPIC_TARGET_RE"}, Unsure: true, Note: text158, Evidence: text140, Source: text21, Line: 2095},
+			{From: Symbol{"tools.send_message_tool", "_WEIXIN_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_WEIXIN_TARGET_RE"}, Unsure: true, Note: text158, Evidence: text140, Source: text21, Line: 2096},
+			{From: Symbol{"tools.send_message_tool", "_WHATSAPP_JID_RE"}, To: Symbol{"tools.send_message_targets", "_WHATSAPP_JID_RE"}, Unsure: true, Note: text158, Evidence: text140, Source: text21, Line: 2097},
+			{From: Symbol{"tools.send_message_tool", "_YUANBAO_TARGET_RE"}, To: Symbol{"tools.send_message_targets", "_YUANBAO_TARGET_RE"}, Unsure: true, Note: text158, Evidence: text140, Source: text21, Line: 2098},
+			{From: Symbol{"tools.send_message_tool", "_derive_forum_thread_name"}, To: Symbol{"plugins.platforms.discord.adapter", "_derive_forum_thread_name"}, Evidence: text116, Source: text21, Line: 2099},
+			{From: Symbol{"tools.send_message_tool", "_parse_target_ref"}, To: Symbol{"tools.send_message_targets", "_parse_target_ref"}, Note: text159, Evidence: text140, Source: text21, Line: 2100},
+			{From: Symbol{"tools.send_message_tool", "_probe_is_forum_cached"}, To: Symbol{"plugins.platforms.discord.adapter", "_probe_is_forum_cached"}, Evidence: text157, Source: text21, Line: 2101},
+			{From: Symbol{"tools.send_message_tool", "_remember_channel_is_forum"}, To: Symbol{"plugins.platforms.discord.adapter", "_remember_channel_is_forum"}, Evidence: text157, Source: text21, Line: 2102},
 			{From: Symbol{"tools.send_message_tool", "re"}, To: Symbol{"re", ""}, Evidence: text22, Source: text21, Line: 2103},
 			{From: Symbol{"tools.send_message_tool", "redact_sensitive_text"}, To: Symbol{"agent.redact", "redact_sensitive_text"}, Evidence: text24, Source: text21, Line: 2104},
 			{From: Symbol{"tools.send_message_tool", "time"}, To: Symbol{"time", ""}, Evidence: text22, Source: text21, Line: 2105},
@@ -2209,10 +2209,10 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.skill_linter", "format_findings"}, Note: text19, Evidence: text20, Source: text21, Line: 2109},
 			{From: Symbol{"tools.skill_linter", "has_errors"}, Note: text19, Evidence: text20, Source: text21, Line: 2110},
 			{From: Symbol{"tools.skill_manager_tool", "mark_background_review_skill_read"}, To: Symbol{"tools.skill_manager_guards", "mark_background_review_skill_read"}, Evidence: text23, Source: text21, Line: 2111},
-			{From: Symbol{"tools.skill_usage", "_suppressed_file"}, Note: text157, Evidence: text26, Source: text21, Line: 2112},
-			{From: Symbol{"tools.skill_usage", "_write_suppressed_names"}, Note: text157, Evidence: text26, Source: text21, Line: 2113},
+			{From: Symbol{"tools.skill_usage", "_suppressed_file"}, Note: text160, Evidence: text26, Source: text21, Line: 2112},
+			{From: Symbol{"tools.skill_usage", "_write_suppressed_names"}, Note: text160, Evidence: text26, Source: text21, Line: 2113},
 			{From: Symbol{"tools.skill_usage", "add_suppressed_name"}, Note: text19, Evidence: text20, Source: text21, Line: 2114},
-			{From: Symbol{"tools.skill_usage", "agent_created_report"}, Note: text158, Evidence: text20, Source: text21, Line: 2115},
+			{From: Symbol{"tools.skill_usage", "agent_created_report"}, Note: text161, Evidence: text20, Source: text21, Line: 2115},
 			{From: Symbol{"tools.skill_usage", "os"}, To: Symbol{"os", ""}, Evidence: text22, Source: text21, Line: 2116},
 			{From: Symbol{"tools.skill_usage", "remove_suppressed_name"}, Note: text19, Evidence: text20, Source: text21, Line: 2117},
 			{From: Symbol{"tools.skill_usage", "tempfile"}, To: Symbol{"tempfile", ""}, Evidence: text22, Source: text21, Line: 2118},
@@ -2308,9 +2308,9 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.skills_sync_client", "wire_address"}, To: Symbol{"tools.skills_sync_client_wire", "wire_address"}, Evidence: text23, Source: text21, Line: 2208},
 			{From: Symbol{"tools.skills_tool", "Enum"}, To: Symbol{"enum", "Enum"}, Evidence: text22, Source: text21, Line: 2209},
 			{From: Symbol{"tools.skills_tool", "Set"}, To: Symbol{"typing", "Set"}, Evidence: text22, Source: text21, Line: 2210},
-			{From: Symbol{"tools.skills_tool", "_ENV_VAR_NAME_RE"}, To: Symbol{"tools.skills_tool_setup", "_ENV_VAR_NAME_RE"}, Evidence: text138, Source: text21, Line: 2211},
-			{From: Symbol{"tools.skills_tool", "_REMOTE_ENV_BACKENDS"}, To: Symbol{"tools.skills_tool_setup", "_REMOTE_ENV_BACKENDS"}, Evidence: text138, Source: text21, Line: 2212},
-			{From: Symbol{"tools.skills_tool", "_is_gateway_surface"}, To: Symbol{"tools.skills_tool_setup", "_is_gateway_surface"}, Evidence: text138, Source: text21, Line: 2213},
+			{From: Symbol{"tools.skills_tool", "_ENV_VAR_NAME_RE"}, To: Symbol{"tools.skills_tool_setup", "_ENV_VAR_NAME_RE"}, Evidence: text140, Source: text21, Line: 2211},
+			{From: Symbol{"tools.skills_tool", "_REMOTE_ENV_BACKENDS"}, To: Symbol{"tools.skills_tool_setup", "_REMOTE_ENV_BACKENDS"}, Evidence: text140, Source: text21, Line: 2212},
+			{From: Symbol{"tools.skills_tool", "_is_gateway_surface"}, To: Symbol{"tools.skills_tool_setup", "_is_gateway_surface"}, Evidence: text140, Source: text21, Line: 2213},
 			{From: Symbol{"tools.skills_tool", "display_hermes_home"}, To: Symbol{"hermes_constants", "display_hermes_home"}, Evidence: text24, Source: text21, Line: 2214},
 			{From: Symbol{"tools.skills_tool", "env_var_enabled"}, To: Symbol{"utils", "env_var_enabled"}, Evidence: text24, Source: text21, Line: 2215},
 			{From: Symbol{"tools.skills_tool", "re"}, To: Symbol{"re", ""}, Evidence: text22, Source: text21, Line: 2216},
@@ -2320,12 +2320,12 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.terminal_scope", "install_refusal_scope"}, Note: text19, Evidence: text20, Source: text21, Line: 2220},
 			{From: Symbol{"tools.terminal_scope", "terminal_scope"}, Note: text19, Evidence: text20, Source: text21, Line: 2221},
 			{From: Symbol{"tools.terminal_tool", "Path"}, To: Symbol{"pathlib", "Path"}, Evidence: text22, Source: text21, Line: 2222},
-			{From: Symbol{"tools.terminal_tool", "_is_ssh_remote_tilde_cwd"}, To: Symbol{"hermes_cli.config", "_is_ssh_remote_tilde_cwd"}, Evidence: text159, Source: text21, Line: 2223},
+			{From: Symbol{"tools.terminal_tool", "_is_ssh_remote_tilde_cwd"}, To: Symbol{"hermes_cli.config", "_is_ssh_remote_tilde_cwd"}, Evidence: text162, Source: text21, Line: 2223},
 			{From: Symbol{"tools.terminal_tool", "cleanup_vm"}, To: Symbol{"tools.terminal_tool_lifecycle", "cleanup_vm"}, Evidence: text23, Source: text21, Line: 2224},
 			{From: Symbol{"tools.terminal_tool", "env_var_enabled"}, To: Symbol{"utils", "env_var_enabled"}, Evidence: text24, Source: text21, Line: 2225},
 			{From: Symbol{"tools.terminal_tool", "get_active_env"}, To: Symbol{"tools.terminal_tool_lifecycle", "get_active_env"}, Evidence: text23, Source: text21, Line: 2226},
 			{From: Symbol{"tools.terminal_tool", "has_direct_modal_credentials"}, To: Symbol{"tools.tool_backend_helpers", "has_direct_modal_credentials"}, Evidence: text24, Source: text21, Line: 2227},
-			{From: Symbol{"tools.terminal_tool", "importlib"}, To: Symbol{"importlib", ""}, Import: text101, Evidence: text22, Source: text21, Line: 2228},
+			{From: Symbol{"tools.terminal_tool", "importlib"}, To: Symbol{"importlib", ""}, Import: text102, Evidence: text22, Source: text21, Line: 2228},
 			{From: Symbol{"tools.terminal_tool", "is_interrupted"}, To: Symbol{"tools.interrupt", "is_interrupted"}, Evidence: text24, Source: text21, Line: 2229},
 			{From: Symbol{"tools.terminal_tool", "is_managed_tool_gateway_ready"}, To: Symbol{"tools.managed_tool_gateway", "is_managed_tool_gateway_ready"}, Evidence: text24, Source: text21, Line: 2230},
 			{From: Symbol{"tools.terminal_tool", "is_persistent_env"}, To: Symbol{"tools.terminal_tool_lifecycle", "is_persistent_env"}, Evidence: text23, Source: text21, Line: 2231},
@@ -2421,13 +2421,13 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.tts_tool", "GEMINI_TTS_SAMPLE_WIDTH"}, Note: text19, Evidence: text20, Source: text21, Line: 2321},
 			{From: Symbol{"tools.tts_tool", "Iterator"}, To: Symbol{"typing", "Iterator"}, Evidence: text22, Source: text21, Line: 2322},
 			{From: Symbol{"tools.tts_tool", "MANAGED_OPENAI_TTS_MODELS"}, To: Symbol{"tools.tts_tool_openai", "MANAGED_OPENAI_TTS_MODELS"}, Evidence: text23, Source: text21, Line: 2323},
-			{From: Symbol{"tools.tts_tool", "MAX_TEXT_LENGTH"}, Note: text160, Evidence: text20, Source: text21, Line: 2324},
+			{From: Symbol{"tools.tts_tool", "MAX_TEXT_LENGTH"}, Note: text163, Evidence: text20, Source: text21, Line: 2324},
 			{From: Symbol{"tools.tts_tool", "PROVIDER_MAX_TEXT_LENGTH"}, To: Symbol{"tools.tts_tool_delivery", "PROVIDER_MAX_TEXT_LENGTH"}, Evidence: text23, Source: text21, Line: 2325},
 			{From: Symbol{"tools.tts_tool", "TTS_RESPONSE_BODY_CHUNK_BYTES"}, To: Symbol{"tools.tts_tool_providers", "TTS_RESPONSE_BODY_CHUNK_BYTES"}, Evidence: text23, Source: text21, Line: 2326},
 			{From: Symbol{"tools.tts_tool", "TTS_RESPONSE_BODY_LIMIT_BYTES"}, To: Symbol{"tools.tts_tool_providers", "TTS_RESPONSE_BODY_LIMIT_BYTES"}, Evidence: text23, Source: text21, Line: 2327},
 			{From: Symbol{"tools.tts_tool", "ThreadPoolExecutor"}, To: Symbol{"concurrent.futures", "ThreadPoolExecutor"}, Evidence: text22, Source: text21, Line: 2328},
 			{From: Symbol{"tools.tts_tool", "Tuple"}, To: Symbol{"typing", "Tuple"}, Evidence: text22, Source: text21, Line: 2329},
-			{From: Symbol{"tools.tts_tool", "_apply_xai_auto_speech_tags"}, To: Symbol{"tools.tts_tool_providers", "_apply_xai_auto_speech_tags"}, Evidence: text138, Source: text21, Line: 2330},
+			{From: Symbol{"tools.tts_tool", "_apply_xai_auto_speech_tags"}, To: Symbol{"tools.tts_tool_providers", "_apply_xai_auto_speech_tags"}, Evidence: text140, Source: text21, Line: 2330},
 			{From: Symbol{"tools.tts_tool", "acquire_tts_lease"}, To: Symbol{"tools.tts_tool_lifecycle", "acquire_tts_lease"}, Evidence: text23, Source: text21, Line: 2331},
 			{From: Symbol{"tools.tts_tool", "base64"}, To: Symbol{"base64", ""}, Evidence: text22, Source: text21, Line: 2332},
 			{From: Symbol{"tools.tts_tool", "dataclass"}, To: Symbol{"dataclasses", "dataclass"}, Evidence: text22, Source: text21, Line: 2333},
@@ -2477,14 +2477,14 @@ var builtins = [...]Manifest{
 			{From: Symbol{"tools.web_tools", "Firecrawl"}, To: Symbol{"plugins.web.firecrawl.provider", "Firecrawl"}, Evidence: text24, Source: text21, Line: 2377},
 			{From: Symbol{"tools.web_tools", "MAX_STORED_TEXT_CHARS"}, To: Symbol{"tools.web_tools_truncate", "MAX_STORED_TEXT_CHARS"}, Evidence: text23, Source: text21, Line: 2378},
 			{From: Symbol{"tools.web_tools", "TYPE_CHECKING"}, To: Symbol{"typing", "TYPE_CHECKING"}, Evidence: text22, Source: text21, Line: 2379},
-			{From: Symbol{"tools.web_tools", "_FIRECRAWL_CLS_CACHE"}, To: Symbol{"plugins.web.firecrawl.provider", "_FIRECRAWL_CLS_CACHE"}, Evidence: text161, Source: text21, Line: 2380},
-			{From: Symbol{"tools.web_tools", "_FirecrawlProxy"}, To: Symbol{"plugins.web.firecrawl.provider", "_FirecrawlProxy"}, Evidence: text162, Source: text21, Line: 2381},
-			{From: Symbol{"tools.web_tools", "_extract_scrape_payload"}, To: Symbol{"plugins.web.firecrawl.provider", "_extract_scrape_payload"}, Evidence: text162, Source: text21, Line: 2382},
-			{From: Symbol{"tools.web_tools", "_extract_web_search_results"}, To: Symbol{"plugins.web.firecrawl.provider", "_extract_web_search_results"}, Evidence: text162, Source: text21, Line: 2383},
-			{From: Symbol{"tools.web_tools", "_get_direct_firecrawl_config"}, To: Symbol{"plugins.web.firecrawl.provider", "_get_direct_firecrawl_config"}, Evidence: text163, Source: text21, Line: 2384},
-			{From: Symbol{"tools.web_tools", "_has_direct_firecrawl_config"}, To: Symbol{"plugins.web.firecrawl.provider", "_has_direct_firecrawl_config"}, Evidence: text161, Source: text21, Line: 2385},
-			{From: Symbol{"tools.web_tools", "_normalize_result_list"}, To: Symbol{"plugins.web.firecrawl.provider", "_normalize_result_list"}, Evidence: text162, Source: text21, Line: 2386},
-			{From: Symbol{"tools.web_tools", "_to_plain_object"}, To: Symbol{"plugins.web.firecrawl.provider", "_to_plain_object"}, Evidence: text162, Source: text21, Line: 2387},
+			{From: Symbol{"tools.web_tools", "_FIRECRAWL_CLS_CACHE"}, To: Symbol{"plugins.web.firecrawl.provider", "_FIRECRAWL_CLS_CACHE"}, Evidence: text164, Source: text21, Line: 2380},
+			{From: Symbol{"tools.web_tools", "_FirecrawlProxy"}, To: Symbol{"plugins.web.firecrawl.provider", "_FirecrawlProxy"}, Evidence: text165, Source: text21, Line: 2381},
+			{From: Symbol{"tools.web_tools", "_extract_scrape_payload"}, To: Symbol{"plugins.web.firecrawl.provider", "_extract_scrape_payload"}, Evidence: text165, Source: text21, Line: 2382},
+			{From: Symbol{"tools.web_tools", "_extract_web_search_results"}, To: Symbol{"plugins.web.firecrawl.provider", "_extract_web_search_results"}, Evidence: text165, Source: text21, Line: 2383},
+			{From: Symbol{"tools.web_tools", "_get_direct_firecrawl_config"}, To: Symbol{"plugins.web.firecrawl.provider", "_get_direct_firecrawl_config"}, Evidence: text166, Source: text21, Line: 2384},
+			{From: Symbol{"tools.web_tools", "_has_direct_firecrawl_config"}, To: Symbol{"plugins.web.firecrawl.provider", "_has_direct_firecrawl_config"}, Evidence: text164, Source: text21, Line: 2385},
+			{From: Symbol{"tools.web_tools", "_normalize_result_list"}, To: Symbol{"plugins.web.firecrawl.provider", "_normalize_result_list"}, Evidence: text165, Source: text21, Line: 2386},
+			{From: Symbol{"tools.web_tools", "_to_plain_object"}, To: Symbol{"plugins.web.firecrawl.provider", "_to_plain_object"}, Evidence: text165, Source: text21, Line: 2387},
 			{From: Symbol{"tools.web_tools", "asyncio"}, To: Symbol{"asyncio", ""}, Evidence: text22, Source: text21, Line: 2388},
 			{From: Symbol{"tools.web_tools", "build_vendor_gateway_url"}, To: Symbol{"tools.managed_tool_gateway", "build_vendor_gateway_url"}, Evidence: text24, Source: text21, Line: 2389},
 			{From: Symbol{"tools.web_tools", "httpx"}, To: Symbol{"httpx", ""}, Evidence: text22, Source: text21, Line: 2390},
@@ -2812,109 +2812,112 @@ const (
 	text56  = "v0.17.0 to v0.20.3: 54 of its 54 names are there, 31 known by body or forwarder"
 	text57  = "v0.17.0 to v0.20.3: 23 of its 23 names are there, 16 known by body or forwarder"
 	text58  = "v0.17.0 to v0.20.3: 12 of its 12 names are there, 12 known by body or forwarder"
-	text59  = "v0.16.0 to v0.20.3: 3 of its 3 names are there, with 97% of their code"
-	text60  = "v0.17.0 to v0.20.3: 38 of its 38 names are there, 22 known by body or forwarder"
-	text61  = "v0.14.0 to v0.20.3: 7 of its 7 names are there, with 93% of their code"
-	text62  = "v0.10.0 to v0.20.3: same body; other definitions of gateway.platforms.qqbot went there"
-	text63  = "it came from gateway.platforms.qqbot.keyboards and was deleted there; keep your own copy if you need it"
-	text64  = "it was the module's own logger; use logging.getLogger(\"gateway.platforms.qqbot.keyboards\")"
-	text65  = "gateway.platforms.qqbot.adapter"
-	text66  = "v0.17.0 to v0.20.3: 10 of its 10 names are there, with 88% of their code"
-	text67  = "v0.17.0 to v0.20.3: 6 of its 6 names are there, with 96% of their code"
-	text68  = "its body changed; check that it is the same thing"
-	text69  = "v0.8.0 to v0.20.3: body 83% alike"
-	text70  = "v0.17.0 to v0.20.3: 12 of its 16 names are there, with 89% of their code"
-	text71  = "v0.17.0 to v0.20.3: no forwarder and no similar body"
-	text72  = "v0.13.0 to v0.20.3: re-export of gateway.platforms.base._prefix_within_utf16_limit in the old version"
-	text73  = "its name and body both changed; check that it is the same thing"
-	text74  = "v0.17.0 to v0.20.3: body 95% alike"
-	text75  = "a shared helper took its place; check that it does what you need"
-	text76  = "v0.17.0 to v0.20.3: gone from the adapter; the target is model-labelled"
-	text77  = "v0.17.0 to v0.20.3: 12 of its 13 names are there, 7 known by body or forwarder"
-	text78  = "v0.17.0 to v0.20.3: 40 of its 40 names are there, with 99% of their code"
-	text79  = "v0.17.0 to v0.20.3: 10 of its 10 names are there, with 98% of their code"
-	text80  = "v0.17.0 to v0.20.3: 7 of its 7 names are there, with 100% of their code"
-	text81  = "v0.17.0 to v0.20.3: 8 of its 8 names are there, 5 known by body or forwarder"
-	text82  = "deleted with encode_forward_msg_data, which used it; keep your own copy if you need it"
-	text83  = "it was the module's own logger; use logging.getLogger(\"gateway.platforms.yuanbao_proto\")"
-	text84  = "gateway.platforms.base"
-	text85  = "deleted with verify_delivery_signature, which used it; keep your own copy if you need it"
-	text86  = "the old module re-exported hermes_startup_watchdog, not gateway.shutdown_watchdog"
-	text87  = "listed as module-stub; checked against v0.20.3"
-	text88  = "gateway.shutdown_watchdog"
-	text89  = "it called hermes_cli.checkpoints.cmd_status, so call that (the name in hermes_cli.plugins_cmd lists plugins)"
-	text90  = "hermes_cli.plugins_cmd"
-	text91  = "v0.8.0 to v0.20.3: same body; other definitions of hermes_cli.clipboard went there"
-	text92  = "Hermes imported this inside try, because prompt_toolkit may not be installed; guard your import or declare the dependency"
-	text93  = "deleted with discord_skill_commands, which used it; keep your own copy if you need it"
-	text94  = "it was only a loop variable left at module level"
-	text95  = "deleted with stamp_install_method, which used it; keep your own copy if you need it"
-	text96  = "it was the module's own logger; use logging.getLogger(\"hermes_cli.dingtalk_auth\")"
-	text97  = "hermes_cli.auth"
-	text98  = "the closest thing left is hermes_cli.doctor_report.check_fail; check that it fits your use"
-	text99  = "the closest thing left is hermes_cli.doctor_report.check_ok; check that it fits your use"
-	text100 = "the closest thing left is hermes_cli.doctor_report.check_warn; check that it fits your use"
-	text101 = "importlib.util"
-	text102 = "the closest thing left is hermes_cli.kanban_db.DEFAULT_FAILURE_LIMIT; check that it fits your use"
-	text103 = "urllib.request"
-	text104 = "v0.18.0 to v0.20.3: same body; other definitions of hermes_cli.memory_providers went there"
-	text105 = "v0.18.0 to v0.20.3: body 84% alike"
-	text106 = "the closest thing left is hermes_cli.middleware.LLM_EXECUTION_MIDDLEWARE; check that it fits your use"
-	text107 = "the closest thing left is hermes_cli.middleware.LLM_REQUEST_MIDDLEWARE; check that it fits your use"
-	text108 = "the closest thing left is hermes_cli.middleware.apply_llm_request_middleware; check that it fits your use"
-	text109 = "the closest thing left is hermes_cli.middleware.run_llm_execution_middleware; check that it fits your use"
-	text110 = "urllib.parse"
-	text111 = "http.client"
-	text112 = "deleted with is_opencode_zen_free_model, which used it; keep your own copy if you need it"
-	text113 = "Hermes imported this inside try, because yaml may not be installed; guard your import or declare the dependency"
-	text114 = "importlib.metadata"
-	text115 = "v0.14.0 to v0.20.3: same body"
-	text116 = "deleted with generate_bot_username, which used it; keep your own copy if you need it"
-	text117 = "Hermes imported this inside try, because pydantic may not be installed; guard your import or declare the dependency"
-	text118 = "Hermes imported this inside try, because fastapi may not be installed; guard your import or declare the dependency"
-	text119 = "on Windows this was hermes_cli.win_pty_bridge.WinPtyBridge; choose by sys.platform"
-	text120 = "on Windows this was hermes_cli.win_pty_bridge.PtyUnavailableError; choose by sys.platform"
-	text121 = "it gained optional parameters; old calls still fit"
-	text122 = "this is the HTTP handler; the name in hermes_cli.doctor is the command"
-	text123 = "hermes_cli.doctor"
-	text124 = "this is the HTTP handler; the name in hermes_cli.dump is the command"
-	text125 = "hermes_cli.dump"
-	text126 = "Hermes imported this inside try, because starlette may not be installed; guard your import or declare the dependency"
-	text127 = "the closest thing left is hermes_state_registry.close_all; check that it fits your use"
-	text128 = "listed as unrestorable"
-	text129 = "the closest thing left is hermes_state_registry.acquire; check that it fits your use"
-	text130 = "the closest thing left is hermes_state_registry.release; check that it fits your use"
-	text131 = "v0.17.0 to v0.20.3: 10 of its 10 names are there, 9 known by body or forwarder"
-	text132 = "the closest thing left is plugins.platforms.matrix.adapter.DEFAULT_MAX_MESSAGE_LENGTH; check that it fits your use"
-	text133 = "Hermes imported this inside try, because mautrix may not be installed; guard your import or declare the dependency"
-	text134 = "deleted with get_matrix_capabilities, which used it; keep your own copy if you need it"
-	text135 = "deleted with run_xai_video_generation, which used it; keep your own copy if you need it"
-	text136 = "v0.14.0 to v0.20.3: same body; other definitions of run_agent went there"
-	text137 = "v0.14.0 to v0.20.3: body 82% alike"
-	text138 = "private, not listed; defined in the new module after the split; not in the old one"
-	text139 = "it was the module's own logger; use logging.getLogger(\"tools.browser_dialog_tool\")"
-	text140 = "tools.approval"
-	text141 = "v0.14.0 to v0.20.3: same body; other definitions of tools.browser_providers.browser_use went there"
-	text142 = "listed as moved-lazy; read in a compat block"
-	text143 = "the closest thing left is tools.browser_tool.DEFAULT_SNAPSHOT_THRESHOLD; check that it fits your use"
-	text144 = "a __future__ import changes how the importing file is compiled; drop this use, or put that import first in the file"
-	text145 = "the closest thing left is tools.discord_tool.get_dynamic_schema_core; check that it fits your use"
-	text146 = "the module was deleted; keep your own copy of what you need from it"
-	text147 = "it came from tools.environments.modal_utils and was deleted there; keep your own copy if you need it"
-	text148 = "v0.8.0 to v0.20.3: 5 of its 5 names are there, with 96% of their code"
-	text149 = "listed as module-stub"
-	text150 = "it was the module's own logger; use logging.getLogger(\"tools.feishu_doc_tool\")"
-	text151 = "it was 50 * 1024; define that limit yourself (the name in tools.transcription_common is the 25 MiB limit for audio)"
-	text152 = "tools.transcription_common"
-	text153 = "deleted with build_managed_media_uploader, which used it; keep your own copy if you need it"
-	text154 = "it was the module's own logger; use logging.getLogger(\"tools.path_security\")"
-	text155 = "v0.14.0 to v0.20.3: same body; other definitions of tools.send_message_tool went there"
-	text156 = "its caller moved too, so a patch belongs on the new module"
-	text157 = "deleted with add_suppressed_name, which used it; keep your own copy if you need it"
-	text158 = "the closest thing left is tools.skill_usage.curated_report; check that it fits your use"
-	text159 = "v0.19.0 to v0.20.3: same body"
-	text160 = "the closest thing left is tools.tts_tool_delivery.FALLBACK_MAX_TEXT_LENGTH; check that it fits your use"
-	text161 = "v0.13.0 to v0.20.3: same body; other definitions of tools.web_tools went there"
-	text162 = "v0.13.0 to v0.20.3: same body"
-	text163 = "v0.13.0 to v0.20.3: body 86% alike"
+	text59  = "later versions of Hermes have Home Assistant as a separate plugin"
+	text60  = "v0.16.0 to v0.20.3: 3 of its 3 names are there, with 97% of their code"
+	text61  = "v0.17.0 to v0.20.3: 38 of its 38 names are there, 22 known by body or forwarder"
+	text62  = "v0.14.0 to v0.20.3: 7 of its 7 names are there, with 93% of their code"
+	text63  = "v0.10.0 to v0.20.3: same body; other definitions of gateway.platforms.qqbot went there"
+	text64  = "it came from gateway.platforms.qqbot.keyboards and was deleted there; keep your own copy if you need it"
+	text65  = "it was the module's own logger; use logging.getLogger(\"gateway.platforms.qqbot.keyboards\")"
+	text66  = "gateway.platforms.qqbot.adapter"
+	text67  = "v0.17.0 to v0.20.3: 10 of its 10 names are there, with 88% of their code"
+	text68  = "v0.17.0 to v0.20.3: 6 of its 6 names are there, with 96% of their code"
+	text69  = "its body changed; check that it is the same thing"
+	text70  = "v0.8.0 to v0.20.3: body 83% alike"
+	text71  = "v0.17.0 to v0.20.3: 12 of its 16 names are there, with 89% of their code"
+	text72  = "v0.17.0 to v0.20.3: no forwarder and no similar body"
+	text73  = "v0.13.0 to v0.20.3: re-export of gateway.platforms.base._prefix_within_utf16_limit in the old version"
+	text74  = "its name and body both changed; check that it is the same thing"
+	text75  = "v0.17.0 to v0.20.3: body 95% alike"
+	text76  = "a shared helper took its place; check that it does what you need"
+	text77  = "v0.17.0 to v0.20.3: gone from the adapter; the target is model-labelled"
+	text78  = "v0.17.0 to v0.20.3: 12 of its 13 names are there, 7 known by body or forwarder"
+	text79  = "v0.17.0 to v0.20.3: 40 of its 40 names are there, with 99% of their code"
+	text80  = "v0.17.0 to v0.20.3: 10 of its 10 names are there, with 98% of their code"
+	text81  = "v0.17.0 to v0.20.3: 7 of its 7 names are there, with 100% of their code"
+	text82  = "v0.17.0 to v0.20.3: 8 of its 8 names are there, 5 known by body or forwarder"
+	text83  = "deleted with encode_forward_msg_data, which used it; keep your own copy if you need it"
+	text84  = "it was the module's own logger; use logging.getLogger(\"gateway.platforms.yuanbao_proto\")"
+	text85  = "gateway.platforms.base"
+	text86  = "deleted with verify_delivery_signature, which used it; keep your own copy if you need it"
+	text87  = "the old module re-exported hermes_startup_watchdog, not gateway.shutdown_watchdog"
+	text88  = "listed as module-stub; checked against v0.20.3"
+	text89  = "gateway.shutdown_watchdog"
+	text90  = "it called hermes_cli.checkpoints.cmd_status, so call that (the name in hermes_cli.plugins_cmd lists plugins)"
+	text91  = "hermes_cli.plugins_cmd"
+	text92  = "v0.8.0 to v0.20.3: same body; other definitions of hermes_cli.clipboard went there"
+	text93  = "Hermes imported this inside try, because prompt_toolkit may not be installed; guard your import or declare the dependency"
+	text94  = "deleted with discord_skill_commands, which used it; keep your own copy if you need it"
+	text95  = "it was only a loop variable left at module level"
+	text96  = "deleted with stamp_install_method, which used it; keep your own copy if you need it"
+	text97  = "it was the module's own logger; use logging.getLogger(\"hermes_cli.dingtalk_auth\")"
+	text98  = "hermes_cli.auth"
+	text99  = "the closest thing left is hermes_cli.doctor_report.check_fail; check that it fits your use"
+	text100 = "the closest thing left is hermes_cli.doctor_report.check_ok; check that it fits your use"
+	text101 = "the closest thing left is hermes_cli.doctor_report.check_warn; check that it fits your use"
+	text102 = "importlib.util"
+	text103 = "the closest thing left is hermes_cli.kanban_db.DEFAULT_FAILURE_LIMIT; check that it fits your use"
+	text104 = "urllib.request"
+	text105 = "v0.18.0 to v0.20.3: same body; other definitions of hermes_cli.memory_providers went there"
+	text106 = "v0.18.0 to v0.20.3: body 84% alike"
+	text107 = "the closest thing left is hermes_cli.middleware.LLM_EXECUTION_MIDDLEWARE; check that it fits your use"
+	text108 = "the closest thing left is hermes_cli.middleware.LLM_REQUEST_MIDDLEWARE; check that it fits your use"
+	text109 = "the closest thing left is hermes_cli.middleware.apply_llm_request_middleware; check that it fits your use"
+	text110 = "the closest thing left is hermes_cli.middleware.run_llm_execution_middleware; check that it fits your use"
+	text111 = "urllib.parse"
+	text112 = "http.client"
+	text113 = "deleted with is_opencode_zen_free_model, which used it; keep your own copy if you need it"
+	text114 = "Hermes imported this inside try, because yaml may not be installed; guard your import or declare the dependency"
+	text115 = "importlib.metadata"
+	text116 = "v0.14.0 to v0.20.3: same body"
+	text117 = "deleted with generate_bot_username, which used it; keep your own copy if you need it"
+	text118 = "Hermes imported this inside try, because pydantic may not be installed; guard your import or declare the dependency"
+	text119 = "Hermes imported this inside try, because fastapi may not be installed; guard your import or declare the dependency"
+	text120 = "on Windows this was hermes_cli.win_pty_bridge.WinPtyBridge; choose by sys.platform"
+	text121 = "on Windows this was hermes_cli.win_pty_bridge.PtyUnavailableError; choose by sys.platform"
+	text122 = "it gained optional parameters; old calls still fit"
+	text123 = "this is the HTTP handler; the name in hermes_cli.doctor is the command"
+	text124 = "hermes_cli.doctor"
+	text125 = "this is the HTTP handler; the name in hermes_cli.dump is the command"
+	text126 = "hermes_cli.dump"
+	text127 = "Hermes imported this inside try, because starlette may not be installed; guard your import or declare the dependency"
+	text128 = "the closest thing left is hermes_state_registry.close_all; check that it fits your use"
+	text129 = "listed as unrestorable"
+	text130 = "the closest thing left is hermes_state_registry.acquire; check that it fits your use"
+	text131 = "the closest thing left is hermes_state_registry.release; check that it fits your use"
+	text132 = "v0.17.0 to v0.20.3: 10 of its 10 names are there, 9 known by body or forwarder"
+	text133 = "the closest thing left is plugins.platforms.matrix.adapter.DEFAULT_MAX_MESSAGE_LENGTH; check that it fits your use"
+	text134 = "Hermes imported this inside try, because mautrix may not be installed; guard your import or declare the dependency"
+	text135 = "deleted with get_matrix_capabilities, which used it; keep your own copy if you need it"
+	text136 = "later versions of Hermes have Spotify as a separate plugin"
+	text137 = "deleted with run_xai_video_generation, which used it; keep your own copy if you need it"
+	text138 = "v0.14.0 to v0.20.3: same body; other definitions of run_agent went there"
+	text139 = "v0.14.0 to v0.20.3: body 82% alike"
+	text140 = "private, not listed; defined in the new module after the split; not in the old one"
+	text141 = "it was the module's own logger; use logging.getLogger(\"tools.browser_dialog_tool\")"
+	text142 = "tools.approval"
+	text143 = "v0.14.0 to v0.20.3: same body; other definitions of tools.browser_providers.browser_use went there"
+	text144 = "listed as moved-lazy; read in a compat block"
+	text145 = "the closest thing left is tools.browser_tool.DEFAULT_SNAPSHOT_THRESHOLD; check that it fits your use"
+	text146 = "a __future__ import changes how the importing file is compiled; drop this use, or put that import first in the file"
+	text147 = "the closest thing left is tools.discord_tool.get_dynamic_schema_core; check that it fits your use"
+	text148 = "the module was deleted; keep your own copy of what you need from it"
+	text149 = "it came from tools.environments.modal_utils and was deleted there; keep your own copy if you need it"
+	text150 = "v0.8.0 to v0.20.3: 5 of its 5 names are there, with 96% of their code"
+	text151 = "listed as module-stub"
+	text152 = "it was the module's own logger; use logging.getLogger(\"tools.feishu_doc_tool\")"
+	text153 = "it was 50 * 1024; define that limit yourself (the name in tools.transcription_common is the 25 MiB limit for audio)"
+	text154 = "tools.transcription_common"
+	text155 = "deleted with build_managed_media_uploader, which used it; keep your own copy if you need it"
+	text156 = "it was the module's own logger; use logging.getLogger(\"tools.path_security\")"
+	text157 = "v0.14.0 to v0.20.3: same body; other definitions of tools.send_message_tool went there"
+	text158 = "later versions of Hermes dropped it from there too"
+	text159 = "its caller moved too, so a patch belongs on the new module"
+	text160 = "deleted with add_suppressed_name, which used it; keep your own copy if you need it"
+	text161 = "the closest thing left is tools.skill_usage.curated_report; check that it fits your use"
+	text162 = "v0.19.0 to v0.20.3: same body"
+	text163 = "the closest thing left is tools.tts_tool_delivery.FALLBACK_MAX_TEXT_LENGTH; check that it fits your use"
+	text164 = "v0.13.0 to v0.20.3: same body; other definitions of tools.web_tools went there"
+	text165 = "v0.13.0 to v0.20.3: same body"
+	text166 = "v0.13.0 to v0.20.3: body 86% alike"
 )

@@ -84,6 +84,7 @@ func (c *chainCheck) merge(manifests []*Manifest) []Move {
 		}
 		// The rows agree, and the more careful one counts.
 		first.Manual = first.Manual || row.Manual
+		first.Unsure = first.Unsure || row.Unsure
 		first.Note = joinText(first.Note, row.Note)
 		first.Import = cmp.Or(first.Import, row.Import)
 		first.MinGo = laterGo(first.MinGo, row.MinGo)

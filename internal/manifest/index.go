@@ -105,7 +105,7 @@ func (x *Index) Lookup(sym Symbol) (Move, bool) {
 			move.Import = next.Import
 		}
 		move.followGo(next)
-		move.To = next.To
+		move.To, move.Unsure = next.To, next.Unsure
 		move.Manual = move.Manual || next.Manual
 		move.Note = joinText(move.Note, next.Note)
 		move.Evidence = joinText(move.Evidence, next.Evidence)

@@ -140,6 +140,8 @@ type Move struct {
 	Import string
 	// Manual forbids a rewrite; Note says why.
 	Manual bool
+	// Unsure says that some versions lack the Python target, so only a host that has it allows a rewrite.
+	Unsure bool
 	// Note is advice for whoever has to act on the move.
 	Note string
 	// Evidence says how the move is known.

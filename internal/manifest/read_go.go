@@ -63,6 +63,9 @@ func (r *reader) readTarget(node *yaml.Node, move *Move) {
 
 // checkVersions checks the keys "go" and "needs" of a row.
 func (r *reader) checkVersions(m Move) {
+	if m.Unsure && (r.manifest.Language != Python || m.Removed()) {
+		r.failf(m.Line, `"unsure" is only for a Python row that has a "to"`)
+	}
 	switch {
 	case m.MinGo == "" && m.Needs == "":
 	case r.manifest.Language != Go:

@@ -208,13 +208,14 @@ func (r *reader) readMove(node *yaml.Node) (Move, bool) {
 		return Move{}, false
 	}
 	before := len(r.faults)
-	row := r.fields(node, "from", "to", "go", "needs", "module", "import", "manual", "note", "corrects", "evidence")
+	row := r.fields(node, "from", "to", "go", "needs", "module", "import", "manual", "unsure", "note", "corrects", "evidence")
 	r.require(node, row, "from")
 	move := Move{
 		MinGo:    r.text(row["go"], "go"),
 		Needs:    r.text(row["needs"], "needs"),
 		Import:   r.text(row["import"], "import"),
 		Manual:   r.flag(row["manual"], "manual"),
+		Unsure:   r.flag(row["unsure"], "unsure"),
 		Note:     r.text(row["note"], "note"),
 		Corrects: r.text(row["corrects"], "corrects"),
 		Evidence: r.text(row["evidence"], "evidence"),

@@ -82,6 +82,7 @@ func yamlRow(m Move) string {
 	flag("module", needsModuleMark(m))
 	text("import", m.Import)
 	flag("manual", m.Manual)
+	flag("unsure", m.Unsure)
 	text("note", m.Note)
 	text("corrects", m.Corrects)
 	text("evidence", m.Evidence)

@@ -10,11 +10,13 @@ import (
 )
 
 // maxDepth bounds how many steps one value is followed.
-const maxDepth = 100
+const maxDepth = 4 * python.MaxNesting
 
 // Flow answers questions about one file. It is not safe for concurrent use.
 type Flow struct {
 	File *python.File
+	// Stopped is where a value took too many steps to follow, if one did.
+	Stopped python.Node
 
 	project *Project
 	place   Place
@@ -70,11 +72,12 @@ func (f *Flow) settle(vs Values) Values {
 	if f.alone || !slices.ContainsFunc(vs, foreign) {
 		return vs
 	}
-	return vs.flatMap(func(v Value) Values { return f.project.follow(v, f.place, 0) })
+	return vs.flatMap(func(v Value) Values { return f.project.follow(v, f.place, &trail{}) })
 }
 
 func (f *Flow) eval(n python.Node) Values {
 	if f.depth >= maxDepth {
+		f.Stopped = n
 		return unknown()
 	}
 	f.depth++

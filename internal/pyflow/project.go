@@ -17,8 +17,11 @@ const callStep = "()"
 
 func indexStep(i int) string { return "[" + strconv.Itoa(i) + "]" }
 
-// maxHops bounds how many files one value is followed through.
-const maxHops = 12
+// A trail is what one value has been followed through, so that a cycle of imports ends.
+type trail struct {
+	// open holds each file and name on the way here, and done each file and path that was followed to its end.
+	open, done map[[2]string]bool
+}
 
 // Place says where a file is. The zero Place is that of text which is in no file.
 type Place struct {
@@ -53,12 +56,9 @@ func NewProject(host func(root string) bool) *Project {
 }
 
 // follow resolves a path that may lead into another file of the project.
-func (p *Project) follow(v Value, from Place, hops int) Values {
+func (p *Project) follow(v Value, from Place, seen *trail) Values {
 	if v.Kind != Path || p.host(dotted.Root(v.Text)) {
 		return Values{v}
-	}
-	if hops > maxHops {
-		return unknown()
 	}
 	file, steps := p.locate(v.Text, from)
 	if steps == nil && !strings.HasPrefix(v.Text, ".") && !strings.Contains(v.Text, callStep) {
@@ -67,6 +67,17 @@ func (p *Project) follow(v Value, from Place, hops int) Values {
 	if file == "" || len(steps) == 0 {
 		return unknown()
 	}
+	if seen.open == nil {
+		seen.open, seen.done = map[[2]string]bool{}, map[[2]string]bool{}
+	}
+	name, path := [2]string{file, steps[0]}, [2]string{file, strings.Join(steps, ".")}
+	if seen.open[name] {
+		return unknown()
+	} else if seen.done[path] {
+		return nil // its values are in the result already
+	}
+	seen.open[name], seen.done[path] = true, true
+	defer delete(seen.open, name)
 	there := Place{Path: file, Root: from.Root}
 	values, steps := p.summary(there).lookup(steps)
 	return values.flatMap(func(next Value) Values {
@@ -80,7 +91,7 @@ func (p *Project) follow(v Value, from Place, hops int) Values {
 		} else if len(steps) > 0 && next.Kind != None {
 			return unknown()
 		}
-		return p.follow(next, there, hops+1)
+		return p.follow(next, there, seen)
 	})
 }
 

@@ -102,6 +102,8 @@ type verdictAt struct {
 	resolve.Verdict
 	rule     finding.Rule
 	severity finding.Severity
+	// secondCopy marks a use of a copy of an adapter that Hermes does not run.
+	secondCopy bool
 }
 
 // Analyze checks src as the content of file. The report shares no memory with src.
@@ -145,6 +147,12 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	}
 	if len(p.file.Errors) > 0 {
 		report.Findings = append(report.Findings, p.unparsed())
+	}
+	if !p.flow.Stopped.IsNil() {
+		f := p.at(p.flow.Stopped.Span())
+		f.Rule, f.Severity, f.Effect = finding.Unparsed, finding.Error, finding.Call
+		f.Message, f.Advice = "the file was checked only in part: this value is handed on thousands of times", "leave the file out with --exclude"
+		report.Findings = append(report.Findings, f)
 	}
 	p.ignores.Apply(&report)
 	return report

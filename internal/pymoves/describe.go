@@ -23,6 +23,8 @@ func (p *pass) describe(c *verdictAt) finding.Finding {
 	f.Upcoming = c.Upcoming && !c.Literal && (c.Status == resolve.Moved || c.Status == resolve.Removed)
 	if c.Literal {
 		f.Effect = finding.Load
+	} else if c.secondCopy {
+		f.Effect = finding.Silent
 	}
 
 	f.Message = p.message(c, f)
@@ -43,6 +45,8 @@ func (p *pass) describe(c *verdictAt) finding.Finding {
 
 func (p *pass) message(c *verdictAt, f finding.Finding) string {
 	switch host := p.resolver.Host(); {
+	case c.secondCopy:
+		return f.Old + " is a second copy of the class that Hermes runs, so a patch on it has no effect and isinstance is False"
 	case c.rule == finding.Unchecked && host != nil:
 		return "reading " + host.Name + " does not tell whether " + f.Old + " is there"
 	case c.rule == finding.Unchecked:
@@ -120,6 +124,8 @@ func nextStep(c *verdictAt) string {
 	switch {
 	case c.rule == finding.Unchecked, c.rule == finding.SourcePath:
 		return ""
+	case c.Hold == resolve.UnsureTarget:
+		return "run fix with --host and the folder of the version that you upgrade to; if that has it, write: " + pyfix.Import(c.Site.Move)
 	case len(c.Candidates) > 0 && c.Status == resolve.Missing && c.Hold != "":
 		return "update the host, or fall back to the older path"
 	case len(c.Candidates) > 0:

@@ -57,6 +57,7 @@ func (p *pass) judge(refs []pyref.Ref) {
 			p.broken(ref, verdict)
 		}
 	}
+	p.keepFromSecondCopies()
 	p.keepLayoutTests()
 	p.keepQuestions(refs)
 	p.tellModules(refs)

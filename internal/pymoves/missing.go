@@ -22,6 +22,8 @@ func (p *pass) missing(refs []pyref.Ref, i int, verdict resolve.Verdict) {
 	switch {
 	case ref.Form == pyref.StubName, ref.Form == pyref.StubModule, ref.Form == pyref.InString:
 		return
+	case p.fallsBackToOld(ref):
+		return
 	case verdict.NoModule && ref.Symbol.Name != "" && ref.Form != pyref.FromImport:
 		return // the module is reported where it is named
 	case ref.Node.Kind() == python.ImportFrom && ref.Node.Last().Name() != "*":
@@ -51,6 +53,12 @@ func (p *pass) missing(refs []pyref.Ref, i int, verdict resolve.Verdict) {
 		}
 	}
 	p.broken(ref, verdict)
+}
+
+// fallsBackToOld reports whether ref tries a new home first, and the old one that it falls back to works on this host.
+func (p *pass) fallsBackToOld(ref pyref.Ref) bool {
+	pair, arm, ok := p.context.PairAround(ref.Node)
+	return ok && arm == 0 && p.supersedes(pair, 0, func(v resolve.Verdict) bool { return v.Upcoming })
 }
 
 // servedByName reports whether refs[i] imports a module that is gone only to take names from it,

@@ -9,6 +9,8 @@ import (
 
 // Installed is a report on the plugins of an installation.
 type Installed struct {
+	// Caveat, if set, qualifies every verdict.
+	Caveat string
 	// Total holds the findings of all plugins together, for the summary.
 	Total *Report
 	// Homes are the folders that were searched.
@@ -38,6 +40,9 @@ func InstalledText(w io.Writer, in *Installed, style Style) error {
 		return Text(w, in.Total, style)
 	}
 	p := newPrinter(w, style)
+	if in.Caveat != "" {
+		p.wrapped("", "", in.Caveat)
+	}
 	broken := 0
 	for i := range in.Plugins {
 		p.plugin(&in.Plugins[i], in.Total.Fix)

@@ -144,6 +144,9 @@ func (r *Resolver) listed(v Verdict) Verdict {
 	switch {
 	case old == surface.Present && ofHermes && !host.Split, (old == surface.Present || old == surface.Unknown && !host.Split) && !arrived:
 		v.Upcoming, v.OnlyKeepOld = true, true
+		if v.Unsure {
+			v.Hold = UnsureTarget
+		}
 		return v
 	case !arrived:
 		// A host from the middle of a chain of moves has the name at one of its stops.
@@ -179,6 +182,9 @@ func (r *Resolver) followTarget(v Verdict) Verdict {
 				return v
 			}
 			v.Candidates, v.Hold = again.Candidates, "its new home is not in "+r.host.Name+" either"
+			return v
+		case answer.Presence == surface.Unknown && v.Unsure:
+			v.Hold = UnsureTarget
 			return v
 		case answer.Presence != surface.Leaving || answer.From.IsZero():
 			return v

@@ -51,6 +51,9 @@ type Verdict struct {
 	NoModule bool
 }
 
+// UnsureTarget is the Hold on a move whose target only a host can confirm.
+const UnsureTarget = "not every version has it at the new path"
+
 // Resolver gives the verdicts for one language. It is safe for concurrent use.
 type Resolver struct {
 	*manifest.Index
@@ -97,6 +100,8 @@ func (r *Resolver) fromManifests(sym manifest.Symbol) Verdict {
 	switch root := dotted.Root(sym.Module); {
 	case ok && move.Removed():
 		return Verdict{Status: Removed, Move: move, Basis: "manifest " + move.Source}
+	case ok && move.Unsure && (r.host == nil || !r.onHost(move.To)):
+		return Verdict{Status: Moved, Move: move, Basis: "manifest " + move.Source, Hold: UnsureTarget}
 	case ok:
 		return Verdict{Status: Moved, Move: move, Basis: "manifest " + move.Source}
 	case r.Private(root) && endsPrivate(sym) && !r.Kept(sym):

@@ -11,7 +11,7 @@ import (
 )
 
 // search looks in the host for a symbol that is not at its last known home.
-// A name alone proves nothing, so it gives a target only on further evidence.
+// A name alone proves nothing, so it gives a target only if the host's history shows the same body there.
 func (r *Resolver) search(sym, last manifest.Symbol) Verdict {
 	v := Verdict{Status: Missing, Move: manifest.Move{From: sym}, Basis: "host " + r.host.Name}
 	if older, ok := r.olderPath(last); ok {
@@ -19,27 +19,10 @@ func (r *Resolver) search(sym, last manifest.Symbol) Verdict {
 		return v
 	}
 	v.Candidates = r.candidates(last)
-	if len(v.Candidates) == 1 && v.Candidates[0].Name != "" && !eachModuleHasItsOwn(last.Name) {
-		switch only := v.Candidates[0]; {
-		case r.SplitFrom(only.Module, last.Module):
-			v.To, v.Evidence = only, "its one definition is in a module split from "+last.Module
-		case r.hadSameBody(last, only):
-			v.To, v.Evidence = only, "its one definition has the body that it had in "+last.Module
-		}
-	}
-	if !v.To.IsZero() {
-		v.Candidates = nil
+	if len(v.Candidates) == 1 && v.Candidates[0].Name != "" && r.hadSameBody(last, v.Candidates[0]) {
+		v.To, v.Evidence, v.Candidates = v.Candidates[0], "its one definition has the body that it had in "+last.Module, nil
 	}
 	return v
-}
-
-// eachModuleHasItsOwn reports whether convention gives a name to a different thing in every module.
-func eachModuleHasItsOwn(name string) bool {
-	switch strings.ToLower(strings.TrimLeft(name, "_")) {
-	case "logger", "log", "main", "register":
-		return true
-	}
-	return strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
 }
 
 // hadSameBody reports whether the host's history has, at the old path, the definition that is now at the new.

@@ -272,9 +272,9 @@ moves:
   - {from: "agent.conversation_loop:PARTIAL_STREAM_STUB_ID", to: "hermes_constants:PARTIAL_STREAM_STUB_ID", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.conversation_loop:PRE_API_COMPRESSION_STATUS_TEMPLATE", to: "agent.conversation_compression:PRE_API_COMPRESSION_STATUS_TEMPLATE", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.conversation_loop:adaptive_rate_limit_backoff", to: "agent.retry_utils:adaptive_rate_limit_backoff", evidence: "listed as moved-lazy; checked against v0.20.3"}
-  - {from: "agent.conversation_loop:anchored_context_tokens", to: "agent.model_metadata:anchored_context_tokens", note: "later Hermes code defines it in agent.usage_anchor; check which of the two your Hermes has", evidence: "listed as moved-lazy"}
+  - {from: "agent.conversation_loop:anchored_context_tokens", to: "agent.model_metadata:anchored_context_tokens", unsure: true, note: "later Hermes code defines it in agent.usage_anchor; check which of the two your Hermes has", evidence: "listed as moved-lazy"}
   - {from: "agent.conversation_loop:automatic_compaction_status_message", to: "agent.context_engine:automatic_compaction_status_message", evidence: "listed as moved-lazy; checked against v0.20.3"}
-  - {from: "agent.conversation_loop:capture_usage_anchor", to: "agent.model_metadata:capture_usage_anchor", note: "later Hermes code defines it in agent.usage_anchor; check which of the two your Hermes has", evidence: "listed as moved-lazy"}
+  - {from: "agent.conversation_loop:capture_usage_anchor", to: "agent.model_metadata:capture_usage_anchor", unsure: true, note: "later Hermes code defines it in agent.usage_anchor; check which of the two your Hermes has", evidence: "listed as moved-lazy"}
   - {from: "agent.conversation_loop:classify_api_error", to: "agent.error_classifier:classify_api_error", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.conversation_loop:close_interrupted_tool_sequence", to: "agent.message_sanitization:close_interrupted_tool_sequence", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.conversation_loop:coalesce_tool_call_id", to: "agent.message_sanitization:coalesce_tool_call_id", evidence: "listed as moved-lazy"}
@@ -527,7 +527,7 @@ moves:
   - {from: "gateway.platforms.helpers:TYPE_CHECKING", to: "typing:TYPE_CHECKING", evidence: "listed as import; checked against v0.20.3"}
   - {from: "gateway.platforms.helpers:TextBatchAggregator", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "gateway.platforms.helpers:asyncio", to: "asyncio", evidence: "listed as import; checked against v0.20.3"}
-  - {from: "gateway.platforms.homeassistant", to: "plugins.platforms.homeassistant.adapter", evidence: "v0.16.0 to v0.20.3: 3 of its 3 names are there, with 97% of their code"}
+  - {from: "gateway.platforms.homeassistant", to: "plugins.platforms.homeassistant.adapter", unsure: true, note: "later versions of Hermes have Home Assistant as a separate plugin", evidence: "v0.16.0 to v0.20.3: 3 of its 3 names are there, with 97% of their code"}
   - {from: "gateway.platforms.matrix", to: "plugins.platforms.matrix.adapter", evidence: "v0.17.0 to v0.20.3: 38 of its 38 names are there, 22 known by body or forwarder"}
   - {from: "gateway.platforms.matrix:_MAX_PENDING_EVENTS", note: "removed, with no successor found", evidence: "v0.10.0 to v0.20.3: no forwarder and no similar body"}
   - {from: "gateway.platforms.matrix:_PENDING_EVENT_TTL", note: "removed, with no successor found", evidence: "v0.10.0 to v0.20.3: no forwarder and no similar body"}
@@ -1693,17 +1693,17 @@ moves:
   - {from: "plugins.platforms.wecom.adapter:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
   - {from: "plugins.platforms.wecom.adapter:unquote", to: "urllib.parse:unquote", evidence: "listed as import; checked against v0.20.3"}
   - {from: "plugins.platforms.wecom.adapter:urlparse", to: "urllib.parse:urlparse", evidence: "listed as import; checked against v0.20.3"}
-  - {from: "plugins.spotify:SPOTIFY_ALBUMS_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_ALBUMS_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
-  - {from: "plugins.spotify:SPOTIFY_DEVICES_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_DEVICES_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
-  - {from: "plugins.spotify:SPOTIFY_LIBRARY_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_LIBRARY_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
-  - {from: "plugins.spotify:SPOTIFY_PLAYBACK_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_PLAYBACK_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
-  - {from: "plugins.spotify:SPOTIFY_PLAYLISTS_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_PLAYLISTS_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
-  - {from: "plugins.spotify:SPOTIFY_QUEUE_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_QUEUE_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
-  - {from: "plugins.spotify:SPOTIFY_SEARCH_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_SEARCH_SCHEMA", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_ALBUMS_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_ALBUMS_SCHEMA", unsure: true, note: "later versions of Hermes have Spotify as a separate plugin", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_DEVICES_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_DEVICES_SCHEMA", unsure: true, note: "later versions of Hermes have Spotify as a separate plugin", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_LIBRARY_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_LIBRARY_SCHEMA", unsure: true, note: "later versions of Hermes have Spotify as a separate plugin", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_PLAYBACK_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_PLAYBACK_SCHEMA", unsure: true, note: "later versions of Hermes have Spotify as a separate plugin", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_PLAYLISTS_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_PLAYLISTS_SCHEMA", unsure: true, note: "later versions of Hermes have Spotify as a separate plugin", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_QUEUE_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_QUEUE_SCHEMA", unsure: true, note: "later versions of Hermes have Spotify as a separate plugin", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify:SPOTIFY_SEARCH_SCHEMA", to: "plugins.spotify.tools:SPOTIFY_SEARCH_SCHEMA", unsure: true, note: "later versions of Hermes have Spotify as a separate plugin", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "plugins.spotify.client:compact_json", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "plugins.spotify.client:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
-  - {from: "plugins.spotify.tools:SpotifyAPIError", to: "plugins.spotify.client:SpotifyAPIError", evidence: "listed as moved-lazy; checked against v0.20.3"}
-  - {from: "plugins.spotify.tools:SpotifyAuthRequiredError", to: "plugins.spotify.client:SpotifyAuthRequiredError", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify.tools:SpotifyAPIError", to: "plugins.spotify.client:SpotifyAPIError", unsure: true, note: "later versions of Hermes have Spotify as a separate plugin", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "plugins.spotify.tools:SpotifyAuthRequiredError", to: "plugins.spotify.client:SpotifyAuthRequiredError", unsure: true, note: "later versions of Hermes have Spotify as a separate plugin", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "plugins.teams_pipeline.cli:GraphSubscription", to: "plugins.teams_pipeline.models:GraphSubscription", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "plugins.teams_pipeline.cli:Path", to: "pathlib:Path", evidence: "listed as import; checked against v0.20.3"}
   - {from: "plugins.teams_pipeline.cli:datetime", to: "datetime:datetime", evidence: "listed as import; checked against v0.20.3"}
@@ -2083,19 +2083,19 @@ moves:
   - {from: "tools.send_message_tool:SEND_MESSAGE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "tools.send_message_tool:_DISCORD_CHANNEL_TYPE_PROBE_CACHE", to: "plugins.platforms.discord.adapter:_DISCORD_CHANNEL_TYPE_PROBE_CACHE", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.send_message_tool went there"}
   - {from: "tools.send_message_tool:_E164_TARGET_RE", to: "tools.send_message_targets:_E164_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
-  - {from: "tools.send_message_tool:_EMAIL_TARGET_RE", to: "tools.send_message_targets:_EMAIL_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
-  - {from: "tools.send_message_tool:_FEISHU_TARGET_RE", to: "tools.send_message_targets:_FEISHU_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
-  - {from: "tools.send_message_tool:_NUMERIC_TOPIC_RE", to: "tools.send_message_targets:_NUMERIC_TOPIC_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_EMAIL_TARGET_RE", to: "tools.send_message_targets:_EMAIL_TARGET_RE", unsure: true, note: "later versions of Hermes dropped it from there too", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_FEISHU_TARGET_RE", to: "tools.send_message_targets:_FEISHU_TARGET_RE", unsure: true, note: "later versions of Hermes dropped it from there too", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_NUMERIC_TOPIC_RE", to: "tools.send_message_targets:_NUMERIC_TOPIC_RE", unsure: true, note: "later versions of Hermes dropped it from there too", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
   - {from: "tools.send_message_tool:_PHONE_PLATFORMS", to: "tools.send_message_targets:_PHONE_PLATFORMS", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
-  - {from: "tools.send_message_tool:_PHOTON_DM_GUID_RE", to: "tools.send_message_targets:_PHOTON_DM_GUID_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
-  - {from: "tools.send_message_tool:_SLACK_MENTION_RE", to: "tools.send_message_targets:_SLACK_MENTION_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
-  - {from: "tools.send_message_tool:_SLACK_TARGET_RE", to: "tools.send_message_targets:_SLACK_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
-  - {from: "tools.send_message_tool:_SLACK_THREAD_TARGET_RE", to: "tools.send_message_targets:_SLACK_THREAD_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
-  - {from: "tools.send_message_tool:_SLACK_USER_NAME_RE", to: "tools.send_message_targets:_SLACK_USER_NAME_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
-  - {from: "tools.send_message_tool:_TELEGRAM_TOPIC_TARGET_RE", to: "tools.send_message_targets:_TELEGRAM_TOPIC_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
-  - {from: "tools.send_message_tool:_WEIXIN_TARGET_RE", to: "tools.send_message_targets:_WEIXIN_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
-  - {from: "tools.send_message_tool:_WHATSAPP_JID_RE", to: "tools.send_message_targets:_WHATSAPP_JID_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
-  - {from: "tools.send_message_tool:_YUANBAO_TARGET_RE", to: "tools.send_message_targets:_YUANBAO_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_PHOTON_DM_GUID_RE", to: "tools.send_message_targets:_PHOTON_DM_GUID_RE", unsure: true, note: "later versions of Hermes dropped it from there too", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_SLACK_MENTION_RE", to: "tools.send_message_targets:_SLACK_MENTION_RE", unsure: true, note: "later versions of Hermes dropped it from there too", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_SLACK_TARGET_RE", to: "tools.send_message_targets:_SLACK_TARGET_RE", unsure: true, note: "later versions of Hermes dropped it from there too", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_SLACK_THREAD_TARGET_RE", to: "tools.send_message_targets:_SLACK_THREAD_TARGET_RE", unsure: true, note: "later versions of Hermes dropped it from there too", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_SLACK_USER_NAME_RE", to: "tools.send_message_targets:_SLACK_USER_NAME_RE", unsure: true, note: "later versions of Hermes dropped it from there too", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_TELEGRAM_TOPIC_TARGET_RE", to: "tools.send_message_targets:_TELEGRAM_TOPIC_TARGET_RE", unsure: true, note: "later versions of Hermes dropped it from there too", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_WEIXIN_TARGET_RE", to: "tools.send_message_targets:_WEIXIN_TARGET_RE", unsure: true, note: "later versions of Hermes dropped it from there too", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_WHATSAPP_JID_RE", to: "tools.send_message_targets:_WHATSAPP_JID_RE", unsure: true, note: "later versions of Hermes dropped it from there too", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
+  - {from: "tools.send_message_tool:_YUANBAO_TARGET_RE", to: "tools.send_message_targets:_YUANBAO_TARGET_RE", unsure: true, note: "later versions of Hermes dropped it from there too", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
   - {from: "tools.send_message_tool:_derive_forum_thread_name", to: "plugins.platforms.discord.adapter:_derive_forum_thread_name", evidence: "v0.14.0 to v0.20.3: same body"}
   - {from: "tools.send_message_tool:_parse_target_ref", to: "tools.send_message_targets:_parse_target_ref", note: "its caller moved too, so a patch belongs on the new module", evidence: "private, not listed; defined in the new module after the split; not in the old one"}
   - {from: "tools.send_message_tool:_probe_is_forum_cached", to: "plugins.platforms.discord.adapter:_probe_is_forum_cached", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.send_message_tool went there"}

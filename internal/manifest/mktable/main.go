@@ -120,6 +120,9 @@ func (t *table) move(m manifest.Move) {
 	if m.Manual {
 		t.printf(", Manual: true")
 	}
+	if m.Unsure {
+		t.printf(", Unsure: true")
+	}
 	t.text("TypeArgs", m.TypeArgs)
 	t.text("MinGo", m.MinGo)
 	t.text("Needs", m.Needs)
