@@ -11,6 +11,8 @@ import (
 type Model struct {
 	// Name and BaseURL have no default.
 	Name, BaseURL string
+	// APIKey is the key for that endpoint, or "".
+	APIKey string
 	// Timeout bounds one request. 0 is no bound.
 	Timeout time.Duration
 	// Tries is how often a request is sent before it has failed, and MaxTurns
@@ -32,8 +34,8 @@ func (h Home) Model() (Model, error) {
 	var m Model
 	top := pyyaml.NewFields(values, &m.Warnings)
 	model, agent := top.Map("model"), top.Map("agent")
-	model.NearMisses("default", "base_url", "timeout_seconds")
-	m.Name, m.BaseURL = model.Word("default"), model.Word("base_url")
+	model.NearMisses("default", "base_url", "api_key", "timeout_seconds")
+	m.Name, m.BaseURL, m.APIKey = model.Word("default"), model.Word("base_url"), model.Word("api_key")
 	m.Timeout = seconds(model, "timeout_seconds", 120)
 	m.Tries, m.MaxTurns = count(agent, "api_max_retries", 3), count(agent, "max_turns", 50)
 	return m, nil
