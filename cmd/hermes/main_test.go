@@ -61,16 +61,6 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// The model client is large, and only a chat needs it.
-func TestOnlyHermesLinksTheModelClient(t *testing.T) {
-	if !strings.Contains(output(t, "go", "list", "-deps", "."), "github.com/openai/") {
-		t.Fatal("hermes has another model client than the one that this test looks for")
-	}
-	if strings.Contains(output(t, "go", "list", "-deps", "../hermes-compat"), "github.com/openai/") {
-		t.Error("hermes-compat depends on the model client")
-	}
-}
-
 func output(t *testing.T, program string, args ...string) string {
 	t.Helper()
 	text, err := exec.Command(program, args...).Output()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -23,7 +24,8 @@ type object = map[string]any
 //	say TEXT         a reply; TEXT may hold the escapes of a Go string
 //	call TOOL JSON   a tool call
 //	echo             a reply that repeats the request's last message
-//	status CODE      an HTTP error
+//	status CODE      an HTTP error, with the body that follows CODE if one does
+//	redirect URL     a redirect
 //	raw BODY         this body
 //	hang             nothing, until the client gives up
 //
@@ -73,10 +75,14 @@ func answer(w http.ResponseWriter, r *http.Request, line string, n int, body []b
 		_ = json.Unmarshal(body, &request)
 		message["content"] = request.Messages[len(request.Messages)-1]["content"]
 	case "status":
-		code, _ := strconv.Atoi(rest)
+		number, text, _ := strings.Cut(rest, " ")
+		code, _ := strconv.Atoi(number)
 		w.Header().Set("Retry-After", "0")
 		w.WriteHeader(code)
-		_ = json.NewEncoder(w).Encode(object{"error": object{"message": "scripted failure"}})
+		_, _ = io.WriteString(w, cmp.Or(text, `{"error": {"message": "scripted failure"}}`))
+		return
+	case "redirect":
+		http.Redirect(w, r, rest, http.StatusTemporaryRedirect)
 		return
 	case "raw":
 		_, _ = io.WriteString(w, rest)

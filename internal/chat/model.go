@@ -1,20 +1,18 @@
 package chat
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"os"
 	"strconv"
 	"time"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/param"
 
 	"github.com/hermes-compat/hermes-compat/internal/home"
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
@@ -25,6 +23,9 @@ const (
 	// The pause before another try doubles from firstPause, unless the server names one.
 	firstPause   = 500 * time.Millisecond
 	longestPause = 30 * time.Second
+
+	longestAnswer = 64 << 20
+	mostRedirects = 10
 )
 
 // object is a JSON object. Requests and messages are kept in this form because plugins read and rewrite them.
@@ -35,7 +36,8 @@ type Model struct {
 	home.Model
 	// shownURL is BaseURL without a password.
 	shownURL string
-	service  openai.ChatCompletionService
+	// endpoint is where requests go, and key what they carry.
+	endpoint, key string
 }
 
 // OpenModel returns the model that a home configures. There is no default
@@ -61,22 +63,20 @@ func OpenModel(h home.Home) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A service, not a Client, which would take more from the environment. Hooks see each try, so we retry ourselves.
-	options := []option.RequestOption{option.WithBaseURL(settings.BaseURL), option.WithMaxRetries(0)}
-	if key := cmp.Or(os.Getenv(keyVariable), env[keyVariable]); key != "" { // a local server needs none
-		options = append(options, option.WithAPIKey(key))
-	}
-	return &Model{Model: settings, shownURL: address.Redacted(), service: openai.NewChatCompletionService(options...)}, nil
+	return &Model{
+		Model: settings, shownURL: address.Redacted(), endpoint: address.JoinPath("chat/completions").String(),
+		key: cmp.Or(os.Getenv(keyVariable), env[keyVariable]),
+	}, nil
 }
 
 // Complete serves a plugin's own model call, which passes no hooks.
-func (m *Model) Complete(ctx context.Context, completion protocol.Completion) (protocol.Completed, error) {
-	request := object{"model": m.Name, "messages": completion.Messages}
-	response, err := m.retry(ctx, func(int) (*openai.ChatCompletion, *failure) { return m.send(ctx, request) })
+func (m *Model) Complete(ctx context.Context, asked protocol.Completion) (protocol.Completed, error) {
+	request := object{"model": m.Name, "messages": asked.Messages}
+	response, err := m.retry(ctx, func(int) (*completion, *failure) { return m.send(ctx, request) })
 	if err != nil {
 		return protocol.Completed{}, err
 	}
-	return protocol.Completed{Text: response.Choices[0].Message.Content, Model: cmp.Or(response.Model, m.Name)}, nil
+	return protocol.Completed{Text: string(response.Choices[0].Message.Content), Model: cmp.Or(response.Model, m.Name)}, nil
 }
 
 // failure is why one request got no answer.
@@ -91,41 +91,81 @@ type failure struct {
 }
 
 // send makes one request. A response has at least one choice.
-func (m *Model) send(ctx context.Context, request object) (*openai.ChatCompletion, *failure) {
-	body, err := json.Marshal(request)
-	if err != nil {
-		return nil, &failure{reason: "format_error", message: err.Error()}
-	}
+func (m *Model) send(ctx context.Context, request object) (*completion, *failure) {
 	if m.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, m.Timeout)
 		defer cancel()
 	}
-	var raw *http.Response
-	response, err := m.service.New(ctx, param.Override[openai.ChatCompletionNewParams](json.RawMessage(body)), option.WithResponseInto(&raw))
+	response, body, err := m.post(ctx, request)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, &failure{reason: "timeout", message: fmt.Sprintf("no answer within %gs (model.timeout_seconds)", m.Timeout.Seconds()), retryable: true}
-	case raw != nil && raw.StatusCode >= http.StatusBadRequest:
-		return nil, refusal(raw, err)
-	case raw == nil && err != nil:
+	case err != nil:
 		if wrapped, ok := errors.AsType[*url.Error](err); ok {
 			err = wrapped.Err // without the address, which the final message has
 		}
 		return nil, &failure{reason: "timeout", message: err.Error(), retryable: true} // Hermes's word for a lost connection too
-	case err != nil || response == nil || len(response.Choices) == 0:
-		return nil, &failure{reason: "unknown", message: "its answer is no chat completion; check model.base_url", retryable: true}
+	case response.StatusCode >= http.StatusMultipleChoices:
+		return nil, m.refusal(response, body)
+	case len(body) > longestAnswer:
+		return nil, &failure{reason: "unknown", message: fmt.Sprintf("its answer is longer than %d MiB", longestAnswer>>20)}
 	}
-	return response, nil
+	answer, ok := parseCompletion(body)
+	if !ok {
+		return nil, &failure{reason: "unknown", message: cmp.Or(m.reason(body), "its answer is no chat completion; check model.base_url"), retryable: true}
+	}
+	return answer, nil
+}
+
+// post returns the server's response, which is closed, and its body.
+func (m *Model) post(ctx context.Context, request object) (*http.Response, []byte, error) {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return nil, nil, err
+	}
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, m.endpoint, bytes.NewReader(body))
+	if err != nil {
+		return nil, nil, err
+	}
+	post.Header.Set("Content-Type", "application/json")
+	post.Header.Set("Accept", "application/json")
+	if m.key != "" { // a local server needs none
+		post.Header.Set("Authorization", "Bearer "+m.key)
+	}
+	response, err := (&http.Client{CheckRedirect: stayOnServer}).Do(post)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer response.Body.Close()
+	body, err = io.ReadAll(io.LimitReader(response.Body, longestAnswer+1))
+	return response, body, err
+}
+
+// stayOnServer follows no redirect that would take the key and the conversation to another host, port or scheme.
+func stayOnServer(next *http.Request, before []*http.Request) error {
+	if first := before[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host || len(before) > mostRedirects {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+// reason returns what a server's answer says went wrong, or "".
+func (m *Model) reason(body []byte) string {
+	var value any
+	_ = json.Unmarshal(body, &value) // a page that is no JSON gives no reason
+	return clip(complaint(value), 500)
 }
 
 // refusal classifies an HTTP error.
-func refusal(response *http.Response, err error) *failure {
+func (m *Model) refusal(response *http.Response, body []byte) *failure {
 	f := &failure{reason: "format_error", message: response.Status, status: response.StatusCode, retryAfter: response.Header.Get("Retry-After")}
-	if detail, ok := errors.AsType[*openai.Error](err); ok && detail.Message != "" {
-		f.message += ": " + clip(detail.Message, 500)
+	if reason := m.reason(body); reason != "" {
+		f.message += ": " + reason
 	}
 	switch status := f.status; {
+	case status < http.StatusBadRequest:
+		f.message += fmt.Sprintf("; it redirects to %q; if you trust that server, put it in model.base_url", response.Header.Get("Location"))
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		f.reason, f.message = "auth", f.message+"; check "+keyVariable+" in the environment or the home's .env"
 	case status == http.StatusNotFound:
@@ -141,7 +181,7 @@ func refusal(response *http.Response, err error) *failure {
 }
 
 // retry calls try, with the number of tries so far, until that succeeds or may not be repeated.
-func (m *Model) retry(ctx context.Context, try func(before int) (*openai.ChatCompletion, *failure)) (*openai.ChatCompletion, error) {
+func (m *Model) retry(ctx context.Context, try func(before int) (*completion, *failure)) (*completion, error) {
 	for tries, backoff := 1, firstPause; ; tries, backoff = tries+1, min(2*backoff, longestPause) {
 		response, failed := try(tries - 1)
 		if failed == nil {

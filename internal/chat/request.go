@@ -7,8 +7,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/openai/openai-go/v3"
-
 	"github.com/hermes-compat/hermes-compat/internal/host"
 )
 
@@ -16,7 +14,7 @@ import (
 const charsPerToken = 4
 
 // ask sends the conversation to the model, between the hooks of an API request.
-func (t *turn) ask(ctx context.Context) (openai.ChatCompletionMessage, error) {
+func (t *turn) ask(ctx context.Context) (modelMessage, error) {
 	t.calls++
 	t.ids["api_request_id"] = rand.Text()
 	api := t.ids.With(host.Payload{
@@ -29,7 +27,7 @@ func (t *turn) ask(ctx context.Context) (openai.ChatCompletionMessage, error) {
 	text, _ := json.Marshal(messages) // only its length matters
 	shown := object{"method": "POST", "body": request}
 
-	response, err := t.model.retry(ctx, func(before int) (*openai.ChatCompletion, *failure) {
+	response, err := t.model.retry(ctx, func(before int) (*completion, *failure) {
 		started := time.Now()
 		t.host.Hook(ctx, "pre_api_request", api.With(host.Payload{
 			"user_message": t.message, "conversation_history": t.history, "retry_count": before,
@@ -53,7 +51,7 @@ func (t *turn) ask(ctx context.Context) (openai.ChatCompletionMessage, error) {
 		return response, failed
 	})
 	if err != nil {
-		return openai.ChatCompletionMessage{}, err
+		return modelMessage{}, err
 	}
 	return response.Choices[0].Message, nil
 }
@@ -83,10 +81,10 @@ func (t *turn) request(ctx context.Context) object {
 }
 
 // describe returns what post_api_request is told of a response.
-func describe(response *openai.ChatCompletion) host.Payload {
+func describe(response *completion) host.Payload {
 	choice, counts := response.Choices[0], response.Usage
 	var usage object
-	if response.JSON.Usage.Valid() {
+	if counts != nil {
 		cached := counts.PromptTokensDetails.CachedTokens
 		usage = object{
 			"input_tokens": counts.PromptTokens - cached, "output_tokens": counts.CompletionTokens, "cache_read_tokens": cached,
@@ -96,23 +94,21 @@ func describe(response *openai.ChatCompletion) host.Payload {
 	message := asHistory(choice.Message)
 	return host.Payload{
 		"finish_reason": choice.FinishReason, "response_model": response.Model, "usage": usage, "assistant_message": message,
-		"assistant_content_chars": utf8.RuneCountInString(choice.Message.Content), "assistant_tool_call_count": len(choice.Message.ToolCalls),
+		"assistant_content_chars": utf8.RuneCountInString(string(choice.Message.Content)), "assistant_tool_call_count": len(choice.Message.ToolCalls),
 		"response": object{"model": response.Model, "finish_reason": choice.FinishReason, "assistant_message": message, "usage": usage},
 	}
 }
 
 // asHistory returns the model's message as it is sent back. Tool calls and
 // reasoning stay as they came, since some servers check them.
-func asHistory(message openai.ChatCompletionMessage) object {
-	var raw object
-	_ = json.Unmarshal([]byte(message.RawJSON()), &raw) // a choice without a message is an empty reply
-	kept := object{"role": "assistant", "content": message.Content}
+func asHistory(message modelMessage) object {
+	kept := object{"role": "assistant", "content": string(message.Content)}
 	if len(message.ToolCalls) > 0 {
-		kept["tool_calls"] = raw["tool_calls"]
+		kept["tool_calls"] = message.raw["tool_calls"]
 	}
 	for _, name := range []string{"reasoning_content", "reasoning_details"} {
-		if raw[name] != nil {
-			kept[name] = raw[name]
+		if message.raw[name] != nil {
+			kept[name] = message.raw[name]
 		}
 	}
 	return kept

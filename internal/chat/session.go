@@ -1,5 +1,5 @@
 // Package chat is the agent loop: a conversation with an OpenAI-compatible model, which calls the
-// tools of a host's plugins and passes their hooks. It is the only package that links the model client.
+// tools of a host's plugins and passes their hooks.
 package chat
 
 import (

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/openai/openai-go/v3"
-
 	"github.com/hermes-compat/hermes-compat/internal/host"
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
 )
@@ -70,7 +68,7 @@ func (t *turn) run(ctx context.Context) (reply, reason string, err error) {
 			return "", "all_retries_exhausted_no_response", err
 		}
 		if len(message.ToolCalls) == 0 {
-			if reply = cmp.Or(message.Content, message.Refusal); strings.TrimSpace(reply) == "" {
+			if reply = cmp.Or(string(message.Content), message.Refusal); strings.TrimSpace(reply) == "" {
 				return "", "empty_response_exhausted", errors.New("the model's reply is empty")
 			}
 			return t.finish(ctx, reply), "text_response", nil
@@ -80,7 +78,7 @@ func (t *turn) run(ctx context.Context) (reply, reason string, err error) {
 		}
 		t.history = append(t.history, asHistory(message))
 		for _, call := range message.ToolCalls {
-			t.history = append(t.history, object{"role": "tool", "tool_call_id": call.ID, "content": t.callTool(ctx, call)})
+			t.history = append(t.history, object{"role": "tool", "tool_call_id": string(call.ID), "content": t.callTool(ctx, call)})
 		}
 	}
 	return "", fmt.Sprintf("max_iterations_reached(%d/%d)", t.calls, t.model.MaxTurns),
@@ -110,14 +108,14 @@ func (t *turn) prepare(ctx context.Context) error {
 }
 
 // callTool returns what the model is told about its call.
-func (t *turn) callTool(ctx context.Context, call openai.ChatCompletionMessageToolCallUnion) string {
+func (t *turn) callTool(ctx context.Context, call toolCall) string {
 	t.console.Progress("calling " + call.Function.Name)
-	args, err := ParseArguments(call.Function.Arguments)
+	args, err := ParseArguments(string(call.Function.Arguments))
 	if err != nil {
 		text, _ := json.Marshal(object{"error": err.Error()}) // strings always encode
 		return string(text)
 	}
-	result := t.host.CallTool(ctx, call.Function.Name, args, t.ids.With(host.Payload{"tool_call_id": call.ID, "user_task": t.message}))
+	result := t.host.CallTool(ctx, call.Function.Name, args, t.ids.With(host.Payload{"tool_call_id": string(call.ID), "user_task": t.message}))
 	return clip(result.Text, mostResult)
 }
 
