@@ -28,6 +28,7 @@ func TestIgnoreAgreesWithGit(t *testing.T) {
 		{"#c\n\\!d\ne\\ \nab  "}, {"\\#c\n!d\ne "}, {"{a,b}"}, {"*{a,b}"}, {"[]]"}, {"[!]]"}, {"[-a]"}, {"[a-]"}, {"\\[a]"},
 		{"[[:digit:]].py"}, {"[[:punct:]]"}, {"[^[:lower:]]*"}, {"[a"}, {"ab\\"}, {"/a[!x]x.py"}, {"a/**"}, {"a/**/"}, {"**/b/**/y"},
 		{"a/**\n!a/x.py"}, {"**"}, {"/"}, {"a//x.py"}, {"***/x.py"}, {" x.py"}, {"é*"},
+		{"?.py"}, {"??.py"}, {"[!a].py"}, {"[é].py"}, {"[é][é].py"}, {"\\é.p?"},
 	}
 	rng := rand.New(rand.NewPCG(1, 2))
 	pick := func(from ...string) string { return from[rng.IntN(len(from))] }

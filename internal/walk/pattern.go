@@ -2,8 +2,10 @@ package walk
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/encoding/charmap"
 )
 
 // A pattern is one line of gitignore syntax.
@@ -34,7 +36,7 @@ func parsePattern(line string) (pattern, bool) {
 	p.head = line[:first]
 	// The slash of "**/" is not there when that stands for no folder.
 	p.tail = strings.TrimPrefix(line[strings.LastIndexAny(line, special)+1:], "/")
-	p.glob = toDoublestar(line)
+	p.glob = toDoublestar(bytewise(line))
 	return p, doublestar.ValidatePattern(p.glob)
 }
 
@@ -51,7 +53,16 @@ func (p *pattern) matches(rel, base string, isDir bool) bool {
 		return name == p.head
 	}
 	return strings.HasPrefix(name, p.head) && strings.HasSuffix(name, p.tail) &&
-		doublestar.MatchUnvalidated(p.glob, name)
+		doublestar.MatchUnvalidated(p.glob, bytewise(name))
+}
+
+// bytewise makes a character of each byte, since git matches bytes: its "?" is not an "é".
+func bytewise(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return s
+	}
+	chars, _ := charmap.ISO8859_1.NewDecoder().String(s) // every byte is one
+	return chars
 }
 
 // trimSpaces drops trailing spaces, but not one that a backslash protects.
