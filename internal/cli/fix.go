@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -92,15 +93,19 @@ verified.`,
 func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Rewrite, r *report.Report) error {
 	outcome, writeErr := writeAndSettle(r, rewrites)
 	err := flags.finish(app.stdout, r, func(left []finding.Finding) report.Step {
+		var next report.Step
 		switch {
-		case writeErr != nil:
-			return report.Step{Lead: "clear the failure named below, then try again:", Command: flags.command("fix", paths)}
+		case writeErr != nil && !errors.Is(writeErr, errInterrupted) || len(outcome.Failed) > 0:
+			next = report.Step{Lead: "clear the failure named below, then try again:", Command: flags.command("fix", paths)}
 		case hasErrors(left):
-			return flags.nextAfterCheck(left, paths)
+			next = flags.nextAfterCheck(left, paths)
 		case len(outcome.Done) > 0:
 			return report.Step{Lead: "review the change and run the tests. To take it back:", Command: undoCommand(paths)}
 		}
-		return report.Step{}
+		if len(outcome.Done) > 0 {
+			r.Undo = undoCommand(paths)
+		}
+		return next
 	})
 	if writeErr != nil {
 		return writeErr
@@ -128,7 +133,28 @@ func write(rewrites []engine.Rewrite) (rewrite.Outcome, error) {
 		}
 		return rewrite.Outcome{}, err
 	}
-	return store.Write(changesOf(rewrites))
+	interrupted := holdSignals(store)
+	outcome, err := store.Write(changesOf(rewrites))
+	if interrupted() && err == nil && len(outcome.Done) > 0 {
+		undo := report.Step{Lead: "To take that back:", Command: undoCommand(outcome.Done)}
+		err = fmt.Errorf("%w after writing had begun, so it was finished: %s changed. %s", errInterrupted, report.Count(len(outcome.Done), "file"), undo)
+	}
+	return outcome, err
+}
+
+var errInterrupted = errors.New("interrupted")
+
+// holdSignals keeps Ctrl-C and its like from ending the program while the store changes files, which would leave a
+// migration half done and unreported. Call the result when the store is done: it tells whether a signal has come,
+// and lets the one after the first end the program again.
+func holdSignals(store *rewrite.Store) (interrupted func() bool) {
+	ctx, release := context.Background(), func() {}
+	store.Changing = func() { ctx, release = interruptible() }
+	return func() bool {
+		came := ctx.Err() != nil
+		context.AfterFunc(ctx, release)
+		return came
+	}
 }
 
 // settle makes a report describe the disk after writing. A written file has

@@ -40,6 +40,7 @@ func (app *app) undo(path string) error {
 	if err != nil {
 		return err
 	}
+	defer holdSignals(store)()
 	outcome, err := store.Undo(path)
 	if errors.Is(err, rewrite.ErrNothingToUndo) {
 		return fmt.Errorf("%w: no backup covers %q; name the file or folder that was fixed", err, path)

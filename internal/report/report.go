@@ -39,6 +39,17 @@ type Report struct {
 	RuntimeOnly bool
 	// Next is the suggested next step, or zero.
 	Next Step
+	// Undo is the command that takes back what was written, or nil.
+	Undo []string
+	// InRepository, if set, turns a file's name into that from its repository's root, which GitHub goes by.
+	InRepository func(name string) string
+}
+
+func (r *Report) inRepository(name string) string {
+	if r.InRepository == nil {
+		return name
+	}
+	return r.InRepository(name)
 }
 
 // Host names the tree that a report holds for.

@@ -196,17 +196,17 @@ func TestJSONArraysAreNeverNull(t *testing.T) {
 }
 
 func TestShellReadsBackTheSameWords(t *testing.T) {
-	bash, err := exec.LookPath("bash")
-	if err != nil {
-		t.Skip("needs bash")
-	}
-	words := []string{"plain/a.py", "", "two words", "it's", "a$HOME", "a`true`b", "*", "~", "#", `a\b`, "é", hostile, "\xff1"}
-	out, err := exec.Command(bash, "-c", `printf '%s\0' `+shellJoin(words)).Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if want := strings.Join(words, "\x00") + "\x00"; string(out) != want {
-		t.Errorf("got %q, want %q", out, want)
+	words := []string{"-\x01%s", "ends\n\n", "##[error]", "::a", "plain/a.py", "", "two words", "it's", "a$HOME", "a`true`b", "*", "~", "#", `a\b`, "é", hostile, "\xff1"}
+	for _, shell := range []string{"bash", "dash"} {
+		t.Run(shell, func(t *testing.T) {
+			if _, err := exec.LookPath(shell); err != nil {
+				t.Skip("needs " + shell)
+			}
+			out, err := exec.Command(shell, "-c", `printf '%s\0' `+shellJoin(words)).Output()
+			if want := strings.Join(words, "\x00") + "\x00"; err != nil || string(out) != want {
+				t.Errorf("got %q, %v, want %q", out, err, want)
+			}
+		})
 	}
 }
 

@@ -22,14 +22,22 @@ func shellQuote(word string) string {
 	case Escape(word) == word:
 		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
-	// Only $'...' can spell a control character without containing it.
+	// printf spells a control character without containing it. The shell would drop line ends that it prints last.
+	head := strings.TrimRight(word, "\n")
 	var b strings.Builder
-	for _, c := range []byte(word) {
-		if strings.IndexByte(plain, c) >= 0 {
+	for i, c := range []byte(head) {
+		if strings.IndexByte(plain, c) >= 0 && (i > 0 || c != '-') {
 			b.WriteByte(c)
 		} else {
 			fmt.Fprintf(&b, `\%03o`, c)
 		}
 	}
-	return "$'" + b.String() + "'"
+	quoted := `"$(printf '` + b.String() + `')"`
+	if head != word {
+		quoted += "'" + word[len(head):] + "'"
+	}
+	return quoted
 }
+
+// String returns the step as one line.
+func (s Step) String() string { return s.Lead + " " + shellJoin(s.Command) }

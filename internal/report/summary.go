@@ -28,6 +28,10 @@ func (p *printer) summary(r *Report) {
 	p.sentence(evidenceSentence(r))
 	p.sentence(uncheckedSentence(r, t, p.ListUnchecked))
 	p.step(r.Next)
+	if len(r.Undo) > 0 {
+		p.sentence("To take the fix back:")
+		p.line(indent, p.paint(bold, shellJoin(r.Undo)))
+	}
 }
 
 type tally struct {

@@ -16,6 +16,9 @@ import (
 // Store writes files and keeps their backups. Its methods hold a lock on its
 // folder, so they may be called from several goroutines and processes.
 type Store struct {
+	// Changing, if set, is called once a method has the lock, before it changes any file.
+	Changing func()
+
 	dir string
 	// checkpoint is called between any two steps that change the disk. Tests
 	// stop or disturb a run there.
@@ -83,6 +86,9 @@ func (s *Store) locked(do func(runs []string) error) error {
 		return s.unusable(err)
 	}
 	defer func() { _ = lock.Unlock() }() // the end of the process releases it too
+	if s.Changing != nil {
+		s.Changing()
+	}
 	list, err := os.ReadDir(s.dir)
 	if err != nil {
 		return s.unusable(err)

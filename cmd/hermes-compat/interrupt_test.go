@@ -1,0 +1,43 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestInterruptedFixFinishesAndSaysSo(t *testing.T) {
+	const files = 600
+	dir, state := t.TempDir(), t.TempDir()
+	for i := range files {
+		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint("m", i, ".py")), []byte("from hermes_cli.kanban_db import connect\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var stderr strings.Builder
+	cmd := exec.Command("hermes-compat", "fix", "-q", "--host", "none")
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "XDG_STATE_HOME="+state), &stderr
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	for writing := []string(nil); len(writing) == 0 && len(ended) == 0; {
+		writing, _ = filepath.Glob(filepath.Join(state, "hermes-compat", "backups", "*.writing"))
+	}
+	_ = cmd.Process.Signal(os.Interrupt)
+	if err := <-ended; err == nil {
+		t.Skip("the fix was over before the signal came")
+	}
+	if got := stderr.String(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(got, "600 files changed. To take that back: hermes-compat undo .") {
+		t.Errorf("%v, and on stderr %q", cmd.ProcessState, got)
+	}
+	if left, err := os.ReadDir(dir); err != nil || len(left) != files {
+		t.Errorf("the folder has %d files, want %d: %v", len(left), files, err)
+	}
+}
