@@ -68,6 +68,31 @@ func displayPath(path string) string {
 	return filepath.ToSlash(path)
 }
 
+// inRepository renames a file of a finding to its path from the root of its repository. That is the working
+// directory's, if the file is in there. A file in no repository keeps its name.
+func inRepository(name string) string {
+	cwd, err := realPath(".")
+	if err != nil {
+		return name
+	}
+	path := filepath.FromSlash(name)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(cwd, path)
+	}
+	for _, from := range []string{cwd, filepath.Dir(path)} {
+		for dir, below := from, ""; dir != below; dir, below = filepath.Dir(dir), dir {
+			if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
+				continue
+			}
+			if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
+				return filepath.ToSlash(rel)
+			}
+			break
+		}
+	}
+	return name
+}
+
 // pathArgument spells a path so that no command takes it for a flag.
 func pathArgument(path string) string {
 	path = filepath.ToSlash(path)

@@ -51,6 +51,6 @@ func newReport(opts engine.Options, result *engine.Result) *report.Report {
 	for _, rw := range result.Rewrites {
 		r.Rewrites[rw.File] = report.Rewrite{Before: rw.Before, After: rw.After}
 	}
-	r.Skipped = worthNaming(result.Skipped)
+	r.Skipped, r.InRepository = worthNaming(result.Skipped), inRepository
 	return r
 }

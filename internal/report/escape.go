@@ -10,7 +10,20 @@ import (
 // Escape returns s with everything that a terminal would obey or hide written
 // as a visible Go escape: control characters (line ends too), bidirectional
 // overrides and other invisible characters, and bytes that are not UTF-8.
-func Escape(s string) string {
+// What a CI runner would take for a workflow command is broken up in the same way.
+func Escape(s string) string { return inert(printable(s)) }
+
+// inert keeps a line from being a workflow command. A GitHub runner obeys "::" after
+// any leading white space, and "##[" anywhere.
+func inert(line string) string {
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		line = strings.Replace(line, ":", `\x3a`, 1)
+	}
+	return strings.ReplaceAll(line, "##[", `##\x5b`)
+}
+
+// printable is Escape for text that never starts a line, or is in no log.
+func printable(s string) string {
 	if isPrintableASCII(s) {
 		return s
 	}

@@ -25,9 +25,7 @@ func newPrinter(w io.Writer, style Style) *printer {
 
 // line prints parts that are escaped already.
 func (p *printer) line(parts ...string) {
-	for _, part := range parts {
-		_, _ = p.out.WriteString(part)
-	}
+	_, _ = p.out.WriteString(inert(strings.Join(parts, ""))) // joining and wrapping can make a command of harmless parts
 	_ = p.out.WriteByte('\n')
 	p.inBlock = true
 }

@@ -20,7 +20,7 @@ const mostWithFix = 20
 // object is a JSON object; its members are printed in the order of their names.
 type object = map[string]any
 
-// SARIF prints a SARIF 2.1.0 log, one result at a time. File names are relative to the working directory.
+// SARIF prints a SARIF 2.1.0 log, one result at a time.
 func SARIF(w io.Writer, r *Report, _ Style) error {
 	var rules []finding.Rule
 	descriptors := []object{}
@@ -37,14 +37,18 @@ func SARIF(w io.Writer, r *Report, _ Style) error {
 	j.raw(`{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{` + "\n" + ` "tool": `)
 	j.value(object{"driver": object{"name": "hermes-compat", "version": version.String(), "rules": descriptors}})
 	j.raw(",\n \"columnKind\": \"unicodeCodePoints\",\n \"properties\": ")
-	j.value(object{"manifests": append([]string{}, r.Manifests...), "host": r.Host, "skipped": append([]Skipped{}, r.Skipped...)})
+	skipped := []Skipped{}
+	for _, s := range r.Skipped {
+		skipped = append(skipped, Skipped{r.inRepository(s.Path), s.Reason})
+	}
+	j.value(object{"manifests": append([]string{}, r.Manifests...), "host": r.Host, "skipped": skipped})
 	j.raw(",\n \"results\": [")
 
 	var file sarifFile
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		if i == 0 || f.File != r.Findings[i-1].File {
-			file = newSarifFile(f.File, r.Rewrites[f.File])
+			file = newSarifFile(r.inRepository(f.File), r.Rewrites[f.File])
 		}
 		if i > 0 {
 			j.raw(",")
@@ -58,11 +62,12 @@ func SARIF(w io.Writer, r *Report, _ Style) error {
 
 // message returns a SARIF message. Brackets would start a link there, and braces a placeholder.
 func message(s string) object {
-	return object{"text": strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace(Escape(s))}
+	return object{"text": strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace(printable(s))}
 }
 
 // sarifFile makes the results of one file.
 type sarifFile struct {
+	name     string
 	location object
 	fix      object
 	fixed    int
@@ -73,7 +78,7 @@ type sarifFile struct {
 func newSarifFile(name string, change Rewrite) sarifFile {
 	uri := (&url.URL{Path: name}).EscapedPath()
 	// A colon in the first part would be read as a scheme.
-	file := sarifFile{location: object{"uri": strings.ReplaceAll(uri, ":", "%3A")}, seen: map[[sha256.Size]byte]int{}}
+	file := sarifFile{name: name, location: object{"uri": strings.ReplaceAll(uri, ":", "%3A")}, seen: map[[sha256.Size]byte]int{}}
 	if replacements := replacementsOf(change); replacements != nil {
 		file.fix = object{
 			"description":     message("Rewrite the moved names in this file"),
@@ -86,13 +91,13 @@ func newSarifFile(name string, change Rewrite) sarifFile {
 func (s *sarifFile) result(f *finding.Finding, rule int) object {
 	line, column := max(f.Line, 1), max(f.Column, 1)
 	// The fingerprint has no position, so it holds when lines move.
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s %q %q", f.File, f.Rule, f.Old, strings.Fields(f.Source)))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s %q %q", s.name, f.Rule, f.Old, strings.Fields(f.Source)))
 	s.seen[sum]++
 	result := object{
 		"ruleId": f.Rule, "ruleIndex": rule, "level": f.Severity, "message": message(f.Sentence()),
 		"locations": []object{{"physicalLocation": object{
 			"artifactLocation": s.location,
-			"region":           object{"startLine": line, "startColumn": column, "endColumn": column + f.Width},
+			"region":           object{"startLine": line, "startColumn": column, "endLine": line, "endColumn": column + f.Width},
 		}}},
 		"partialFingerprints": object{"hermesCompat/v1": fmt.Sprintf("%x:%d", sum[:12], s.seen[sum])},
 		"properties":          object{"old": f.Old, "new": f.New, "effect": f.Effect},

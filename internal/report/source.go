@@ -50,7 +50,7 @@ func cutAfter(s string, n int) (head, tail string) {
 
 // visible escapes source text, but shows a tab as the blank that it is.
 func visible(source string) string {
-	return Escape(strings.ReplaceAll(source, "\t", indent))
+	return printable(strings.ReplaceAll(source, "\t", indent))
 }
 
 // fit shortens a line to room columns. The marked part is cut last.
