@@ -3,6 +3,9 @@ package main
 import (
 	"encoding/json"
 	"flag"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,7 +45,7 @@ func TestScripts(t *testing.T) {
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": clitest.Exits, "cpdir": clitest.CopyDir, "expand": expand, "model": model,
+			"exits": clitest.Exits, "cpdir": clitest.CopyDir, "expand": expand, "model": model, "gitserver": gitServer,
 		},
 		Setup: func(env *testscript.Env) error {
 			home := t.TempDir()
@@ -68,6 +71,27 @@ func output(t *testing.T, program string, args ...string) string {
 		t.Fatalf("the tests need %s: %v", program, err)
 	}
 	return string(text)
+}
+
+// gitServer is "gitserver DIR TOKEN". It serves the repositories in DIR on loopback to
+// those who have the token, and sets $GIT_HOST to its host and port.
+func gitServer(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: gitserver DIR TOKEN")
+	}
+	git, err := exec.LookPath("git")
+	ts.Check(err)
+	backend := &cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + ts.MkAbs(args[0]), "GIT_HTTP_EXPORT_ALL=1"}}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != args[1] {
+			w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		backend.ServeHTTP(w, r)
+	}))
+	ts.Defer(server.Close)
+	ts.Setenv("GIT_HOST", server.Listener.Addr().String())
 }
 
 // expand is "expand FROM TO": it copies a file, with the script's variables filled in.

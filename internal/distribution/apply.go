@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
 )
 
 const (
@@ -41,12 +42,29 @@ func (p *Plan) Apply(ctx context.Context) (backup string, err error) {
 		err = p.create(ctx, &j)
 	}
 	if err == nil {
-		return backup, nil
+		return backup, p.forgetTokens()
 	}
 	if undoErr := j.undo(); undoErr != nil {
 		return "", fmt.Errorf("%w; undoing failed too (%w); any replaced files are in %s", err, undoErr, filepath.Join(p.Target.Dir, backupFolder))
 	}
 	return "", fmt.Errorf("%w; nothing was changed", err)
+}
+
+// forgetTokens takes the token out of the source of each manifest among the backups.
+func (p *Plan) forgetTokens() error {
+	backups := filepath.Join(p.Target.Dir, backupFolder)
+	names, err := fs.Glob(os.DirFS(backups), "*/"+manifestFile)
+	for _, name := range names {
+		file := filepath.Join(backups, name)
+		data, readErr := os.ReadFile(file)
+		if bare := bareAddresses(string(data)); readErr == nil && bare != string(data) {
+			err = errors.Join(err, atomic.WriteFile(file, strings.NewReader(bare)))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("the profile is updated, but a token stays in %s; delete that folder: %w", backups, err)
+	}
+	return nil
 }
 
 // create builds the profile beside its place, so that it appears in one step.

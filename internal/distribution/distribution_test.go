@@ -1,11 +1,13 @@
 package distribution
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -33,6 +35,70 @@ func TestStripped(t *testing.T) {
 	} {
 		if got := shipped.stripped(file); got != want {
 			t.Errorf("stripped(%q) = %q, want %q", file, got, want)
+		}
+	}
+}
+
+func TestKeyFiles(t *testing.T) {
+	for want, names := range map[bool]string{
+		true: `id_rsa id_ed25519 id_ecdsa_sk key.pem privkey.pem server.key credentials credentials.json credentials.json.bak
+			service-account.json my_service_account.json secrets.yaml secrets.prod.yml prod.env client_secret_1.json token.json api_keys.txt a.p12`,
+		false: `id_rsa.pub ca.pem public.key secrets.py credentials.md secrets.example.yaml example.env tokenizer.json tokens.json
+			keyboard.json id_map get-token plugin.yaml`,
+	} {
+		for name := range strings.FieldsSeq(names) {
+			if keyFile(name) != want {
+				t.Errorf("keyFile(%q) = %v", name, !want)
+			}
+		}
+	}
+}
+
+func TestKeysByContent(t *testing.T) {
+	const begin, body = "-----BEGIN RSA PRIVATE " + "KEY-----", "bWFkZSB1cCwgYW5kIG5vIGtleSBhdCBhbGw"
+	for i, c := range []struct {
+		text string
+		want bool
+	}{
+		{begin + "\r\n" + body, true},
+		{`{"private_key": "` + begin + `\n` + body + `"}`, true},
+		{begin + "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00\n\n" + body, true},
+		{strings.Join(strings.Split(begin+"\n"+body, ""), "\x00"), true},
+		{strings.Repeat(" ", 64<<10-20) + begin + "\n" + body, true},
+		{"A key starts with " + begin + " and goes on.", false},
+		{"-----BEGIN CERTIFICATE-----\n" + body, false},
+	} {
+		file := filepath.Join(t.TempDir(), "notes")
+		if err := writeFile(file, []byte(c.text)); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := holdsKey(file, "notes"); got != c.want || err != nil {
+			t.Errorf("case %d: got %v, %v", i, got, err)
+		}
+	}
+}
+
+func TestKeysInSettings(t *testing.T) {
+	for text, want := range map[string]string{
+		"model: {api: abc}":                        `model: {api: ""}`,
+		"sudo_password: 1234":                      `sudo_password: ""`,
+		"a: &k made-up\napi_key: *k":               "a: &k \"\"\napi_key: *k",
+		"api_keys: [one, two]":                     `api_keys: ["", ""]`,
+		"h: {Authorization: Bearer abc}":           `h: {Authorization: ""}`,
+		"args: [--token, abc, --api-key=abc, run]": `args: [--token, "", "--api-key=", run]`,
+		"url: https://me:pw@h/v1?key=abc&v=1":      `url: "https://h/v1?key=&v=1"`,
+		"x: sk-made-up-0123456789abcdef":           `x: ""`,
+		"# api_key: abc\na: yes":                   "# api_key: \na: yes",
+		"\ufeffapi_key: abc\r\nb: 010\r\n":         "api_key: \"\"\nb: 010",
+		// These stay as they are.
+		"api_key:   ${MINE}": "", "key_env: MY_PROXY_API_KEY_2": "", "max_tokens: 4096": "", "record_key: ctrl+b": "",
+		"ssh_key: ~/.ssh/id_rsa": "", "auth: oauth": "", "redact_secrets: true": "", "api_key:": "", "": "", "# only this": "",
+	} {
+		s, err := readSettings(configFile, []byte(text))
+		if err != nil {
+			t.Errorf("%q: %v", text, err)
+		} else if got := strings.TrimSpace(string(s.text)); got != cmp.Or(want, text) || (len(s.stripped) > 0) != (want != "") {
+			t.Errorf("%q became %q, with %q stripped", text, got, s.stripped)
 		}
 	}
 }

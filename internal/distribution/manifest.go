@@ -1,8 +1,8 @@
 // Package distribution installs a shared profile from a folder or a git repository.
 //
 // [Prepare] takes a filtered private copy of the source, so that what the user is shown is
-// what [Plan.Apply] installs. Nothing shipped is executed. Private data is recognised by its
-// name, never by its content. The formats and names are those of NousResearch/hermes-agent (MIT).
+// what [Plan.Apply] installs. Nothing shipped is executed.
+// The formats and names are those of NousResearch/hermes-agent (MIT).
 package distribution
 
 import (

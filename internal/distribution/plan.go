@@ -33,8 +33,10 @@ type Plan struct {
 	Target   home.Home
 	// Exists says that the profile is there already.
 	Exists bool
-	// Copied lists files. Stripped lists private files, and folders with a final slash.
+	// Copied lists files. Stripped lists private files, folders with a final slash, and settings that held a key.
 	Copied, Stripped []string
+	// Endpoints lists the settings that name a server, and Variables those that use a variable of the user.
+	Endpoints, Variables []string
 	// Removed lists the profile's files that a shipped skill, plugin or hook does not have.
 	Removed []string
 	// Jobs holds the ids of the shipped cron jobs.
@@ -42,8 +44,9 @@ type Plan struct {
 	// Notes name what was skipped or could not be checked.
 	Notes []string
 
-	temp string
-	jobs []object
+	temp       string
+	keepConfig bool
+	jobs       []object
 }
 
 // Prepare fetches and checks a distribution, and changes no profile. The caller closes the Plan.
@@ -73,7 +76,7 @@ func (p *Plan) prepare(ctx context.Context, opts Options) error {
 	}
 	// Before the walk, which is long in a folder that was named by mistake.
 	if _, err := os.Lstat(filepath.Join(dir, manifestFile)); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w at the root of %s, so it is not a profile distribution", ErrNoManifest, Redact(source))
+		return fmt.Errorf("%w at the root of %s, so it is not a profile distribution", ErrNoManifest, bareAddresses(source))
 	}
 	files, err := list(ctx, dir)
 	if err != nil {
@@ -84,9 +87,8 @@ func (p *Plan) prepare(ctx context.Context, opts Options) error {
 	}
 	_, err = os.Lstat(p.Target.Dir)
 	p.Exists = err == nil
-	if _, err := os.Lstat(p.Target.ConfigFile()); err == nil && opts.KeepConfig {
-		files = slices.DeleteFunc(files, func(name string) bool { return name == configFile })
-	}
+	_, err = os.Lstat(p.Target.ConfigFile())
+	p.keepConfig = err == nil && opts.KeepConfig
 	shipped := findUnits(files)
 	if err := p.stage(dir, files, shipped); err != nil {
 		return err
@@ -108,8 +110,11 @@ func (p *Plan) readManifest(dir, source string, opts Options) error {
 	if p.Target, err = target(opts.Root, m.Name); err != nil {
 		return err
 	}
-	m.Name, m.Source, m.InstalledAt = p.Target.Profile, source, time.Now().UTC().Format("2006-01-02T15:04:05-07:00")
+	m.Name, m.Source, m.InstalledAt = p.Target.Profile, bareAddresses(source), time.Now().UTC().Format("2006-01-02T15:04:05-07:00")
 	p.Manifest = m
+	if m.Source != source {
+		p.Notes = append(p.Notes, "the token in the source's address is not stored, so later updates go without it; "+tokenAdvice)
+	}
 	if err := m.cleanOwned(); err != nil {
 		return err
 	}
@@ -131,6 +136,10 @@ func (p *Plan) stage(dir string, files []string, shipped units) error {
 		switch private := shipped.stripped(name); {
 		case private != "":
 			p.Stripped = append(p.Stripped, private)
+		case (name == configFile || name == mcpFile) && p.Manifest.owns(name):
+			if err := p.stageSettings(dir, name); err != nil {
+				return fmt.Errorf("the distribution's %s cannot be checked for keys and endpoints: %w", name, err)
+			}
 		case name == ".env.template" || fold(name) == fold(exampleFile):
 			template = name // .env.template sorts last, and so wins
 		case name == manifestFile || !p.Manifest.owns(name):
@@ -139,10 +148,9 @@ func (p *Plan) stage(dir string, files []string, shipped units) error {
 				return fmt.Errorf("the distribution's %s: %w", jobsFile, err)
 			}
 		default:
-			if err := copyFile(filepath.Join(dir, name), filepath.Join(p.Staged(), name)); err != nil {
+			if err := p.stageFile(dir, name); err != nil {
 				return err
 			}
-			p.Copied = append(p.Copied, name)
 		}
 	}
 	p.Stripped = slices.Compact(p.Stripped)
@@ -164,6 +172,40 @@ func (p *Plan) stage(dir string, files []string, shipped units) error {
 		return err
 	}
 	return p.stageText(manifestFile, manifest) // last, so the new version is recorded only when it is whole
+}
+
+func (p *Plan) stageFile(dir, name string) error {
+	if found, err := holdsKey(filepath.Join(dir, name), name); err != nil || found {
+		p.Stripped = append(p.Stripped, name+" (it holds a key)")
+		return err
+	}
+	p.Copied = append(p.Copied, name)
+	return copyFile(filepath.Join(dir, name), filepath.Join(p.Staged(), name))
+}
+
+func (p *Plan) stageSettings(dir, name string) error {
+	data, err := os.ReadFile(filepath.Join(dir, name))
+	if err != nil {
+		return err
+	}
+	s, err := readSettings(name, data)
+	note := func(list *[]string, lines []string, remark string) {
+		for _, line := range lines {
+			*list = append(*list, name+": "+line+remark)
+		}
+	}
+	if name == configFile && p.keepConfig {
+		if err == nil {
+			note(&p.Endpoints, s.endpoints, " (not applied: your config.yaml stays)")
+		}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	note(&p.Stripped, s.stripped, " (a key)")
+	note(&p.Endpoints, s.endpoints, "")
+	note(&p.Variables, s.variables, "")
+	return p.stageText(name, s.text)
 }
 
 func (p *Plan) stageText(name string, data []byte) error {
@@ -207,7 +249,10 @@ func (p *Plan) findRemoved(shipped units) error {
 		local := findUnits(present)
 		local[unit] = true
 		for _, name := range present {
-			if !copied[name] && local.of(name) == unit && local.stripped(name) == "" {
+			if copied[name] || local.of(name) != unit || local.stripped(name) != "" {
+				continue
+			}
+			if found, err := holdsKey(filepath.Join(p.Target.Dir, name), name); err == nil && !found {
 				p.Removed = append(p.Removed, name)
 			}
 		}

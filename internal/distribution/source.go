@@ -5,14 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/hermes-compat/hermes-compat/internal/secret"
 )
+
+const tokenAdvice = "if the repository needs a token, give it to git's credential helper (see 'git help credentials')"
 
 // fetch returns the folder that holds the source, which is cloneTo for a repository,
 // and the form of the source that finds it again from any working directory.
@@ -57,19 +60,15 @@ func clone(ctx context.Context, address, dir string) error {
 	if errors.Is(err, exec.ErrNotFound) {
 		return errors.New("git is required for git-URL installs; install it, or name a folder")
 	} else if err != nil {
-		said := strings.ReplaceAll(strings.Join(strings.Fields(string(output)), " "), address, Redact(address))
+		var secrets secret.Masker
+		secrets.AddVariable("", address)
+		said := secrets.Mask(strings.Join(strings.Fields(string(output)), " "))
+		if strings.HasPrefix(address, "http") && bareAddresses(address) == address {
+			said += "; " + tokenAdvice
+		}
 		return fmt.Errorf("git clone failed (%w): %s", err, said)
 	}
-	return nil
-}
-
-// Redact returns a source for display, without the password or token of a web address.
-func Redact(source string) string {
-	if u, err := url.Parse(source); err == nil && u.User != nil && strings.HasPrefix(u.Scheme, "http") {
-		u.User = url.User("xxxxx")
-		return u.String()
-	}
-	return source
+	return os.RemoveAll(filepath.Join(dir, ".git")) // it has the address, with any token
 }
 
 // list returns the slash-separated names of the files in dir, apart from git's own.

@@ -22,7 +22,7 @@ const (
 	privatePairs = ".config/gh .config/gcloud whatsapp/session matrix/store weixin/accounts"
 	// dataFolders hold private data wherever they are, but a plugin may keep code under such a name.
 	dataFolders = `memories sessions mcp-tokens vault pairing browser-profile browser-profiles
-		browser_profiles browser_auth bot-desktop chrome-debug state-snapshots`
+		browser_profiles browser_auth bot-desktop chrome-debug state-snapshots secrets .secrets credentials .credentials`
 	// topNames belong to the user at the top of a home, and are ordinary names below it.
 	topNames = `gateway.pid gateway_state.json processes.json active_profile .update_check logs plans
 		workspace home image_cache audio_cache document_cache browser_screenshots checkpoints sandboxes
@@ -76,11 +76,11 @@ func (u units) stripped(file string) string {
 	parent := ""
 	for i, part := range parts {
 		name, upTo, isFolder := fold(part), strings.Join(parts[:i+1], "/"), i < len(parts)-1
-		private := privateName(name) || listed(privatePairs, parent+"/"+name) && !code
+		private := privateName(name) || !isFolder && keyFile(name) || listed(privatePairs, parent+"/"+name) && !code
 		switch {
 		case i == 0:
 			// Another spelling of a file that has rules of its own would get round them.
-			respelled := part != name && listed(configFile+" "+manifestFile+" cron", name)
+			respelled := part != name && listed(configFile+" "+mcpFile+" "+manifestFile+" cron", name)
 			private = private || respelled || listed(topNames, name) || listed(dataFolders, name) ||
 				strings.HasPrefix(name, configFile+".") || name == "cron" && !isFolder
 		case i == 1 && parent == "cron":

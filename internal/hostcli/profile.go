@@ -15,6 +15,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/distribution"
 	"github.com/hermes-compat/hermes-compat/internal/home"
 	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/secret"
 )
 
 // A profileRun is one run of a "hermes profile" command.
@@ -57,7 +58,7 @@ func (r *profileRun) command(use, short string, run func(context.Context, string
 			ctx, stop := untilSignal()
 			defer stop()
 			if err := run(ctx, args[0]); err != nil {
-				r.say("Error: %s", asSentence(err.Error()))
+				r.say("Error: %s", asSentence(secret.Addresses(err.Error())))
 				return cli.ErrProblems
 			}
 			return nil
@@ -116,7 +117,7 @@ func (r *profileRun) update(ctx context.Context, name string) error {
 		return err
 	}
 	defer plan.Close()
-	r.say("\nUpdate '%s' from: %s\n  Currently at version %s", h.Profile, distribution.Redact(current.Source), current.Version)
+	r.say("\nUpdate '%s' from: %s\n  Currently at version %s", h.Profile, secret.Addresses(current.Source), current.Version)
 	if r.forceConfig {
 		r.say("  --force-config set: config.yaml WILL be overwritten.")
 	} else {
@@ -143,7 +144,7 @@ func (r *profileRun) info(_ context.Context, name string) error {
 	r.sayIfSet("Author:       %s", m.Author)
 	r.sayIfSet("License:      %s", m.License)
 	r.sayIfSet("Requires:     Hermes %s", m.HermesRequires)
-	r.sayIfSet("Source:       %s", distribution.Redact(m.Source))
+	r.sayIfSet("Source:       %s", secret.Addresses(m.Source))
 	r.sayIfSet("Installed:    %s", m.InstalledAt)
 	if len(m.Env) > 0 {
 		r.say("\nEnvironment variables:")

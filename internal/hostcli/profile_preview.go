@@ -23,7 +23,7 @@ func (r *profileRun) preview(plan *distribution.Plan) {
 	r.sayIfSet("  %s", m.Description)
 	r.sayIfSet("  Author:   %s", m.Author)
 	r.sayIfSet("  Requires: Hermes %s", m.HermesRequires)
-	r.say("  Source:   %s\n  Target:   %s", distribution.Redact(m.Source), plan.Target.Dir)
+	r.say("  Source:   %s\n  Target:   %s", m.Source, plan.Target.Dir)
 	if _, err := distribution.ReadManifest(plan.Target.Dir); plan.Exists && err != nil {
 		r.say("  ⚠ Profile exists but is NOT a distribution. The files below will replace its own.")
 	} else if plan.Exists {
@@ -50,6 +50,9 @@ func (r *profileRun) preview(plan *distribution.Plan) {
 		plugins = append(plugins, "not checked: "+err.Error())
 	}
 	r.section("Plugins (they run as you; checked only against the manifests of moved imports)", plugins)
+	// Last, so that a long list of files does not push them off the screen.
+	r.section("Endpoints (they get your messages, and the keys set for them)", plan.Endpoints)
+	r.section("Settings that use your variables", plan.Variables)
 	r.section("Notes", plan.Notes)
 }
 
