@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/secret"
 )
 
 // Console prints what models and plugins say, so that a terminal obeys none of it.
@@ -15,16 +16,18 @@ type Console struct {
 	Stdout, Stderr io.Writer
 	// Interactive says that a person is typing, who gets a prompt and progress.
 	Interactive bool
+	// Secrets, unless nil, are hidden. It is set before anything is printed concurrently.
+	Secrets *secret.Masker
 
 	mu sync.Mutex
 }
 
 // Print writes a result to Stdout, unless it is empty.
-func (c *Console) Print(text string) error { return c.write(c.Stdout, plain(text)) }
+func (c *Console) Print(text string) error { return c.write(c.Stdout, c.plain(text)) }
 
 // Note writes a remark to Stderr, unless it is empty.
 func (c *Console) Note(format string, args ...any) {
-	_ = c.write(c.Stderr, plain(fmt.Sprintf(format, args...))) // nowhere is left to report this failure
+	_ = c.write(c.Stderr, c.plain(fmt.Sprintf(format, args...))) // nowhere is left to report this failure
 }
 
 // Progress tells a person what is happening.
@@ -48,8 +51,11 @@ func (c *Console) write(w io.Writer, text string) error {
 	return err
 }
 
-// plain escapes all but line ends and tabs, and ends the last line.
-func plain(text string) string {
+// plain hides the secrets, escapes all but line ends and tabs, and ends the last line.
+func (c *Console) plain(text string) string {
+	if c.Secrets != nil {
+		text = c.Secrets.Mask(text)
+	}
 	var out strings.Builder
 	for line := range strings.Lines(text) {
 		cells := strings.Split(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), "\t")

@@ -10,16 +10,15 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strconv"
 	"time"
 
 	"github.com/hermes-compat/hermes-compat/internal/home"
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/secret"
 )
 
 const (
-	keyVariable = "OPENAI_API_KEY"
 	// The pause before another try doubles from firstPause, unless the server names one.
 	firstPause   = 500 * time.Millisecond
 	longestPause = 30 * time.Second
@@ -34,10 +33,11 @@ type object = map[string]any
 // Model is an OpenAI-compatible endpoint. It is safe for concurrent use.
 type Model struct {
 	home.Model
-	// shownURL is BaseURL without a password.
-	shownURL string
-	// endpoint is where requests go, and key what they carry.
-	endpoint, key string
+	// Secrets hides the key, those in the address, and the values of the home's .env.
+	Secrets *secret.Masker
+	// endpoint is where requests go, and shownURL is BaseURL without its secrets.
+	endpoint, shownURL string
+	key                key
 }
 
 // OpenModel returns the model that a home configures. There is no default
@@ -63,10 +63,14 @@ func OpenModel(h home.Home) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{
-		Model: settings, shownURL: address.Redacted(), endpoint: address.JoinPath("chat/completions").String(),
-		key: cmp.Or(os.Getenv(keyVariable), env[keyVariable]),
-	}, nil
+	m := &Model{Model: settings, Secrets: variables(env).secrets(), endpoint: address.JoinPath("chat/completions").String()}
+	if m.key, err = chooseKey(settings.APIKey, address, env); err != nil {
+		return nil, fmt.Errorf("%s: %w", h.ConfigFile(), err)
+	}
+	m.Secrets.Add(m.key.source, m.key.value)
+	m.Secrets.AddVariable("", settings.BaseURL)
+	m.shownURL = m.Secrets.Mask(settings.BaseURL)
+	return m, nil
 }
 
 // Complete serves a plugin's own model call, which passes no hooks.
@@ -105,7 +109,7 @@ func (m *Model) send(ctx context.Context, request object) (*completion, *failure
 		if wrapped, ok := errors.AsType[*url.Error](err); ok {
 			err = wrapped.Err // without the address, which the final message has
 		}
-		return nil, &failure{reason: "timeout", message: err.Error(), retryable: true} // Hermes's word for a lost connection too
+		return nil, &failure{reason: "timeout", message: m.Secrets.Mask(err.Error()), retryable: true} // Hermes's word for a lost connection too
 	case response.StatusCode >= http.StatusMultipleChoices:
 		return nil, m.refusal(response, body)
 	case len(body) > longestAnswer:
@@ -130,8 +134,8 @@ func (m *Model) post(ctx context.Context, request object) (*http.Response, []byt
 	}
 	post.Header.Set("Content-Type", "application/json")
 	post.Header.Set("Accept", "application/json")
-	if m.key != "" { // a local server needs none
-		post.Header.Set("Authorization", "Bearer "+m.key)
+	if m.key.value != "" { // a local server needs none
+		post.Header.Set("Authorization", "Bearer "+m.key.value)
 	}
 	response, err := (&http.Client{CheckRedirect: stayOnServer}).Do(post)
 	if err != nil {
@@ -154,20 +158,22 @@ func stayOnServer(next *http.Request, before []*http.Request) error {
 func (m *Model) reason(body []byte) string {
 	var value any
 	_ = json.Unmarshal(body, &value) // a page that is no JSON gives no reason
-	return clip(complaint(value), 500)
+	return clip(m.Secrets.Mask(complaint(value)), 500)
 }
 
 // refusal classifies an HTTP error.
 func (m *Model) refusal(response *http.Response, body []byte) *failure {
-	f := &failure{reason: "format_error", message: response.Status, status: response.StatusCode, retryAfter: response.Header.Get("Retry-After")}
+	f := &failure{reason: "format_error", message: m.Secrets.Mask(response.Status), status: response.StatusCode, retryAfter: response.Header.Get("Retry-After")}
 	if reason := m.reason(body); reason != "" {
 		f.message += ": " + reason
 	}
 	switch status := f.status; {
 	case status < http.StatusBadRequest:
-		f.message += fmt.Sprintf("; it redirects to %q; if you trust that server, put it in model.base_url", response.Header.Get("Location"))
+		f.message += fmt.Sprintf("; it redirects to %q; if you trust that server, put it in model.base_url", m.Secrets.Mask(response.Header.Get("Location")))
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		f.reason, f.message = "auth", f.message+"; check "+keyVariable+" in the environment or the home's .env"
+		f.reason, f.message = "auth", f.message+"; "+m.key.advice
+	case status == http.StatusBadRequest && m.key.withheld: // some servers answer so to a request without a key
+		f.message += "; " + m.key.advice
 	case status == http.StatusNotFound:
 		f.reason, f.message = "model_not_found", f.message+"; check model.default and model.base_url"
 	case status == http.StatusTooManyRequests:

@@ -21,7 +21,8 @@ func newChatCommand(app *app) *cobra.Command {
 line of the input is a message or a slash command; /help lists those.
 
 The model is model.default at the OpenAI-compatible endpoint model.base_url, both
-from config.yaml. Its key is OPENAI_API_KEY, from the environment or the home's .env.
+from config.yaml. Its key is model.api_key, which may be ${NAME} for a variable of the
+home's .env or the environment. OpenAI, Azure and OpenRouter get OPENAI_API_KEY without that.
 
 Exit codes: 0 answered, 1 stopped by a plugin or the turn limit, 2 the model is
 not configured or did not answer.`,
@@ -49,6 +50,7 @@ func (app *app) chat(query string) error {
 	if err != nil {
 		return err
 	}
+	app.console.Secrets = model.Secrets
 	for _, warning := range model.Warnings {
 		app.remark("%s: %s", in.home.ConfigFile(), warning)
 	}
@@ -72,6 +74,8 @@ func (app *app) chat(query string) error {
 	if errors.Is(err, chat.ErrStopped) {
 		app.remark("%v", err)
 		return cli.ErrProblems
+	} else if err != nil {
+		return errors.New(model.Secrets.Mask(err.Error()))
 	}
-	return err
+	return nil
 }
