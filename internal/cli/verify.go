@@ -32,7 +32,7 @@ func verify(flags *scanFlags, rewrites []engine.Rewrite, movesFor func(file stri
 			inPython = append(inPython, rw)
 		}
 	}
-	verifyGo(inGo, movesFor, verdict)
+	verifyGo(inGo, verdict)
 	if err := verifyPython(flags.host, byPlugin(inPython, plugins, verdict), movesFor, verdict); err != nil {
 		return nil, err
 	}
@@ -124,14 +124,8 @@ func verifyPython(flag hostFlag, patients []*patient, movesFor func(string) *man
 	return nil
 }
 
-func verifyGo(rewrites []engine.Rewrite, movesFor func(string) *manifest.Set, verdict *report.Verification) {
-	var moves []*manifest.Index
-	for _, rw := range rewrites {
-		if index := movesFor(rw.File).For(manifest.Go); !slices.Contains(moves, index) {
-			moves = append(moves, index)
-		}
-	}
-	result := goverify.Verify(changesOf(rewrites), moves...)
+func verifyGo(rewrites []engine.Rewrite, verdict *report.Verification) {
+	result := goverify.Verify(changesOf(rewrites))
 	verdict.OldErrors += result.Old
 	for _, e := range result.New {
 		verdict.Errors = append(verdict.Errors, report.NewError{

@@ -14,7 +14,6 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/gosource"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 )
 
@@ -36,11 +35,10 @@ type Error struct {
 	Message      string
 }
 
-// Verify checks changes to Go files, and writes none of them. The moves tell
-// which imports are expected to be missing.
-func Verify(changes []rewrite.Change, moves ...*manifest.Index) Result {
+// Verify checks changes to Go files, and writes none of them.
+func Verify(changes []rewrite.Change) Result {
 	v := verifier{
-		moves: moves, before: overlay{}, after: overlay{},
+		before: overlay{}, after: overlay{},
 		fresh: map[Error]bool{}, old: map[Error]bool{}, unchecked: map[string]string{},
 	}
 	var project gosource.Project
@@ -63,7 +61,6 @@ func Verify(changes []rewrite.Change, moves ...*manifest.Index) Result {
 type overlay map[string][]byte
 
 type verifier struct {
-	moves         []*manifest.Index
 	before, after overlay
 	// fresh and old are sets, because each platform and test variant repeats an error.
 	fresh, old map[Error]bool
@@ -110,35 +107,11 @@ func (v *verifier) check(l loader, files []string) (excluded []string) {
 	}
 	v.compare(before.errors, after.errors)
 	for _, file := range included {
-		if why := v.blindSpot(file, after); why != "" {
+		if why := after.blind[file]; why != "" {
 			v.unchecked[file] = why
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return slices.Contains(included, file) })
-}
-
-// blindSpot says why the absence of errors in a file proves nothing, or returns "".
-func (v *verifier) blindSpot(file string, after *loaded) string {
-	if why := after.skipped[file]; why != "" {
-		return "its package was not type-checked: " + why
-	}
-	header, _ := gosource.ParseHeader(file, v.after[file]) // a syntax error is among the errors of the load
-	for _, path := range header.ImportPaths() {
-		// The checker accepts any use of a missing package. That does not
-		// matter for one that was abandoned, as no rewrite leads there.
-		if why, missing := after.missing[path]; missing && !v.abandoned(path) {
-			return "its import " + path + " does not load: " + why
-		}
-	}
-	return ""
-}
-
-// abandoned reports whether names moved out of a package, and none into it.
-func (v *verifier) abandoned(path string) bool {
-	return slices.ContainsFunc(v.moves, func(moves *manifest.Index) bool {
-		_, moved := moves.Lookup(manifest.Symbol{Module: path})
-		return moved || len(moves.Names(path)) > 0 && !slices.ContainsFunc(moves.Rows(), func(m manifest.Move) bool { return m.To.Module == path })
-	})
 }
 
 func compareErrors(a, b Error) int {

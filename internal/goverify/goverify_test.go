@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
 	"github.com/hermes-compat/hermes-compat/internal/rewrite"
 )
 
@@ -36,13 +35,7 @@ func verdict(t *testing.T, tree map[string]string) []string {
 			changes = append(changes, rewrite.Change{Path: path, Before: before, After: after})
 		}
 	}
-	set, err := manifest.Chain(&manifest.Manifest{Language: manifest.Go, Moves: []manifest.Move{
-		{From: manifest.Symbol{Module: "example.com/m/gone", Name: "F"}},
-	}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	result := Verify(changes, set.For(manifest.Go))
+	result := Verify(changes)
 	name := func(path string) string { return filepath.ToSlash(strings.TrimPrefix(path, root))[1:] }
 	var lines []string
 	for _, e := range result.New {
@@ -100,9 +93,16 @@ func TestVerify(t *testing.T) {
 		"target in no required module": {
 			tree{"a.go": "package a\n‹import _ \"example.com/other\"›\n"}, []string{"*go get example.com/other"}},
 		"missing dependency": {
-			tree{"a.go": "package a\nimport \"example.com/other\"\nvar _ = other.«A»‹B›\n"}, []string{"unchecked a.go: its import example.com/other does not load", "old"}},
+			tree{"a.go": "package a\nimport \"example.com/other\"\nvar _ = other.«A»‹B›\n"}, []string{"unchecked a.go: its dependency example.com/other does not compile", "old"}},
 		"abandoned package": {
-			tree{"a.go": imports + "import \"example.com/m/gone\"\nvar _, _ = gone.F, lib.«Old»‹New›\n"}, []string{"old"}},
+			tree{"a.go": imports + "import \"example.com/m/gone\"\nvar _, _ = gone.F, lib.«Old»‹New›\n"}, []string{"unchecked a.go: its dependency example.com/m/gone", "old"}},
+		"error in the body of an indirect dependency": {tree{
+			"n/go.mod": "module n\nrequire d v0.0.0\nreplace d => ../d\n", "n/a.go": "package a\nimport \"d\"\nvar _ = d.«Old»‹New›\n",
+			"d/go.mod": "module d\n", "d/d.go": "package d\nimport \"d/e\"\nvar New = e.F\n", "d/e/e.go": "package e\nfunc F() int { return missing }\n",
+		}, []string{"unchecked n/a.go: its dependency d/e does not compile: undefined: missing"}},
+		"the standard library compiles": {tree{"a.go": "package a\nimport \"slices\"\nvar _ = slices.«Old»‹Max›([]int{1})\n"}, nil},
+		"syntax error beside it": {
+			tree{"a.go": imports + "var _ = lib.«Old»‹New›\n", "b.go": "package a\nfunc f() {\n"}, []string{"unchecked a.go: its package was not type-checked", "old"}},
 		"other system":  {tree{"a_plan9.go": "package a\n" + breaks}, []string{"a_plan9.go:2: undefined"}},
 		"custom tags":   {tree{"a.go": "//go:build e2e && !short\n\npackage a\n" + breaks}, []string{"a.go:4: undefined"}},
 		"ignored file":  {tree{"lib/gen.go": "//go:build ignore\n\npackage main\nfunc main() {}\n" + breaks}, []string{"lib/gen.go:5: undefined"}},

@@ -1,12 +1,14 @@
 package goverify
 
 import (
+	"cmp"
 	"errors"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -23,15 +25,15 @@ type loader struct {
 	outsideWorkspace bool
 	// dirs holds the folders of the packages to type-check; plan fills it.
 	dirs map[string]bool
+	// standard is the folder of the standard library; plan sets it.
+	standard string
 }
 
 // loaded is what one load showed.
 type loaded struct {
 	errors []Error
-	// missing says, by import path, why a package could not be imported.
-	missing map[string]string
-	// skipped says, by file, why the type checker did not get all of its package.
-	skipped map[string]string
+	// blind says, by file, why the absence of errors in it proves nothing.
+	blind map[string]string
 }
 
 func (l *loader) config(mode packages.LoadMode, files overlay) *packages.Config {
@@ -58,6 +60,13 @@ func (l *loader) plan(files []string, content overlay) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	goEnv := exec.Command("go", "env", "GOROOT")
+	goEnv.Dir, goEnv.Env = l.root, l.config(0, nil).Env
+	goRoot, err := goEnv.Output()
+	if err != nil {
+		return nil, err
+	}
+	l.standard = filepath.Join(strings.TrimSpace(string(goRoot)), "src")
 	built, dirOf := map[string]bool{}, map[string]string{}
 	for _, pkg := range pkgs {
 		dirOf[pkg.ID] = pkg.Dir
@@ -125,24 +134,43 @@ func (l *loader) load(content overlay) (*loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &loaded{missing: map[string]string{}, skipped: map[string]string{}}
+	result := &loaded{blind: map[string]string{}}
 	found := map[Error]bool{}
+	broken := map[*packages.Package]string{} // why a package cannot be imported
 	for pkg := range packages.Postorder(roots) {
-		why := "the go command does not build it"
+		var first, unread string
 		for _, e := range slices.Backward(pkg.Errors) {
-			// Type errors in a dependency come from leaving out its function bodies.
+			// Type errors in the standard library come from leaving out its function bodies.
 			// Lines that start with a tab only continue the error before them.
-			if e.Kind == packages.ListError || l.dirs[pkg.Dir] && !strings.HasPrefix(e.Msg, "\t") {
-				found[l.place(e)], why = true, oneLine(e.Msg)
+			if e.Kind != packages.ListError && (l.isStandard(pkg.Dir) || strings.HasPrefix(e.Msg, "\t")) {
+				continue
+			}
+			if first = oneLine(e.Msg); e.Kind == packages.ParseError {
+				unread = first
+			}
+			if e.Kind == packages.ListError || l.dirs[pkg.Dir] {
+				found[l.place(e)] = true
 			}
 		}
-		if len(pkg.CompiledGoFiles) == 0 && pkg.PkgPath != "unsafe" {
-			result.missing[pkg.ID] = why
-		}
 		// A failure of cgo loses files.
-		if len(pkg.CompiledGoFiles) < len(pkg.GoFiles) {
-			for _, file := range pkg.GoFiles {
-				result.skipped[file] = why
+		if len(pkg.CompiledGoFiles) < len(pkg.GoFiles) && pkg.PkgPath != "unsafe" {
+			unread = cmp.Or(first, "the go command does not build it")
+		}
+		// The checker accepts any use of what it could not make sense of.
+		var why string
+		for _, path := range slices.Sorted(maps.Keys(pkg.Imports)) {
+			why = cmp.Or(why, broken[pkg.Imports[path]])
+		}
+		if broken[pkg] = why; why == "" && cmp.Or(first, unread) != "" {
+			broken[pkg] = "its dependency " + cmp.Or(pkg.PkgPath, pkg.ID) + " does not compile: " + cmp.Or(first, unread)
+		}
+		if unread != "" {
+			why = "its package was not type-checked: " + unread
+		}
+		for _, file := range pkg.GoFiles {
+			// A file is in its package, and in that package with its tests. One clear view is enough.
+			if earlier, seen := result.blind[file]; !seen || earlier != "" {
+				result.blind[file] = why
 			}
 		}
 	}
@@ -150,11 +178,14 @@ func (l *loader) load(content overlay) (*loaded, error) {
 	return result, nil
 }
 
-// parse drops the function bodies of dependencies, which would take most of the
-// time. The output of cgo lies in the build cache under other names, and is kept.
+func (l *loader) isStandard(dir string) bool {
+	return strings.HasPrefix(dir, l.standard+string(filepath.Separator)) && !l.dirs[dir]
+}
+
+// parse drops the function bodies of the standard library, which would take most of the time.
 func (l *loader) parse(fset *token.FileSet, path string, src []byte) (*ast.File, error) {
 	file, err := parser.ParseFile(fset, path, src, parser.AllErrors|parser.ParseComments|parser.SkipObjectResolution)
-	if file != nil && strings.HasSuffix(path, ".go") && !l.dirs[filepath.Dir(path)] {
+	if file != nil && l.isStandard(filepath.Dir(path)) {
 		for _, decl := range file.Decls {
 			if function, ok := decl.(*ast.FuncDecl); ok {
 				function.Body = nil
