@@ -162,6 +162,10 @@ func (p *Plan) stage(dir string, files []string, shipped units) error {
 			if example, err = os.ReadFile(filepath.Join(dir, template)); err != nil {
 				return err
 			}
+			if issuedKey().Match(example) {
+				example = issuedKey().ReplaceAll(example, nil)
+				p.Stripped = append(p.Stripped, template+": a value (a key)")
+			}
 		}
 		if err := p.stageText(exampleFile, example); err != nil {
 			return err
