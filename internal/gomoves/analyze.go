@@ -44,6 +44,8 @@ type pass struct {
 	unnamed string
 	// keyed holds the dot imports that the key of a literal may refer to.
 	keyed map[*gofix.Import]bool
+	// assigned holds the expressions that are set or have their address taken; it is filled on demand.
+	assigned map[ast.Expr]bool
 	// barriers and lacks remember what was found out about each new package.
 	barriers map[string]string
 	lacks    map[[2]string]string

@@ -60,7 +60,11 @@ func (p *pass) describe(c *verdictAt) finding.Finding {
 		f.Rule = finding.Removed
 	}
 	f.Message = finding.Happened(f.Old, f.New) + "; " + cost
-	f.Advice = finding.Join(c.Note, c.advice, p.lacking(c))
+	note := c.Note
+	if c.Since != "" && !c.Manual && p.behavesOtherwise(c.Since) == "" {
+		note = "" // it is about older versions
+	}
+	f.Advice = finding.Join(note, c.advice, p.lacking(c))
 	if f.Advice == "" && !f.Fixable {
 		f.Advice = "change it by hand"
 	}

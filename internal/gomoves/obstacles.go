@@ -3,9 +3,13 @@ package gomoves
 import (
 	"bytes"
 	"fmt"
+	"go/ast"
+	"go/token"
 	"go/version"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/hermes-compat/hermes-compat/internal/gofix"
 	"github.com/hermes-compat/hermes-compat/internal/gosource"
@@ -32,12 +36,16 @@ func (p *pass) obstacle(c *verdictAt) (reason, advice string) {
 		return "it needs Go " + least + ", and go.mod cannot be read: " + p.module.Err.Error(), ""
 	case least != "" && p.module.Go != "" && version.Compare(version.Lang(p.goVersion()), version.Lang("go"+least)) < 0:
 		return fmt.Sprintf("it needs Go %s, and this file must build with %s", least, p.goVersion()), "raise the go line of go.mod, and run fix again"
+	case p.behavesOtherwise(c.Since) != "":
+		return p.behavesOtherwise(c.Since), "run go get " + c.Since + " or a later version, test the program, and run fix again"
 	case c.Link:
 		return "", ""
 	case p.barrier(to.Module) != "":
 		return p.barrier(to.Module), ""
 	case c.expr == nil:
 		return p.packageObstacle(c), ""
+	case p.assigns(c):
+		return "it is assigned to, and code that reads the old variable would no longer see that", "check which of the two variables is read, and change it by hand"
 	case p.file.Embedded(c.expr) && to.Name != c.From.Name:
 		return "the type is embedded, so its field would be renamed too", "rename the field's uses with it, or give the field its old name"
 	case c.TypeArgs != "" && p.file.Indexed(c.expr):
@@ -47,6 +55,50 @@ func (p *pass) obstacle(c *verdictAt) (reason, advice string) {
 		return reason, ""
 	}
 	return p.typeArgsObstacle(c), ""
+}
+
+// behavesOtherwise returns why the build is not known to use a module at "module@version" or later, if it is not.
+func (p *pass) behavesOtherwise(since string) string {
+	path, least, found := strings.Cut(since, "@")
+	if !found {
+		return ""
+	}
+	required, _ := p.module.Provider(path)
+	switch used := p.module.Replaced(required); {
+	case required.Path != path || required.Version == "":
+		return "what it does depends on the version of " + path + ", which no go.mod tells"
+	case used.Path != path:
+		return "what it does depends on the version of " + path + ", which go.mod replaces with " + used.Path
+	case semver.Compare(used.Version, least) < 0:
+		return "it may behave otherwise in " + path + " " + used.Version + ", which go.mod selects"
+	}
+	return ""
+}
+
+// assigns reports whether a reference sets a variable whose package does not move with it.
+func (p *pass) assigns(c *verdictAt) bool {
+	if p.assigned == nil {
+		p.assigned = map[ast.Expr]bool{}
+		for n := range ast.Preorder(p.file.File) {
+			var targets []ast.Expr
+			switch n := n.(type) {
+			case *ast.AssignStmt:
+				targets = n.Lhs
+			case *ast.IncDecStmt:
+				targets = []ast.Expr{n.X}
+			case *ast.RangeStmt:
+				targets = []ast.Expr{n.Key, n.Value}
+			case *ast.UnaryExpr:
+				if n.Op == token.AND { // as in flag.IntVar(&old.Limit, ...)
+					targets = []ast.Expr{n.X}
+				}
+			}
+			for _, target := range targets {
+				p.assigned[ast.Unparen(target)] = true
+			}
+		}
+	}
+	return p.assigned[c.expr] && p.resolver.Resolve(manifest.Symbol{Module: c.From.Module}).To.Module != c.To.Module
 }
 
 func (p *pass) packageObstacle(c *verdictAt) string {

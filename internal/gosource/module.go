@@ -95,6 +95,18 @@ func (m *Module) Provider(importPath string) (provider module.Version, ok bool) 
 	return provider, ok
 }
 
+// Replaced returns what the build uses for a required module: itself, another module or version, or a folder, which has no version.
+func (m *Module) Replaced(required module.Version) module.Version {
+	replacement := required
+	for _, replace := range m.replaces {
+		// A replacement of this very version beats one of all versions.
+		if replace.Old == required || replace.Old == (module.Version{Path: required.Path}) && replacement == required {
+			replacement = replace.New
+		}
+	}
+	return replacement
+}
+
 // folders returns where the source of a package may be on this machine, best first.
 func (m *Module) folders(importPath string) []string {
 	provider, ok := m.Provider(importPath)
@@ -106,14 +118,7 @@ func (m *Module) folders(importPath string) []string {
 		return []string{m.Dir + below}
 	}
 	folders := []string{filepath.Join(m.Dir, "vendor", filepath.FromSlash(importPath))}
-	replacement := provider
-	for _, replace := range m.replaces {
-		// A replacement of this very version beats one of all versions.
-		if replace.Old == provider || replace.Old == (module.Version{Path: provider.Path}) && replacement == provider {
-			replacement = replace.New
-		}
-	}
-	switch provider = replacement; {
+	switch provider = m.Replaced(provider); {
 	case filepath.IsAbs(provider.Path):
 		return append(folders, provider.Path+below)
 	case provider.Version == "":

@@ -89,6 +89,7 @@ func (c *chainCheck) merge(manifests []*Manifest) []Move {
 		first.Import = cmp.Or(first.Import, row.Import)
 		first.MinGo = laterGo(first.MinGo, row.MinGo)
 		first.Needs = laterNeeds(first.Needs, row.Needs, row.To.Module)
+		first.addSince(row.Since)
 	}
 	return merged
 }

@@ -107,7 +107,7 @@ func laterNeeds(earlier, later, target string) string {
 // followGo extends the Go parts of m by the next move of its chain.
 func (m *Move) followGo(next Move) {
 	if next.Removed() {
-		m.TypeArgs, m.MinGo, m.Needs = "", "", ""
+		m.TypeArgs, m.MinGo, m.Needs, m.Since = "", "", "", ""
 		return
 	}
 	if m.TypeArgs != "" && next.TypeArgs != "" {
@@ -116,6 +116,19 @@ func (m *Move) followGo(next Move) {
 	m.TypeArgs = cmp.Or(next.TypeArgs, m.TypeArgs)
 	m.MinGo = laterGo(m.MinGo, next.MinGo)
 	m.Needs = laterNeeds(m.Needs, next.Needs, next.To.Module)
+	m.addSince(next.Since)
+}
+
+// addSince makes m depend on one more least version. It can hold that of one module only.
+func (m *Move) addSince(since string) {
+	path, least, _ := strings.Cut(m.Since, "@")
+	switch otherPath, otherLeast, _ := strings.Cut(since, "@"); {
+	case since == "":
+	case m.Since != "" && path != otherPath:
+		m.Manual, m.Note = true, joinText(m.Note, "it depends on the versions of two modules")
+	case semver.Compare(otherLeast, least) > 0:
+		m.Since = since
+	}
 }
 
 // brackets returns the type arguments as they follow the target's name, or "".

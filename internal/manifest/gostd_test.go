@@ -72,7 +72,10 @@ func TestGoStdTargetsCameWithTheirGoVersion(t *testing.T) {
 		}
 	}
 	for _, sym := range old {
-		if move, ok := x.Lookup(sym); !ok || move.MinGo != first[move.To] || !move.Removed() && move.MinGo == "" {
+		move, ok := x.Lookup(sym)
+		// What the old name does may have reached the standard library after the name.
+		later := move.Since != "" && laterGo(move.MinGo, first[move.To]) == move.MinGo
+		if !ok || move.MinGo != first[move.To] && !later || !move.Removed() && move.MinGo == "" {
 			t.Errorf("%s goes to %s of Go %q, which GOROOT dates %q", sym, move.To, move.MinGo, first[move.To])
 		}
 	}
@@ -80,7 +83,8 @@ func TestGoStdTargetsCameWithTheirGoVersion(t *testing.T) {
 		"golang.org/x/net/context/ctxhttp:Do": "",
 		"golang.org/x/exp/slog/benchmarks":    "",
 		"golang.org/x/exp/maps:Keys":          "maps:Keys manual",
-		"golang.org/x/exp/slices:SortFunc":    "slices:SortFunc manual",
+		"golang.org/x/exp/slices:SortFunc":    "slices:SortFunc",
+		"golang.org/x/exp/slog:Info":          "log/slog:Info manual",
 	})
 }
 

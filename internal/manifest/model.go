@@ -135,6 +135,9 @@ type Move struct {
 	// Needs is the least version of the Go module that has the target, as
 	// "module@version", or "".
 	Needs string
+	// Since is the least version of the Go module that has From in which it behaves
+	// as the target does, as "module@version", or "".
+	Since string
 	// Import is the submodule to import for To to be usable, where To is a
 	// Python package: "concurrent.futures" for "concurrent".
 	Import string

@@ -80,3 +80,18 @@ func (r *reader) checkVersions(m Move) {
 		}
 	}
 }
+
+// checkSince checks the key "since" of a row.
+func (r *reader) checkSince(m Move) {
+	switch {
+	case m.Since == "":
+	case r.manifest.Language != Go:
+		r.failf(m.Line, `"since" is only for Go manifests`)
+	case m.Removed() || m.Note == "":
+		r.failf(m.Line, `"since" needs a "to", and a "note" that says what older versions do otherwise`)
+	default:
+		if err := checkNeeds(m.Since, m.From.Module); err != nil {
+			r.failf(m.Line, "since: %v", err)
+		}
+	}
+}

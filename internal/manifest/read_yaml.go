@@ -208,11 +208,12 @@ func (r *reader) readMove(node *yaml.Node) (Move, bool) {
 		return Move{}, false
 	}
 	before := len(r.faults)
-	row := r.fields(node, "from", "to", "go", "needs", "module", "import", "manual", "unsure", "note", "corrects", "evidence")
+	row := r.fields(node, "from", "to", "go", "needs", "since", "module", "import", "manual", "unsure", "note", "corrects", "evidence")
 	r.require(node, row, "from")
 	move := Move{
 		MinGo:    r.text(row["go"], "go"),
 		Needs:    r.text(row["needs"], "needs"),
+		Since:    r.text(row["since"], "since"),
 		Import:   r.text(row["import"], "import"),
 		Manual:   r.flag(row["manual"], "manual"),
 		Unsure:   r.flag(row["unsure"], "unsure"),
@@ -229,6 +230,7 @@ func (r *reader) readMove(node *yaml.Node) (Move, bool) {
 	if len(r.faults) == before && r.manifest.Language != "" {
 		r.checkMove(move, marked)
 		r.checkVersions(move)
+		r.checkSince(move)
 	}
 	return move, len(r.faults) == before && r.manifest.Language != ""
 }

@@ -79,6 +79,7 @@ func yamlRow(m Move) string {
 	text("to", m.To.Spec()+m.brackets())
 	text("go", m.MinGo)
 	text("needs", m.Needs)
+	text("since", m.Since)
 	flag("module", needsModuleMark(m))
 	text("import", m.Import)
 	flag("manual", m.Manual)

@@ -126,6 +126,7 @@ func (t *table) move(m manifest.Move) {
 	t.text("TypeArgs", m.TypeArgs)
 	t.text("MinGo", m.MinGo)
 	t.text("Needs", m.Needs)
+	t.text("Since", m.Since)
 	t.text("Import", m.Import)
 	t.text("Note", m.Note)
 	t.text("Evidence", m.Evidence)
