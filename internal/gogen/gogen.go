@@ -27,6 +27,11 @@ type comparison struct {
 	// signed lists the names whose move holds only if their shape is unchanged.
 	signed []*surface.GoDecl
 	prints map[*surface.GoDecl]fingerprint
+	// inherited holds the names whose place was taken by their own forwarder.
+	inherited map[*surface.GoDecl]bool
+	// compared holds what sameThing found, and assumed the pairs that are the same, in the order of their comparison.
+	compared map[[2]manifest.Symbol]bool
+	assumed  [][2]manifest.Symbol
 }
 
 // Generate returns the manifest, still without a name, that leads from one tree to the other.
@@ -36,6 +41,9 @@ func Generate(before, after *surface.Go) *manifest.Manifest {
 		homes:  map[string]home{},
 		fates:  map[manifest.Symbol]*manifest.Move{},
 		prints: map[*surface.GoDecl]fingerprint{},
+
+		inherited: map[*surface.GoDecl]bool{},
+		compared:  map[[2]manifest.Symbol]bool{},
 	}
 	c.findHomes()
 	var lost []*surface.GoDecl
@@ -46,6 +54,7 @@ func Generate(before, after *surface.Go) *manifest.Manifest {
 	}
 	c.matchBodies(lost)
 	c.compareShapes()
+	c.compareMeanings()
 	return c.fold()
 }
 

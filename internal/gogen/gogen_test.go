@@ -47,6 +47,7 @@ const (
 	fields = " struct { Name string; Size int; Tags []string }\n"
 	sum    = "(xs []int) int { total := 0; for _, x := range xs { if x > 0 { total += x * x } }; return total }\n"
 	join   = "(parts []string) (s string) { for _, p := range parts { s += p + \"/\" }; return }\n"
+	reads  = "(id int) bool { for _, user := range users { if user == id && id > 0 { return true } }; return false }\n"
 	stay   = "func Stay() {}\n"
 )
 
@@ -100,7 +101,28 @@ func TestGenerate(t *testing.T) {
 		{"changed shapes",
 			tree{"a": stay + "func F" + sum + "type T" + fields + "func New(t T) *T { return &t }"},
 			tree{"a": stay, "b": "func F" + strings.Replace(sum, "xs []int", "xs []int, n int", 1) + "type T" + strings.Replace(fields, "int", "int64", 1) + "func New(t T) *T { return &t }"},
-			[]string{"a:F b:F!", "a:New b:New", "a:T b:T!"}},
+			[]string{"a:F b:F!", "a:New b:New!", "a:T b:T!"}},
+		{"an equal body with its own state",
+			tree{"a": stay + "var users []int\nfunc Allowed" + reads},
+			tree{"a": stay + "var users []int", "b": "var users []int\nfunc Banned" + reads},
+			[]string{"a:Allowed b:Banned!"}},
+		{"state that moves along",
+			tree{"a": stay + "var users []int\nfunc F" + reads}, tree{"a": stay, "b": "var users []int\nfunc F" + reads},
+			[]string{"a:F b:F"}},
+		{"a helper that differs, in good company",
+			tree{"a": stay + "const limit = 1\nvar users = []int{limit}\nfunc F" + reads + "func J" + join},
+			tree{"a": stay, "b": "const limit = 2\nvar users = []int{limit}\nfunc F" + reads + "func J" + join},
+			[]string{"a:F b:F!", "a:J b:J"}},
+		{"another package under the same name",
+			tree{"a": "import \"math/rand\"\n" + stay + "func F" + strings.Replace(sum, "x * x", "rand.Int()", 1)},
+			tree{"a": stay, "b": "import \"crypto/rand\"\nfunc F" + strings.Replace(sum, "x * x", "rand.Int()", 1)},
+			[]string{"a:F b:F!"}},
+		{"a like body alone",
+			tree{"a": stay + "func F" + sum}, tree{"a": stay, "b": "func F" + strings.Replace(sum, ">", "<", 1)},
+			[]string{"a:F b:F!"}},
+		{"constants of a package that moved",
+			tree{"a": "func F" + sum + "const (A = iota; B; C)"}, tree{"b": "func F" + sum + "const (A = iota; C; B)"},
+			[]string{"a b", "a:B b:B!", "a:C b:C!"}},
 		{"a package and its exceptions",
 			tree{"a": "func F" + sum + "type T" + fields + "const Gone = 1", "a/along": "func J" + join, "a/stays": stay, "a/dead": "var X = 1"},
 			tree{"b": "func F" + sum + "type T" + fields, "b/along": "func J" + join, "a/stays": stay, "a/fresh": "var Y bool"},

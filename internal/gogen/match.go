@@ -67,7 +67,7 @@ func (c *comparison) followBackwards(lost []*surface.GoDecl) (rest []*surface.Go
 	for _, d := range lost {
 		if found := heirs[d.Symbol]; len(found) == 1 {
 			c.fates[d.Symbol] = &manifest.Move{From: d.Symbol, To: found[0].Symbol, Evidence: "in the old version the target forwarded to it"}
-			c.signed = append(c.signed, d)
+			c.signed, c.inherited[d] = append(c.signed, d), true
 		} else {
 			rest = append(rest, d)
 		}
@@ -80,9 +80,10 @@ func (c *comparison) candidates(lost []*surface.GoDecl) (matches []match) {
 	added := slices.DeleteFunc(c.added(), func(d *surface.GoDecl) bool {
 		return announcesMove(d) && c.after.Decl(d.Forward.To) != nil // its target is the better home
 	})
+	x := c.newIndex(added)
 	for _, d := range lost {
 		pkg, long := c.before.Packages[d.Symbol.Module].Name, c.print(d).words >= longBody
-		for _, now := range added {
+		for _, now := range x.near(d.Symbol.Name, c.print(d).hashes) {
 			if d.Kind != now.Kind {
 				continue
 			}
@@ -126,7 +127,6 @@ func (m match) row(rivals []match) *manifest.Move {
 // judgeShortBodies accepts the chosen matches, but a short body says little more
 // than the name. It needs company: a certain move between the same two packages.
 func (c *comparison) judgeShortBodies(chosen []match) {
-	type route struct{ from, to string }
 	travelled := map[route]bool{}
 	for sym, move := range c.fates {
 		if !move.Manual && c.print(c.before.Decl(sym)).words >= shortBody {

@@ -31,13 +31,14 @@ type definition struct {
 	// perModule marks a variable whose value depends on where it stands, such as a logger.
 	perModule bool
 	signature signature
+	meaning
 }
 
 func (d *definition) trivial() bool { return len(d.shingles) < minShingles || d.perModule }
 
 // SameBody reports whether the top-level definitions of name in two files are
 // certainly one thing: their bodies are alike and not trivial, and the new one
-// accepts every call that the old one did.
+// accepts every call that the old one did, with the same defaults.
 func SameBody(oldSrc, newSrc []byte, name string) bool {
 	find := func(src []byte) (found *definition) {
 		eachDefinition(python.Parse(src), func(defined string, stmt python.Node) {
@@ -49,7 +50,7 @@ func SameBody(oldSrc, newSrc []byte, name string) bool {
 	}
 	before, after := find(oldSrc), find(newSrc)
 	return before != nil && after != nil && !before.trivial() && similarity(before, after) >= sameName &&
-		before.signature.brokenBy(after.signature) == ""
+		before.signature.brokenBy(after.signature) == "" && before.contractChange(after) == ""
 }
 
 // similarity is the share of their shingles that two definitions have in common.
@@ -88,7 +89,7 @@ func isOverload(def python.Node) bool { return def.First().First().Name() == "ov
 
 // define summarises the statement that defines name. The result does not refer to the source.
 func define(name string, stmt python.Node) *definition {
-	d := &definition{kind: stmt.Kind(), signature: signatureOf(stmt)}
+	d := &definition{kind: stmt.Kind(), signature: signatureOf(stmt), meaning: meaningOf(name, stmt)}
 	s := shingler{self: name}
 	switch d.kind {
 	case python.FunctionDef:

@@ -4,7 +4,7 @@
 // A name is followed by a forwarder in either version (a re-export, an alias, a
 // wrapper or a PLUGIN-COMPAT entry) or by its body, never by its spelling alone.
 // Each row says which. A row that is in doubt, or whose target does not accept
-// the old calls, is manual. Only top-level names are followed, and a name that a
+// the old calls or may answer them otherwise, is manual. Only top-level names are followed, and a name that a
 // module may bind at run time is never called removed.
 package pygen
 
@@ -31,6 +31,11 @@ type generator struct {
 	matches map[symbol]manifest.Move
 	flow    map[route]int
 	modules map[string]manifest.Move
+	// vouched holds the routes that some definition took unchanged, and compared what [generator.sameThing] found.
+	vouched  map[route]bool
+	compared map[[2]symbol]bool
+	// assumed lists the pairs of compared that are the same, in the order of their comparison.
+	assumed [][2]symbol
 }
 
 // Generate returns the moves from the project in oldDir to that in newDir, sorted by their old path.
@@ -52,6 +57,7 @@ func Generate(oldDir, newDir string) ([]manifest.Move, error) {
 	lost := g.matchNames()
 	g.findModules()
 	g.matchRest(lost)
+	g.vouch()
 	return g.rows(), nil
 }
 
@@ -179,7 +185,7 @@ func (g *generator) rows() (rows []manifest.Move) {
 	for _, path := range g.before.paths {
 		defined, imported := g.before.names(path)
 		for _, name := range slices.Concat(defined, imported) {
-			move := g.checkSignature(g.locate(symbol{Module: path, Name: name}))
+			move := g.checkMeaning(g.checkSignature(g.locate(symbol{Module: path, Name: name})))
 			to, covered := g.implied(path, move.From)
 			if move.To != move.From && (!covered || to != move.To || move.Manual) {
 				rows = append(rows, move)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -191,8 +192,9 @@ func TestMissingFolder(t *testing.T) {
 func TestSameBody(t *testing.T) {
 	header := func(text string) string { return strings.Replace(defParse, `def parse(text, sep=","):`, text, 1) }
 	for after, want := range map[string]bool{
-		defParse: true,
-		header("def parse(text: str, sep=';', *, strict=False) -> dict:\n    'Doc.'  # note"): true,
+		defParse:                            true,
+		header(`def parse(text, sep=";"):`): false,
+		header("def parse(text: str, sep=',', *, strict=False) -> dict:\n    'Doc.'  # note"): true,
 		header(`def parse(text, sep=",", *, strict):`):                                        false,
 		header(`def parse(sep=",", text=""):`):                                                false,
 		header(`def parse(line, sep=","):`):                                                   false,
@@ -206,5 +208,66 @@ func TestSameBody(t *testing.T) {
 	}
 	if trivial := []byte("def f(): return 1\n"); SameBody(trivial, trivial, "f") {
 		t.Error("a trivial body was taken for evidence")
+	}
+}
+
+// Each case moves f from a, which stays, to b.
+func TestLookAlikesAreManual(t *testing.T) {
+	const (
+		body  = ":\n    for part in sorted(path.split('/')):\n        if part in USERS and check(part):\n            print('found', part, len(path))\n    return path.strip().lower()\n"
+		users = "USERS = {'ann'}\n"
+		check = "def check(x): return x > 1\n"
+		f     = "def f(path, dry_run=True)" + body
+		class = "class f(Base):\n  limit: int = 1\n  def run(path)" + body
+	)
+	for name, c := range map[string]struct{ before, old, changed, note string }{
+		"unchanged":     {f, "", "", ""},
+		"annotated":     {f, "path, dry_run=True)", "path: str, dry_run: bool = True) -> str", ""},
+		"default":       {f, "True", "False", "default value of dry_run"},
+		"global":        {f, "'ann'", "'bob'", "uses USERS"},
+		"helper":        {f, "x > 1", "x < 1", "uses check"},
+		"import":        {"from json import sorted\n" + f, "json", "pickle", "uses sorted"},
+		"decorator":     {f, "def f", "@cache\ndef f", "decorators"},
+		"operator":      {f, "part in USERS", "part not in USERS", "body changed"},
+		"base":          {class, "Base", "Other", "from Base"},
+		"field default": {class, "= 1", "= 2", "default value of limit"},
+		"value":         {"f = dict(a=1, b=2, c=3, d=4, e=5, g=6, h=7, i=8)\n", "i=8", "i=9", "value changed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			src := users + check + c.before
+			moves, err := Generate(write(t, files{"a.py": defRetry + src}), write(t, files{"a.py": defRetry, "b.py": strings.Replace(src, c.old, c.changed, 1)}))
+			i := slices.IndexFunc(moves, func(m manifest.Move) bool { return m.To.Spec() == "b:f" })
+			if err != nil || i < 0 || moves[i].Manual != (c.note != "") || !strings.Contains(moves[i].Note, c.note) {
+				t.Errorf("got %#v, %v; want a row to b:f with the note %q", moves, err, c.note)
+			}
+		})
+	}
+	t.Run("equal body with its own state", func(t *testing.T) {
+		const state = "USERS = set()\n"
+		checkMoves(t, write(t, files{"a.py": state + "def is_allowed(path)" + body}),
+			write(t, files{"a.py": state, "b.py": state + "def is_banned(path)" + body}), "a:is_allowed b:is_banned manual")
+	})
+	t.Run("default in a module that moved", func(t *testing.T) {
+		checkMoves(t, write(t, files{"a.py": defRetry + f}), write(t, files{"b.py": defRetry + strings.Replace(f, "True", "False", 1)}), "a b", "a:f b:f manual")
+	})
+}
+
+func TestEditNeedsCompany(t *testing.T) {
+	before, edited := write(t, files{"sms.py": defParse}), strings.Replace(defParse, "not fields", "fields", 1)
+	checkMoves(t, before, write(t, files{"mail.py": edited}), "sms mail", "sms:parse mail:parse manual")
+	checkMoves(t, before, write(t, files{"sms_adapter.py": edited}), "sms sms_adapter")
+}
+
+func TestCommonNameIsFollowedByItsBody(t *testing.T) {
+	before, after := files{}, files{}
+	for i := range 2 * maxPostings {
+		n := strconv.Itoa(i)
+		def := "def run(x):\n" + strings.ReplaceAll("    aN = bN(x, cN) + dN.eN(fN)\n    return gN(aN, hN, iN, jN)\n", "N", n)
+		before["a"+n+".py"], after["a"+n+".py"], after["b"+n+".py"] = def+"X = 1\n", "X = 1\n", def
+	}
+	moves, err := Generate(write(t, before), write(t, after))
+	wrong := func(m manifest.Move) bool { return m.Manual || m.To.Spec() != "b"+m.From.Spec()[1:] }
+	if err != nil || len(moves) != len(before) || slices.ContainsFunc(moves, wrong) {
+		t.Errorf("got %v, %v", moves, err)
 	}
 }

@@ -26,12 +26,18 @@ type candidate struct {
 // An index finds the definitions of the new tree by name, and those that the old tree lacks by content too.
 type index struct {
 	byName    map[string][]symbol
+	byCode    map[namedCode][]symbol
 	arrivals  []symbol
 	byShingle map[uint32][]int32 // into arrivals
 }
 
+type namedCode struct {
+	name string
+	code uint64
+}
+
 func (g *generator) buildIndex() {
-	g.index = index{byName: map[string][]symbol{}, byShingle: map[uint32][]int32{}}
+	g.index = index{byName: map[string][]symbol{}, byCode: map[namedCode][]symbol{}, byShingle: map[uint32][]int32{}}
 	for _, path := range g.after.paths {
 		for _, name := range slices.Sorted(maps.Keys(g.after.modules[path].definitions)) {
 			sym := symbol{Module: path, Name: name}
@@ -40,6 +46,9 @@ func (g *generator) buildIndex() {
 				continue
 			}
 			g.byName[name] = append(g.byName[name], sym)
+			if key := (namedCode{name, def.code}); g.arrived(sym) && len(g.byCode[key]) < maxPostings {
+				g.byCode[key] = append(g.byCode[key], sym)
+			}
 			if def.trivial() || !g.arrived(sym) {
 				continue
 			}
@@ -55,6 +64,35 @@ func (g *generator) buildIndex() {
 
 // arrived reports whether a definition of the new tree was not in that place before.
 func (g *generator) arrived(sym symbol) bool { return g.before.definition(sym) == nil }
+
+// namesakes returns the definitions of the new tree that have the name of an old one. Where there are
+// many, it returns only the new ones with the same code or a rare shingle in common.
+func (g *generator) namesakes(from symbol) []symbol {
+	def := g.before.definition(from)
+	if len(g.byName[from.Name]) <= maxPostings || def == nil {
+		return slices.Clone(g.byName[from.Name])
+	}
+	found := slices.Clone(g.byCode[namedCode{from.Name, def.code}])
+	for _, i := range slices.Sorted(maps.Keys(g.sharing(def))) {
+		if sym := g.arrivals[i]; sym.Name == from.Name && !slices.Contains(found, sym) {
+			found = append(found, sym)
+		}
+	}
+	return found
+}
+
+// sharing counts, by index into arrivals, the rare shingles that each has in common with def.
+func (g *generator) sharing(def *definition) map[int32]int {
+	shared := map[int32]int{}
+	for _, shingle := range def.shingles {
+		if list := g.byShingle[shingle]; len(list) <= maxPostings {
+			for _, i := range list {
+				shared[i]++
+			}
+		}
+	}
+	return shared
+}
 
 // rank scores symbols against def, and returns those that reach floor, best first.
 func (g *generator) rank(def *definition, symbols []symbol, floor float64) (found []candidate) {
@@ -73,7 +111,7 @@ func (g *generator) matchName(from symbol) (manifest.Move, bool) {
 	if def == nil || def.trivial() {
 		return manifest.Move{}, false
 	}
-	arrivals := slices.DeleteFunc(slices.Clone(g.byName[from.Name]), func(sym symbol) bool { return !g.arrived(sym) })
+	arrivals := slices.DeleteFunc(g.namesakes(from), func(sym symbol) bool { return !g.arrived(sym) })
 	found := g.rank(def, arrivals, sameNameHint)
 	// Of several copies, the one that went with its neighbours is meant.
 	if near := slices.DeleteFunc(slices.Clone(found), func(c candidate) bool { return g.flow[route{from.Module, c.sym.Module}] == 0 }); len(near) == 1 &&
@@ -87,7 +125,7 @@ func (g *generator) matchName(from symbol) (manifest.Move, bool) {
 		}
 		return move, true
 	}
-	if found = g.rank(def, g.byName[from.Name], sameName); len(found) > 0 {
+	if found = g.rank(def, g.namesakes(from), sameName); len(found) > 0 {
 		return doubt(judge(from, found, sameName), "the target existed before, so it may be a look-alike"), true
 	}
 	return manifest.Move{}, false
@@ -113,7 +151,7 @@ func (g *generator) matchCompany(from symbol) (manifest.Move, bool) {
 	if def == nil || def.perModule {
 		return manifest.Move{}, false
 	}
-	near := slices.DeleteFunc(slices.Clone(g.byName[from.Name]), func(sym symbol) bool {
+	near := slices.DeleteFunc(g.namesakes(from), func(sym symbol) bool {
 		return !g.arrived(sym) || g.flow[route{from.Module, sym.Module}] == 0 || g.after.definition(sym).kind != def.kind
 	})
 	found := g.rank(def, near, 0)
@@ -131,14 +169,7 @@ func (g *generator) matchBody(from symbol, taken map[symbol]bool) (manifest.Move
 	if def == nil || def.trivial() {
 		return manifest.Move{}, false
 	}
-	shared := map[int32]int{}
-	for _, shingle := range def.shingles {
-		if list := g.byShingle[shingle]; len(list) <= maxPostings {
-			for _, i := range list {
-				shared[i]++
-			}
-		}
-	}
+	shared := g.sharing(def)
 	var likely []symbol
 	for _, i := range slices.Sorted(maps.Keys(shared)) {
 		if sym := g.arrivals[i]; shared[i]*8 >= len(def.shingles) && !taken[sym] && sym.Name != from.Name {

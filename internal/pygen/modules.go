@@ -89,7 +89,7 @@ func (g *generator) matchModule(path string, gone bool) (manifest.Move, bool) {
 		if move := g.locate(symbol{Module: path, Name: name}); !move.Manual && move.To.Name == name {
 			votes[move.To.Module]++
 		}
-		for _, sym := range g.byName[name] {
+		for _, sym := range g.namesakes(symbol{Module: path, Name: name}) {
 			votes[sym.Module] += 0 // a candidate, should the bodies agree when taken together
 		}
 	}

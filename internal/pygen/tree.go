@@ -101,10 +101,12 @@ func readModule(f *python.File, source surface.Source) *module {
 		if m.definitions[name] != nil {
 			// Bound twice, it is more than another name for its first value.
 			delete(m.forwarders, name)
+			m.definitions[name].code = m.definitions[name].code*31 + codeOf(name, stmt)
 			return
 		}
 		name = strings.Clone(name)
 		m.definitions[name] = define(name, stmt)
+		m.definitions[name].reads = referrer{source.Module, pkg}.reads(name, stmt)
 		if fw, ok := (referrer{source.Module, pkg}).forwarder(stmt); ok && fw.to != (symbol{Module: source.Module, Name: name}) {
 			m.forwarders[name] = fw
 		}

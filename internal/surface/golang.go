@@ -37,6 +37,8 @@ type Go struct {
 type GoPackage struct {
 	Name  string
 	Decls map[string]*GoDecl
+	// Code holds every top-level name, exported or not.
+	Code map[string]*GoCode
 	// Partial is set if one of its files is unread, so that it may export more.
 	Partial bool
 }

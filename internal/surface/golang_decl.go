@@ -44,6 +44,7 @@ type goFile struct {
 // readDecls fills in f.pkg. names gives the package names of the tree's import paths.
 func (f *goFolder) readDecls(root string, names map[string]string) {
 	decls := map[string]*GoDecl{}
+	code := map[string]*GoCode{}
 	methods := map[string][]*GoDecl{}
 	add := func(d *GoDecl) {
 		if first := decls[d.Symbol.Name]; first != nil {
@@ -61,6 +62,7 @@ func (f *goFolder) readDecls(root string, names map[string]string) {
 			continue
 		}
 		file := newGoFile(parsed, f.importPath, names)
+		file.readCode(code)
 		for _, decl := range file.Decls {
 			switch decl := decl.(type) {
 			case *ast.GenDecl:
@@ -84,7 +86,7 @@ func (f *goFolder) readDecls(root string, names map[string]string) {
 			d.Methods, d.Uses = append(d.Methods, method.Body...), append(d.Uses, method.Uses...)
 		}
 	}
-	f.pkg = &GoPackage{Name: f.name, Decls: decls, Partial: len(f.unread) > 0}
+	f.pkg = &GoPackage{Name: f.name, Decls: decls, Code: code, Partial: len(f.unread) > 0}
 }
 
 func newGoFile(file *gosource.File, importPath string, names map[string]string) *goFile {
