@@ -43,14 +43,15 @@ func importsOf(file *python.File) (list pyImports) {
 
 	// A name or a path often gets to its call by way of a variable or a helper, so every string of the file counts.
 	byName, byPath := has("import_module", "__import__", "run_module"), list.extendsPath || list.loadsFiles || has("__file__")
+	exports := has("__all__")
 	if byPath {
 		list.names = map[string]bool{}
-	} else if !byName && !has("__all__") {
+	} else if !byName && !exports {
 		return list
 	}
 	for literal := range file.Nodes(python.String) {
 		text := endOf(literal)
-		if literal.Statement().First().Name() == "__all__" { // a star import loads these
+		if exports && literal.Statement().First().Name() == "__all__" { // a star import loads these
 			add("." + text)
 		}
 		if byName {
@@ -61,7 +62,7 @@ func importsOf(file *python.File) (list pyImports) {
 		}
 		if byPath && !strings.Contains(text, "\n") {
 			for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '/' || r == '\\' }) {
-				if strings.Trim(name, ".") != "" {
+				if strings.Trim(name, ".") != "" && !list.names[name] {
 					list.names[strings.Clone(name)] = true
 				}
 			}

@@ -20,16 +20,18 @@ type recall struct {
 	// unread are the checked files whose imports are still to be followed. Releasing a file adds to them.
 	unread []job
 
-	// absolute has the modules that are looked up on sys.path. named has the folders that the code
-	// spells out, which count as on sys.path once extended says that some file changes that.
-	absolute, named map[string]bool
-	extended        bool
+	// absolute has the modules that are looked up on sys.path.
+	absolute map[string]bool
+	// named has the real path of each folder that the code spells out. They count as on sys.path
+	// once extended says that some file changes that.
+	named    map[string]string
+	extended bool
 	// tried has each folder and module that were looked up.
 	tried map[[2]string]bool
 }
 
 func (r *recall) run(held *walk.Held, opts Options) {
-	r.held, r.absolute, r.named, r.tried = held, map[string]bool{}, map[string]bool{}, map[[2]string]bool{}
+	r.held, r.absolute, r.named, r.tried = held, map[string]bool{}, map[string]string{}, map[[2]string]bool{}
 	if opts.RuntimeOnly { // the host imports these
 		for _, path := range opts.Paths {
 			if dir, err := filepath.Abs(path); err == nil {
@@ -116,12 +118,19 @@ func (r *recall) follow(j job, list pyImports) {
 
 // descend notes dir and the folders that the names in a file's strings lead to from there, and releases the files that it loads so.
 func (r *recall) descend(dir string, list pyImports, seen map[string]bool) {
-	resolved, err := filepath.EvalSymlinks(dir) // links may form a loop
-	if err != nil || seen[resolved] {
+	resolved, known := r.named[dir]
+	if !known {
+		resolved, _ = filepath.EvalSymlinks(dir) // one that is not there leads nowhere
+		r.named[dir] = resolved
+	}
+	if seen[resolved] { // links may form a loop
 		return
 	}
-	seen[resolved], r.named[dir] = true, true
+	seen[resolved] = true
 	for name := range list.names {
+		if !r.held.MayLead(dir, name) {
+			continue
+		}
 		switch path := filepath.Join(dir, name); {
 		case !r.held.Leads(path):
 		case strings.HasSuffix(name, ".py") && list.loadsFiles:
@@ -135,7 +144,7 @@ func (r *recall) descend(dir string, list pyImports, seen map[string]bool) {
 // load releases a module below dir, and the packages on the way to it.
 func (r *recall) load(dir, module string) {
 	key := [2]string{dir, module}
-	if r.tried[key] {
+	if first := dotted.Root(module); first != "" && !r.held.MayLead(dir, first) && !r.held.MayLead(dir, first+".py") || r.tried[key] {
 		return
 	}
 	r.tried[key] = true

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Held is what a walk passed over by default, and hands out after all to a caller that finds it in use.
@@ -16,6 +17,8 @@ type Held struct {
 	entries map[string]heldEntry
 	// above has the folders on the way to an entry.
 	above map[string]bool
+	// names has the base names of the entries and of those folders.
+	names map[string]bool
 }
 
 type heldEntry struct {
@@ -29,8 +32,9 @@ func (w *walker) hold(e entry, isDir bool, reason string) {
 	w.skip(e, reason)
 	way := filepath.Join(e.root, e.rel)
 	w.held.entries[way] = heldEntry{e, reason, isDir}
+	w.held.names[e.base()] = true
 	for dir := filepath.Dir(way); !w.held.above[dir]; dir = filepath.Dir(dir) {
-		w.held.above[dir] = true
+		w.held.above[dir], w.held.names[filepath.Base(dir)] = true, true
 	}
 }
 
@@ -48,11 +52,14 @@ func (h *Held) MayHave(want func(name string) bool) bool {
 // Leads reports whether path is held, is in a held folder, or is a folder on the way to something held.
 func (h *Held) Leads(path string) bool { return h.above[path] || h.around(path) != "" }
 
+// MayLead is a quick test of what is called name in dir: if it is false, so is [Held.Leads].
+func (h *Held) MayLead(dir, name string) bool { return h.names[name] || h.around(dir) != "" }
+
 // around returns the entry that path is at or below, or "".
 func (h *Held) around(path string) string {
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if _, ok := h.entries[path]; ok {
-			return path
+	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], filepath.Separator) {
+		if _, ok := h.entries[path[:end]]; ok {
+			return path[:end]
 		}
 	}
 	return ""
