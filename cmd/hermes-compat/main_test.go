@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/hermes-compat/hermes-compat/internal/clitest"
+	"github.com/hermes-compat/hermes-compat/internal/confine"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata/script")
@@ -45,6 +47,12 @@ func TestScripts(t *testing.T) {
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": clitest.Exits, "cpdir": clitest.CopyDir},
+		Condition: func(name string) (bool, error) {
+			if name != "confine" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return confine.Available(), nil
+		},
 		Setup: func(env *testscript.Env) error {
 			home := t.TempDir()
 			env.Setenv("HOME", home)

@@ -23,8 +23,10 @@ import (
 
 const (
 	trialHelp = `A trial load runs the import and register of a copy of the plugin, in a
-throw-away home, against your Hermes or else a stand-in for it. It guards
-against accidents and is no sandbox: load only plugins that you would run.`
+throw-away home, against your Hermes or else a stand-in for it. Only an
+enabled plugin gets your secrets. The trial blocks the network, child processes
+and writes elsewhere; where it cannot do that for Go, the plugin is not tried.
+That guards against accidents and is no sandbox: a plugin can read your files.`
 	fixLead = "to rewrite what is certain, run:"
 )
 
@@ -82,7 +84,7 @@ func (c *clinic) status(p *discover.Plugin) discover.State {
 	switch {
 	case p.State == discover.Disabled || listedIn(c.Config.Disabled):
 		return discover.Disabled
-	case p.State == discover.Enabled || p.State == discover.Deferred || p.State == discover.Incompatible,
+	case p.IsEnabled() || p.State == discover.Incompatible,
 		p.State == discover.Invalid && listedIn(c.Config.Enabled):
 		return discover.Enabled
 	}

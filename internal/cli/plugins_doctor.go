@@ -73,7 +73,7 @@ func (app *app) doctor(flags *scanFlags, profile, target string) (*report.Doctor
 		return nil, err
 	}
 	r.Path, r.Plugin, r.Next = p.Dir, c.row(checkup.Diagnosis), nextFor(flags, checkup.Diagnosis)
-	r.Plugin.Status = string(c.status(p)) // the doctor took it for enabled
+	r.Plugin.Status = string(c.status(p)) // the doctor has a state of its own for it
 	r.Errors, r.Warnings = append(r.Errors, checkup.Errors...), append(r.Warnings, checkup.Warnings...)
 	r.OK = len(r.Errors) == 0 && checkup.Verdict == diagnose.Loaded
 	return r, nil

@@ -58,7 +58,7 @@ func (f listFlags) depth(p *discover.Plugin) diagnose.Depth {
 	switch {
 	case f.plain && !f.asJSON, p.Source == discover.Bundled && !f.loadBundled:
 		return diagnose.Skip
-	case f.noLoad || p.State != discover.Enabled && p.State != discover.Deferred:
+	case f.noLoad || !p.IsEnabled():
 		return diagnose.Read
 	}
 	return diagnose.Load

@@ -33,7 +33,11 @@ func verify(flags *scanFlags, rewrites []engine.Rewrite, movesFor func(file stri
 		}
 	}
 	verifyGo(inGo, verdict)
-	if err := verifyPython(flags.host, byPlugin(inPython, plugins, verdict), movesFor, verdict); err != nil {
+	patients := byPlugin(inPython, plugins, verdict)
+	if err := findInHome(flags.host, patients); err != nil {
+		return nil, err
+	}
+	if err := verifyPython(flags.host, patients, movesFor, verdict); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(verdict.Unverified, func(a, b report.Skipped) int { return strings.Compare(a.Path, b.Path) })
@@ -47,13 +51,16 @@ type patient struct {
 	*discover.Plugin
 	home     home.Home
 	rewrites []engine.Rewrite
+	// named says that the user has asked for this very plugin, so that it is tried even if it is not enabled.
+	named bool
 }
 
 // byPlugin groups rewrites by the plugins that hold their files. Those in none are unverified.
 func byPlugin(rewrites []engine.Rewrite, plugins []*installed.Plugin, verdict *report.Verification) []*patient {
 	var patients []*patient
 	for _, p := range plugins {
-		patients = append(patients, &patient{Plugin: p.Plugin, home: p.Uses[0].Home})
+		use := p.Uses[max(slices.IndexFunc(p.Uses, installed.Use.IsEnabled), 0)]
+		patients = append(patients, &patient{Plugin: use.Plugin, home: use.Home})
 	}
 	for _, rw := range rewrites {
 		held := false
@@ -73,10 +80,39 @@ func byPlugin(rewrites []engine.Rewrite, plugins []*installed.Plugin, verdict *r
 		} else if i := slices.IndexFunc(patients, func(p *patient) bool { return p.Dir == around.Dir }); i >= 0 {
 			patients[i].rewrites = append(patients[i].rewrites, rw)
 		} else {
-			patients = append(patients, &patient{Plugin: around, rewrites: []engine.Rewrite{rw}})
+			patients = append(patients, &patient{Plugin: around, rewrites: []engine.Rewrite{rw}, named: true})
 		}
 	}
 	return slices.DeleteFunc(patients, func(p *patient) bool { return len(p.rewrites) == 0 })
+}
+
+// findInHome gives the current home to the plugins that were reached by a path, and their state to those that it has.
+// A path that reaches several of those is not taken to name any.
+func findInHome(flag hostFlag, patients []*patient) error {
+	if !slices.ContainsFunc(patients, func(p *patient) bool { return p.named }) {
+		return nil
+	}
+	h, err := home.Select("")
+	if err != nil {
+		return err
+	}
+	known := discover.Find(h, installedCheckout(flag)).Plugins
+	var inHome []*patient
+	for _, p := range patients {
+		if !p.named {
+			continue
+		}
+		p.home = h
+		if i := slices.IndexFunc(known, func(k *discover.Plugin) bool {
+			return k.Package == nil && k.Source != discover.Bundled && home.Resolve(k.Dir) == p.Dir
+		}); i >= 0 {
+			p.Plugin, inHome = known[i], append(inHome, p)
+		}
+	}
+	for _, p := range inHome {
+		p.named = len(inHome) == 1
+	}
+	return nil
 }
 
 func verifyPython(flag hostFlag, patients []*patient, movesFor func(string) *manifest.Set, verdict *report.Verification) error {
@@ -87,6 +123,13 @@ func verifyPython(flag hostFlag, patients []*patient, movesFor func(string) *man
 	defer stop()
 	examiners := map[*manifest.Set]*diagnose.Examiner{}
 	for _, p := range patients {
+		if !p.named && !p.IsEnabled() {
+			verdict.Loads = append(verdict.Loads, report.Load{
+				Plugin: p.Name, Before: string(diagnose.NotTried), After: string(diagnose.NotTried),
+				Reason: "it is not enabled, so it is run only if you name its folder alone",
+			})
+			continue
+		}
 		var err error
 		moves := movesFor(p.rewrites[0].File)
 		examiner := examiners[moves]
@@ -95,11 +138,6 @@ func verifyPython(flag hostFlag, patients []*patient, movesFor func(string) *man
 				return err
 			}
 			examiners[moves] = examiner
-		}
-		if p.home.Dir == "" {
-			if p.home, err = home.Select(""); err != nil {
-				return err
-			}
 		}
 		examiner.Host.Home = p.home
 		examiner.Host.Config, _ = p.home.Config() // Hermes too goes on with the defaults
@@ -114,6 +152,7 @@ func verifyPython(flag hostFlag, patients []*patient, movesFor func(string) *man
 		}
 		verdict.Loads = append(verdict.Loads, report.Load{
 			Plugin: p.Name, Before: string(c.Before.Verdict), After: string(c.After.Verdict), Against: c.After.Trial.Against, Reason: c.After.Reason,
+			Lines: c.Lines, LinesRan: c.Ran,
 		})
 		if c.Worse != "" {
 			verdict.Errors = append(verdict.Errors, report.NewError{File: displayPath(c.Path), Line: max(c.Line, 1), Column: 1, Message: c.Worse})

@@ -167,6 +167,8 @@ func (d *Diagnosis) judge(loss installed.Loss) {
 		d.Verdict, d.Reason, d.Cause = Inconclusive, "it loaded, but "+doubt(d.Trial), nil
 	case failure == nil:
 		d.Verdict, d.Reason, d.Cause = Loaded, "", nil
+	case failure.Message == host.Unguarded:
+		d.Verdict, d.Reason, d.Cause = NotTried, "it compiles, and was not run: "+failure.Message, nil
 	case neverRan(failure):
 		d.Verdict, d.Reason = Inconclusive, "it could not be tried: "+failure.Message
 	default:

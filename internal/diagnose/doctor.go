@@ -26,7 +26,9 @@ type Checkup struct {
 // Doctor loads a plugin, whether it is enabled or not, and compares what it declares with what it does.
 func (e *Examiner) Doctor(ctx context.Context, found *discover.Plugin) (*Checkup, error) {
 	p := *found
-	p.State = discover.Enabled
+	if !p.IsEnabled() {
+		p.State = discover.NotEnabled
+	}
 	if p.Err != nil {
 		p.State, p.Reason = discover.Invalid, fmt.Sprintf("%s: %v", filepath.Base(p.File), p.Err)
 	} else if c := e.Checkout; c != nil && c.Split && !discover.Satisfies(p.RequiresHermes, c.Version) {

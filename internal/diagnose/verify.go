@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/hermes-compat/hermes-compat/internal/discover"
 	"github.com/hermes-compat/hermes-compat/internal/engine"
 	"github.com/hermes-compat/hermes-compat/internal/finding"
@@ -23,6 +25,8 @@ type Comparison struct {
 	Worse string
 	Path  string
 	Line  int
+	// Lines counts the lines of code that the rewrites write, and Ran those that the second load ran without an exception.
+	Lines, Ran int
 }
 
 // Compare loads two copies of a plugin, the second with the rewrites applied.
@@ -37,6 +41,14 @@ func (e *Examiner) Compare(ctx context.Context, p *discover.Plugin, rewrites []e
 		return nil, err
 	}
 	c := &Comparison{Before: before, After: after, Path: rewrites[0].Path, Line: 1}
+	for _, rw := range rewrites {
+		for _, line := range writtenLines(rw) {
+			c.Lines++
+			if _, ran := slices.BinarySearch(after.Trial.Ran[rw.Path], line); ran {
+				c.Ran++
+			}
+		}
+	}
 	failure := after.Trial.Failure
 	if failure == nil {
 		if lost := lostRegistrations(before, after); len(lost) > 0 {
@@ -58,6 +70,23 @@ func (e *Examiner) Compare(ctx context.Context, p *discover.Plugin, rewrites []e
 		c.Worse = "the rewritten line fails: " + after.Reason
 	}
 	return c, nil
+}
+
+// writtenLines returns the numbers of the lines that a rewrite adds or changes, but for comments and empty ones.
+func writtenLines(rw engine.Rewrite) (numbers []int) {
+	newlines := strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	before := newlines.Replace(string(rw.Before))
+	number, done := 1, 0
+	for _, edit := range udiff.Lines(before, newlines.Replace(string(rw.After))) {
+		number, done = number+strings.Count(before[done:edit.Start], "\n"), edit.End
+		for line := range strings.Lines(edit.New) {
+			if code := strings.TrimSpace(line); code != "" && code[0] != '#' {
+				numbers = append(numbers, number)
+			}
+			number++
+		}
+	}
+	return numbers
 }
 
 // onRewrittenLine reports whether the place is new text with no error left that is known to be there.

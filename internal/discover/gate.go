@@ -24,6 +24,9 @@ const (
 	Invalid      State = "invalid"      // see Plugin.Err
 )
 
+// IsEnabled reports whether Hermes would run the plugin. One that was not found in a home is not enabled.
+func (p *Plugin) IsEnabled() bool { return p.State == Enabled || p.State == Deferred }
+
 // decide gives each plugin its state, and puts the enabled ones in order.
 func (s *search) decide() {
 	s.selectMemory()

@@ -23,14 +23,15 @@ type Overlay map[string][]byte
 type copier struct {
 	// pending is the part of the overlay that no copied file has taken yet.
 	pending Overlay
+	// originals maps the copy of each file of the overlay to its real path.
+	originals map[string]string
 }
 
 // copyForTrial copies a plugin into a trial's plugins folder, or a package into its site folder,
 // and returns the folder to load from.
-func copyForTrial(found *discover.Plugin, overlay Overlay, plugins, site string) (dir string, err error) {
-	c := copier{maps.Clone(overlay)}
+func (c copier) copyForTrial(found *discover.Plugin, plugins, site string) (dir string, err error) {
 	switch {
-	case overlay == nil && (found.Package != nil || found.Source == discover.Bundled):
+	case c.pending == nil && (found.Package != nil || found.Source == discover.Bundled):
 		return found.Dir, nil // these are imported where they are
 	case found.Package != nil:
 		dir, err = c.installed(found, site)
@@ -130,10 +131,10 @@ func (c copier) tree(from, to string) error {
 		if err != nil || !rewritten && info.Size() > largestCopied && os.Symlink(path, target) == nil {
 			return err
 		}
-		if !rewritten {
-			if content, err = os.ReadFile(path); err != nil {
-				return err
-			}
+		if rewritten {
+			c.originals[target] = path
+		} else if content, err = os.ReadFile(path); err != nil {
+			return err
 		}
 		return os.WriteFile(target, content, info.Mode().Perm()|0o600)
 	})

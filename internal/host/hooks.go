@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
@@ -90,6 +91,9 @@ func (p *Plugin) Run(ctx context.Context, limit time.Duration, callback protocol
 	answer, err := p.process.call(ctx, limit, protocol.MethodCall, protocol.Call{ID: callback.ID, Args: []any{argument}})
 	if err != nil || len(answer) == 0 {
 		return err
+	}
+	if slices.Contains(p.Commands, callback) { // its text is for the user
+		answer = json.RawMessage(p.Mask(string(answer)))
 	}
 	return json.Unmarshal(answer, result)
 }

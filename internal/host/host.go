@@ -44,6 +44,7 @@ type Plugin struct {
 
 	process *process
 	state   *state
+	secrets *secrets
 }
 
 // Output returns the end of what the plugin has printed.
@@ -51,15 +52,15 @@ func (p *Plugin) Output() string {
 	if p.process == nil {
 		return ""
 	}
-	return p.process.output.String()
+	return p.secrets.all.Mask(p.process.output.String())
 }
 
 // Host is a set of running plugins. It is safe for concurrent use.
 type Host struct {
 	opts Options
-	// trial is the scratch folder of a trial load, and env what that adds to the environment.
-	trial string
-	env   []string
+	// trial is zero, except in a trial load.
+	trial   trial
+	secrets secrets
 	// defaults are variables that the host's own environment overrides.
 	defaults []string
 
@@ -75,7 +76,7 @@ type Host struct {
 
 // New returns a host with no plugins. Close it when done.
 func New(opts Options) *Host {
-	h := &Host{opts: opts, defaults: homeEnv(opts.Home), tools: map[string]*tool{}, resting: map[restingKey]time.Time{}}
+	h := &Host{opts: opts, secrets: findSecrets(opts), defaults: homeEnv(opts.Home), tools: map[string]*tool{}, resting: map[restingKey]time.Time{}}
 	h.events = newBus(h)
 	return h
 }
@@ -99,13 +100,13 @@ func (h *Host) Load(ctx context.Context, found *discover.Plugin) *Plugin {
 
 // load imports the plugin from dir, which is its folder or a copy.
 func (h *Host) load(ctx context.Context, found *discover.Plugin, dir string) *Plugin {
-	p := &Plugin{Plugin: found, state: newState(h.opts.Home.Dir, found.Key)}
+	p := &Plugin{Plugin: found, state: newState(h.opts.Home.Dir, found.Key), secrets: &h.secrets}
 	if !found.Portable { // a plugin.json has no code
 		p.Loaded = h.start(ctx, p, dir)
 	}
 	if p.Failure != nil {
 		// What it registered before failing is undone.
-		p.Loaded = protocol.Loaded{Failure: p.Failure, Against: p.Against, Inconclusive: p.Inconclusive, Blocked: p.Blocked, Warnings: p.Warnings}
+		p.Loaded = protocol.Loaded{Failure: p.Failure, Against: p.Against, Inconclusive: p.Inconclusive, Blocked: p.Blocked, Warnings: p.Warnings, Ran: p.Ran}
 		if p.process != nil {
 			p.process.stop(false)
 		}
@@ -117,6 +118,7 @@ func (h *Host) load(ctx context.Context, found *discover.Plugin, dir string) *Pl
 			p.Warnings = append(p.Warnings, err.Error())
 		}
 	}
+	h.secrets.maskLoad(&p.Loaded)
 	h.plugins = append(h.plugins, p)
 	return p
 }
@@ -129,10 +131,14 @@ func (h *Host) start(ctx context.Context, p *Plugin, dir string) (loaded protoco
 	if failure != nil {
 		return protocol.Loaded{Failure: failure}
 	}
-	cmd.Dir = h.trial
-	cmd.Env = slices.Concat(h.defaults, cmd.Environ(), []string{"HERMES_HOME=" + h.opts.Home.Dir}, h.env)
+	cmd.Dir = h.trial.folder
+	inherited := cmd.Environ()
+	if h.trial.clean {
+		inherited = slices.DeleteFunc(inherited, unneeded)
+	}
+	cmd.Env = slices.Concat(h.defaults, inherited, []string{"HERMES_HOME=" + h.opts.Home.Dir}, h.trial.env)
 	var err error
-	if p.process, err = startProcess(cmd, h.server(p)); err != nil {
+	if p.process, err = startProcess(cmd, h.trial.start, &h.secrets, h.server(p)); err != nil {
 		return failed("start", err)
 	}
 
@@ -168,7 +174,10 @@ func (h *Host) request(p *Plugin, dir string) protocol.Load {
 		Protocol: protocol.Version, Key: p.Key, Name: p.Name, Kind: string(p.Kind), Source: string(p.Source),
 		Manifest: jsonSafe(p.Fields), Dir: dir, Module: p.Module(), Memory: p.MemoryName != "" && p.Kind == discover.Exclusive,
 		Profile: h.opts.Home.Profile, Home: h.opts.Home.Dir, DataDir: p.state.dir,
-		Settings: jsonSafe(entry.Settings), Capabilities: append([]string{}, entry.Capabilities...), Trial: h.trial,
+		Settings: jsonSafe(entry.Settings), Capabilities: append([]string{}, entry.Capabilities...), Trial: h.trial.folder, Watch: h.trial.watch,
+	}
+	if h.trial.clean {
+		request.Settings = map[string]any{}
 	}
 	if pkg := p.Package; pkg != nil {
 		if request.EntryPoint = pkg.Module; pkg.Attribute != "" {
@@ -207,7 +216,7 @@ func (h *Host) Injected() []protocol.Message {
 
 func (h *Host) warn(p *Plugin, format string, args ...any) {
 	if h.opts.Warn != nil {
-		h.opts.Warn(p.Key, fmt.Sprintf(format, args...))
+		h.opts.Warn(p.Key, h.secrets.all.Mask(fmt.Sprintf(format, args...)))
 	}
 }
 

@@ -37,6 +37,8 @@ type process struct {
 	mark   string
 	conn   *jsonrpc2.Conn
 	output tail
+	// secrets are masked in its errors and its output.
+	secrets *secrets
 	// exited is closed once the process has ended, and drained once its stderr has been read to the end.
 	exited, drained chan struct{}
 	readers         []*os.File
@@ -46,9 +48,11 @@ type process struct {
 	broken error // why the stream ended, if that was not the process's exit
 }
 
-// startProcess runs cmd, and answers its requests with serve.
-func startProcess(cmd *exec.Cmd, serve func(context.Context, *jsonrpc2.Conn, *jsonrpc2.Request) (any, error)) (*process, error) {
-	p := &process{cmd: cmd, mark: markName + "=" + rand.Text(), exited: make(chan struct{}), drained: make(chan struct{})}
+// startProcess runs cmd by calling start, and answers its requests with serve.
+func startProcess(
+	cmd *exec.Cmd, start func(*exec.Cmd) error, hidden *secrets, serve func(context.Context, *jsonrpc2.Conn, *jsonrpc2.Request) (any, error),
+) (*process, error) {
+	p := &process{cmd: cmd, secrets: hidden, mark: markName + "=" + rand.Text(), exited: make(chan struct{}), drained: make(chan struct{})}
 	cmd.Env = append(cmd.Environ(), p.mark, "HERMES_PLUGIN_HOST_PROCESS=1")
 	isolate(cmd)
 	// Pipes of our own: with exec's, Wait would last as long as any grandchild holds one open.
@@ -61,7 +65,7 @@ func startProcess(cmd *exec.Cmd, serve func(context.Context, *jsonrpc2.Conn, *js
 		ends[i] = [2]*os.File{r, w}
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = ends[0][0], ends[1][1], ends[2][1]
-	err := cmd.Start()
+	err := start(cmd)
 	closeAll(ends[0][0], ends[1][1], ends[2][1])
 	p.readers = []*os.File{ends[1][0], ends[2][0]}
 	if err != nil {
@@ -141,7 +145,7 @@ func (p *process) call(ctx context.Context, limit time.Duration, method string, 
 	case a.err == nil:
 		return a.result, nil
 	case ok:
-		return nil, errors.New(raised.Message)
+		return nil, errors.New(p.secrets.all.Mask(raised.Message))
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	}

@@ -68,7 +68,7 @@ func (app *app) call(name, tool, arguments string) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if err := app.console.Print(result.Text); err != nil || !result.Failed {
+		if err := app.console.Print(p.Mask(result.Text)); err != nil || !result.Failed {
 			return err
 		}
 		return cli.ErrProblems

@@ -93,10 +93,10 @@ func (app *app) runCLI(ctx context.Context, p *host.Plugin, command protocol.Cal
 			app.remark("the command %s of %s failed: %v", command.Name, p.Key, err)
 		}
 	}
-	if err := app.console.Print(result.Stdout); err != nil {
+	if err := app.console.Print(p.Mask(result.Stdout)); err != nil {
 		return err
 	}
-	app.console.Note("%s", result.Stderr)
+	app.console.Note("%s", p.Mask(result.Stderr))
 	if app.exitCode = result.Code; result.Code < 0 || result.Code > highestExitCode {
 		app.exitCode = 1
 	}

@@ -61,6 +61,8 @@ type Load struct {
 	Capabilities []string       `json:"capabilities"`
 	// Trial, if set, is the only folder that may be written to; network use and child processes are to be blocked.
 	Trial string `json:"trial,omitempty"`
+	// Watch lists files, by their full paths, to report on in [Loaded.Ran].
+	Watch []string `json:"watch,omitempty"`
 }
 
 // Loaded is what a plugin registered, or why it failed.
@@ -88,6 +90,8 @@ type Loaded struct {
 	Blocked []string `json:"blocked,omitempty"`
 	// Warnings name registrations that were refused or look wrong.
 	Warnings []string `json:"warnings,omitempty"`
+	// Ran has, for each watched file, the lines that ran and raised nothing.
+	Ran map[string][]int `json:"ran,omitempty"`
 }
 
 // Failure says why a plugin did not load.

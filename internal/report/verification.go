@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"strconv"
+	"strings"
 )
 
 // Verification is what "fix --verify" found out about the rewrites.
@@ -27,6 +28,24 @@ type Load struct {
 	Against string `json:"against,omitempty"`
 	// Reason explains After, unless that is "loaded".
 	Reason string `json:"reason,omitempty"`
+	// Lines counts the rewritten lines of code, and LinesRan those that the load ran without an exception.
+	Lines    int `json:"lines"`
+	LinesRan int `json:"lines_ran"`
+}
+
+// doubt says why the load does not show that the rewrites work, or is "".
+func (l Load) doubt() string {
+	switch {
+	case l.After == "not tried":
+		return "was not tried"
+	case l.After == "failed":
+		return "still does not load"
+	case l.After != "loaded":
+		return "had an inconclusive trial"
+	case l.LinesRan < l.Lines:
+		return "has " + Count(l.Lines-l.LinesRan, "rewritten line") + " that its trial did not run"
+	}
+	return ""
 }
 
 // NewError is an error at its position in the rewritten content.
@@ -37,13 +56,32 @@ type NewError struct {
 	Message string `json:"message"`
 }
 
-// Passed reports whether every changed file was checked, with no new error.
+// Verified reports whether all rewrites were shown to be right: the Go compiles, and each line of Python ran in a plugin that loaded.
+func (v *Verification) Verified() bool {
+	return v.Passed() && v.Files > 0 && v.OldErrors == 0 && len(v.doubts()) == 0
+}
+
+func (v *Verification) doubts() (doubts []string) {
+	for _, l := range v.Loads {
+		if doubt := l.doubt(); doubt != "" {
+			doubts = append(doubts, Escape(l.Plugin)+" "+doubt)
+		}
+	}
+	return doubts
+}
+
+// Passed reports whether the rewrites may be written: no check of them has failed, or found a new error.
 func (v *Verification) Passed() bool { return len(v.Errors) == 0 && len(v.Unverified) == 0 }
 
 func (p *printer) verification(v *Verification) {
 	p.endBlock()
 	for _, l := range v.Loads {
-		p.line(p.paint(bold, Escape(l.Plugin)+":"), " trial load: ", l.Before, " before, ", p.verdict(&Plugin{Load: l.After, Against: l.Against}), " after")
+		outcome := l.After
+		if l.After != "not tried" {
+			outcome = fmt.Sprintf("%s before, %s after; %d of %s ran",
+				l.Before, p.verdict(&Plugin{Load: l.After, Against: l.Against}), l.LinesRan, Count(l.Lines, "rewritten line"))
+		}
+		p.line(p.paint(bold, Escape(l.Plugin)+":"), " trial load: ", outcome)
 		p.detail("", l.Reason)
 	}
 	if len(v.Loads) > 0 {
@@ -66,9 +104,10 @@ func verificationSentence(v *Verification) string {
 		return fmt.Sprintf("Verification is incomplete: %s could not be checked.", Count(len(v.Unverified), "changed file"))
 	case v.Files == 0:
 		return "There was no rewrite to verify."
+	case len(v.doubts()) > 0:
+		return fmt.Sprintf("Not verified: no new error was seen, but %s.", strings.Join(v.doubts(), ", and "))
 	case v.OldErrors > 0:
-		return fmt.Sprintf("Verified %s: no new errors, but the code still has %s from before, which may hide others.",
-			Count(v.Files, "changed file"), Count(v.OldErrors, "error"))
+		return fmt.Sprintf("Not verified: no new error was seen, but the code still has %s from before, which may hide others.", Count(v.OldErrors, "error"))
 	}
 	return fmt.Sprintf("Verified %s: no new errors.", Count(v.Files, "changed file"))
 }
@@ -80,6 +119,8 @@ func (j *jsonWriter) verification(v *Verification) {
 	j.value(v.Files)
 	j.raw(`, "old_errors": `)
 	j.value(v.OldErrors)
+	j.raw(`, "verified": `)
+	j.value(v.Verified())
 	jsonArray(j, "errors", v.Errors)
 	jsonArray(j, "unverified", v.Unverified)
 	jsonArray(j, "loads", v.Loads)

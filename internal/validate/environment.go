@@ -13,6 +13,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/discover"
 	"github.com/hermes-compat/hermes-compat/internal/host"
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/secret"
 )
 
 const (
@@ -75,7 +76,7 @@ func lastLine(ctx context.Context, python string, args ...string) (string, error
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
 	case err != nil && stderr.Len() > 0:
-		lines = strings.Split(strings.TrimSpace(stderr.String()), "\n")
+		lines = strings.Split(strings.TrimSpace(secret.Addresses(stderr.String())), "\n")
 		fallthrough
 	case err != nil:
 		const shown = 6

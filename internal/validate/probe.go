@@ -35,7 +35,7 @@ func (v *validation) probe(ctx context.Context, requirements []string) (loaded p
 		return loaded, err
 	}
 	defer os.RemoveAll(scratch)
-	// As in the catalog, the user's settings and .env have no part in it, and an override needs no consent.
+	// As in the catalog, the user's settings and variables have no part in it, and an override needs no consent.
 	config := &home.Config{LoadTimeout: probeTimeout, Entries: map[string]home.Entry{v.plugin.Key: {Capabilities: []string{"tools.override"}}}}
 	opts := host.Options{Home: home.Home{Dir: scratch, Root: scratch}, Config: config, Launch: v.Launch}
 	if v.InstallDeps && !inGo && len(requirements) > 0 {

@@ -132,7 +132,7 @@ func (v *validation) open(dir string) bool {
 	if err != nil || m.Portable { // Hermes imports no code of a portable plugin
 		return false
 	}
-	v.plugin, v.layout = &discover.Plugin{Manifest: m, Key: m.Name, Source: discover.User, Dir: dir, State: discover.Enabled}, layoutOf(m.File)
+	v.plugin, v.layout = &discover.Plugin{Manifest: m, Key: m.Name, Source: discover.User, Dir: dir}, layoutOf(m.File)
 	if m.Kind == discover.Exclusive {
 		for _, found := range discover.InFolder(dir) {
 			v.plugin.MemoryName = found.MemoryName // a memory provider has a loader of its own

@@ -59,6 +59,11 @@ class Server:
             from .guard import Guard
 
             blocked = Guard(request["trial"]).install()
+        watch = None
+        if request.get("watch"):
+            from .watch import Watch
+
+            watch = Watch(request["watch"])
         inconclusive = self.provide_hermes()
         failure = loader.load(request, registry, self.connection)
         return {
@@ -68,6 +73,7 @@ class Server:
             "inconclusive": list(inconclusive),
             "blocked": list(blocked),
             "warnings": list(registry.warnings),
+            "ran": watch.finish() if watch else {},
         }
 
     def provide_hermes(self) -> list[str]:
