@@ -75,8 +75,17 @@ func (p *planner) editDeclaration(decl *ast.GenDecl, change blockChange) error {
 		return err
 	}
 	text, err := restructure(old, p.newline(span.Start), change)
+	if decl.Doc != nil && leavesOnlyC(decl, change) {
+		text = p.newline(span.Start) + text // or the comment above would become C code
+	}
 	p.replace(span, text)
 	return err
+}
+
+// leavesOnlyC reports whether a change leaves the import of "C" alone in its declaration.
+func leavesOnlyC(decl *ast.GenDecl, change blockChange) bool {
+	isC := func(spec ast.Spec) bool { return gosource.ImportPath(spec.(*ast.ImportSpec)) == "C" }
+	return len(decl.Specs)-len(change.removed)+len(change.added) == 1 && slices.ContainsFunc(decl.Specs, isC)
 }
 
 // repoint changes an import where it stands, sparing any comment between its name and path.

@@ -6,6 +6,8 @@ import (
 	"path"
 	"strings"
 
+	"golang.org/x/mod/module"
+
 	"github.com/hermes-compat/hermes-compat/internal/gosource"
 	"github.com/hermes-compat/hermes-compat/internal/manifest"
 )
@@ -41,7 +43,10 @@ func (c *comparison) fold() *manifest.Manifest {
 func (f *folder) destination(pkg string) string {
 	for parent := pkg; parent != "."; parent = path.Dir(parent) {
 		if to, ok := f.routes[parent]; ok {
-			switch {
+			next, _, _ := strings.Cut(strings.TrimPrefix(pkg[len(parent):], "/"), "/")
+			switch _, major, _ := module.SplitPathVersion("m/" + next); {
+			case major != "":
+				continue // a row does not cover what looks like another major version
 			case to == "":
 				return ""
 			case gosource.Within(to, parent) && gosource.Within(pkg, to):
