@@ -37,6 +37,7 @@ func (c *comparison) compareMeanings() {
 		edited := vouched[route{from.Module, to.Module}] &&
 			namesAgree(from.Name, c.before.Packages[from.Module].Name, to.Name, c.after.Packages[to.Module].Name)
 		switch other := c.otherUse(was, is); {
+		case was.Kind == token.CONST && slices.EqualFunc(was.Parts[""], is.Parts[""], c.sameValue):
 		case was.Kind == token.CONST || was.Kind == token.VAR:
 			doubt(move, "its value may have changed")
 		case edited && to == c.atHome(from):
@@ -46,6 +47,14 @@ func (c *comparison) compareMeanings() {
 			doubt(move, "the declarations differ; confirm that it is the same thing")
 		}
 	}
+}
+
+// sameValue compares two tokens of a constant, to whose value the methods of its type do not matter.
+func (c *comparison) sameValue(old, now manifest.Symbol) bool {
+	if code := codeOf(c.before, old); code != nil && code.Kind == token.TYPE {
+		return c.sameType(surface.GoType{old}, surface.GoType{now}) || c.sameThing(old, now)
+	}
+	return c.sameThing(old, now)
 }
 
 func codeOf(tree *surface.Go, sym manifest.Symbol) *surface.GoCode {

@@ -101,6 +101,14 @@ func (p *pass) declineTogether() {
 			f.whole.advice = "change that use, and run fix again"
 			held[imp.Path] = true
 		}
+		if f.whole != nil && held[imp.Path] {
+			// Alone, such a name would bring in a second package of the same name.
+			for _, c := range f.names {
+				if c.reason == "" && c.Since != "" && c.To.Module == f.whole.To.Module {
+					c.reason, c.advice = "the import of its package is not rewritten", "mend that first, and run fix again"
+				}
+			}
+		}
 		if !emptied && (f.whole == nil || held[imp.Path]) && imp.Name != imp.Path {
 			staying[imp.Name] = true
 		}
