@@ -22,6 +22,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/host"
 	"github.com/hermes-compat/hermes-compat/internal/installed"
 	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/standin"
 	"github.com/hermes-compat/hermes-compat/internal/window"
 )
 
@@ -171,6 +172,9 @@ func (d *Diagnosis) judge(loss installed.Loss) {
 		d.Verdict, d.Reason, d.Cause = NotTried, "it compiles, and was not run: "+failure.Message, nil
 	case neverRan(failure):
 		d.Verdict, d.Reason = Inconclusive, "it could not be tried: "+failure.Message
+	case d.Trial.Against == "stand-in" && failure.Class == "ModuleNotFoundError" && standin.ComesWithHermes(failure.Missing) && loss != installed.Dead:
+		d.Verdict, d.Cause = Inconclusive, nil
+		d.Reason = exception(failure) + "; Hermes comes with it, and this Python lacks it; try it with --host and a Hermes checkout"
 	default:
 		d.Verdict, d.Reason, d.Cause = Failed, exception(failure), causeOf(failure, d.Findings)
 		if d.Cause != nil && failure.Stage == "build" {

@@ -9,6 +9,8 @@ package standin
 import (
 	"embed"
 	"io/fs"
+	"slices"
+	"strings"
 )
 
 // The patterns name files, not folders, so that byte code left by a Python
@@ -17,6 +19,15 @@ import (
 //go:embed hermes_standin/*.py hermes_standin/hermes-tree/*.py
 //go:embed hermes_standin/hermes-tree/*/*.py hermes_standin/hermes-tree/*/*/*.py
 var files embed.FS
+
+// dependencies are the modules that Hermes v0.20.3 installs with itself on every system.
+const dependencies = `certifi croniter cryptography dotenv fastapi fire httpx jinja2 jwt markdown openai packaging pathspec PIL
+	prompt_toolkit psutil pydantic python_multipart requests rich ruamel tenacity urllib3 uvicorn websockets yaml`
+
+// ComesWithHermes reports whether a top-level module is there wherever Hermes is, though the stand-in does not bring it.
+func ComesWithHermes(module string) bool {
+	return slices.Contains(strings.Fields(dependencies), module)
+}
 
 // Files returns a tree that holds the folder hermes_standin. Write it to a
 // folder on Python's search path, and call hermes_standin.install with the
