@@ -4,6 +4,7 @@
 package contract
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/pyref"
 	"github.com/hermes-compat/hermes-compat/internal/python"
 	"github.com/hermes-compat/hermes-compat/internal/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/stat"
 	"github.com/hermes-compat/hermes-compat/internal/walk"
 )
 
@@ -43,6 +45,8 @@ type plugin struct {
 	units    map[string]*unit
 	order    []*unit
 	findings []finding.Finding
+	// release adds to listed a file that the walk skipped by default.
+	release func(path string)
 }
 
 // unit is one parsed file.
@@ -61,16 +65,18 @@ func Check(dir string, manifest discover.Manifest, resolver *resolve.Resolver) (
 	if err != nil {
 		return nil, err
 	}
-	tree, err := walk.Find([]string{dir}, walk.Options{
-		Want:    func(name string) bool { return strings.HasSuffix(name, ".py") && !pymoves.IsTestFile(name) },
-		SkipDir: pymoves.IsTestFolder,
-	})
+	p := &plugin{manifest: manifest, resolver: resolver, listed: map[string]walk.File{}, units: map[string]*unit{}, release: func(string) {}}
+	p.project = pyflow.NewProject(p.Owns)
+	_, err = walk.Stream([]string{dir}, walk.Options{
+		Want:     func(name string) bool { return strings.HasSuffix(name, ".py") },
+		SkipDir:  pymoves.IsTestFolder,
+		SkipFile: pymoves.IsTestFile,
+		Recall:   func(held *walk.Held) { p.release = held.Release },
+	}, func(file walk.File) { p.listed[file.Path] = file })
 	if err != nil {
 		return nil, err
 	}
-	p := &plugin{manifest: manifest, resolver: resolver, listed: map[string]walk.File{}, units: map[string]*unit{}}
-	p.project = pyflow.NewProject(p.Owns)
-	p.readReachable(tree.Files)
+	p.readReachable(dir)
 
 	p.overrides()
 	p.environment()
@@ -91,11 +97,14 @@ func (p *plugin) Owns(root string) bool { return root == "hermes_plugins" || p.r
 func (p *plugin) Watches(string) bool { return true }
 
 // readReachable parses the entry files and what they import. With no entry file, as in an installed package, it takes all.
-func (p *plugin) readReachable(files []walk.File) {
+func (p *plugin) readReachable(dir string) {
+	if dir, err := filepath.Abs(dir); err == nil {
+		p.release(stat.FolderResolved(filepath.Join(dir, "__init__.py")))
+	}
+	files := slices.SortedFunc(maps.Values(p.listed), func(a, b walk.File) int { return strings.Compare(a.Name, b.Name) })
 	var entries []walk.File
 	hasInit := false
 	for _, file := range files {
-		p.listed[file.Path] = file
 		isInit := file.Path == filepath.Join(file.Root, "__init__.py")
 		if hasInit = hasInit || isInit; isInit || filepath.Dir(file.Path) == filepath.Join(file.Root, "dashboard") {
 			entries = append(entries, file)
@@ -120,6 +129,7 @@ func (p *plugin) readReachable(files []walk.File) {
 }
 
 func (p *plugin) read(path string) {
+	p.release(path)
 	file, ok := p.listed[path]
 	if !ok || p.units[path] != nil {
 		return
