@@ -75,6 +75,11 @@ func (p *pass) behavesOtherwise(since string) string {
 	return ""
 }
 
+// mayDiffer reports whether the build may use a package from before the "since" of one of its rows.
+func (p *pass) mayDiffer(importPath string) bool {
+	return slices.ContainsFunc(p.resolver.Names(importPath), func(row manifest.Move) bool { return p.behavesOtherwise(row.Since) != "" })
+}
+
 // assigns reports whether a reference sets a variable whose package does not move with it.
 func (p *pass) assigns(c *verdictAt) bool {
 	if p.assigned == nil {
@@ -103,6 +108,15 @@ func (p *pass) assigns(c *verdictAt) bool {
 
 func (p *pass) packageObstacle(c *verdictAt) string {
 	imp := c.Import
+	for _, id := range imp.Uses {
+		var name ast.Expr = id
+		if imp.Name != "." {
+			name = p.file.Selector(id)
+		}
+		if p.file.Indexed(name) && p.mayDiffer(imp.Path) {
+			return fmt.Sprintf("line %d gives type arguments, which may differ in the version that is used; leave them to be inferred", p.at(p.file.SpanOf(id)).Line)
+		}
+	}
 	if imp.Name == "." {
 		return ""
 	}
