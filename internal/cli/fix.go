@@ -66,7 +66,7 @@ verified.`,
 				return app.fixInput(&flags, opts.Input, result.Rewrites, r)
 			}
 			if verified {
-				if r.Fix.Verification, err = verify(&flags.scanFlags, result.Rewrites, func(file string) *manifest.Set { return result.ScopeOf[file].Moves }, nil); err != nil {
+				if r.Fix.Verification, err = verify(&flags.scanFlags, opts.Paths, result.Rewrites, func(file string) *manifest.Set { return result.ScopeOf[file].Moves }, nil); err != nil {
 					return err
 				} else if !r.Fix.Verification.Passed() {
 					return app.refuseFix(&flags, flags.command("fix", opts.Paths), r)
@@ -95,7 +95,7 @@ func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Re
 	err := flags.finish(app.stdout, r, func(left []finding.Finding) report.Step {
 		var next report.Step
 		switch {
-		case writeErr != nil && !errors.Is(writeErr, errInterrupted) || len(outcome.Failed) > 0:
+		case writeFailed(outcome, writeErr):
 			next = report.Step{Lead: "clear the failure named below, then try again:", Command: flags.command("fix", paths)}
 		case hasErrors(left):
 			next = flags.nextAfterCheck(left, paths)
@@ -143,6 +143,11 @@ func write(rewrites []engine.Rewrite) (rewrite.Outcome, error) {
 }
 
 var errInterrupted = errors.New("interrupted")
+
+// writeFailed reports whether something is left to write. An interrupted run has written everything.
+func writeFailed(outcome rewrite.Outcome, err error) bool {
+	return len(outcome.Failed) > 0 || err != nil && !errors.Is(err, errInterrupted)
+}
 
 // holdSignals keeps Ctrl-C and its like from ending the program while the store changes files, which would leave a
 // migration half done and unreported. Call the result when the store is done: it tells whether a signal has come,

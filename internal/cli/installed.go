@@ -126,7 +126,7 @@ func (app *app) fixInstalled(flags *checkFlags, args []string, mode pymoves.Mode
 	}
 	fix := &report.Fix{Preview: diff}
 	if verified {
-		if fix.Verification, err = verify(&flags.scanFlags, in.rewrites(), func(string) *manifest.Set { return in.opts.Moves }, in.Plugins); err != nil {
+		if fix.Verification, err = verify(&flags.scanFlags, nil, in.rewrites(), func(string) *manifest.Set { return in.opts.Moves }, in.Plugins); err != nil {
 			return err
 		} else if !fix.Verification.Passed() {
 			return app.refuseFix(flags, flags.fixCommand(nil, "--installed"), in.total(fix))
@@ -150,7 +150,7 @@ func (app *app) fixInstalled(flags *checkFlags, args []string, mode pymoves.Mode
 		in.reports[i].Fix = &report.Fix{}
 		settle(in.reports[i], p.Rewrites, own)
 	}
-	err = in.finish(app.stdout, flags, total, in.stepsAfterFix(total, writeErr != nil))
+	err = in.finish(app.stdout, flags, total, in.stepsAfterFix(total, writeFailed(outcome, writeErr)))
 	if writeErr != nil {
 		return writeErr
 	}

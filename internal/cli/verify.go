@@ -21,8 +21,8 @@ import (
 
 // verify tries rewrites without touching the user's files: Go by the type checker, Python by trial
 // loads. A Python file belongs to the installed plugins that hold it, or else to the folder around it.
-// movesFor returns the manifests that a file was rewritten by.
-func verify(flags *scanFlags, rewrites []engine.Rewrite, movesFor func(file string) *manifest.Set, plugins []*installed.Plugin) (*report.Verification, error) {
+// movesFor returns the manifests that a file was rewritten by, and paths are those that the user typed.
+func verify(flags *scanFlags, paths []string, rewrites []engine.Rewrite, movesFor func(file string) *manifest.Set, plugins []*installed.Plugin) (*report.Verification, error) {
 	verdict := &report.Verification{}
 	var inGo, inPython []engine.Rewrite
 	for _, rw := range rewrites {
@@ -34,7 +34,7 @@ func verify(flags *scanFlags, rewrites []engine.Rewrite, movesFor func(file stri
 	}
 	verifyGo(inGo, verdict)
 	patients := byPlugin(inPython, plugins, verdict)
-	if err := findInHome(flags.host, patients); err != nil {
+	if err := findInHome(flags.host, paths, patients); err != nil {
 		return nil, err
 	}
 	if err := verifyPython(flags.host, patients, movesFor, verdict); err != nil {
@@ -87,8 +87,8 @@ func byPlugin(rewrites []engine.Rewrite, plugins []*installed.Plugin, verdict *r
 }
 
 // findInHome gives the current home to the plugins that were reached by a path, and their state to those that it has.
-// A path that reaches several of those is not taken to name any.
-func findInHome(flag hostFlag, patients []*patient) error {
+// One of those is named only by its own folder or a path in it, not by a folder above.
+func findInHome(flag hostFlag, paths []string, patients []*patient) error {
 	if !slices.ContainsFunc(patients, func(p *patient) bool { return p.named }) {
 		return nil
 	}
@@ -97,7 +97,6 @@ func findInHome(flag hostFlag, patients []*patient) error {
 		return err
 	}
 	known := discover.Find(h, installedCheckout(flag)).Plugins
-	var inHome []*patient
 	for _, p := range patients {
 		if !p.named {
 			continue
@@ -106,11 +105,12 @@ func findInHome(flag hostFlag, patients []*patient) error {
 		if i := slices.IndexFunc(known, func(k *discover.Plugin) bool {
 			return k.Package == nil && k.Source != discover.Bundled && home.Resolve(k.Dir) == p.Dir
 		}); i >= 0 {
-			p.Plugin, inHome = known[i], append(inHome, p)
+			p.named = slices.ContainsFunc(paths, func(path string) bool {
+				resolved, err := realPath(path)
+				return err == nil && contains(p.Dir, resolved)
+			})
+			p.Plugin = known[i]
 		}
-	}
-	for _, p := range inHome {
-		p.named = len(inHome) == 1
 	}
 	return nil
 }
@@ -126,7 +126,7 @@ func verifyPython(flag hostFlag, patients []*patient, movesFor func(string) *man
 		if !p.named && !p.IsEnabled() {
 			verdict.Loads = append(verdict.Loads, report.Load{
 				Plugin: p.Name, Before: string(diagnose.NotTried), After: string(diagnose.NotTried),
-				Reason: "it is not enabled, so it is run only if you name its folder alone",
+				Reason: "it is not enabled, so it is run only if you name its own folder",
 			})
 			continue
 		}

@@ -30,6 +30,12 @@ func unneeded(variable string) bool {
 	}, name)
 }
 
+// yieldsToShell reports whether a variable of .env is an exception to the rule that .env beats the shell:
+// the plugin's process needs it to start, or it refers to other variables, which are not expanded.
+func yieldsToShell(variable string) bool {
+	return !unneeded(variable) || strings.Contains(variable, "${")
+}
+
 // withheld says what a plugin that is not enabled went without, if that may be why it failed, or else "".
 func withheld(opts Options, p *discover.Plugin, f *protocol.Failure) string {
 	const why = ", which only an enabled plugin gets"

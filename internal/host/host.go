@@ -61,8 +61,8 @@ type Host struct {
 	// trial is zero, except in a trial load.
 	trial   trial
 	secrets secrets
-	// defaults are variables that the host's own environment overrides.
-	defaults []string
+	// env has the variables of the home's .env, or the placeholders that stand for them.
+	env []string
 
 	mu       sync.Mutex
 	plugins  []*Plugin
@@ -76,7 +76,7 @@ type Host struct {
 
 // New returns a host with no plugins. Close it when done.
 func New(opts Options) *Host {
-	h := &Host{opts: opts, secrets: findSecrets(opts), defaults: homeEnv(opts.Home), tools: map[string]*tool{}, resting: map[restingKey]time.Time{}}
+	h := &Host{opts: opts, secrets: findSecrets(opts), env: homeEnv(opts.Home), tools: map[string]*tool{}, resting: map[restingKey]time.Time{}}
 	h.events = newBus(h)
 	return h
 }
@@ -136,7 +136,7 @@ func (h *Host) start(ctx context.Context, p *Plugin, dir string) (loaded protoco
 	if h.trial.clean {
 		inherited = slices.DeleteFunc(inherited, unneeded)
 	}
-	cmd.Env = slices.Concat(h.defaults, inherited, []string{"HERMES_HOME=" + h.opts.Home.Dir}, h.trial.env)
+	cmd.Env = slices.Concat(h.env, inherited, slices.DeleteFunc(slices.Clone(h.env), yieldsToShell), []string{"HERMES_HOME=" + h.opts.Home.Dir}, h.trial.env)
 	var err error
 	if p.process, err = startProcess(cmd, h.trial.start, &h.secrets, h.server(p)); err != nil {
 		return failed("start", err)

@@ -70,7 +70,7 @@ func Trial(ctx context.Context, opts Options, found *discover.Plugin, overlay Ov
 		watch: slices.Sorted(maps.Keys(c.originals)),
 	}
 	if h.trial.clean {
-		h.defaults = placeholders(found)
+		h.env = placeholders(found)
 	}
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
 		h.trial.env = append(h.trial.env, name+"="+scratch)
