@@ -25,6 +25,7 @@ import (
 // genOptions are the flags of "manifest gen".
 type genOptions struct {
 	repo, output, language, name, module string
+	internal                             bool
 }
 
 func newManifestGenCommand(app *app) *cobra.Command {
@@ -54,7 +55,7 @@ a changed signature, is marked manual. A summary goes to standard error.`,
 			if err != nil {
 				return err
 			}
-			return app.writeGenerated(m, unread, opts.output)
+			return app.writeGenerated(m, unread, opts)
 		},
 	}
 	flags := cmd.Flags()
@@ -63,6 +64,7 @@ a changed signature, is marked manual. A summary goes to standard error.`,
 	flags.StringVar(&opts.language, "language", "", "the `LANGUAGE` to compare, go or python (default: that of the files)")
 	flags.StringVar(&opts.name, "name", "", "the manifest's `NAME` (default: NEW)")
 	flags.StringVar(&opts.module, "module", "", "the import `PATH` of a Go tree that has no go.mod")
+	flags.BoolVar(&opts.internal, "internal", false, "in Go, compare internal packages too, to move code within a module")
 	completeFlag(cmd, "repo", completeFolders)
 	completeFlag(cmd, "language", completeWords(string(manifest.Go), string(manifest.Python)))
 	return cmd
@@ -107,7 +109,7 @@ func (o genOptions) generate(before, after *snapshot.Snapshot) (m *manifest.Mani
 func (o genOptions) generateGo(before, after *snapshot.Snapshot) (m *manifest.Manifest, unread []string, err error) {
 	var trees []*surface.Go
 	for _, version := range []*snapshot.Snapshot{before, after} {
-		tree, err := surface.ReadGo(version.Dir, cmp.Or(version.Module, o.module))
+		tree, err := surface.ReadGo(version.Dir, cmp.Or(version.Module, o.module), o.internal)
 		if errors.Is(err, surface.ErrNoModulePath) {
 			err = fmt.Errorf("%w; give that with --module PATH", err)
 		}
@@ -120,7 +122,7 @@ func (o genOptions) generateGo(before, after *snapshot.Snapshot) (m *manifest.Ma
 		trees = append(trees, tree)
 	}
 	if len(trees[0].Packages) == 0 {
-		return nil, nil, fmt.Errorf("%s has no Go package that another module could import, so there is nothing to compare", before.Label)
+		return nil, nil, fmt.Errorf("%s has no Go package that another module could import, so there is nothing to compare; --internal compares its internal ones", before.Label)
 	}
 	return gogen.Generate(trees[0], trees[1]), unread, nil
 }
@@ -172,7 +174,8 @@ func countSources(dir string) map[manifest.Language]int {
 	return counts
 }
 
-func (app *app) writeGenerated(m *manifest.Manifest, unread []string, output string) error {
+func (app *app) writeGenerated(m *manifest.Manifest, unread []string, opts genOptions) error {
+	output := opts.output
 	data := m.YAML()
 	if _, err := manifest.Parse("generated", data); err != nil {
 		// The rows are still worth having: a cycle takes a person to break it.
@@ -186,6 +189,9 @@ func (app *app) writeGenerated(m *manifest.Manifest, unread []string, output str
 		summary = "Nothing moved or was removed in the files that could be read."
 	default:
 		summary = "No differences: no name moved or was removed."
+	}
+	if m.Language == manifest.Go && len(m.Moves) == 0 && !opts.internal {
+		summary += " Internal packages are compared only with --internal."
 	}
 	if output == "" || output == "-" {
 		if _, err := app.stdout.Write(data); err != nil {

@@ -34,7 +34,7 @@ func (src tree) read(t *testing.T) *surface.Go {
 	if module == "" {
 		module = "m.io"
 	}
-	got, err := surface.ReadGo(root, module)
+	got, err := surface.ReadGo(root, module, false)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -26,7 +26,7 @@ func openLayer(dir string, m *manifest.Manifest, moves *manifest.Index) (layer, 
 	if m.Language == manifest.Python {
 		return pythonLayer{surface.OpenLibrary(dir, moves)}, nil
 	}
-	tree, err := surface.ReadGo(dir, "")
+	tree, err := surface.ReadGo(dir, "", false)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; name the module's top folder", dir, err)
 	}

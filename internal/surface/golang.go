@@ -64,7 +64,8 @@ type goFolder struct {
 
 // ReadGo reads the tree at root, with the modules nested in it. If root has no
 // go.mod, its import path is modulePath, or else what its own imports suggest.
-func ReadGo(root, modulePath string) (*Go, error) {
+// Internal packages are read only if asked for.
+func ReadGo(root, modulePath string, internal bool) (*Go, error) {
 	folders, modules, err := listGoFolders(root)
 	if err != nil {
 		return nil, err
@@ -87,7 +88,7 @@ func ReadGo(root, modulePath string) (*Go, error) {
 		names[f.importPath] = f.name
 	}
 	eachFolder(func(f *goFolder) {
-		if IsPublicGo(f.importPath) && len(f.files) > 0 {
+		if (IsPublicGo(f.importPath) || internal && module.CheckImportPath(f.importPath) == nil) && len(f.files) > 0 {
 			f.readDecls(root, names)
 		}
 	})

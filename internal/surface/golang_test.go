@@ -35,7 +35,7 @@ func TestReadGo(t *testing.T) {
 		"testdata/t.go":     "package t\nfunc T() {}",
 		"nested/go.mod":     "module other.io/n/v2",
 		"nested/sub/sub.go": "package sub\nfunc N() {}",
-	}), "")
+	}), "", false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,11 +57,11 @@ func TestReadGo(t *testing.T) {
 
 func TestReadGoWithoutGoMod(t *testing.T) {
 	files := map[string]string{"b/b.go": "package b"}
-	if _, err := ReadGo(treeOf(t, files), ""); !errors.Is(err, ErrNoModulePath) {
+	if _, err := ReadGo(treeOf(t, files), "", false); !errors.Is(err, ErrNoModulePath) {
 		t.Errorf("got %v, want ErrNoModulePath", err)
 	}
 	files["a/a.go"] = "package a\nimport _ \"m.io/lib/b\""
-	if tree, err := ReadGo(treeOf(t, files), ""); err != nil || tree.Module != "m.io/lib" {
+	if tree, err := ReadGo(treeOf(t, files), "", false); err != nil || tree.Module != "m.io/lib" {
 		t.Errorf("got %+v, %v; want the module m.io/lib", tree, err)
 	}
 }
