@@ -11,7 +11,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/hermes-compat/hermes-compat/internal/version.release={{ .Version }}"]
+    ldflags: ["-s -w -X github.com/hermes-compat/hermes-compat/internal/base/version.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *build
     id: hermes

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 )
 
 // A Memory is a memory provider. The host runs the one whose folder memory.provider in

@@ -19,7 +19,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 )
 
 // Host is a plugin's access to the agent. It is safe for concurrent use, also from callbacks,

@@ -14,11 +14,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hermes-compat/hermes-compat/internal/discover"
-	"github.com/hermes-compat/hermes-compat/internal/goplugin"
-	"github.com/hermes-compat/hermes-compat/internal/home"
-	"github.com/hermes-compat/hermes-compat/internal/host"
-	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/agent/host"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/goplugin"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 	"github.com/hermes-compat/hermes-compat/plugin"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 )
 
 // A Tool is a function that the model may call.

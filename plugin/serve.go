@@ -15,7 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hermes-compat/hermes-compat/internal/protocol"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 )
 
 // unloadGrace bounds the clean-up, as a host that has died cannot end the process.

@@ -23,8 +23,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/vet/unit"
+	"github.com/hermes-compat/hermes-compat/internal/golang/vet/unit"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // Analyzer takes its manifests from its repeatable "manifest" flag, or else

@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/hermes-compat/hermes-compat/internal/cli"
-	"github.com/hermes-compat/hermes-compat/internal/vet"
+	"github.com/hermes-compat/hermes-compat/internal/golang/vet"
 )
 
 func main() {

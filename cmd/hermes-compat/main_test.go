@@ -11,8 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/hermes-compat/hermes-compat/internal/clitest"
-	"github.com/hermes-compat/hermes-compat/internal/confine"
+	"github.com/hermes-compat/hermes-compat/internal/agent/confine"
+	"github.com/hermes-compat/hermes-compat/internal/cli/clitest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata/script")
@@ -43,7 +43,7 @@ func TestScripts(t *testing.T) {
 		t.Fatalf("the tests need the go command: %v", err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
+		Dir:                 "../../testdata/script/hermes-compat",
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": clitest.Exits, "cpdir": clitest.CopyDir},

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/hermes-compat/hermes-compat/internal/hostcli"
+	"github.com/hermes-compat/hermes-compat/internal/cli/hostcli"
 )
 
 func main() {

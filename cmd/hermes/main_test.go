@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/hermes-compat/hermes-compat/internal/cli"
-	"github.com/hermes-compat/hermes-compat/internal/clitest"
+	"github.com/hermes-compat/hermes-compat/internal/cli/clitest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata/script")
@@ -41,7 +41,7 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
+		Dir:                 "../../testdata/script/hermes",
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/hermes-compat/hermes-compat/internal/baseline"
-	"github.com/hermes-compat/hermes-compat/internal/finding"
-	"github.com/hermes-compat/hermes-compat/internal/home"
-	"github.com/hermes-compat/hermes-compat/internal/settings"
+	"github.com/hermes-compat/hermes-compat/internal/check/baseline"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/settings"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 )
 
 // openBaseline opens the file of --baseline, or else that of the settings, or returns nil. An empty flag means none.

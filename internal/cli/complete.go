@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/discover"
-	"github.com/hermes-compat/hermes-compat/internal/home"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // This file answers the shell's completion script. It runs no plugin, and says nothing of a failure.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/explain"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/settings"
+	"github.com/hermes-compat/hermes-compat/internal/check/settings"
+	"github.com/hermes-compat/hermes-compat/internal/cli/explain"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 func newExplainCommand(app *app) *cobra.Command {

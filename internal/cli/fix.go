@@ -8,12 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/finding"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/pymoves"
-	"github.com/hermes-compat/hermes-compat/internal/report"
-	"github.com/hermes-compat/hermes-compat/internal/rewrite"
+	"github.com/hermes-compat/hermes-compat/internal/base/backup"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
+	"github.com/hermes-compat/hermes-compat/manifest"
+	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
 func newFixCommand(app *app) *cobra.Command {
@@ -45,11 +46,11 @@ verified.`,
   hermes-compat fix --verify my-module
   hermes-compat fix --format json my-plugin`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			var mode pymoves.Mode
+			var mode analyze.Mode
 			if keepOld {
-				mode, flags.modeFlag = pymoves.KeepOld, "--keep-old"
+				mode, flags.modeFlag = analyze.KeepOld, "--keep-old"
 			} else if dropOld {
-				mode, flags.modeFlag = pymoves.DropOld, "--drop-old"
+				mode, flags.modeFlag = analyze.DropOld, "--drop-old"
 			}
 			if installed {
 				return app.fixInstalled(&flags, args, mode, diff, verified)
@@ -114,7 +115,7 @@ func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Re
 }
 
 // writeAndSettle writes rewrites and brings r up to date. The error names each file that was not written.
-func writeAndSettle(r *report.Report, rewrites []engine.Rewrite) (rewrite.Outcome, error) {
+func writeAndSettle(r *report.Report, rewrites []engine.Rewrite) (backup.Outcome, error) {
 	outcome, err := write(rewrites)
 	settle(r, rewrites, outcome)
 	for _, failure := range r.Fix.Failed {
@@ -125,13 +126,13 @@ func writeAndSettle(r *report.Report, rewrites []engine.Rewrite) (rewrite.Outcom
 
 // write goes to the store even with nothing to write, since that clears up
 // after a run that was cut short.
-func write(rewrites []engine.Rewrite) (rewrite.Outcome, error) {
-	store, err := rewrite.OpenStore()
+func write(rewrites []engine.Rewrite) (backup.Outcome, error) {
+	store, err := backup.OpenStore()
 	if err != nil {
 		if len(rewrites) == 0 {
 			err = nil // no backup is needed, so having no place for one is no failure
 		}
-		return rewrite.Outcome{}, err
+		return backup.Outcome{}, err
 	}
 	interrupted := holdSignals(store)
 	outcome, err := store.Write(changesOf(rewrites))
@@ -145,14 +146,14 @@ func write(rewrites []engine.Rewrite) (rewrite.Outcome, error) {
 var errInterrupted = errors.New("interrupted")
 
 // writeFailed reports whether something is left to write. An interrupted run has written everything.
-func writeFailed(outcome rewrite.Outcome, err error) bool {
+func writeFailed(outcome backup.Outcome, err error) bool {
 	return len(outcome.Failed) > 0 || err != nil && !errors.Is(err, errInterrupted)
 }
 
 // holdSignals keeps Ctrl-C and its like from ending the program while the store changes files, which would leave a
 // migration half done and unreported. Call the result when the store is done: it tells whether a signal has come,
 // and lets the one after the first end the program again.
-func holdSignals(store *rewrite.Store) (interrupted func() bool) {
+func holdSignals(store *backup.Store) (interrupted func() bool) {
 	ctx, release := context.Background(), func() {}
 	store.Changing = func() { ctx, release = interruptible() }
 	return func() bool {
@@ -164,7 +165,7 @@ func holdSignals(store *rewrite.Store) (interrupted func() bool) {
 
 // settle makes a report describe the disk after writing. A written file has
 // the findings of its new content; every other file keeps those that it had.
-func settle(r *report.Report, rewrites []engine.Rewrite, outcome rewrite.Outcome) {
+func settle(r *report.Report, rewrites []engine.Rewrite, outcome backup.Outcome) {
 	byPath := make(map[string]*engine.Rewrite, len(rewrites))
 	for i := range rewrites {
 		byPath[rewrites[i].Path] = &rewrites[i]

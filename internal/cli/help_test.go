@@ -4,7 +4,7 @@ import (
 	"io"
 	"testing"
 
-	"github.com/hermes-compat/hermes-compat/internal/clitest"
+	"github.com/hermes-compat/hermes-compat/internal/cli/clitest"
 )
 
 func TestEveryCommandHasHelpWithExamples(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/checkout"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/resolve"
-	"github.com/hermes-compat/hermes-compat/internal/surface"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
+	"github.com/hermes-compat/hermes-compat/internal/python/surface"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // hostFlag is the value of --host: a folder, or one of two words.

@@ -8,14 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/hermes-compat/hermes-compat/internal/checkout"
-	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/finding"
-	"github.com/hermes-compat/hermes-compat/internal/home"
-	"github.com/hermes-compat/hermes-compat/internal/installed"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/pymoves"
-	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
+	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // An installation is the checked plugins of some homes.
@@ -38,8 +38,8 @@ func (app *app) survey(flags *scanFlags, homes []home.Home, opts engine.Options)
 	if opts.Host, err = flags.host.open(nil, opts.Moves); err != nil {
 		return nil, err
 	}
-	if opts.Host == nil && opts.Mode == pymoves.Plain {
-		opts.Mode = pymoves.KeepOld // the Hermes that runs these plugins may be of any age
+	if opts.Host == nil && opts.Mode == analyze.Plain {
+		opts.Mode = analyze.KeepOld // the Hermes that runs these plugins may be of any age
 	}
 	opts.Exclude, opts.RuntimeOnly = flags.exclude, true
 	app.mentionWarnings(opts.Moves.Manifests()...)
@@ -107,7 +107,7 @@ func (app *app) compatInstalled(flags *scanFlags, profile string, asJSON bool) e
 }
 
 // fixInstalled is "fix --installed". All files are written in one run, so that one undo takes it back.
-func (app *app) fixInstalled(flags *checkFlags, args []string, mode pymoves.Mode, diff, verified bool) error {
+func (app *app) fixInstalled(flags *checkFlags, args []string, mode analyze.Mode, diff, verified bool) error {
 	if len(args) > 0 {
 		return errors.New("--installed takes no path; set HERMES_HOME to choose the installation")
 	}

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/discover"
-	"github.com/hermes-compat/hermes-compat/internal/finding"
-	"github.com/hermes-compat/hermes-compat/internal/home"
-	"github.com/hermes-compat/hermes-compat/internal/installed"
-	"github.com/hermes-compat/hermes-compat/internal/pymoves"
-	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
+	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
 )
 
 // describe words an installation plugin by plugin.
@@ -203,7 +203,7 @@ func (in *installation) stepsForTheRest() []report.Step {
 		for _, f := range in.reports[i].Findings {
 			switch {
 			case f.Severity != finding.Error || f.Fixable:
-			case in.opts.Mode != pymoves.KeepOld && strings.Contains(f.Reason+f.Advice, "--keep-old") && p.Loss(f) == installed.OnUpgrade:
+			case in.opts.Mode != analyze.KeepOld && strings.Contains(f.Reason+f.Advice, "--keep-old") && p.Loss(f) == installed.OnUpgrade:
 				early = true
 			default:
 				byHand = true

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/outfile"
+	"github.com/hermes-compat/hermes-compat/internal/base/outfile"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 func newManifestConvertCommand(app *app) *cobra.Command {

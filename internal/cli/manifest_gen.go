@@ -13,13 +13,13 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/mod/module"
 
-	"github.com/hermes-compat/hermes-compat/internal/gogen"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/outfile"
-	"github.com/hermes-compat/hermes-compat/internal/pygen"
-	"github.com/hermes-compat/hermes-compat/internal/report"
-	"github.com/hermes-compat/hermes-compat/internal/snapshot"
-	"github.com/hermes-compat/hermes-compat/internal/surface"
+	"github.com/hermes-compat/hermes-compat/internal/base/outfile"
+	"github.com/hermes-compat/hermes-compat/internal/base/snapshot"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/golang/gen"
+	"github.com/hermes-compat/hermes-compat/internal/golang/surface"
+	pygen "github.com/hermes-compat/hermes-compat/internal/python/gen"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // genOptions are the flags of "manifest gen".
@@ -124,7 +124,7 @@ func (o genOptions) generateGo(before, after *snapshot.Snapshot) (m *manifest.Ma
 	if len(trees[0].Packages) == 0 {
 		return nil, nil, fmt.Errorf("%s has no Go package that another module could import, so there is nothing to compare; --internal compares its internal ones", before.Label)
 	}
-	return gogen.Generate(trees[0], trees[1]), unread, nil
+	return gen.Generate(trees[0], trees[1]), unread, nil
 }
 
 // languageOf returns the language to compare. Both versions must have source in

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/stat"
 )
 
 // realPath returns path as an absolute path without links.

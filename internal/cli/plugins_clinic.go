@@ -8,17 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/diagnose"
-	"github.com/hermes-compat/hermes-compat/internal/discover"
-	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/finding"
-	"github.com/hermes-compat/hermes-compat/internal/home"
-	"github.com/hermes-compat/hermes-compat/internal/host"
-	"github.com/hermes-compat/hermes-compat/internal/launch"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/agent/diagnose"
+	"github.com/hermes-compat/hermes-compat/internal/agent/host"
+	"github.com/hermes-compat/hermes-compat/internal/agent/launch"
+	"github.com/hermes-compat/hermes-compat/internal/base/suggest"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
-	"github.com/hermes-compat/hermes-compat/internal/suggest"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 const (

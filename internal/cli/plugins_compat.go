@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/finding"
-	"github.com/hermes-compat/hermes-compat/internal/goplugin"
-	"github.com/hermes-compat/hermes-compat/internal/installed"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/goplugin"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 func newCompatCommand(app *app, profile *string) *cobra.Command {

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/baseline"
-	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/finding"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/report"
-	"github.com/hermes-compat/hermes-compat/internal/settings"
-	"github.com/hermes-compat/hermes-compat/internal/stat"
-	"github.com/hermes-compat/hermes-compat/internal/walk"
+	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+	"github.com/hermes-compat/hermes-compat/internal/check/baseline"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/check/settings"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // A project is the files under one file of settings, with what holds for them.

@@ -17,8 +17,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/report"
-	"github.com/hermes-compat/hermes-compat/internal/version"
+	"github.com/hermes-compat/hermes-compat/internal/base/version"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
 )
 
 // toolName is the command that help texts and suggested next steps name.

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/pymoves"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // options returns what the engine needs for the command's arguments. Its Moves and Host are those of the first path.
@@ -47,7 +47,7 @@ func (f *checkFlags) options(args []string) (opts engine.Options, err error) {
 }
 
 // scanPaths checks the command's arguments.
-func (app *app) scanPaths(f *checkFlags, args []string, mode pymoves.Mode, rewrites bool) (engine.Options, *engine.Result, error) {
+func (app *app) scanPaths(f *checkFlags, args []string, mode analyze.Mode, rewrites bool) (engine.Options, *engine.Result, error) {
 	opts, err := f.options(args)
 	if err != nil {
 		return opts, nil, err

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/checkout"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // This file is what the hermes command shares with hermes-compat.

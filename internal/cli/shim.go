@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/goshim"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/pyshim"
+	"github.com/hermes-compat/hermes-compat/internal/base/stat"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
-	"github.com/hermes-compat/hermes-compat/internal/stat"
+	"github.com/hermes-compat/hermes-compat/internal/shim/goshim"
+	"github.com/hermes-compat/hermes-compat/internal/shim/pyshim"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 func newShimCommand(app *app) *cobra.Command {

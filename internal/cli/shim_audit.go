@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/report"
-	"github.com/hermes-compat/hermes-compat/internal/shimaudit"
-	"github.com/hermes-compat/hermes-compat/internal/snapshot"
+	"github.com/hermes-compat/hermes-compat/internal/base/snapshot"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/shim/audit"
 )
 
 func newShimAuditCommand(app *app) *cobra.Command {
@@ -33,9 +33,9 @@ Exit codes: 0 every import is served, 1 one is not or could not be resolved,
 			if entry == "" {
 				return usageError(cmd, errors.New("name the updater's file with --entry FILE"))
 			}
-			var result *shimaudit.Result
+			var result *audit.Result
 			err := compareVersions(args[0], args[1], repo, func(before, after *snapshot.Snapshot) (err error) {
-				result, err = shimaudit.Run(before.Dir, after.Dir, entry)
+				result, err = audit.Run(before.Dir, after.Dir, entry)
 				return err
 			})
 			switch {
@@ -44,7 +44,7 @@ Exit codes: 0 every import is served, 1 one is not or could not be resolved,
 			case asJSON:
 				err = report.IndentedJSON(app.stdout, struct {
 					Version int `json:"version"`
-					*shimaudit.Result
+					*audit.Result
 				}{1, result})
 			default:
 				_, err = io.WriteString(app.stdout, auditText(result))
@@ -62,13 +62,13 @@ Exit codes: 0 every import is served, 1 one is not or could not be resolved,
 	return cmd
 }
 
-func auditText(result *shimaudit.Result) string {
+func auditText(result *audit.Result) string {
 	var out strings.Builder
-	counts := map[shimaudit.Kind]int{}
+	counts := map[audit.Kind]int{}
 	for _, f := range result.Findings {
 		counts[f.Kind]++
 		notes := []string{f.Tree + " tree"}
-		if f.Kind != shimaudit.Unresolved {
+		if f.Kind != audit.Unresolved {
 			guard, memory := "unguarded", "on some runs"
 			if f.Guarded {
 				guard = "guarded"
@@ -81,15 +81,15 @@ func auditText(result *shimaudit.Result) string {
 		fmt.Fprintf(&out, "%s:%d: %s: %s (%s)\n", report.Escape(f.File), f.Line, f.Kind, report.Escape(f.Message), strings.Join(notes, ", "))
 	}
 	fmt.Fprintf(&out, "%d gone, %d stale, %d unresolved; checked %s in %s, %d of them always loaded.\n",
-		counts[shimaudit.Gone], counts[shimaudit.Stale], counts[shimaudit.Unresolved],
+		counts[audit.Gone], counts[audit.Stale], counts[audit.Unresolved],
 		report.Count(result.Imports, "lazy import"), report.Count(result.Reachable, "old module"), result.Loaded)
 	for _, step := range []struct {
-		kind shimaudit.Kind
+		kind audit.Kind
 		text string
 	}{
-		{shimaudit.Gone, "keep each name in the new tree, if only as an inert stub"},
-		{shimaudit.Stale, "guard the import in the new tree, or put the name in a new module"},
-		{shimaudit.Unresolved, "check these by hand"},
+		{audit.Gone, "keep each name in the new tree, if only as an inert stub"},
+		{audit.Stale, "guard the import in the new tree, or put the name in a new module"},
+		{audit.Unresolved, "check these by hand"},
 	} {
 		if counts[step.kind] > 0 {
 			fmt.Fprintf(&out, "%s: %s.\n", step.kind, step.text)

@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/pyshim"
-	"github.com/hermes-compat/hermes-compat/internal/report"
-	"github.com/hermes-compat/hermes-compat/internal/rewrite"
+	"github.com/hermes-compat/hermes-compat/internal/base/snapshot"
+	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
-	"github.com/hermes-compat/hermes-compat/internal/snapshot"
-	"github.com/hermes-compat/hermes-compat/internal/stat"
+	"github.com/hermes-compat/hermes-compat/internal/shim/pyshim"
+	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
 const shimDiffUsage = `print a patch for "git apply" in DIR, and write nothing`

@@ -3,10 +3,10 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/report"
-	"github.com/hermes-compat/hermes-compat/internal/shimlint"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/shim/lint"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 func newShimLintCommand(app *app) *cobra.Command {
@@ -32,7 +32,7 @@ not be done.`,
 			if err != nil {
 				return err
 			}
-			result, err := shimlint.Run(project.dir, project.manifest, flags.exclude)
+			result, err := lint.Run(project.dir, project.manifest, flags.exclude)
 			if err != nil {
 				return err
 			}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/report"
-	"github.com/hermes-compat/hermes-compat/internal/shimpolicy"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/shim/policy"
 )
 
 func newShimPolicyCommand(app *app) *cobra.Command {
@@ -31,16 +31,16 @@ Exit codes: 0 all four hold, 1 one does not, 2 the check could not be done.`,
 			if err != nil {
 				return err
 			}
-			conditions, err := shimpolicy.Check(project.dir, project.manifest)
+			conditions, err := policy.Check(project.dir, project.manifest)
 			if err != nil {
 				return err
 			}
-			passed := !slices.ContainsFunc(conditions, func(c shimpolicy.Condition) bool { return !c.Passed })
+			passed := !slices.ContainsFunc(conditions, func(c policy.Condition) bool { return !c.Passed })
 			if asJSON {
 				err = report.IndentedJSON(app.stdout, struct {
-					Version    int                    `json:"version"`
-					Passed     bool                   `json:"passed"`
-					Conditions []shimpolicy.Condition `json:"conditions"`
+					Version    int                `json:"version"`
+					Passed     bool               `json:"passed"`
+					Conditions []policy.Condition `json:"conditions"`
 				}{1, passed, conditions})
 			} else {
 				_, err = io.WriteString(app.stdout, policyText(conditions))
@@ -56,7 +56,7 @@ Exit codes: 0 all four hold, 1 one does not, 2 the check could not be done.`,
 	return cmd
 }
 
-func policyText(conditions []shimpolicy.Condition) string {
+func policyText(conditions []policy.Condition) string {
 	const mostNamed = 8
 	var out strings.Builder
 	for _, c := range conditions {

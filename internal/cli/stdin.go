@@ -6,10 +6,11 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/gosource"
-	"github.com/hermes-compat/hermes-compat/internal/report"
-	"github.com/hermes-compat/hermes-compat/internal/rewrite"
+	"github.com/hermes-compat/hermes-compat/internal/base/backup"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
+	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
 // stdinPath is the argument that stands for standard input.
@@ -21,7 +22,7 @@ func (f *checkFlags) readInput(args []string) (*engine.Input, error) {
 		return nil, errors.New(`"-" reads one file from standard input, and goes with no other path and no --write-baseline`)
 	}
 	// One byte over the limit is enough for the engine to refuse it.
-	text, err := io.ReadAll(io.LimitReader(f.stdin(), gosource.MaxFileSize+1))
+	text, err := io.ReadAll(io.LimitReader(f.stdin(), syntax.MaxFileSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("reading standard input: %w", err)
 	}
@@ -31,7 +32,7 @@ func (f *checkFlags) readInput(args []string) (*engine.Input, error) {
 			return nil, errors.New("nothing to check: standard input is empty")
 		}
 		name = "stdin.py"
-		if header, _ := gosource.ParseHeader("", text); header.Package.IsValid() {
+		if header, _ := syntax.ParseHeader("", text); header.Package.IsValid() {
 			name = "stdin.go"
 		}
 	}
@@ -50,7 +51,7 @@ func (app *app) fixInput(flags *checkFlags, input *engine.Input, rewrites []engi
 	} else {
 		r.Fix.Printed = true
 		if changes {
-			settle(r, rewrites, rewrite.Outcome{Done: []string{rewrites[0].Path}})
+			settle(r, rewrites, backup.Outcome{Done: []string{rewrites[0].Path}})
 		}
 		err = report.Source(app.stdout, text, terminal)
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/rewrite"
+	"github.com/hermes-compat/hermes-compat/internal/base/backup"
 )
 
 func newUndoCommand(app *app) *cobra.Command {
@@ -36,13 +36,13 @@ func (app *app) undo(path string) error {
 	if path == "" { // an unset shell variable must not undo the whole working directory
 		return errors.New("the path is empty; name the file or folder that was fixed")
 	}
-	store, err := rewrite.OpenStore()
+	store, err := backup.OpenStore()
 	if err != nil {
 		return err
 	}
 	defer holdSignals(store)()
 	outcome, err := store.Undo(path)
-	if errors.Is(err, rewrite.ErrNothingToUndo) {
+	if errors.Is(err, backup.ErrNothingToUndo) {
 		return fmt.Errorf("%w: no backup covers %q; name the file or folder that was fixed", err, path)
 	}
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/report"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
 )
 
 // setUpUsage gives a command tree its help, its completion command and its messages for wrong usage.

@@ -8,15 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/diagnose"
-	"github.com/hermes-compat/hermes-compat/internal/discover"
-	"github.com/hermes-compat/hermes-compat/internal/engine"
-	"github.com/hermes-compat/hermes-compat/internal/goverify"
-	"github.com/hermes-compat/hermes-compat/internal/home"
-	"github.com/hermes-compat/hermes-compat/internal/installed"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/report"
-	"github.com/hermes-compat/hermes-compat/internal/rewrite"
+	"github.com/hermes-compat/hermes-compat/internal/agent/diagnose"
+	"github.com/hermes-compat/hermes-compat/internal/base/backup"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	goverify "github.com/hermes-compat/hermes-compat/internal/golang/verify"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // verify tries rewrites without touching the user's files: Go by the type checker, Python by trial
@@ -178,8 +178,8 @@ func verifyGo(rewrites []engine.Rewrite, verdict *report.Verification) {
 	}
 }
 
-func changesOf(rewrites []engine.Rewrite) []rewrite.Change {
-	changes := make([]rewrite.Change, len(rewrites))
+func changesOf(rewrites []engine.Rewrite) []backup.Change {
+	changes := make([]backup.Change, len(rewrites))
 	for i := range rewrites {
 		changes[i] = rewrites[i].Change
 	}

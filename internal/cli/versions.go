@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hermes-compat/hermes-compat/internal/snapshot"
+	"github.com/hermes-compat/hermes-compat/internal/base/snapshot"
 )
 
 const repoUsage = "read OLD and NEW as revisions of the git repository at `DIR`"

@@ -21,7 +21,7 @@ func TestFormat1(t *testing.T) {
 		"format1.txt":       {hash, []byte("x = 1"), hash.Append(hash.Append([]byte("x = 1"), `acme "2"`, "y = 2\n"), "b", "z = 3\n")},
 		"format1-notes.txt": {Markdown, nil, Markdown.Append(nil, "a-->", "notes\n")},
 	} {
-		frozen, err := os.ReadFile(filepath.Join("testdata", name))
+		frozen, err := os.ReadFile(filepath.Join("../../testdata/formats/shim", name))
 		if err != nil || !bytes.Equal(frozen, c.written) {
 			t.Errorf("%s: %v; wrote\n%s", name, err, c.written)
 		}

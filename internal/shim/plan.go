@@ -3,7 +3,7 @@ package shim
 import (
 	"bytes"
 
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // Plan is what adding or removing a layer does to a project.

@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/hermes-compat/hermes-compat/internal/rewrite"
+	"github.com/hermes-compat/hermes-compat/internal/base/backup"
 )
 
 // Write carries out the plan in dir, a path without links. It looks at every file first, and writes none
-// if one has changed since the plan was made, is not [rewrite.Replaceable], or lies behind a link that leaves dir.
+// if one has changed since the plan was made, is not [backup.Replaceable], or lies behind a link that leaves dir.
 // Each file is replaced atomically. After an interruption, a second run finishes the job.
 func (p *Plan) Write(dir string) error {
 	files := slices.Clone(p.Files)
@@ -74,7 +74,7 @@ func (f File) check() error {
 	case f.Before == nil, !info.Mode().IsRegular():
 		return changed
 	}
-	if err := rewrite.Replaceable(f.Path); err != nil {
+	if err := backup.Replaceable(f.Path); err != nil {
 		return err
 	}
 	now, err := os.ReadFile(f.Path)
@@ -86,7 +86,7 @@ func (f File) check() error {
 
 func (f File) write(dir string) error {
 	if f.Before != nil && f.After != nil {
-		return rewrite.Replace(f.Path, f.Before, f.After)
+		return backup.Replace(f.Path, f.Before, f.After)
 	}
 	if err := f.check(); err != nil {
 		return err

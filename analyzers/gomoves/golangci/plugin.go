@@ -11,9 +11,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/hermes-compat/hermes-compat/analyzers/gomoves"
-	"github.com/hermes-compat/hermes-compat/internal/manifest"
-	"github.com/hermes-compat/hermes-compat/internal/settings"
-	"github.com/hermes-compat/hermes-compat/internal/vet/unit"
+	"github.com/hermes-compat/hermes-compat/internal/check/settings"
+	"github.com/hermes-compat/hermes-compat/internal/golang/vet/unit"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 func init() {

@@ -1,0 +1,75 @@
+package chat
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/hermes-compat/hermes-compat/internal/agent/host"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
+)
+
+// registration is a callback and the plugin that has it.
+type registration struct {
+	protocol.Callback
+	plugin *host.Plugin
+}
+
+// registered returns the callbacks of one kind by name, and equal names in load order.
+func (s *Session) registered(kind func(*host.Plugin) []protocol.Callback) (all []registration) {
+	for _, p := range s.host.Plugins() {
+		for _, callback := range kind(p) {
+			all = append(all, registration{callback, p})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b registration) int { return strings.Compare(a.Name, b.Name) })
+	return all
+}
+
+// parseCommand splits "/name arguments". A line that starts with a path, such as /usr/bin, is no command.
+func parseCommand(line string) (name, args string, ok bool) {
+	name, ok = strings.CutPrefix(line, "/")
+	if i := strings.IndexFunc(name, unicode.IsSpace); i >= 0 {
+		name, args = name[:i], strings.TrimSpace(name[i:])
+	}
+	return strings.ToLower(name), args, ok && !strings.Contains(name, "/")
+}
+
+// command runs a slash command.
+func (s *Session) command(ctx context.Context, name, args string) error {
+	commands := s.registered(func(p *host.Plugin) []protocol.Callback { return p.Commands })
+	announce := func(command string) {
+		s.host.Hook(ctx, "pre_command", host.Payload{
+			"surface": platform, "command": command, "alias_used": name, "args_raw": args, "session_key": s.id, "platform": platform,
+		})
+	}
+	switch name {
+	case "quit", "exit":
+		announce("quit")
+		s.quit = true
+		return nil
+	case "new", "reset":
+		announce("new")
+		s.reset(ctx)
+		return s.console.Print("This is a new session.")
+	case "help":
+		announce(name)
+		lines := []string{"/help  list the commands", "/new  start a new session", "/quit  leave"}
+		for _, c := range commands {
+			lines = append(lines, strings.TrimSpace("/"+c.Name+"  "+c.Description))
+		}
+		return s.console.Print(strings.Join(lines, "\n"))
+	}
+	i := slices.IndexFunc(commands, func(c registration) bool { return c.Name == name })
+	if i < 0 {
+		return fmt.Errorf("there is no command /%s; /help lists them", name)
+	}
+	announce(name)
+	var text string
+	if err := commands[i].plugin.Run(ctx, 0, commands[i].Callback, args, &text); err != nil {
+		return fmt.Errorf("%w: /%s of %s failed: %w", ErrStopped, name, commands[i].plugin.Key, err)
+	}
+	return s.console.Print(text)
+}

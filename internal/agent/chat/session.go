@@ -1,0 +1,205 @@
+// Package chat is the agent loop: a conversation with an OpenAI-compatible model, which calls the
+// tools of a host's plugins and passes their hooks.
+package chat
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/hermes-compat/hermes-compat/internal/agent/host"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
+)
+
+// What plugins are told about where they run, in Hermes's words.
+const (
+	platform = "cli"
+	provider = "custom"
+)
+
+const (
+	// mostFollowUps bounds the turns that injected messages start in a row, as each may inject another.
+	mostFollowUps = 8
+	// idleCheck is how often a waiting session looks for injected messages.
+	idleCheck = 250 * time.Millisecond
+	// farewellTimeout bounds each step of the way out.
+	farewellTimeout = 15 * time.Second
+	longestLine     = 1 << 20
+)
+
+// ErrStopped marks an input that a plugin or the turn limit kept from its answer.
+var ErrStopped = errors.New("stopped")
+
+// Options says what a session runs on.
+type Options struct {
+	// Host has its plugins loaded.
+	Host    *host.Host
+	Model   *Model
+	Console *Console
+	Profile string
+	// HookTimeout bounds the rendering of a prompt section.
+	HookTimeout time.Duration
+}
+
+// Session is one conversation. It is not safe for concurrent use.
+type Session struct {
+	host        *host.Host
+	model       *Model
+	console     *Console
+	profile     string
+	hookTimeout time.Duration
+	memory      *host.Memory
+	skills      []protocol.Skill
+
+	id, prompt string
+	history    []object
+	turns      int
+	quit       bool
+}
+
+// Start begins a session. Close it before its host.
+func Start(ctx context.Context, opts Options) *Session {
+	s := &Session{host: opts.Host, model: opts.Model, console: opts.Console, profile: opts.Profile, hookTimeout: opts.HookTimeout}
+	id := NewID()
+	s.memory = s.host.StartMemory(ctx, id)
+	s.skills = s.host.OfferSkills()
+	s.begin(ctx, id)
+	return s
+}
+
+// NewID returns an id for a session.
+func NewID() string {
+	return time.Now().Format("20060102_150405_") + strings.ToLower(rand.Text()[:6])
+}
+
+func (s *Session) begin(ctx context.Context, id string) {
+	s.id, s.history, s.turns = id, []object{}, 0
+	s.prompt = s.systemPrompt(ctx)
+	s.host.Hook(ctx, "on_session_start", s.facts())
+}
+
+func (s *Session) reset(ctx context.Context) {
+	id := NewID()
+	change := host.Payload{"platform": platform, "reason": "new_session", "old_session_id": s.id, "new_session_id": id}
+	s.memory.Reset(ctx, s.history, id)
+	s.host.Hook(ctx, "on_session_finalize", change.With(host.Payload{"session_id": s.id}))
+	s.host.Hook(ctx, "on_session_reset", change.With(host.Payload{"session_id": id}))
+	s.begin(ctx, id)
+}
+
+// Close ends the session, even if ctx has ended.
+func (s *Session) Close(ctx context.Context) {
+	s.memory.End(context.WithoutCancel(ctx), s.history) // it has limits of its own
+	ctx, cancel := farewell(ctx)
+	defer cancel()
+	s.host.Hook(ctx, "on_session_finalize", host.Payload{"session_id": s.id, "platform": platform, "reason": "shutdown"})
+}
+
+// farewell returns a context for the hooks that must run after an interrupt.
+func farewell(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+}
+
+func (s *Session) facts() host.Payload {
+	return host.Payload{"session_id": s.id, "model": s.model.Name, "platform": platform}
+}
+
+// Handle answers a message or runs a slash command, and then answers what plugins have injected.
+func (s *Session) Handle(ctx context.Context, input string) (err error) {
+	input = strings.TrimSpace(input)
+	if name, args, ok := parseCommand(input); ok {
+		err = s.command(ctx, name, args)
+	} else if input != "" {
+		err = s.converse(ctx, input)
+	}
+	if err != nil || s.quit {
+		return err
+	}
+	return s.followUp(ctx, s.host.Injected())
+}
+
+// followUp gives injected messages a turn of their own. They never run a slash command.
+func (s *Session) followUp(ctx context.Context, injected []protocol.Message) error {
+	for turns := 0; len(injected) > 0; turns, injected = turns+1, s.host.Injected() {
+		if turns == mostFollowUps {
+			return fmt.Errorf("%w: plugins injected messages for %d turns in a row", ErrStopped, turns)
+		}
+		texts := make([]string, len(injected))
+		for i, message := range injected {
+			if texts[i] = message.Content; message.Role != "user" {
+				texts[i] = "[" + message.Role + "] " + message.Content
+			}
+		}
+		if err := s.converse(ctx, paragraphs(texts)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Interact handles each line of input until that ends, or /quit, or ctx. A person
+// is told of an error and may go on; input from a file or pipe stops at the first.
+func (s *Session) Interact(ctx context.Context, input io.Reader) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// A read cannot be interrupted, so it has a goroutine, which may outlive the session.
+	scanner, lines := bufio.NewScanner(input), make(chan string)
+	scanner.Buffer(nil, longestLine)
+	go func() {
+		defer close(lines)
+		for scanner.Scan() {
+			select {
+			case lines <- scanner.Text():
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	idle := time.NewTicker(idleCheck)
+	defer idle.Stop()
+
+	const prompt = "> "
+	defer s.console.cue("\n") // Ctrl-C and Ctrl-D leave the line open
+	s.console.Progress(s.model.Name + "; /help lists the commands")
+	s.console.cue(prompt)
+	for !s.quit {
+		var err error
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case line, open := <-lines:
+			if !open {
+				return readError(scanner.Err())
+			}
+			err = s.Handle(ctx, line)
+		case <-idle.C:
+			injected := s.host.Injected()
+			if len(injected) == 0 {
+				continue
+			}
+			err = s.followUp(ctx, injected)
+		}
+		if err != nil && (!s.console.Interactive || ctx.Err() != nil) {
+			return err
+		}
+		if err != nil {
+			s.console.Note("%v", err)
+		}
+		if !s.quit {
+			s.console.cue(prompt)
+		}
+	}
+	return nil
+}
+
+func readError(err error) error {
+	if errors.Is(err, bufio.ErrTooLong) {
+		return fmt.Errorf("a line of the input is longer than %d MiB", longestLine>>20)
+	}
+	return err
+}

@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// A selection decides which of the files that a walk finds are checked, and accounts for the others.
+type selection struct {
+	opts Options
+	// first is the scope that opts spells out, and langs holds the languages of each scope that was met.
+	first *Scope
+	langs map[*Scope]languageList
+
+	count   int
+	present []*language
+	// fixtures are folders, omitted is what a scope leaves out, and foreign the given files that nothing can check.
+	fixtures, omitted, foreign []walk.Skipped
+	// err is the first failure to find a scope. No file is admitted after it.
+	err error
+}
+
+func newSelection(opts Options) *selection {
+	return &selection{opts: opts, first: &Scope{Moves: opts.Moves, Host: opts.Host, Omit: opts.Omit}, langs: map[*Scope]languageList{}}
+}
+
+func (s *selection) languagesOf(scope *Scope) languageList {
+	langs, ok := s.langs[scope]
+	if !ok {
+		langs = languages(s.opts, scope)
+		s.langs[scope] = langs
+	}
+	return langs
+}
+
+// admit returns the language in which f, a file of language id, is to be checked, or nil if it is not.
+func (s *selection) admit(f walk.File, id manifest.Language) *language {
+	scope := s.first
+	if s.opts.Scopes != nil && s.err == nil {
+		scope, s.err = s.opts.Scopes.Of(f)
+	}
+	if s.err != nil {
+		return nil
+	}
+	lang := s.languagesOf(scope).of(id)
+	if lang == nil {
+		if f.Given && id == "" {
+			s.foreign = append(s.foreign, walk.Skipped{Name: f.Name, Reason: "not named as Python or Go source"})
+		} else if f.Given {
+			s.foreign = append(s.foreign, walk.Skipped{Name: f.Name, Reason: "no manifest for its language"})
+		}
+		return nil
+	}
+	if folder, ok := lang.fixturesAround(f); ok {
+		skipped := walk.Skipped{Name: folder, Reason: lang.name + " test data"}
+		if len(s.fixtures) == 0 || s.fixtures[len(s.fixtures)-1] != skipped {
+			s.fixtures = append(s.fixtures, skipped)
+		}
+		return nil
+	}
+	if scope.Omit != nil && scope.Omit(f.Path) {
+		s.omitted = append(s.omitted, walk.Skipped{Name: f.Name, Reason: "excluded by the settings"})
+		return nil
+	}
+	s.count++
+	if !slices.Contains(s.present, lang) {
+		s.present = append(s.present, lang)
+	}
+	if s.opts.Checking != nil {
+		s.opts.Checking(f.Name)
+	}
+	return lang
+}
+
+// concerns reports whether something that the walk passed over matters: it is no file of a language that no manifest has.
+func (s *selection) concerns(name string) bool {
+	id := languageByName(name)
+	for _, langs := range s.langs {
+		if langs.of(id) != nil {
+			return true
+		}
+	}
+	return id == "" || s.languagesOf(s.first).of(id) != nil || stat.IsDir(name)
+}
+
+// fixturesAround returns the name of the folder of fixtures that f is in, if that lies below the given path.
+func (l *language) fixturesAround(f walk.File) (folder string, ok bool) {
+	if l.fixtures == "" {
+		return "", false
+	}
+	below := filepath.ToSlash(strings.TrimPrefix(f.Path, f.Root))
+	_, within, ok := strings.Cut(below, "/"+l.fixtures+"/")
+	return strings.TrimSuffix(f.Name, "/"+within), ok
+}
+
+// result returns what is known without a look into the files. It lists as skipped those of the walk, and then its own.
+func (s *selection) result(skipped []walk.Skipped) *Result {
+	r := &Result{Files: s.count, ScopeOf: map[string]*Scope{}}
+	r.Skipped = slices.DeleteFunc(skipped, func(e walk.Skipped) bool { return !s.concerns(e.Name) })
+	for _, list := range [][]walk.Skipped{s.fixtures, s.omitted, s.foreign} {
+		slices.SortFunc(list, func(a, b walk.Skipped) int { return strings.Compare(a.Name, b.Name) })
+		r.Skipped = append(r.Skipped, slices.Compact(list)...)
+	}
+	for _, id := range []manifest.Language{manifest.Python, manifest.Go} {
+		if languageList(s.present).of(id) != nil {
+			r.Languages = append(r.Languages, id)
+		}
+	}
+	for _, lang := range s.present {
+		if !slices.Contains(r.Scopes, lang.scope) {
+			r.Scopes = append(r.Scopes, lang.scope)
+		}
+	}
+	return r
+}

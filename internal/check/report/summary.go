@@ -1,0 +1,209 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+)
+
+// namedSkips is how many skipped paths a summary names.
+const namedSkips = 3
+
+// summary says what was found, on what evidence, what was not checked, and what to do next.
+func (p *printer) summary(r *Report) {
+	p.endBlock()
+	t := tallyOf(r.Findings)
+	if r.Fix != nil && !r.Fix.Preview {
+		p.sentence(fixedSentence(r.Fix))
+	}
+	if r.Fix != nil && r.Fix.Verification != nil {
+		p.sentence(verificationSentence(r.Fix.Verification))
+	}
+	p.sentence(countsSentence(r, t))
+	p.sentence(dropsOldSentence(r))
+	p.sentence(setAsideSentence(r))
+	p.sentence(evidenceSentence(r))
+	p.sentence(uncheckedSentence(r, t, p.ListUnchecked))
+	p.step(r.Next)
+	if len(r.Undo) > 0 {
+		p.sentence("To take the fix back:")
+		p.line(indent, p.paint(bold, shellJoin(r.Undo)))
+	}
+}
+
+type tally struct {
+	errors, warnings, fixable, unchecked int
+	unparsedFiles                        int
+}
+
+func tallyOf(findings []finding.Finding) tally {
+	t := tally{
+		errors:   finding.Count(findings, finding.Error),
+		warnings: finding.Count(findings, finding.Warning),
+	}
+	lastUnparsed := ""
+	for i := range findings {
+		switch f := &findings[i]; {
+		case f.Fixable:
+			t.fixable++
+		case f.Rule == finding.Unchecked:
+			t.unchecked++
+		case f.Rule == finding.Unparsed && f.File != lastUnparsed:
+			t.unparsedFiles++
+			lastUnparsed = f.File
+		}
+	}
+	return t
+}
+
+func fixedSentence(fix *Fix) string {
+	text := "Changed nothing."
+	if len(fix.Fixed) > 0 {
+		files := 0
+		for i := range fix.Fixed {
+			if i == 0 || fix.Fixed[i].File != fix.Fixed[i-1].File {
+				files++
+			}
+		}
+		text = fmt.Sprintf("Fixed %s in %s.", Count(len(fix.Fixed), "reference"), Count(files, "file"))
+	}
+	if len(fix.Failed) > 0 {
+		text += fmt.Sprintf(" Could not write %s.", Count(len(fix.Failed), "file"))
+	}
+	return text
+}
+
+func countsSentence(r *Report, t tally) string {
+	if r.Files == 0 && len(r.Findings) == 0 {
+		return "No file was checked."
+	}
+	text := "No errors"
+	if t.errors > 0 {
+		text = Count(t.errors, "error")
+	}
+	if t.warnings > 0 {
+		text += " and " + Count(t.warnings, "warning")
+	}
+	if r.Fix != nil && !r.Fix.Preview {
+		text += " left"
+	} else {
+		text += " found"
+	}
+	text += " in " + Count(r.Files, "file")
+	switch {
+	case t.fixable > 0 && r.Fix != nil && r.Fix.Preview:
+		text += fmt.Sprintf("; the patch fixes %d", t.fixable)
+	case t.fixable > 0:
+		text += fmt.Sprintf("; %d can be rewritten", t.fixable)
+	}
+	return text + "."
+}
+
+// dropsOldSentence warns that a rewrite, made or on offer, works only on hosts from after the move.
+func dropsOldSentence(r *Report) string {
+	drops := func(f finding.Finding) bool { return f.Fixable && f.DropsOld }
+	older := "older Hermes"
+	if r.Library {
+		older = "older versions of the library"
+	}
+	switch {
+	case r.Fix != nil && !r.Fix.Preview && slices.ContainsFunc(r.Fix.Fixed, drops):
+		remedy := "run undo and then fix --keep-old."
+		if r.Fix.Printed { // an undo would take back some earlier fix
+			remedy = "give the old source to fix --keep-old."
+		}
+		return "The fixed code no longer works on " + older + ". To serve both, " + remedy
+	case slices.ContainsFunc(r.Findings, drops):
+		return "A plain fix drops support for " + older + "; fix --keep-old serves both."
+	}
+	return ""
+}
+
+func setAsideSentence(r *Report) string {
+	var parts, sentences []string
+	if r.Ignored > 0 {
+		parts = append(parts, Count(r.Ignored, "finding")+" by ignore comments")
+	}
+	if r.Baselined > 0 {
+		parts = append(parts, Count(r.Baselined, "finding")+" by the baseline")
+	}
+	if len(parts) > 0 {
+		sentences = append(sentences, "Set aside: "+strings.Join(parts, ", ")+".")
+	}
+	if len(r.Settings) > 0 {
+		sentences = append(sentences, "Settings: "+strings.Join(r.Settings, ", ")+".")
+	}
+	return strings.Join(sentences, " ")
+}
+
+func evidenceSentence(r *Report) string {
+	noun := "manifest "
+	if len(r.Manifests) > 1 {
+		noun = "manifests "
+	}
+	text := "Evidence: " + noun + strings.Join(r.Manifests, ", ")
+	if r.GoOnly {
+		return text + ". A move that no manifest lists is not seen."
+	}
+	if r.Host != nil {
+		name := r.Host.Name
+		if r.Host.Unnamed {
+			name = "the source"
+		}
+		return text + ", and " + name + " in " + r.Host.Path + ". The verdicts hold for that tree."
+	}
+	return text + ". No host tree was read, so a move that no manifest lists is not seen."
+}
+
+func uncheckedSentence(r *Report, t tally, listed bool) string {
+	var parts []string
+	if t.unparsedFiles > 0 {
+		parts = append(parts, Count(t.unparsedFiles, "file")+" that could not be read or parsed")
+	}
+	if t.unchecked > 0 {
+		what := " of private Hermes names"
+		if r.Host != nil {
+			what = " of names that reading the host cannot confirm"
+		} else if r.Library {
+			what = " of the library's private names"
+		}
+		parts = append(parts, Count(t.unchecked, "use")+what)
+	}
+	if r.RuntimeOnly {
+		parts = append(parts, "test files that the plugin does not import")
+	}
+	if len(r.Skipped) > 0 {
+		parts = append(parts, skippedPhrase(r.Skipped))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	text := "Not checked: " + strings.Join(parts, "; ") + "."
+	if !listed && (t.unchecked > 0 || len(r.Skipped) > namedSkips) {
+		text += " List them with --list-unchecked."
+	}
+	return text
+}
+
+func skippedPhrase(skipped []Skipped) string {
+	var names []string
+	for _, s := range skipped[:min(len(skipped), namedSkips)] {
+		names = append(names, s.Path+" ("+s.Reason+")")
+	}
+	text := "skipped " + strings.Join(names, ", ")
+	if more := len(skipped) - len(names); more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	return text
+}
+
+// Count returns a number with its regular noun: "1 file", "2 files".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

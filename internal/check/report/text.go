@@ -1,0 +1,148 @@
+package report
+
+import (
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+)
+
+// Text prints one headline per finding, with its details indented below it,
+// and then a summary. A terminal also gets the line of source.
+func Text(w io.Writer, r *Report, style Style) error {
+	p := newPrinter(w, style)
+	if style.Quiet {
+		p.headlines(r)
+		return p.out.Flush()
+	}
+	var fixed []finding.Finding
+	if r.Fix != nil {
+		fixed = r.Fix.Fixed
+	}
+	p.findings(fixed, r.Findings, r.Fix)
+	p.skipped(r.Skipped)
+	if r.Fix != nil && r.Fix.Verification != nil {
+		p.verification(r.Fix.Verification)
+	}
+	p.summary(r)
+	return p.out.Flush()
+}
+
+// findings prints what a fix has rewritten, and then what is left. fix may be nil.
+func (p *printer) findings(fixed, left []finding.Finding, fix *Fix) {
+	for i := range fixed {
+		p.rewritten("fixed", &fixed[i])
+	}
+	for i := range left {
+		switch f := &left[i]; {
+		case f.Rule == finding.Unchecked && !p.ListUnchecked:
+			// Counted in the summary, so that it does not drown the errors.
+		case f.Fixable && fix != nil && fix.Preview:
+			p.rewritten("in the patch", f)
+		default:
+			p.finding(f)
+		}
+	}
+}
+
+// skipped lists what was left out, if that was asked for.
+func (p *printer) skipped(paths []Skipped) {
+	if p.ListUnchecked {
+		for _, s := range paths {
+			p.line(p.paint(bold, Escape(s.Path)+":"), " ", p.paint(cyan, "skipped:"), " ", Escape(s.Reason))
+		}
+	}
+}
+
+func (p *printer) finding(f *finding.Finding) {
+	if p.Interactive() {
+		p.endBlock()
+	}
+	p.wrapped("", "  ", p.headline(f))
+	if p.Interactive() {
+		p.source(f)
+	}
+	p.detail("", beyondHeadline(f))
+	p.detail("not rewritten: ", f.Reason)
+	p.detail("advice: ", f.Advice)
+	if p.Interactive() {
+		p.endBlock()
+	}
+}
+
+func (p *printer) headline(f *finding.Finding) string {
+	label := ""
+	if f.Severity != finding.Error {
+		label = p.paint(severityColor(f.Severity), string(f.Severity)+":") + " "
+	}
+	return p.position(f) + " " + label + p.subject(f)
+}
+
+// headlines prints one line for each error and warning, and why a verification failed.
+func (p *printer) headlines(r *Report) {
+	for i := range r.Findings {
+		if f := &r.Findings[i]; f.Severity != finding.Note {
+			p.line(p.headline(f))
+		}
+	}
+	if r.Fix != nil && r.Fix.Verification != nil && !r.Fix.Verification.Passed() {
+		p.verification(r.Fix.Verification)
+	}
+}
+
+// beyondHeadline returns the message without what the headline has said. A
+// message has to stand alone in other formats, so most begin by repeating it.
+func beyondHeadline(f *finding.Finding) string {
+	switch {
+	case f.Old == "":
+		return ""
+	case f.New != "" || f.Rule == finding.Removed:
+		return strings.TrimPrefix(f.Message, finding.Happened(f.Old, f.New)+"; ")
+	}
+	return f.Message
+}
+
+// rewritten prints a finding that is dealt with. Its advice still holds: it
+// names, for one, the test stubs that the rewrite disconnects.
+func (p *printer) rewritten(label string, f *finding.Finding) {
+	p.wrapped("", "  ", p.position(f)+" "+p.paint(green, label+":")+" "+p.subject(f))
+	p.detail("advice: ", f.Advice)
+}
+
+func (p *printer) position(f *finding.Finding) string {
+	// A finding about a whole file has no line; editors need one to jump to.
+	line, column := max(f.Line, 1), max(f.Column, 1)
+	return p.paint(bold, Escape(f.File)+":"+strconv.Itoa(line)+":"+strconv.Itoa(column)+":")
+}
+
+func (p *printer) subject(f *finding.Finding) string {
+	if f.Old == "" {
+		return Escape(f.Message)
+	}
+	old := p.paint(severityColor(f.Severity), Escape(f.Old))
+	switch {
+	case f.New != "":
+		return old + " -> " + p.paint(green, Escape(f.New))
+	case f.Rule == finding.Removed:
+		return old + " -> (removed)"
+	}
+	return old
+}
+
+func (p *printer) detail(label, text string) {
+	if text != "" {
+		p.wrapped(indent, indent, label+Escape(text))
+	}
+}
+
+func severityColor(s finding.Severity) color {
+	switch s {
+	case finding.Error:
+		return red
+	case finding.Warning:
+		return yellow
+	default:
+		return cyan
+	}
+}

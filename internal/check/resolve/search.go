@@ -1,0 +1,87 @@
+package resolve
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/python/gen"
+	"github.com/hermes-compat/hermes-compat/internal/python/surface"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// search looks in the host for a symbol that is not at its last known home.
+// A name alone proves nothing, so it gives a target only if the host's history shows the same body there.
+func (r *Resolver) search(sym, last manifest.Symbol) Verdict {
+	v := Verdict{Status: Missing, Move: manifest.Move{From: sym}, Basis: "host " + r.host.Name}
+	if older, ok := r.olderPath(last); ok {
+		v.Candidates, v.Hold = []manifest.Symbol{older}, "this host is older than the code: it has the name at "+older.String()
+		return v
+	}
+	v.Candidates = r.candidates(last)
+	if len(v.Candidates) == 1 && v.Candidates[0].Name != "" && r.hadSameBody(last, v.Candidates[0]) {
+		v.To, v.Evidence, v.Candidates = v.Candidates[0], "its one definition has the body that it had in "+last.Module, nil
+	}
+	return v
+}
+
+// hadSameBody reports whether the host's history has, at the old path, the definition that is now at the new.
+func (r *Resolver) hadSameBody(old, now manifest.Symbol) bool {
+	before, ok := r.host.Tree.Before(old.Module, old.Name)
+	if !ok {
+		return false
+	}
+	after, ok := r.host.Tree.Text(now.Module)
+	return ok && gen.SameBody(before, after, old.Name)
+}
+
+// candidates returns what has the symbol's name elsewhere in the host.
+func (r *Resolver) candidates(sym manifest.Symbol) []manifest.Symbol {
+	name := sym.Name
+	var found []manifest.Symbol
+	if name == "" {
+		name = dotted.Last(sym.Module)
+	} else {
+		found = r.host.Tree.Definitions(name)
+	}
+	if len(found) == 0 {
+		for _, module := range r.host.Tree.ModulesNamed(name) {
+			found = append(found, manifest.Symbol{Module: module})
+		}
+	}
+	for i := range found {
+		found[i].Module = r.host.Tree.SpeltLike(found[i].Module, sym.Module)
+	}
+	return found
+}
+
+// olderPath returns the path from which a manifest moves something to sym, if the host still has it there.
+func (r *Resolver) olderPath(sym manifest.Symbol) (manifest.Symbol, bool) {
+	rows := r.Rows()
+	for i := range rows {
+		from, to := rows[i].From, rows[i].To
+		switch {
+		case to == sym, to.Name == "" && to.Module == sym.String():
+		case to.Module == sym.Module && from.Name == "":
+			from.Name = sym.Name
+		default:
+			continue
+		}
+		if r.host.Tree.Lookup(from).Presence == surface.Present {
+			return from, true
+		}
+	}
+	return manifest.Symbol{}, false
+}
+
+// SplitFrom reports whether a module was cut out of another: it is named after it,
+// lies inside it, or is a neighbour that several of its names are known to have gone to.
+func (r *Resolver) SplitFrom(module, old string) bool {
+	if strings.HasPrefix(module, old+"_") || strings.HasPrefix(module, old+".") && strings.Contains(old, ".") {
+		return true
+	}
+	const several = 3
+	parent := old[:strings.LastIndexByte(old, '.')+1]
+	elsewhere := func(m manifest.Move) bool { return m.To.Module != module }
+	return strings.HasPrefix(module, parent) && len(slices.DeleteFunc(slices.Clone(r.Names(old)), elsewhere)) >= several
+}

@@ -1,0 +1,153 @@
+// Package analyze finds the uses of moved symbols in Go files and plans their repair.
+//
+// It resolves by import and scope, one file at a time and without types, so it
+// sees every build tag and works when the old symbol is already gone. Methods
+// and fields are beyond it. A rewrite is planned only where it is certain.
+package analyze
+
+import (
+	"bytes"
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/ignore"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/golang/edit"
+	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// Analyzer checks Go files. It is safe for concurrent use.
+type Analyzer struct {
+	resolver *resolve.Resolver
+	project  syntax.Project
+}
+
+// New returns an Analyzer.
+func New(resolver *resolve.Resolver) *Analyzer { return &Analyzer{resolver: resolver} }
+
+// pass is the work on one file.
+type pass struct {
+	*Analyzer
+	name    string
+	file    *syntax.File
+	module  *syntax.Module
+	imports []*edit.Import
+	cases   []*verdictAt
+	others  []finding.Finding
+	// folder is the import path of the file's folder, and self the same if ownsFolder.
+	self, folder string
+	// unnamed is an old package whose uses cannot be found.
+	unnamed string
+	// keyed holds the dot imports that the key of a literal may refer to.
+	keyed map[*edit.Import]bool
+	// assigned holds the expressions that are set or have their address taken; it is filled on demand.
+	assigned map[ast.Expr]bool
+	// barriers and lacks remember what was found out about each new package.
+	barriers map[string]string
+	lacks    map[[2]string]string
+
+	ignores ignore.Set
+}
+
+// verdictAt is a reference that will be reported.
+type verdictAt struct {
+	edit.Site
+	resolve.Verdict
+	// id is the qualifier, or under a dot import the name; expr is the whole reference. An import or a link has neither.
+	id             *ast.Ident
+	expr           ast.Expr
+	reason, advice string
+	// doubtful marks a key that may be a field, and no reference at all.
+	doubtful bool
+}
+
+// Analyze checks src as the content of file. The report shares no memory with src.
+func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
+	p := &pass{Analyzer: a, name: file.Name}
+	var err error
+	// Only an import can lead to an old name, so most files end here.
+	p.file, err = syntax.ParseHeader(file.Path, src)
+	importsOld := slices.ContainsFunc(p.file.Imports, func(spec *ast.ImportSpec) bool { return a.isOld(syntax.ImportPath(spec)) })
+	if err == nil && !importsOld && !a.mentionsOld(src) && !ignore.MayHold(src) {
+		return finding.Report{}
+	}
+	p.file, err = syntax.Parse(file.Path, src)
+	p.module = a.project.Module(file.Path)
+	p.folder = p.module.ImportPath(file.Path)
+	p.keyed, p.barriers, p.lacks = map[*edit.Import]bool{}, map[string]string{}, map[[2]string]string{}
+	p.readImports()
+	for _, imp := range p.imports {
+		if a.isOld(imp.Path) {
+			p.references(imp)
+		}
+	}
+	p.comments()
+	p.readIgnores()
+	if p.ownsFolder() {
+		p.self = p.folder
+	}
+
+	report := finding.Report{Edits: p.plan(err == nil), Findings: p.others}
+	slices.SortStableFunc(p.cases, func(a, b *verdictAt) int { return a.Name.Start - b.Name.Start })
+	for _, c := range p.cases {
+		report.Findings = append(report.Findings, p.describe(c))
+	}
+	if err != nil {
+		report.Findings = append(report.Findings, p.unparsed(err, importsOld))
+	}
+	p.ignores.Apply(&report)
+	return report
+}
+
+// ownsFolder reports whether the folder's import path means the file's own package, as far as the moves found ask for it.
+func (p *pass) ownsFolder() bool {
+	if p.file.Name.Name != "main" {
+		return !strings.HasSuffix(p.file.Name.Name, "_test")
+	}
+	// A main beside a library is a generator, which has to import that library.
+	return slices.ContainsFunc(p.cases, func(c *verdictAt) bool { return c.To.Module == p.folder }) && p.project.IsCommand(p.file, p.folder)
+}
+
+func (p *pass) readIgnores() {
+	if !ignore.MayHold(p.file.Src) {
+		return
+	}
+	for _, group := range p.file.Comments {
+		for _, comment := range group.List {
+			if span := p.file.SpanOf(comment); strings.HasPrefix(comment.Text, "//") && !strings.HasPrefix(comment.Text, "//\t") {
+				p.ignores.Add(p.file.Src, span.Start, span.End, func(start, end int) finding.Finding { return p.at(syntax.Span{Start: start, End: end}) })
+			}
+		}
+	}
+}
+
+// ignored reports whether an ignore comment covers a reference.
+func (p *pass) ignored(c *verdictAt) bool {
+	rule := finding.Moved
+	if c.Removed() {
+		rule = finding.Removed
+	}
+	return !p.ignores.Empty() && p.ignores.Covers(p.at(c.Name).Line, rule)
+}
+
+// Tidy keeps a gofmt-clean file clean.
+func (*Analyzer) Tidy(before, after []byte) ([]byte, error) { return edit.Tidy(before, after) }
+
+// isOld reports whether the manifests say anything about a package.
+func (a *Analyzer) isOld(importPath string) bool {
+	return len(a.resolver.Names(importPath)) > 0 || a.resolver.Resolve(manifest.Symbol{Module: importPath}).Status != resolve.Fine
+}
+
+// unparsed reports the first syntax error. It is an error if the file could hide a reference.
+func (p *pass) unparsed(err error, importsOld bool) finding.Finding {
+	f := SyntaxError(p.name, p.file, err)
+	quoted := strings.FieldsFunc(string(p.file.Src), func(r rune) bool { return r == '"' || r == '`' })
+	if importsOld || bytes.IndexByte(p.file.Src, 0) >= 0 || slices.ContainsFunc(quoted, p.isOld) {
+		f.Severity = finding.Error
+	}
+	return f
+}

@@ -1,0 +1,57 @@
+package analyze
+
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/golang/edit"
+	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+func broken(v resolve.Verdict) bool { return v.Status == resolve.Moved || v.Status == resolve.Removed }
+
+// references records the import itself, if its package moved whole, and each use of a name with a fate of its own.
+func (p *pass) references(imp *edit.Import) {
+	if verdict := p.resolver.Resolve(manifest.Symbol{Module: imp.Path}); broken(verdict) {
+		site := edit.Site{Import: imp, Name: p.file.SpanOf(imp.Spec.Path), Move: verdict.Move}
+		p.cases = append(p.cases, &verdictAt{Site: site, Verdict: verdict})
+	}
+	if imp.Name == "." {
+		p.dotReferences(imp)
+		return
+	}
+	for _, id := range p.file.Free(imp.Name) {
+		if selector := p.file.Selector(id); selector != nil {
+			p.reference(imp, id, selector, selector.Sel, p.file.SpanOf(id))
+		}
+	}
+}
+
+func (p *pass) reference(imp *edit.Import, id *ast.Ident, expr ast.Expr, name *ast.Ident, qualifier syntax.Span) {
+	verdict, doubtful := p.resolver.Resolve(manifest.Symbol{Module: imp.Path, Name: name.Name}), p.file.MayBeField(id)
+	if doubtful {
+		p.keyed[imp] = true
+	}
+	if broken(verdict) {
+		site := edit.Site{Import: imp, Qualifier: qualifier, Name: p.file.SpanOf(name), Move: verdict.Move}
+		p.cases = append(p.cases, &verdictAt{Site: site, Verdict: verdict, id: id, expr: expr, doubtful: doubtful})
+	} else if !doubtful {
+		imp.Uses = append(imp.Uses, id)
+	}
+}
+
+// dotReferences takes every exported name that the package does not declare itself for one of the dot import's.
+func (p *pass) dotReferences(imp *edit.Import) {
+	for name := range p.file.FreeNames() {
+		imported := slices.ContainsFunc(p.imports, func(other *edit.Import) bool { return other.Name == name })
+		if !ast.IsExported(name) || imported || p.project.Declares(p.file, name) {
+			continue
+		}
+		for _, id := range p.file.Free(name) {
+			start := p.file.Offset(id.Pos())
+			p.reference(imp, id, id, id, syntax.Span{Start: start, End: start})
+		}
+	}
+}

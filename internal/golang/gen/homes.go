@@ -1,0 +1,107 @@
+package gen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/golang/surface"
+	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// home is the package of the new tree that continues an old one.
+type home struct {
+	path string
+	// evidence is set if the package was found by its contents, and doubt if those leave one.
+	evidence, doubt string
+}
+
+func (c *comparison) findHomes() {
+	c.detectRename()
+	var gone []string
+	for _, path := range sortedKeys(c.before.Packages) {
+		switch {
+		case c.after.Packages[path] != nil:
+			c.homes[path] = home{path: path}
+		case c.renamed != "" && c.after.Packages[c.rebased(path)] != nil:
+			c.homes[path] = home{path: c.rebased(path)}
+		default:
+			gone = append(gone, path)
+		}
+	}
+	added := c.added()
+	for _, path := range gone {
+		if h, ok := c.searchHome(c.before.Packages[path], added); ok {
+			c.homes[path] = h
+		}
+	}
+}
+
+// rebased returns the path that an old package has below the new module path.
+func (c *comparison) rebased(path string) string {
+	if !syntax.Within(path, c.before.Module) {
+		return path
+	}
+	return c.after.Module + strings.TrimPrefix(path, c.before.Module)
+}
+
+// detectRename tells a renamed module from an unrelated one.
+func (c *comparison) detectRename() {
+	if c.before.Module == c.after.Module || c.before.Module == "" || c.after.Module == "" {
+		return
+	}
+	total, present, alike := 0, 0, 0
+	for _, d := range declarations(c.before) {
+		total++
+		if now := c.after.Decl(manifest.Symbol{Module: c.rebased(d.Symbol.Module), Name: d.Symbol.Name}); now != nil {
+			present++
+			if c.similarity(d, now) >= related {
+				alike++
+			}
+		}
+	}
+	if 2*alike > total {
+		c.renamed = fmt.Sprintf("the module's path changed; %d of its %d names are at the same place, %d with like declarations", present, total, alike)
+	}
+}
+
+// added returns the names of the new tree that continue no old name of their package.
+func (c *comparison) added() (decls []*surface.GoDecl) {
+	known := map[manifest.Symbol]bool{}
+	for _, d := range declarations(c.before) {
+		known[c.atHome(d.Symbol)] = true
+	}
+	for _, d := range declarations(c.after) {
+		if !known[d.Symbol] {
+			decls = append(decls, d)
+		}
+	}
+	return decls
+}
+
+// searchHome looks for the package that gained most of pkg's names, with like declarations.
+func (c *comparison) searchHome(pkg *surface.GoPackage, added []*surface.GoDecl) (home, bool) {
+	alike, words := map[string]int{}, map[string]int{}
+	for _, now := range added {
+		if d := pkg.Decls[now.Symbol.Name]; d != nil && c.similarity(d, now) >= related {
+			alike[now.Symbol.Module]++
+			words[now.Symbol.Module] += c.print(d).words
+		}
+	}
+	best, rival := "", ""
+	for _, path := range sortedKeys(alike) {
+		if alike[path] > alike[best] {
+			best, rival = path, ""
+		} else if alike[path] == alike[best] {
+			rival = path
+		}
+	}
+	if 2*alike[best] <= len(pkg.Decls) || words[best] < shortBody {
+		return home{}, false
+	}
+	h := home{path: best, evidence: fmt.Sprintf("like declarations: %d", alike[best])}
+	if rival != "" {
+		h.doubt = rival + " fits as well"
+	}
+	return h, true
+}

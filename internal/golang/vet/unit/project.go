@@ -1,0 +1,49 @@
+package unit
+
+import (
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/check/baseline"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/settings"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// Checker checks the files of one package, under the settings of its project.
+type Checker struct {
+	files    *engine.FileChecker
+	settings settings.Settings
+	baseline *baseline.Baseline
+}
+
+// NewChecker returns the Checker for the package in dir. read loads one manifest, as manifest.Load does.
+func NewChecker(dir string, names Manifests, read func(name string) (*manifest.Manifest, error)) (*Checker, error) {
+	project, err := settings.Find(dir)
+	if err != nil {
+		return nil, err
+	}
+	set, err := names.Load(project.Manifests, read)
+	if err != nil {
+		return nil, err
+	}
+	c := &Checker{files: engine.NewFileChecker(set), settings: project}
+	if project.Baseline != "" {
+		c.baseline, err = baseline.Open(project.Baseline, false)
+	}
+	return c, err
+}
+
+// Check returns what to report for src, the content of the file at an absolute
+// path, and its new content, which is nil if nothing is fixable.
+func (c *Checker) Check(path string, src []byte) (findings []finding.Finding, after []byte) {
+	if c.settings.Excludes != nil && c.settings.Excludes(path, false) {
+		return nil, nil
+	}
+	findings, after = c.files.Check(path, src)
+	if c.baseline != nil {
+		findings = c.baseline.Filter(findings)
+	}
+	// Drivers know no severity and fail on every diagnostic, so a note is left out unless a fix changes it.
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Severity == finding.Note && !f.Fixable }), after
+}

@@ -1,0 +1,79 @@
+// Package checkout finds an installed Hermes and reads what its files say about
+// it: version, era and Python environment. It never runs Hermes.
+package checkout
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+)
+
+// A Checkout is a tree of Hermes's source.
+type Checkout struct {
+	Dir     string // absolute
+	Version string // such as "0.20.3"; "" if its files do not say
+	Split   bool   // it is from after the September split
+	Window  bool   // it has the compat layer, which keeps the old paths alive
+}
+
+// Open describes the folder dir. Any folder will do, so that another Python
+// project can be a host too; [Is] tells whether it is Hermes.
+func Open(dir string) (*Checkout, error) {
+	const next = "give the folder that holds Hermes's source, such as ~/.hermes/hermes-agent"
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot locate %s: %w", dir, err)
+	}
+	info, err := os.Stat(abs)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s: no such folder; %s", dir, next)
+	case err != nil:
+		return nil, fmt.Errorf("%w; %s", err, next)
+	case !info.IsDir():
+		return nil, fmt.Errorf("%s is not a folder; %s", dir, next)
+	}
+	c := &Checkout{Dir: abs, Window: stat.IsFile(abs, "compat_manifest.json")}
+	c.Split = c.Window || stat.IsFile(abs, "hermes_cli", "plugins_loader.py")
+	if stat.IsDir(abs, "hermes_cli") {
+		c.Version = version(abs)
+	}
+	return c, nil
+}
+
+// Is reports whether dir is the top of a Hermes checkout. A package named
+// hermes_cli is not enough, as plugins keep stubs of it for their tests.
+func Is(dir string) bool {
+	if !stat.IsFile(dir, "hermes_cli", "__init__.py") || stat.IsFile(dir, "plugin.yaml") {
+		return false
+	}
+	if stat.IsFile(dir, "hermes_cli", "plugins_loader.py") || stat.IsFile(dir, "hermes_cli", "main.py") && stat.IsFile(dir, "hermes_constants.py") {
+		return true
+	}
+	source := readText(dir, "hermes_cli", "__init__.py")
+	return literal(source, "__version__") != "" || literal(source, "__release_date__") != ""
+}
+
+// readText returns the first megabyte of a regular file, or "". Every file read
+// here is one clue of several, so one that cannot be read is no error.
+func readText(elem ...string) string {
+	if !stat.IsFile(elem...) {
+		return ""
+	}
+	f, err := os.Open(filepath.Join(elem...))
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	return readAll(f)
+}
+
+func readAll(r io.Reader) string {
+	data, _ := io.ReadAll(io.LimitReader(r, 1<<20))
+	return string(data)
+}

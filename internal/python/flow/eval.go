@@ -1,0 +1,259 @@
+package flow
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+)
+
+// maxDepth bounds how many steps one value is followed.
+const maxDepth = 4 * syntax.MaxNesting
+
+// Flow answers questions about one file. It is not safe for concurrent use.
+type Flow struct {
+	File *syntax.File
+	// Stopped is where a value took too many steps to follow, if one did.
+	Stopped syntax.Node
+
+	project *Project
+	place   Place
+	// alone keeps other files closed: a path into one stays a path. Summaries
+	// are made this way, so that making one never waits for another.
+	alone bool
+
+	depth     int
+	bound     map[syntax.Node]Values // by binding; for a function's Block, what it returns
+	split     map[*syntax.Symbol]bindings
+	stubs     map[syntax.Node]string // bindings whose object is put into sys.modules
+	members   map[syntax.Node]map[string][]syntax.Node
+	stars     []syntax.Node
+	hasStars  bool
+	importers []string
+	// open is what ImportsProject says, once hasOpen is set.
+	open, hasOpen bool
+}
+
+// Flow returns the analysis of a file of the project.
+func (p *Project) Flow(file *syntax.File, place Place) *Flow {
+	return &Flow{File: file, project: p, place: place, bound: map[syntax.Node]Values{}}
+}
+
+// Of returns what the expression n may be. For an Alias it is what the import binds.
+func (f *Flow) Of(n syntax.Node) Values { return f.settle(f.eval(n)) }
+
+// OfChain returns what the name, followed by attrs, would be if it were written at n.
+func (f *Flow) OfChain(n syntax.Node, name string, attrs []string) Values {
+	vs := f.variable(n.Scope().Lookup(name), name, n)
+	for _, attr := range attrs {
+		vs = f.attribute(vs, attr)
+	}
+	return f.settle(vs)
+}
+
+// Is reports whether n is the standard object with the given dotted path, such as "sys.modules".
+func (f *Flow) Is(n syntax.Node, path string) bool { return f.eval(n).Index(path) >= 0 }
+
+// MarkStub records that the object which the Name n reads stands in for module.
+func (f *Flow) MarkStub(n syntax.Node, module string) {
+	if f.stubs == nil {
+		f.stubs = map[syntax.Node]string{}
+	}
+	for _, b := range f.Reaching(n.Symbol(), n) {
+		f.stubs[b] = module
+	}
+}
+
+// settle follows each path that leads into another file of the project.
+func (f *Flow) settle(vs Values) Values {
+	foreign := func(v Value) bool { return v.Kind == Path && !f.project.host(dotted.Root(v.Text)) }
+	if f.alone || !slices.ContainsFunc(vs, foreign) {
+		return vs
+	}
+	return vs.flatMap(func(v Value) Values { return f.project.follow(v, f.place, &trail{}) })
+}
+
+func (f *Flow) eval(n syntax.Node) Values {
+	if f.depth >= maxDepth {
+		f.Stopped = n
+		return unknown()
+	}
+	f.depth++
+	vs := f.evalKind(n)
+	f.depth--
+	return vs
+}
+
+func (f *Flow) evalKind(n syntax.Node) Values {
+	switch n.Kind() {
+	case syntax.Name:
+		return f.variable(n.Symbol(), n.Name(), n)
+	case syntax.Alias:
+		return f.binding(n)
+	case syntax.Attribute:
+		return f.attribute(f.eval(n.First()), n.Name())
+	case syntax.Call:
+		return f.call(n)
+	case syntax.Subscript:
+		return f.subscript(n)
+	case syntax.Paren, syntax.Await:
+		return f.eval(n.First())
+	case syntax.NamedExpr:
+		return f.eval(n.Last())
+	case syntax.IfExp:
+		return f.eval(n.First()).union(f.eval(n.Last()))
+	case syntax.Or:
+		return f.firstTrue(n)
+	case syntax.Tuple, syntax.List, syntax.Set:
+		return Values{{Kind: Sequence, Node: n}}
+	case syntax.Dict:
+		return Values{{Kind: Mapping, Node: n}}
+	case syntax.Lambda:
+		return Values{{Kind: Func, Node: n}}
+	case syntax.String, syntax.Binary:
+		return f.text(n)
+	case syntax.Constant:
+		if n.Text() == "None" {
+			return Values{{Kind: None}}
+		}
+	}
+	return unknown()
+}
+
+// firstTrue evaluates "a or b": only the last operand can contribute None.
+func (f *Flow) firstTrue(or syntax.Node) Values {
+	var out Values
+	var via Via
+	for operand := range or.Children() {
+		vs := f.eval(operand)
+		if operand != or.Last() {
+			vs = slices.DeleteFunc(slices.Clone(vs), func(v Value) bool { return v.Kind == None })
+		}
+		out, via = out.union(vs.with(via)), Standby
+	}
+	return out
+}
+
+func (f *Flow) variable(sym *syntax.Symbol, name string, at syntax.Node) Values {
+	var out Values
+	reaching := f.Reaching(sym, at)
+	if len(reaching) >= maxReaching {
+		out = unknown()
+	}
+	if sym != nil && sym.Scope().Kind == syntax.ClassScope && sym.Bindings()[0].Statement().End() > at.Start() {
+		// Until a class binds a name, it reads the global of that name.
+		return f.variable(f.File.Module().Local(name), name, at)
+	}
+	for _, b := range reaching {
+		if module, ok := f.stubs[b]; ok {
+			out = out.union(Values{{Kind: Stub, Text: module}})
+		} else {
+			out = out.union(f.binding(b))
+		}
+	}
+	if len(out) > 0 {
+		return out
+	}
+	if sym == nil {
+		if stars := f.Stars(); len(stars) == 1 && !IsBuiltin(name) {
+			return pathValue(join(f.Imported(stars[0]), name), 0)
+		}
+	}
+	return unknown()
+}
+
+// Stars returns the file's "from m import *" statements.
+func (f *Flow) Stars() []syntax.Node {
+	if !f.hasStars {
+		f.hasStars = true
+		for stmt := range f.File.Nodes(syntax.ImportFrom) {
+			if stmt.Last().Name() == "*" {
+				f.stars = append(f.stars, stmt)
+			}
+		}
+		slices.SortFunc(f.stars, func(a, b syntax.Node) int { return a.Start() - b.Start() })
+	}
+	return f.stars
+}
+
+func (f *Flow) attribute(base Values, name string) Values {
+	return base.flatMap(func(v Value) Values {
+		switch v.Kind {
+		case Path:
+			if name == "__name__" && f.project.host(dotted.Root(v.Text)) {
+				return Values{{Kind: Str, Text: v.Text}}
+			}
+			return pathValue(join(v.Text, name), 0)
+		case Instance:
+			return f.member(v.Node, name)
+		case None:
+			return nil // raises, so nothing flows on
+		}
+		return unknown()
+	})
+}
+
+func (f *Flow) subscript(n syntax.Node) Values {
+	base, index := f.eval(n.First()), n.Last()
+	if base.Index("sys.modules") >= 0 {
+		return f.modulesNamed(index)
+	}
+	if key, ok := index.StringValue(); ok {
+		return base.flatMap(func(v Value) Values { return f.entry(v, key) })
+	}
+	if i, err := strconv.Atoi(index.Text()); err == nil {
+		return f.element(base, i)
+	}
+	return unknown()
+}
+
+// entry returns what a dictionary was made with under key. It is Loose, as dictionaries change.
+func (f *Flow) entry(dict Value, key string) Values {
+	for i, entry := 0, dict.Node.First(); dict.Kind == Mapping && i < maxValues && !entry.IsNil(); i, entry = i+1, entry.Next() {
+		if text, ok := entry.First().StringValue(); ok && text == key {
+			return f.eval(entry.Last()).with(Loose)
+		}
+	}
+	return unknown()
+}
+
+// element returns item i of a sequence, or every item when i is negative.
+func (f *Flow) element(sequences Values, i int) Values {
+	return sequences.flatMap(func(v Value) Values {
+		switch {
+		case v.Kind == None:
+			return nil
+		case v.Kind == Path && i >= 0 && !f.project.host(dotted.Root(v.Text)):
+			return pathValue(join(v.Text, indexStep(i)), 0)
+		case v.Kind != Sequence:
+			return unknown()
+		}
+		var out Values
+		position := 0
+		for item := range v.Node.Children() {
+			if item.Kind() == syntax.Starred || position > maxValues {
+				return out.union(unknown())
+			}
+			if i < 0 || i == position {
+				out = out.union(f.eval(item))
+			}
+			position++
+		}
+		if len(out) == 0 {
+			return unknown()
+		}
+		return out
+	})
+}
+
+// ImportedModule returns the module of an ImportFrom, or the path of an Alias,
+// with the leading dots of a relative import.
+func ImportedModule(n syntax.Node) string {
+	path, level := n.First().Path()
+	if level == 0 {
+		return path
+	}
+	return strings.Repeat(".", level) + path
+}

@@ -1,0 +1,70 @@
+package flow
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+)
+
+// Spellings returns the dotted paths that n may stand for, before any is followed into
+// another file. A call is a step of its own, as in "httpx.Client.().post".
+func (f *Flow) Spellings(n syntax.Node) (paths []string) {
+	for _, v := range f.eval(n) {
+		if v.Kind == Path {
+			paths = append(paths, v.Text)
+		}
+	}
+	return paths
+}
+
+// Locate returns the project's file that a dotted path leads into, or "", and the steps that follow.
+func (f *Flow) Locate(path string) (file string, steps []string) {
+	if f.project.host(dotted.Root(path)) {
+		return "", nil
+	}
+	return f.project.locate(path, f.place)
+}
+
+// ImportsProject reports whether the file gets another of the project, by a statement or by a string.
+// That is far cheaper than following values.
+func (f *Flow) ImportsProject() bool {
+	if !f.hasOpen {
+		f.hasOpen, f.open = true, slices.ContainsFunc(f.importedModules(), func(module string) bool {
+			_, steps := f.Locate(module)
+			return steps != nil
+		})
+	}
+	return f.open
+}
+
+func (f *Flow) importedModules() (modules []string) {
+	for stmt := range f.File.Nodes(syntax.ImportFrom) {
+		modules = append(modules, ImportedModule(stmt))
+	}
+	for stmt := range f.File.Nodes(syntax.Import) {
+		for alias := range stmt.Children() {
+			modules = append(modules, ImportedModule(alias))
+		}
+	}
+	for _, name := range [...]string{"import_module", "__import__", "importorskip", "modules"} {
+		for n := range f.File.Named(name) {
+			if use := n.Parent(); use.Kind() == syntax.Call || use.Kind() == syntax.Subscript {
+				names, _ := f.Strings(n.Next())
+				modules = append(modules, names...)
+			}
+		}
+	}
+	return modules
+}
+
+// Itself returns the relative path by which the file is its own module.
+func (f *Flow) Itself() string { return "." + strings.TrimSuffix(filepath.Base(f.place.Path), ".py") }
+
+// Follow returns what a name in one of the project's modules may be.
+func (f *Flow) Follow(module, name string) Values { return f.settle(pathValue(join(module, name), 0)) }
+
+// Returns returns what a function in one of the project's modules may give.
+func (f *Flow) Returns(module, name string) Values { return f.Follow(module, join(name, callStep)) }

@@ -1,0 +1,271 @@
+package flow
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+)
+
+// A path into another file is a list of steps: attributes, calls and indexes,
+// as in "api.bridge._kb.()" or ".compat.load.().[0]".
+const callStep = "()"
+
+func indexStep(i int) string { return "[" + strconv.Itoa(i) + "]" }
+
+// A trail is what one value has been followed through, so that a cycle of imports ends.
+type trail struct {
+	// open holds each file and name on the way here, and done each file and path that was followed to its end.
+	open, done map[[2]string]bool
+}
+
+// Place says where a file is. The zero Place is that of text which is in no file.
+type Place struct {
+	Path string // the file, absolute
+	Root string // the folder that the user asked to check
+}
+
+// Project reads the files around the checked ones, only
+// when a value leads there. It is safe for concurrent use.
+type Project struct {
+	// Self, if set before first use, says that the project is the host, with this absolute
+	// folder on sys.path. A relative import of a host module then counts as the absolute one.
+	Self string
+
+	host   func(root string) bool
+	reader reader
+	// All but bases are keyed by the path of a folder or file.
+	folders   cache[string, map[string]bool]
+	summaries cache[string, func() *summary]
+	defined   cache[string, func() map[string]string]
+	starred   cache[string, bool]
+	hosts     cache[string, bool]
+	bases     cache[Place, []string]
+}
+
+// NewProject returns a Project in which an absolute import is the host's, and
+// never the project's own, if host accepts its first component.
+func NewProject(host func(root string) bool) *Project {
+	p := &Project{host: host}
+	p.folders.weight = 4 // a listing is large, and quickly made again
+	return p
+}
+
+// follow resolves a path that may lead into another file of the project.
+func (p *Project) follow(v Value, from Place, seen *trail) Values {
+	if v.Kind != Path || p.host(dotted.Root(v.Text)) {
+		return Values{v}
+	}
+	file, steps := p.locate(v.Text, from)
+	if steps == nil && !strings.HasPrefix(v.Text, ".") && !strings.Contains(v.Text, callStep) {
+		return Values{v} // a library
+	}
+	if file == "" || len(steps) == 0 {
+		return unknown()
+	}
+	if seen.open == nil {
+		seen.open, seen.done = map[[2]string]bool{}, map[[2]string]bool{}
+	}
+	name, path := [2]string{file, steps[0]}, [2]string{file, strings.Join(steps, ".")}
+	if seen.open[name] {
+		return unknown()
+	} else if seen.done[path] {
+		return nil // its values are in the result already
+	}
+	seen.open[name], seen.done[path] = true, true
+	defer delete(seen.open, name)
+	there := Place{Path: file, Root: from.Root}
+	values, steps := p.summary(there).lookup(steps)
+	return values.flatMap(func(next Value) Values {
+		if next.Kind == Path {
+			for _, step := range steps {
+				next.Text = join(next.Text, step)
+			}
+			if p.host(dotted.Root(next.Text)) && strings.ContainsAny(next.Text, "([") {
+				return unknown()
+			}
+		} else if len(steps) > 0 && next.Kind != None {
+			return unknown()
+		}
+		return p.follow(next, there, seen)
+	})
+}
+
+// locate returns the project's file that a path leads into, and the steps that follow.
+// Those are nil if the path is not the project's at all.
+func (p *Project) locate(path string, from Place) (file string, steps []string) {
+	rest := strings.TrimLeft(path, ".")
+	base, ok := p.baseOf(from, len(path)-len(rest), dotted.Root(rest))
+	if !ok {
+		return "", nil
+	}
+	return p.descend(base, strings.Split(rest, "."))
+}
+
+// baseOf returns the folder in which an import with that many dots, starting with first, is looked up.
+func (p *Project) baseOf(from Place, level int, first string) (string, bool) {
+	if from.Path == "" {
+		return "", false
+	}
+	dir := filepath.Dir(from.Path)
+	if level > 0 {
+		for range level - 1 {
+			dir = filepath.Dir(dir)
+		}
+		return dir, true
+	}
+	for _, base := range p.searchPath(Place{Path: dir, Root: from.Root}) {
+		if entries := p.entries(base); entries[first] || entries[first+".py"] {
+			return base, true
+		}
+	}
+	return "", false
+}
+
+// searchPath returns the folders that may be on sys.path for the files of a
+// folder: it and its ancestors as far as the project goes, and their src folders.
+func (p *Project) searchPath(folder Place) []string {
+	if cached, ok := p.bases.load(folder); ok {
+		return cached
+	}
+	top := p.Top(folder.Root)
+	var bases []string
+	for dir := folder.Path; ; dir = filepath.Dir(dir) {
+		bases = append(bases, dir)
+		if p.entries(dir)["src"] {
+			bases = append(bases, filepath.Join(dir, "src"))
+		}
+		if dir == top || !walk.Within(top, filepath.Dir(dir)) || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	p.bases.store(folder, bases)
+	return bases
+}
+
+// Top returns the project's outermost folder, so that checking one file or
+// sub-folder sees the same siblings as checking the whole project.
+func (p *Project) Top(root string) string {
+	for dir := root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if entries := p.entries(dir); entries[".git"] || entries["pyproject.toml"] || entries["setup.py"] {
+			return dir
+		}
+	}
+	for p.entries(root)["__init__.py"] && root != filepath.Dir(root) {
+		root = filepath.Dir(root)
+	}
+	return root
+}
+
+// pluginManifests are the files of which any makes a folder a plugin.
+var pluginManifests = []string{"plugin.yaml", "plugin.yml", "plugin.json"}
+
+// Plugin returns the outermost folder below the project's Top that is a plugin and holds the file, or "".
+func (p *Project) Plugin(file Place) (plugin string) {
+	top := p.Top(file.Root)
+	for dir := filepath.Dir(file.Path); dir != top && walk.Within(top, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if entries := p.entries(dir); slices.ContainsFunc(pluginManifests, func(name string) bool { return entries[name] }) {
+			plugin = dir
+		}
+	}
+	return plugin
+}
+
+// descend follows steps through folders to a source file, and returns it with the steps left over.
+func (p *Project) descend(dir string, steps []string) (file string, rest []string) {
+	for ; len(steps) > 0; steps = steps[1:] {
+		entries, sub := p.entries(dir), filepath.Join(dir, steps[0])
+		isPackage := entries[steps[0]] && p.entries(sub)["__init__.py"]
+		if !isPackage && entries[steps[0]+".py"] {
+			return sub + ".py", steps[1:]
+		}
+		if !entries[steps[0]] {
+			break
+		}
+		dir = sub
+	}
+	if p.entries(dir)["__init__.py"] {
+		return filepath.Join(dir, "__init__.py"), steps
+	}
+	return "", steps
+}
+
+// entries returns the names in a folder that an import could use; none if it cannot be read.
+func (p *Project) entries(dir string) map[string]bool {
+	if cached, ok := p.folders.load(dir); ok {
+		return cached
+	}
+	names := map[string]bool{}
+	list, _ := os.ReadDir(dir) // the walk reports unreadable folders
+	for _, entry := range list {
+		if name := entry.Name(); !entry.Type().IsRegular() || strings.HasSuffix(name, ".py") || name == ".git" || name == "pyproject.toml" || slices.Contains(pluginManifests, name) {
+			names[name] = true
+		}
+	}
+	p.folders.store(dir, names)
+	return names
+}
+
+// HasSubmodule reports whether the file is a package's __init__.py with a module or folder of that name beside it.
+// Importing that one, from anywhere, sets the package's global of the same name.
+func (f *Flow) HasSubmodule(name string) bool {
+	if filepath.Base(f.place.Path) != "__init__.py" {
+		return false
+	}
+	entries := f.project.entries(filepath.Dir(f.place.Path))
+	return entries[name] || entries[name+".py"]
+}
+
+// ownBases returns the folders on a file's search path that lie within the checked folder.
+func (p *Project) ownBases(from Place) []string {
+	if from.Path == "" {
+		return nil
+	}
+	bases := p.searchPath(Place{Path: filepath.Dir(from.Path), Root: from.Root})
+	if outside := slices.IndexFunc(bases, func(base string) bool { return !walk.Within(from.Root, base) }); outside >= 0 {
+		return bases[:outside]
+	}
+	return bases
+}
+
+// Own returns the file in which the checked folder itself has a module, as seen from a file in it.
+// Given a name, the module must bind it, other than by importing it from the host's module of the same path.
+func (p *Project) Own(from Place, module, name string) (string, bool) {
+	root := dotted.Root(module)
+	for _, base := range p.ownBases(from) {
+		if entries := p.entries(base); !entries[root] && !entries[root+".py"] {
+			continue
+		}
+		file, rest := p.descend(base, strings.Split(module, "."))
+		if file == "" || len(rest) > 0 || file == from.Path && !p.isHost(base) {
+			continue
+		}
+		if name == "" || p.defines(file, module, name) {
+			return file, true
+		}
+	}
+	return "", false
+}
+
+// InHost reports whether a file is part of a checkout of the host itself.
+func (p *Project) InHost(file Place) bool { return slices.ContainsFunc(p.ownBases(file), p.isHost) }
+
+// isHost reports whether a folder has more of the host's top-level modules than a plugin would by chance.
+func (p *Project) isHost(dir string) bool {
+	const telling = 12
+	if cached, ok := p.hosts.load(dir); ok {
+		return cached
+	}
+	count := 0
+	for name := range p.entries(dir) {
+		if module, isFile := strings.CutSuffix(name, ".py"); p.host(module) && (isFile || p.entries(filepath.Join(dir, name))["__init__.py"]) {
+			count++
+		}
+	}
+	p.hosts.store(dir, count >= telling)
+	return count >= telling
+}

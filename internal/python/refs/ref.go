@@ -1,0 +1,148 @@
+// Package refs lists the places where a Python file reaches into a host, and
+// describes their surroundings: what guards them, and whether they have a fallback.
+//
+// It knows Python's forms and nothing about what has moved; package pymoves
+// judges the references, and package pyfix rewrites them.
+package refs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/python/flow"
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// Form is the way in which a reference is written.
+type Form uint8
+
+// The forms, each with the kind of its Ref.Node.
+const (
+	FromImport   Form = iota // Alias: n in "from m import n"
+	ImportModule             // Alias or ImportFrom: m in "import m" or "from m import n"
+	NamedModule              // Call, Subscript or Compare: import_module("m"), sys.modules["m"]
+	Attribute                // Attribute: m.n
+	ByName                   // Call or Subscript: getattr(m, "n"), patch.object(m, "n"), vars(m)["n"]
+	DottedTarget             // String: patch("m.n")
+	StarName                 // Name, or String in __all__: n after "from m import *"
+	Annotation               // String: x: "m.n"
+	StubName                 // any: a name given to a stand-in for m
+	StubModule               // any: a stand-in for m itself
+	InString                 // String: code or a dotted path in any other string
+	SourcePath               // String: "m/sub.py"
+)
+
+// Ref is one reference to a host's module, or to a name in one.
+type Ref struct {
+	Symbol manifest.Symbol
+	Form   Form
+	Node   syntax.Node
+	// Span covers the name, or for a module its path. For a name given by an
+	// expression other than a plain literal, it covers that and Computed is set.
+	syntax.Span
+	Computed bool
+	// Base is the expression for the module, and Values all that it may be.
+	// In a string there is no such node, and BaseSpan alone says where it is written.
+	Base     syntax.Node
+	BaseSpan syntax.Span
+	Values   flow.Values
+	// Patch marks a write to the name.
+	Patch bool
+	// Soft marks a form that does not raise when the name is absent.
+	Soft bool
+	// Defaulted marks a StarName that has a value from before the star, and keeps that when the name is absent.
+	Defaulted bool
+	// NoModule may be set by whoever finds that the name's module is gone too, which changes the exception.
+	NoModule bool
+
+	quoted *quoted
+}
+
+// Watch says which references are worth listing.
+type Watch interface {
+	// Owns reports whether a top-level module is the host's.
+	Owns(root string) bool
+	// Watches reports whether an attribute with this name could be a finding.
+	Watches(name string) bool
+}
+
+type collector struct {
+	flow  *flow.Flow
+	file  *syntax.File
+	watch Watch
+	refs  []Ref
+	// spoken holds the strings that a call has given a meaning, which are then not prose.
+	spoken map[syntax.Node]bool
+}
+
+// Collect returns the file's references in source order, in the memory of buf if they fit.
+func Collect(flow *flow.Flow, watch Watch, buf []Ref) []Ref {
+	c := &collector{flow: flow, file: flow.File, watch: watch, refs: buf[:0], spoken: map[syntax.Node]bool{}}
+	c.moduleTable() // first, as it marks the stubs that change what later names mean
+	c.imports()
+	c.starNames()
+	for n := range c.file.Nodes(syntax.Attribute) {
+		c.attribute(n)
+	}
+	for n := range c.file.Nodes(syntax.Call) {
+		c.call(n)
+	}
+	for n := range c.file.Nodes(syntax.String) {
+		c.text(n)
+	}
+	slices.SortStableFunc(c.refs, func(a, b Ref) int { return cmp.Compare(a.Start, b.Start) })
+	return c.refs
+}
+
+func (c *collector) owned(path string) bool { return c.watch.Owns(dotted.Root(path)) }
+
+// attributeSpan covers the name of an Attribute as it is written, which may be longer than its normal form.
+func attributeSpan(n syntax.Node) syntax.Span {
+	return syntax.Span{Start: n.Start() + strings.LastIndexAny(n.Text(), ". \t\f\r\n") + 1, End: n.End()}
+}
+
+// keywordSpan does the same for a Keyword.
+func keywordSpan(n syntax.Node) syntax.Span {
+	return syntax.Span{Start: n.Start(), End: n.Start() + strings.IndexAny(n.Text(), "=#\\ \t\f\r\n")}
+}
+
+// member lists ref, which lacks its Symbol, once for each host module that ref.Values holds.
+func (c *collector) member(ref Ref, name string) {
+	var seen []string
+	for _, v := range ref.Values {
+		stub := v.Kind == flow.Stub && ref.Patch
+		if v.Kind != flow.Path && !stub || !c.owned(v.Text) || slices.Contains(seen, v.Text) {
+			continue
+		}
+		seen = append(seen, v.Text)
+		one := ref
+		one.Symbol = manifest.Symbol{Module: v.Text, Name: name}
+		if stub {
+			one.Form, one.Patch = StubName, false
+		}
+		c.refs = append(c.refs, one)
+	}
+}
+
+func (c *collector) attribute(n syntax.Node) {
+	name, base := n.Name(), n.First()
+	if name == "__dict__" {
+		c.namespace(n, base)
+	}
+	stored := n.Has(syntax.FlagStore)
+	if stored {
+		c.swappedMember(n, base, name)
+	}
+	if !c.watch.Watches(name) || base.Kind() == syntax.Name && base.Name() == "self" {
+		return
+	}
+	c.member(Ref{
+		Form: Attribute, Node: n, Span: attributeSpan(n),
+		Base: base, BaseSpan: base.Span(), Values: c.flow.Of(base),
+		Patch: stored || n.Has(syntax.FlagDelete),
+		Soft:  stored && n.Parent().Kind() != syntax.AugAssign,
+	}, name)
+}

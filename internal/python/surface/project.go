@@ -1,0 +1,46 @@
+package surface
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// This file tells which folder of a Python project would be on sys.path: its top, or its src.
+
+// OpenProject goes by the layout alone: it takes src if that is no package, and the top has none.
+func OpenProject(dir string) *Python {
+	t := OpenPython(dir)
+	if src := t.Module("src"); src != nil && src.File == "" && !t.HasPackage() {
+		return OpenPython(filepath.Join(dir, "src"))
+	}
+	return t
+}
+
+// OpenSpokenOf takes the first of the two that has a package which the manifests move names from or to, or returns nil.
+func OpenSpokenOf(dir string, moves *manifest.Index) *Python {
+	spokenOf := func(root string) bool {
+		return moves.Owns(root) || slices.ContainsFunc(moves.Rows(), func(m manifest.Move) bool {
+			// A manifest with "roots" has said which are its own.
+			return dotted.Root(m.To.Module) == root && !moves.Private(dotted.Root(m.From.Module))
+		})
+	}
+	for _, dir := range []string{dir, filepath.Join(dir, "src")} {
+		tree := OpenPython(dir)
+		tree.Claims = moves.Owns
+		if roots := tree.Roots(); slices.ContainsFunc(roots, spokenOf) || moves.Empty() && len(roots) > 0 {
+			return tree
+		}
+	}
+	return nil
+}
+
+// OpenLibrary is for the project that the manifests are about. It goes by them, and where they do not tell, by the layout.
+func OpenLibrary(dir string, moves *manifest.Index) *Python {
+	if tree := OpenSpokenOf(dir, moves); tree != nil {
+		return tree
+	}
+	return OpenProject(dir)
+}

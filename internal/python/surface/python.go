@@ -1,0 +1,280 @@
+// Package surface tells what a source tree exports, by reading and never
+// importing it. Files are read when first asked about.
+package surface
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// Presence says whether importing a name would work.
+type Presence uint8
+
+// The answers, from worst to best.
+const (
+	// Missing means that the import fails.
+	Missing Presence = iota
+	// Unknown means that reading cannot tell, as in a module that binds names at run time.
+	Unknown
+	// Leaving means that it works today, through a compatibility block that is going away.
+	Leaving
+	// Present means that it works.
+	Present
+)
+
+// Answer describes one name or module.
+type Answer struct {
+	Presence Presence
+	// From is where a name is imported or forwarded from; it is zero for a definition.
+	From manifest.Symbol
+	// NoModule says that a Missing name's module is missing too.
+	NoModule bool
+}
+
+// Python is a folder that would be on sys.path. It is safe for concurrent use.
+type Python struct {
+	// Dir is the folder.
+	Dir string
+	// Claims, if set before first use, says which top-level folders with no
+	// __init__.py are packages. Nothing in the tree tells them from a folder of scripts.
+	Claims func(root string) bool
+
+	reader  reader
+	folders sync.Map // folder -> map[string]bool: its entries, true for folders
+	modules sync.Map // dotted path -> func() *Module
+	aliases func() map[string]string
+	index   func() map[string][]string
+}
+
+// OpenPython returns the tree in dir. It reads nothing yet.
+func OpenPython(dir string) *Python {
+	t := &Python{Dir: dir}
+	t.aliases, t.index = sync.OnceValue(t.readAliases), sync.OnceValue(t.indexDefinitions)
+	return t
+}
+
+// HasPackage reports whether one of the Roots is a folder with an __init__.py.
+func (t *Python) HasPackage() bool {
+	return slices.ContainsFunc(t.Roots(), func(root string) bool { return t.hasFile(filepath.Join(t.Dir, root), "__init__.py") })
+}
+
+func (t *Python) entries(dir string) map[string]bool {
+	if cached, ok := t.folders.Load(dir); ok {
+		return cached.(map[string]bool)
+	}
+	names := map[string]bool{}
+	list, _ := os.ReadDir(dir) // what cannot be listed cannot be imported either
+	for _, entry := range list {
+		isDir := entry.IsDir()
+		if entry.Type()&os.ModeSymlink != 0 {
+			isDir = stat.IsDir(dir, entry.Name())
+		}
+		names[entry.Name()] = isDir
+	}
+	t.folders.Store(dir, names)
+	return names
+}
+
+func (t *Python) hasFile(dir, name string) bool {
+	isDir, ok := t.entries(dir)[name]
+	return ok && !isDir
+}
+
+// Roots returns the top-level names that the tree provides, sorted: its modules, regular packages and claimed namespace packages.
+func (t *Python) Roots() (roots []string) {
+	for name, isDir := range t.entries(t.Dir) {
+		root, isSource := strings.CutSuffix(name, ".py")
+		folder := filepath.Join(t.Dir, name)
+		isPackage := isDir && (t.hasFile(folder, "__init__.py") || t.Claims != nil && t.Claims(name) && t.holdsSource(folder, 0))
+		if !isSupport(root) && (isSource && !isDir || isPackage) {
+			roots = append(roots, root)
+		}
+	}
+	for old := range t.aliases() {
+		roots = append(roots, dotted.Root(old))
+	}
+	slices.Sort(roots)
+	return slices.Compact(roots)
+}
+
+// isSupport reports whether a module or folder serves to build or test a project, and is no part of its surface.
+func isSupport(name string) bool {
+	return name == "setup" || name == "conftest" || name == "tests" || name == "test" || name == "__init__" || strings.HasPrefix(name, "test_")
+}
+
+// Module returns the module with a dotted path, or nil if there is none.
+func (t *Python) Module(path string) *Module {
+	get, ok := t.modules.Load(path)
+	if !ok {
+		path := strings.Clone(path)
+		get, _ = t.modules.LoadOrStore(path, sync.OnceValue(func() *Module {
+			if to, ok := t.aliased(path); ok {
+				if m := t.load(to); m != nil {
+					return m
+				}
+			}
+			return t.load(path)
+		}))
+	}
+	return get.(func() *Module)()
+}
+
+// aliased applies the host's table of renamed modules, by the longest prefix.
+func (t *Python) aliased(path string) (string, bool) {
+	for prefix := path; prefix != ""; prefix = dotted.Parent(prefix) {
+		if to, ok := t.aliases()[prefix]; ok {
+			return to + path[len(prefix):], true
+		}
+	}
+	return "", false
+}
+
+// SpeltLike returns a module's older path from the table of renamed modules, if
+// like is such a path too. Both work on this host, but only that one on older ones.
+func (t *Python) SpeltLike(module, like string) string {
+	if _, ok := t.aliased(like); !ok {
+		return module
+	}
+	for _, old := range slices.Sorted(maps.Keys(t.aliases())) {
+		if to := t.aliases()[old]; dotted.Within(module, to) {
+			older := old + module[len(to):]
+			if back, _ := t.aliased(older); back == module {
+				return older
+			}
+		}
+	}
+	return module
+}
+
+// load finds a module as Python does: a regular package, a source file, a compiled one, then a namespace package.
+func (t *Python) load(path string) *Module {
+	parts := strings.Split(path, ".")
+	dir := t.Dir
+	for _, part := range parts[:len(parts)-1] {
+		if !t.entries(dir)[part] || t.hasFile(dir, part+".py") && !t.hasFile(filepath.Join(dir, part), "__init__.py") {
+			return nil
+		}
+		dir = filepath.Join(dir, part)
+	}
+	name := parts[len(parts)-1]
+	folder, isFolder := filepath.Join(dir, name), t.entries(dir)[name]
+	switch {
+	case isFolder && t.hasFile(folder, "__init__.py"):
+		return t.reader.module(path, filepath.Join(folder, "__init__.py"), true)
+	case t.hasFile(dir, name+".py"):
+		return t.reader.module(path, folder+".py", false)
+	}
+	for entry := range t.entries(dir) {
+		if ext := filepath.Ext(entry); strings.HasPrefix(entry, name+".") && (ext == ".so" || ext == ".pyd" || ext == ".pyc") {
+			return &Module{Path: path, dynamic: true}
+		}
+	}
+	if isFolder && t.holdsSource(folder, 0) {
+		return &Module{Path: path, IsPackage: true}
+	}
+	return nil
+}
+
+// holdsSource tells a namespace package from what is left of a deleted one: a folder of caches.
+func (t *Python) holdsSource(dir string, depth int) bool {
+	const deepest = 4
+	for name, isDir := range t.entries(dir) {
+		if !isDir && strings.HasSuffix(name, ".py") || isDir && depth < deepest && t.holdsSource(filepath.Join(dir, name), depth+1) {
+			return true
+		}
+	}
+	return false
+}
+
+// Lookup says whether "from module import name" works, or without a name "import module".
+func (t *Python) Lookup(sym manifest.Symbol) Answer { return t.follow(sym, trail{}) }
+
+// A trail holds what one look-up has learnt of the modules that it was sent to by stars and forwards.
+type trail map[manifest.Symbol]Answer
+
+// follow looks a name up once on a trail. Modules may star-import each other, and what such a
+// cycle gives depends on the order of imports.
+func (t *Python) follow(sym manifest.Symbol, seen trail) Answer {
+	answer, ok := seen[sym]
+	if !ok {
+		seen[sym] = Answer{Presence: Unknown}
+		answer = t.lookup(sym, seen)
+		seen[sym] = answer
+	}
+	return answer
+}
+
+func (t *Python) lookup(sym manifest.Symbol, seen trail) Answer {
+	m := t.Module(sym.Module)
+	switch {
+	case m == nil:
+		return t.absent(sym.Module)
+	case sym.Name == "" && m.Stub:
+		return Answer{Presence: Leaving}
+	case sym.Name == "", isModuleAttribute(sym.Name), sym.Name == "__path__" && m.IsPackage:
+		return Answer{Presence: Present}
+	}
+	best := Answer{}
+	if name, ok := m.Names[sym.Name]; ok {
+		best = Answer{Presence: name.Presence, From: name.From}
+	}
+	if best.Presence < Present && m.IsPackage && t.Module(m.Path+"."+sym.Name) != nil {
+		return t.lookup(manifest.Symbol{Module: m.Path + "." + sym.Name}, seen)
+	}
+	for _, star := range m.Stars {
+		if got := t.throughStar(star, sym.Name, seen); got.Presence > best.Presence {
+			best = got
+		}
+	}
+	if to := (manifest.Symbol{Module: m.movedTo, Name: sym.Name}); m.movedTo != "" && best.Presence == Missing {
+		if got := t.follow(to, seen); got.Presence != Missing {
+			best = Answer{Presence: min(got.Presence, Leaving), From: to}
+		}
+	}
+	if m.dynamic {
+		best.Presence = max(best.Presence, Unknown)
+	}
+	return best
+}
+
+func isModuleAttribute(name string) bool {
+	switch name {
+	case "__name__", "__file__", "__doc__", "__dict__", "__spec__", "__package__", "__loader__", "__class__", "__cached__":
+		return true
+	}
+	return false
+}
+
+// absent answers for a module with no file, which a package that sets its own __path__ may find all the same.
+func (t *Python) absent(path string) Answer {
+	for parent := dotted.Parent(path); parent != ""; parent = dotted.Parent(parent) {
+		if m := t.Module(parent); m != nil && m.Names["__path__"].Presence == Present {
+			return Answer{Presence: Unknown}
+		}
+	}
+	return Answer{NoModule: true}
+}
+
+func (t *Python) throughStar(star Name, name string, seen trail) Answer {
+	from := manifest.Symbol{Module: star.From.Module, Name: name}
+	source := t.Module(from.Module)
+	switch {
+	case source == nil || source.computedAll:
+		return Answer{Presence: Unknown} // another project's, or chosen at run time
+	case source.all != nil && !slices.Contains(source.all, name), source.all == nil && strings.HasPrefix(name, "_"):
+		return Answer{}
+	}
+	got := t.follow(from, seen)
+	if got.Presence == Missing {
+		return Answer{}
+	}
+	return Answer{Presence: min(got.Presence, star.Presence), From: from}
+}

@@ -1,0 +1,116 @@
+package surface
+
+import (
+	"bytes"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+	"github.com/hermes-compat/hermes-compat/internal/python/flow"
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// Source is a module and its file.
+type Source struct{ Module, File string }
+
+// Sources lists the importable source files below the tree's Roots, tests aside, in order.
+func (t *Python) Sources() []Source { return t.SourcesBelow(t.Roots()) }
+
+// SourcesBelow is like Sources for the given top-level names, which may be namespace packages.
+func (t *Python) SourcesBelow(roots []string) (sources []Source) {
+	const deepest = 16 // links may loop
+	var visit func(dir, prefix string, names []string)
+	visit = func(dir, prefix string, names []string) {
+		for _, name := range names {
+			if t.hasFile(dir, name+".py") {
+				sources = append(sources, Source{prefix + name, filepath.Join(dir, name+".py")})
+			}
+			if !t.entries(dir)[name] || strings.Count(prefix, ".") > deepest {
+				continue
+			}
+			sub := filepath.Join(dir, name)
+			if t.hasFile(sub, "__init__.py") {
+				sources = append(sources, Source{prefix + name, filepath.Join(sub, "__init__.py")})
+			}
+			visit(sub, prefix+name+".", t.importable(sub))
+		}
+	}
+	visit(t.Dir, "", roots)
+	return sources
+}
+
+func (t *Python) importable(dir string) []string {
+	names := map[string]bool{}
+	for entry := range t.entries(dir) {
+		name := strings.TrimSuffix(entry, ".py")
+		// Below the top level, "setup" is an ordinary name.
+		if flow.IsDottedName(name) && !strings.Contains(name, ".") && (name == "setup" || !isSupport(name)) && name != "__pycache__" && name != "node_modules" {
+			names[name] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// Definitions returns every place in the tree that defines name itself.
+// The first call reads the whole tree, but parses only the files that seem to have the name.
+func (t *Python) Definitions(name string) (found []manifest.Symbol) {
+	for _, module := range t.index()[name] {
+		sym := manifest.Symbol{Module: module, Name: name}
+		if m := t.Module(module); m != nil && m.Names[name] == (Name{Presence: Present}) {
+			found = append(found, sym)
+		}
+	}
+	return found
+}
+
+// ModulesNamed returns the modules whose path ends in name.
+func (t *Python) ModulesNamed(name string) []string { return t.index()["."+name] }
+
+// indexDefinitions maps a name to the modules that may define it, and ".name" to the modules so named.
+func (t *Python) indexDefinitions() map[string][]string {
+	index := map[string][]string{}
+	add := func(key []byte, module string) {
+		if list := index[string(key)]; len(list) == 0 || list[len(list)-1] != module {
+			index[string(key)] = append(list, module)
+		}
+	}
+	var buf []byte
+	for _, source := range t.Sources() {
+		add([]byte("."+dotted.Last(source.Module)), source.Module)
+		src, err := walk.Read(source.File, buf, syntax.MaxFileSize)
+		if err != nil {
+			continue
+		}
+		buf = src
+		conditional := false
+		for line := range bytes.Lines(src) {
+			// A definition starts its line, or is one level into an "if" or "try".
+			if line[0] > ' ' && line[0] != '#' && line[0] != ')' {
+				conditional = bytes.HasPrefix(line, []byte("if ")) || bytes.HasPrefix(line, []byte("try:")) ||
+					bytes.HasPrefix(line, []byte("el")) || bytes.HasPrefix(line, []byte("except"))
+			} else if !conditional {
+				continue
+			}
+			if name := definedBy(bytes.TrimLeft(line, " \t")); len(name) > 0 {
+				add(name, source.Module)
+			}
+		}
+	}
+	return index
+}
+
+// definedBy returns the name that a line seems to define.
+func definedBy(line []byte) []byte {
+	for _, keyword := range [...]string{"async ", "def ", "class "} {
+		line = bytes.TrimPrefix(line, []byte(keyword))
+	}
+	end := bytes.IndexAny(line, " (:=[\r\n")
+	if end < 0 || !bytes.ContainsAny(line[end:min(end+2, len(line))], "(:=[") {
+		return nil
+	}
+	return line[:end]
+}

@@ -1,0 +1,452 @@
+package syntax
+
+// Every rule in this file adds exactly one parentless node, unless it says otherwise.
+
+// value parses what may stand on the right of an assignment.
+func (p *parser) value() {
+	if p.tok != tYield {
+		p.expressions()
+		return
+	}
+	m := p.open()
+	p.next()
+	var flags Flag
+	switch {
+	case p.accept(tFrom):
+		flags = FlagStar
+		p.expression()
+	case startsExpression[p.tok]:
+		p.expressions()
+	default:
+		p.absent()
+	}
+	p.close(Yield, flags, m)
+}
+
+// expressions parses an expression or a tuple without brackets.
+func (p *parser) expressions() {
+	m := p.open()
+	for tuple := false; ; tuple = true {
+		if p.tok == tStar {
+			p.starred(Starred)
+		} else {
+			p.expression()
+		}
+		if !tuple && p.tok != tComma {
+			return
+		}
+		if !p.accept(tComma) || !startsExpression[p.tok] {
+			p.close(Tuple, 0, m)
+			return
+		}
+	}
+}
+
+// starred parses "*" or "**" and an operand, as in a display.
+func (p *parser) starred(kind Kind) {
+	m := p.open()
+	p.next()
+	p.binary(precBitOr)
+	p.close(kind, 0, m)
+}
+
+// unpacked parses "*" or "**" and a whole expression, as in a call or subscript.
+func (p *parser) unpacked(kind Kind) {
+	m := p.open()
+	p.next()
+	p.expression()
+	p.close(kind, 0, m)
+}
+
+// element parses an element of a list, set or bracketed tuple.
+func (p *parser) element() {
+	if p.tok == tStar {
+		p.starred(Starred)
+	} else {
+		p.namedExpression()
+	}
+}
+
+// namedExpression parses an expression, or an assignment with ":=".
+func (p *parser) namedExpression() {
+	m := p.open()
+	p.expression()
+	if p.tok == tWalrus {
+		p.walrus(m)
+	}
+}
+
+func (p *parser) walrus(m mark) {
+	if p.last().kind != Name {
+		p.failAt(m.start, "only a name can be assigned with ':='")
+		return
+	}
+	p.last().flags = FlagStore
+	p.next()
+	p.expression()
+	p.close(NamedExpr, 0, m)
+}
+
+func (p *parser) expression() {
+	if p.tok == tLambda {
+		p.lambda()
+		return
+	}
+	m := p.open()
+	p.binary(precOr)
+	if p.accept(tIf) {
+		p.binary(precOr)
+		p.expect(tElse, "expected 'else' after the condition")
+		p.descend()
+		p.expression()
+		p.nesting--
+		p.close(IfExp, 0, m)
+	}
+}
+
+// optional parses an expression if tok introduces one.
+func (p *parser) optional(tok token) {
+	if p.accept(tok) {
+		p.expression()
+	} else {
+		p.absent()
+	}
+}
+
+func (p *parser) lambda() {
+	m := p.open()
+	if p.brackets == p.fieldBrackets && p.brackets > 0 {
+		p.fail("a lambda in an f-string needs brackets")
+	}
+	p.next()
+	p.descend()
+	params := p.open()
+	if p.tok == tColon {
+		params.start = p.prevEnd
+	}
+	p.parameters(tColon)
+	p.close(Params, 0, params)
+	p.expect(tColon, expectedColon)
+	p.expression()
+	p.nesting--
+	p.close(Lambda, 0, m)
+}
+
+// binary parses an expression whose operators bind at least as tightly as weakest.
+func (p *parser) binary(weakest uint8) {
+	m := p.open()
+	switch p.tok {
+	case tName:
+		p.name(Name, 0)
+		p.trailers(m)
+	case tNot:
+		if weakest > precNot {
+			p.fail("'not' needs brackets here")
+		}
+		p.operand(precNot)
+		p.close(Not, 0, m)
+	case tPlus, tMinus, tTilde:
+		p.operand(precUnary)
+		p.close(Unary, 0, m)
+	case tAwait:
+		p.next()
+		awaited := p.open()
+		p.atom()
+		p.trailers(awaited)
+		p.close(Await, 0, m)
+	default:
+		p.atom()
+		p.trailers(m)
+	}
+	for precedence[p.tok] >= weakest {
+		p.infix(m)
+	}
+}
+
+// operand consumes an operator that groups to the right, and what it applies to.
+func (p *parser) operand(weakest uint8) {
+	p.next()
+	p.descend()
+	p.binary(weakest)
+	p.nesting--
+}
+
+// infix extends the operand that began at m with the current operator.
+func (p *parser) infix(m mark) {
+	kind := Binary
+	switch op, prec := p.tok, precedence[p.tok]; prec {
+	case precOr, precAnd:
+		if kind = Or; op == tAnd {
+			kind = And
+		}
+		for p.accept(op) {
+			p.binary(prec + 1)
+		}
+	case precCompare:
+		kind = Compare
+		for ; precedence[op] == precCompare; op = p.tok {
+			p.next()
+			switch op {
+			case tNot:
+				p.expect(tIn, "expected 'in' after 'not'")
+			case tIs:
+				p.accept(tNot)
+			}
+			p.binary(prec + 1)
+		}
+	case precPower:
+		p.operand(precUnary)
+	default:
+		p.next()
+		p.binary(prec + 1)
+	}
+	p.close(kind, 0, m)
+}
+
+// trailers extends the atom that began at m with attributes, calls and subscripts.
+func (p *parser) trailers(m mark) {
+	for {
+		switch p.tok {
+		case tDot:
+			p.next()
+			p.closeNamed(Attribute, 0, m, p.word())
+		case tLParen:
+			p.arguments(true)
+			p.close(Call, 0, m)
+		case tLBracket:
+			p.next()
+			p.index()
+			p.expect(tRBracket, expectedBracket)
+			p.close(Subscript, 0, m)
+		default:
+			return
+		}
+	}
+}
+
+const (
+	expectedColon   = "expected ':'"
+	expectedParen   = "expected ',' or ')'"
+	expectedBracket = "expected ',' or ']'"
+	expectedBrace   = "expected ',' or '}'"
+)
+
+func (p *parser) atom() {
+	switch p.tok {
+	case tName:
+		p.name(Name, 0)
+	case tString, tFString:
+		p.stringLiteral()
+	case tNumber:
+		p.token(Number)
+	case tConstant, tEllipsis:
+		p.token(Constant)
+	case tLParen:
+		p.parenthesized()
+	case tLBracket:
+		p.list()
+	case tLBrace:
+		p.braces()
+	default:
+		p.fail("expected an expression")
+		p.absent()
+	}
+}
+
+func (p *parser) parenthesized() {
+	m := p.open()
+	p.next()
+	kind, flags := Tuple, FlagParens
+	switch p.tok {
+	case tRParen:
+	case tYield:
+		p.value()
+		kind, flags = Paren, 0
+	default:
+		p.element()
+		switch {
+		case p.comprehension():
+			kind, flags = GeneratorExp, 0
+		case p.tok == tComma:
+			p.moreElements(tRParen)
+		case p.last().kind == Starred:
+			p.fail("expected ',' after a starred expression")
+		default:
+			kind, flags = Paren, 0
+		}
+	}
+	p.expect(tRParen, expectedParen)
+	p.close(kind, flags, m)
+}
+
+// moreElements adds the elements that follow the first.
+func (p *parser) moreElements(closer token) {
+	for p.accept(tComma) && p.tok != closer {
+		p.element()
+	}
+}
+
+func (p *parser) list() {
+	m, kind := p.open(), List
+	p.next()
+	if p.tok != tRBracket {
+		p.element()
+		if p.comprehension() {
+			kind = ListComp
+		} else {
+			p.moreElements(tRBracket)
+		}
+	}
+	p.expect(tRBracket, expectedBracket)
+	p.close(kind, 0, m)
+}
+
+// braces parses a dictionary, a set or a comprehension of either.
+func (p *parser) braces() {
+	m, kind := p.open(), Dict
+	p.next()
+	switch first := p.open(); p.tok {
+	case tRBrace:
+	case tDoubleStar:
+		p.starred(DoubleStarred)
+	default:
+		p.element()
+		if key := p.last().kind; p.tok == tColon && key != Starred && key != NamedExpr {
+			p.keyValue(first)
+		} else {
+			kind = Set
+		}
+	}
+	switch comprehension := p.comprehension(); {
+	case comprehension && kind == Set:
+		kind = SetComp
+	case comprehension:
+		kind = DictComp
+	case kind == Set:
+		p.moreElements(tRBrace)
+	default:
+		for p.accept(tComma) && p.tok != tRBrace {
+			if item := p.open(); p.tok == tDoubleStar {
+				p.starred(DoubleStarred)
+			} else {
+				p.expression()
+				p.keyValue(item)
+			}
+		}
+	}
+	p.expect(tRBrace, expectedBrace)
+	p.close(kind, 0, m)
+}
+
+// keyValue extends the key that began at m with its value.
+func (p *parser) keyValue(m mark) {
+	p.expect(tColon, expectedColon)
+	p.expression()
+	p.close(KeyValue, 0, m)
+}
+
+// comprehension adds the clauses that follow an element, and reports whether any did.
+func (p *parser) comprehension() bool {
+	if p.tok != tFor && p.tok != tAsync {
+		return false
+	}
+	if kind := p.last().kind; kind == Starred || kind == DoubleStarred {
+		p.fail("a comprehension cannot unpack its element")
+	}
+	for p.tok == tFor || p.tok == tAsync {
+		m := p.open()
+		var flags Flag
+		if p.accept(tAsync) {
+			flags = FlagAsync
+		}
+		p.expect(tFor, "expected 'for'")
+		p.loopTargets()
+		p.binary(precOr)
+		for p.accept(tIf) {
+			p.binary(precOr)
+		}
+		p.close(CompFor, flags, m)
+	}
+	return true
+}
+
+// arguments adds each argument between the brackets of a call or a class definition.
+func (p *parser) arguments(call bool) {
+	list := p.open()
+	p.next()
+	var keywords, mapping bool
+	for p.tok != tRParen {
+		switch m := p.open(); p.tok {
+		case tStar:
+			if mapping {
+				p.fail("a '*' argument cannot follow a '**' argument")
+			}
+			p.unpacked(Starred)
+		case tDoubleStar:
+			keywords, mapping = true, true
+			p.unpacked(DoubleStarred)
+		default:
+			p.namedExpression()
+			switch {
+			case p.tok == tAssign && p.last().kind == Name:
+				keywords = true
+				p.keyword(m, (*parser).expression)
+			case keywords:
+				p.failAt(m.start, "a positional argument cannot follow a keyword argument")
+			case call && m.node == list.node && p.comprehension():
+				p.expect(tRParen, "a generator needs its own brackets unless it is the only argument")
+				p.close(GeneratorExp, 0, list)
+				return
+			}
+		}
+		if !p.accept(tComma) {
+			break
+		}
+	}
+	p.expect(tRParen, expectedParen)
+}
+
+// keyword turns the Name just parsed, which "=" follows, into a Keyword.
+func (p *parser) keyword(m mark, value func(*parser)) {
+	id := p.last().aux
+	p.nodes = p.nodes[:m.node]
+	p.next()
+	value(p)
+	p.closeNamed(Keyword, 0, m, id)
+}
+
+// index parses what stands between the brackets of a subscript.
+func (p *parser) index() {
+	m := p.open()
+	p.slice()
+	if p.tok == tComma || p.last().kind == Starred {
+		for p.accept(tComma) && p.tok != tRBracket {
+			p.slice()
+		}
+		p.close(Tuple, 0, m)
+	}
+}
+
+func (p *parser) slice() {
+	m := p.open()
+	switch p.tok {
+	case tStar:
+		p.unpacked(Starred)
+		return
+	case tColon:
+		p.leaf(Empty, p.start, p.start)
+	default:
+		p.namedExpression()
+		if p.tok != tColon || p.last().kind == NamedExpr {
+			return
+		}
+	}
+	for range 2 {
+		if p.accept(tColon) && startsExpression[p.tok] {
+			p.expression()
+		} else {
+			p.absent()
+		}
+	}
+	p.close(Slice, 0, m)
+}

@@ -1,0 +1,105 @@
+package syntax
+
+import (
+	"bytes"
+	"iter"
+	"sort"
+
+	"golang.org/x/text/encoding"
+)
+
+// A File is a parsed source file.
+type File struct {
+	Src []byte
+	// Errors lists the first hundred syntax errors in source order.
+	Errors []Error
+	// Unreadable says that the file is not text in a known coding, or exceeds a
+	// limit. Errors[0] then gives the cause and the next step, and the tree is empty.
+	Unreadable bool
+
+	tree
+	textStart int               // after the byte order mark
+	coding    encoding.Encoding // nil for UTF-8
+
+	// The rest is built on first use.
+	kinds   []byte  // the kind of each node
+	lines   []int32 // the offset of each line
+	strides []int32 // the number of characters before each multiple of stride
+	buckets []int32 // see File.index
+	resolution
+}
+
+// tree is what the parser reads and writes.
+type tree struct {
+	buf      []byte  // see File.prepare
+	nodes    []node  // in post-order, after an unused node 0
+	idents   []ident // in source order
+	comments []Span
+}
+
+// An Error is a reason why Python would not accept the file.
+type Error struct {
+	Offset  int
+	Message string
+}
+
+// A Span is a half-open range of byte offsets.
+type Span struct {
+	Start, End int
+}
+
+// recycle takes over the memory of a file that is no longer in use.
+func (f *File) recycle(old *File) {
+	f.tree = tree{old.buf[:0], old.nodes[:0], old.idents[:0], old.comments[:0]}
+	f.kinds, f.lines, f.buckets = old.kinds[:0], old.lines[:0], old.buckets[:0]
+	f.resolution = old.recycled()
+	// A node kept by mistake must not read another file's tree, or keep its source alive.
+	*old = File{}
+}
+
+// room returns an empty slice with space for n items, in the memory of old if that is enough.
+// Unlike slices.Grow it neither copies nor clears, so pages that stay unused are never touched.
+func room[T any](old []T, n int) []T {
+	if cap(old) >= n {
+		return old[:0]
+	}
+	return make([]T, 0, max(n, cap(old)+cap(old)/4))
+}
+
+// Root returns the Module node, which spans the whole text.
+func (f *File) Root() Node { return Node{f, narrow(len(f.nodes) - 1)} }
+
+// Nodes yields every node of a kind, children before their parents and otherwise in source order.
+func (f *File) Nodes(kind Kind) iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		for i := f.nextOfKind(kind, 0); i != 0 && yield(Node{f, i}); {
+			i = f.nextOfKind(kind, i)
+		}
+	}
+}
+
+// nextOfKind returns the first node of a kind after node i, or 0.
+func (f *File) nextOfKind(kind Kind, i int32) int32 {
+	if len(f.kinds) == 0 {
+		nodes := f.nodes
+		kinds := room(f.kinds, len(nodes))[:len(nodes)]
+		for j := range nodes {
+			kinds[j] = byte(nodes[j].kind)
+		}
+		f.kinds = kinds
+	}
+	n := bytes.IndexByte(f.kinds[i+1:], byte(kind))
+	if n < 0 {
+		return 0
+	}
+	return i + 1 + narrow(n)
+}
+
+// Comments returns the comments that start in [start, end), each from its '#' to
+// before its line break. The caller must not change the result.
+func (f *File) Comments(start, end int) []Span {
+	from := sort.Search(len(f.comments), func(i int) bool { return f.comments[i].Start >= start })
+	rest := f.comments[from:]
+	n := sort.Search(len(rest), func(i int) bool { return rest[i].Start >= end })
+	return rest[:n:n]
+}

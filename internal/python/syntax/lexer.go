@@ -1,0 +1,355 @@
+package syntax
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// cursor is the current token and all else that the lexer needs to go on from it.
+type cursor struct {
+	start, end int // the token's span; lexing resumes at end
+	prevEnd    int // the end of the last token consumed, line breaks aside
+	brackets   int // brackets open after this token
+	tok        token
+	wide       bool    // of a tName: it is not ASCII
+	quoting    quoting // of a tString or tFString
+}
+
+// indent is the width of a line's indentation, measured twice as CPython does:
+// if the two measures order lines differently, tabs are used ambiguously.
+type indent struct {
+	width int // with tab stops every eight columns; -1 at the end of the file
+	chars int // with a tab as one column
+}
+
+// What the first byte of a lexeme says about it.
+const (
+	bOther = iota
+	bLetter
+	bDigit
+	bSingle
+	bOpen
+	bClose
+	bDot
+	bQuote
+	bColon
+	bEquals
+	bNewline
+	bSpace
+	bComment
+)
+
+var byteClass = func() (class [256]uint8) {
+	class = [256]uint8{
+		',': bSingle, ';': bSingle, '~': bSingle, '.': bDot, ':': bColon, '=': bEquals,
+		'(': bOpen, '[': bOpen, '{': bOpen, ')': bClose, ']': bClose, '}': bClose,
+		'"': bQuote, '\'': bQuote, '\n': bNewline, '#': bComment,
+		' ': bSpace, '\t': bSpace, '\f': bSpace, '\r': bSpace,
+	}
+	for c := range 256 {
+		if isDigit(byte(c)) {
+			class[c] = bDigit
+		} else if isWordByte(byte(c)) {
+			class[c] = bLetter
+		}
+	}
+	return class
+}()
+
+// punctuation is the token that a byte makes when it stands alone.
+var punctuation = [256]token{
+	'(': tLParen, ')': tRParen, '[': tLBracket, ']': tRBracket, '{': tLBrace, '}': tRBrace,
+	',': tComma, ';': tSemicolon, '~': tTilde, '!': tBang, '<': tCompare, '>': tCompare,
+	'|': tPipe, '^': tCaret, '&': tAmpersand, '+': tPlus, '-': tMinus,
+	'*': tStar, '/': tSlash, '%': tDivide, '@': tAt,
+}
+
+// next consumes the current token. It never moves past a tNewline; startLine does.
+func (p *parser) next() {
+	buf, i := p.buf, p.end
+	p.prevEnd = i
+	for buf[i] == ' ' {
+		i++
+	}
+	for {
+		p.start = i
+		c := buf[i]
+		switch byteClass[c] {
+		case bLetter:
+			word := load(buf, i)
+			n := firstMarked(markNonWord(word))
+			end := i + n
+			for more := n; more == 8; end += more {
+				more = firstMarked(markNonWord(load(buf, end)))
+			}
+			p.tok, p.end, p.wide = tName, end, false
+			if after := buf[end]; after >= 0x80 {
+				p.wideName()
+				return
+			} else if byteClass[after] == bQuote && p.prefixedString() {
+				return
+			}
+			word &= 1<<(8*uint(n)) - 1
+			if k := &keywords[keywordSlot(word)]; k.word == word && end-i == n {
+				p.tok = k.tok
+			}
+		case bSingle:
+			p.tok, p.end = punctuation[c], i+1
+		case bOpen:
+			p.tok, p.end = punctuation[c], i+1
+			if p.brackets++; p.brackets > maxBrackets {
+				p.refuse(i, tooManyBrackets)
+			}
+		case bClose:
+			p.tok, p.end = punctuation[c], i+1
+			p.brackets--
+		case bDot:
+			p.tok, p.end = tDot, i+1
+			if isDigit(buf[i+1]) {
+				p.number()
+			} else if buf[i+1] == '.' && buf[i+2] == '.' {
+				p.tok, p.end = tEllipsis, i+3
+			}
+		case bColon:
+			p.tok, p.end = tColon, i+1
+			if buf[i+1] == '=' {
+				p.tok, p.end = tWalrus, i+2
+			}
+		case bEquals:
+			p.tok, p.end = tAssign, i+1
+			if buf[i+1] == '=' {
+				p.tok, p.end = tCompare, i+2
+			}
+		case bQuote:
+			p.stringToken(i, 0)
+		case bDigit:
+			p.number()
+		case bNewline:
+			if p.brackets > 0 {
+				i = skipSpaces(buf, i+1)
+				continue
+			}
+			p.tok, p.end = tNewline, i
+		case bSpace:
+			i++
+			continue
+		case bComment:
+			i = p.comment(i)
+			continue
+		default:
+			if after := continuation(buf, i); after > i {
+				i = after
+				continue
+			}
+			p.operator()
+		}
+		return
+	}
+}
+
+// continuation returns the offset after a backslash at i that joins two lines, or else i.
+func continuation(buf []byte, i int) int {
+	if buf[i] != '\\' {
+		return i
+	}
+	j := i + 1
+	if buf[j] == '\r' {
+		j++
+	}
+	if buf[j] != '\n' || buf[j+1] == 0 {
+		return i
+	}
+	return j + 1
+}
+
+// malformed makes the current token an error. It is reported only when the parser
+// reaches it, so it cannot spoil the statement that ends just before it.
+func (p *parser) malformed(offset int, message string) {
+	p.tok, p.end, p.lexErr = tError, p.start, Error{offset, message}
+}
+
+// operator reads what next leaves over: operators, stray bytes and the end of the text.
+func (p *parser) operator() {
+	i := p.start
+	c, d := p.buf[i], p.buf[i+1]
+	tok, end := punctuation[c], i+1
+	switch {
+	case c == 0:
+		p.tok, p.end = tNewline, i
+		return
+	case c == '\\':
+		p.malformed(i, "a backslash must end its line, and another line must follow")
+		return
+	case tok == tError:
+		p.malformed(i, "invalid character")
+		return
+	case c == '-' && d == '>':
+		p.tok, p.end = tArrow, i+2
+		return
+	case d == '=' && (tok == tCompare || tok == tBang):
+		p.tok, p.end = tCompare, i+2
+		return
+	case d == c && tok == tCompare:
+		tok, end = tShift, i+2
+	case d == c && tok == tStar:
+		tok, end = tDoubleStar, i+2
+	case d == c && tok == tSlash:
+		tok, end = tDivide, i+2
+	}
+	if p.buf[end] == '=' {
+		tok, end = tAugAssign, end+1
+	}
+	p.tok, p.end = tok, end
+}
+
+// comment records the comment that starts at i and returns the end of its line.
+func (p *parser) comment(i int) int {
+	end := p.endOfLine(i)
+	span := Span{i, end}
+	if p.buf[end-1] == '\r' {
+		span.End--
+	}
+	p.comments = append(p.comments, span)
+	return end
+}
+
+func (p *parser) endOfLine(i int) int {
+	if n := bytes.IndexByte(p.buf[i:], '\n'); n >= 0 {
+		return i + n
+	}
+	return p.size
+}
+
+// startLine moves to the first token of the next logical line, passing blank
+// lines and comments, and measures that line's indentation.
+func (p *parser) startLine() {
+	buf, i, prevEnd := p.buf, p.end, p.prevEnd
+	for {
+		if buf[i] == '\n' {
+			i++
+		}
+		first := skipSpaces(buf, i)
+		p.indent = indent{first - i, first - i}
+		if c := buf[first]; c == '\t' || c == '\f' || c == '\\' {
+			first, p.indent = measureIndent(buf, i)
+		}
+		switch buf[first] {
+		case '\n':
+			i = first
+		case '\r':
+			i = first + 1
+		case '#':
+			i = p.comment(first)
+		case 0:
+			p.cursor = cursor{start: first, end: first, prevEnd: prevEnd, tok: tEOF}
+			p.indent = indent{-1, -1}
+			return
+		default:
+			p.end = first
+			p.next()
+			p.prevEnd = prevEnd
+			return
+		}
+	}
+}
+
+// measureIndent measures the line that starts at i and returns its first other byte.
+func measureIndent(buf []byte, i int) (int, indent) {
+	var in indent
+	joined := 0 // the width at the first indented backslash, which overrides the rest
+	for ; ; i++ {
+		switch after := continuation(buf, i); {
+		case buf[i] == ' ':
+			in = indent{in.width + 1, in.chars + 1}
+		case buf[i] == '\t':
+			in = indent{in.width&^7 + 8, in.chars + 1}
+		case buf[i] == '\f':
+			in = indent{}
+		case after > i:
+			if joined == 0 {
+				joined = in.width
+			}
+			i = after - 1
+		case joined > 0:
+			return i, indent{joined, joined}
+		default:
+			return i, in
+		}
+	}
+}
+
+// number reads a numeric literal. Letters that follow it make a token of their
+// own, which the parser refuses unless it is a keyword, as in "1if x else 2".
+func (p *parser) number() {
+	buf, i := p.buf, p.start
+	p.tok = tNumber
+	if base := buf[i+1] | 0x20; buf[i] == '0' && (base == 'x' || base == 'o' || base == 'b') {
+		p.end = digits(buf, i+2, func(c byte) bool {
+			return base == 'x' && isHexDigit(c) || base == 'o' && c-'0' < 8 || c-'0' < 2
+		})
+		if p.end == i+2 {
+			p.malformed(i, "invalid number")
+		}
+		return
+	}
+	whole := digits(buf, i, isDigit)
+	end := whole
+	if buf[end] == '.' {
+		if end++; isDigit(buf[end]) {
+			end = digits(buf, end, isDigit)
+		}
+	}
+	if buf[end]|0x20 == 'e' {
+		exponent := end + 1
+		if buf[exponent] == '+' || buf[exponent] == '-' {
+			exponent++
+		}
+		if isDigit(buf[exponent]) {
+			end = digits(buf, exponent, isDigit)
+		}
+	}
+	if buf[end]|0x20 == 'j' {
+		end++
+	}
+	p.end = end
+	if buf[i] == '0' && end == whole && end > i+1 && bytes.ContainsAny(buf[i:end], "123456789") {
+		p.malformed(i, "an integer cannot start with 0; write 0o for octal")
+	}
+}
+
+// digits passes digits, each of which may have one underscore before it.
+func digits(buf []byte, i int, valid func(byte) bool) int {
+	for valid(buf[i]) || buf[i] == '_' && valid(buf[i+1]) {
+		i++
+	}
+	return i
+}
+
+// wideName finishes a name that has a byte outside ASCII.
+func (p *parser) wideName() {
+	for isWordByte(p.buf[p.end]) {
+		p.end++
+	}
+	p.wide = true
+	// Python's XID classes are the ID classes less what normalization takes out of them.
+	if name := p.file.Decode(p.file.Src[p.start:p.end]); !isIdentifier(name) || !isIdentifier(norm.NFKC.String(name)) {
+		p.malformed(p.start, "invalid character outside a string or comment")
+	}
+}
+
+func isIdentifier(name string) bool {
+	for i, r := range name {
+		switch {
+		case r < utf8.RuneSelf && isLetter(byte(r&0x7f)):
+		case unicode.In(r, unicode.L, unicode.Nl, unicode.Other_ID_Start) && !unicode.Is(unicode.Pattern_Syntax, r):
+		case i > 0 && unicode.In(r, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc, unicode.Other_ID_Continue):
+		case i > 0 && (r == 0x200c || r == 0x200d || r == 0x30fb || r == 0xff65): // since Unicode 15.1
+		default:
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,101 @@
+package syntax
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+)
+
+// text returns the lexer's copy of the source, or nothing if the file was too large to copy.
+func (f *File) text() []byte { return f.buf[:max(0, len(f.buf)-padding)] }
+
+// lineOf returns the index in f.lines of the line that holds offset.
+func (f *File) lineOf(offset int) int {
+	text := f.text()
+	if len(f.lines) == 0 {
+		for i, n := f.textStart, 0; n >= 0; i += n + 1 {
+			f.lines = append(f.lines, narrow(i))
+			n = bytes.IndexByte(text[i:], '\n')
+		}
+	}
+	line, found := slices.BinarySearch(f.lines, narrow(f.clamp(offset)))
+	if !found {
+		line--
+	}
+	return line
+}
+
+func (f *File) clamp(offset int) int { return max(f.textStart, min(offset, len(f.text()))) }
+
+// Position returns the line and column of an offset, both from 1. Columns count
+// characters, and a byte order mark is not one. An offset outside the text stands
+// for its nearer end, here and in the other methods on lines.
+func (f *File) Position(offset int) (line, column int) {
+	line = f.lineOf(offset)
+	start, end := int(f.lines[line]), f.clamp(offset)
+	if end-start <= stride {
+		return line + 1, countCharacters(f.buf[start:end]) + 1
+	}
+	return line + 1, f.charactersBefore(end) - f.charactersBefore(start) + 1
+}
+
+// stride bounds the bytes that Position counts, however long the line.
+const stride = 256
+
+func (f *File) charactersBefore(offset int) int {
+	if f.strides == nil {
+		f.strides = []int32{0}
+		total := 0
+		for chunk := range slices.Chunk(f.text(), stride) {
+			total += countCharacters(chunk)
+			f.strides = append(f.strides, narrow(total))
+		}
+	}
+	return int(f.strides[offset/stride]) + countCharacters(f.buf[offset-offset%stride:offset])
+}
+
+func countCharacters(b []byte) (n int) {
+	for _, c := range b {
+		if utf8.RuneStart(c) {
+			n++
+		}
+	}
+	return n
+}
+
+// LineStart returns the start of the line that holds offset, after any byte order mark.
+func (f *File) LineStart(offset int) int {
+	line := f.lineOf(offset)
+	return int(f.lines[line])
+}
+
+// LineEnd returns the end of the line that holds offset, before its line break.
+func (f *File) LineEnd(offset int) int { return f.lineBreak(f.lineOf(offset)).Start }
+
+// lineBreak returns the terminator of a line, which is empty for the last.
+func (f *File) lineBreak(line int) Span {
+	if line+1 == len(f.lines) {
+		return Span{len(f.text()), len(f.text())}
+	}
+	end := int(f.lines[line+1])
+	if end >= 2 && f.buf[end-2] == '\r' {
+		return Span{end - 2, end}
+	}
+	return Span{end - 1, end}
+}
+
+// LineText returns the line that holds offset, in UTF-8 and without its line break.
+func (f *File) LineText(offset int) string {
+	return f.Decode(f.Src[f.LineStart(offset):f.LineEnd(offset)])
+}
+
+// Newline returns the terminator of the line that holds offset or, if that has
+// none, of the first line, or else "\n".
+func (f *File) Newline(offset int) string {
+	for _, line := range [...]int{f.lineOf(offset), 0} {
+		if b := f.lineBreak(line); b.End > b.Start {
+			return string(f.Src[b.Start:b.End])
+		}
+	}
+	return "\n"
+}

@@ -1,0 +1,142 @@
+package syntax
+
+// token is the class of a lexeme. Indentation has no tokens: see parser.startLine.
+type token uint8
+
+const (
+	tError token = iota // a malformed lexeme, or any token after a syntax error
+	tEOF
+	tNewline
+	tName
+	tNumber
+	tString
+	tFString // only the prefix and opening quote; the parser reads the rest
+
+	tLParen
+	tRParen
+	tLBracket
+	tRBracket
+	tLBrace
+	tRBrace
+	tComma
+	tSemicolon
+	tColon
+	tDot
+	tEllipsis
+	tArrow
+	tBang
+	tAssign
+	tAugAssign
+	tWalrus
+	tCompare
+	tPipe
+	tCaret
+	tAmpersand
+	tShift
+	tPlus
+	tMinus
+	tStar
+	tDivide // "//" and "%"
+	tSlash
+	tAt
+	tTilde
+	tDoubleStar
+
+	tConstant // None, True and False
+	tAnd
+	tAs
+	tAssert
+	tAsync
+	tAwait
+	tBreak
+	tClass
+	tContinue
+	tDef
+	tDel
+	tElif
+	tElse
+	tExcept
+	tFinally
+	tFor
+	tFrom
+	tGlobal
+	tIf
+	tImport
+	tIn
+	tIs
+	tLambda
+	tNonlocal
+	tNot
+	tOr
+	tPass
+	tRaise
+	tReturn
+	tTry
+	tWhile
+	tWith
+	tYield
+)
+
+// keyword is a reserved word, packed little-endian; none is longer than eight bytes.
+type keyword struct {
+	word uint64
+	tok  token
+}
+
+// keywordSlot is a perfect hash of the reserved words.
+func keywordSlot(word uint64) uint64 { return word * 0x2aa3300b2b711343 >> 57 }
+
+var keywords = func() (table [128]keyword) {
+	for _, k := range [...]struct {
+		text string
+		tok  token
+	}{
+		{"None", tConstant}, {"True", tConstant}, {"False", tConstant}, {"and", tAnd}, {"as", tAs},
+		{"assert", tAssert}, {"async", tAsync}, {"await", tAwait}, {"break", tBreak}, {"class", tClass},
+		{"continue", tContinue}, {"def", tDef}, {"del", tDel}, {"elif", tElif}, {"else", tElse},
+		{"except", tExcept}, {"finally", tFinally}, {"for", tFor}, {"from", tFrom}, {"global", tGlobal},
+		{"if", tIf}, {"import", tImport}, {"in", tIn}, {"is", tIs}, {"lambda", tLambda},
+		{"nonlocal", tNonlocal}, {"not", tNot}, {"or", tOr}, {"pass", tPass}, {"raise", tRaise},
+		{"return", tReturn}, {"try", tTry}, {"while", tWhile}, {"with", tWith}, {"yield", tYield},
+	} {
+		var word uint64
+		for i := range len(k.text) {
+			word |= uint64(k.text[i]) << (8 * i)
+		}
+		table[keywordSlot(word)] = keyword{word, k.tok}
+	}
+	return table
+}()
+
+// Binding strengths of the operators, weakest first.
+const (
+	precOr = iota + 1
+	precAnd
+	precNot
+	precCompare
+	precBitOr
+	precBitXor
+	precBitAnd
+	precShift
+	precSum
+	precTerm
+	precUnary
+	precPower
+)
+
+// precedence is zero for a token that is not an infix operator.
+var precedence = [256]uint8{
+	tOr: precOr, tAnd: precAnd,
+	tCompare: precCompare, tIn: precCompare, tIs: precCompare, tNot: precCompare,
+	tPipe: precBitOr, tCaret: precBitXor, tAmpersand: precBitAnd, tShift: precShift,
+	tPlus: precSum, tMinus: precSum,
+	tStar: precTerm, tSlash: precTerm, tDivide: precTerm, tAt: precTerm,
+	tDoubleStar: precPower,
+}
+
+// startsExpression tells whether a trailing comma is followed by another element.
+var startsExpression = [256]bool{
+	tName: true, tNumber: true, tString: true, tFString: true, tConstant: true, tEllipsis: true,
+	tLParen: true, tLBracket: true, tLBrace: true,
+	tPlus: true, tMinus: true, tTilde: true, tStar: true, tNot: true, tLambda: true, tAwait: true,
+}

@@ -1,0 +1,105 @@
+package manifest
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+)
+
+// A Digest lets an [Index] find its way in sorted rows without reading them all. It is made of
+// slices and not of maps, so that mktable can compile those of the built-in manifests: the page
+// faults of one pass over their rows would show in the time that a small plugin takes.
+type Digest struct {
+	// Starts holds the index of each module's first row, and then the number of rows.
+	Starts []int32
+	// Modules finds an index into Starts by its module, and Words one row by its wordOf.
+	Modules, Words hashTable
+	// Sketch has a bit for the sketchOf each word, which turns most questions away.
+	Sketch []uint64
+	// Roots are the first parts of the modules.
+	Roots []string
+}
+
+// NewDigest returns the Digest of rows that are sorted, with one for each symbol.
+func NewDigest(lang Language, rows []Move) *Digest {
+	d := &Digest{Words: newHashTable(len(rows)), Sketch: make([]uint64, 1<<16/64)}
+	for i := range rows {
+		if module := rows[i].From.Module; i == 0 || module != rows[i-1].From.Module {
+			root, _, _ := strings.Cut(module, lang.separator())
+			d.Starts, d.Roots = append(d.Starts, int32(i)), append(d.Roots, root)
+		}
+		word := wordOf(&rows[i])
+		bit := sketchOf(word)
+		d.Sketch[bit/64] |= 1 << (bit % 64)
+		*d.wordSlot(rows, word) = int32(i + 1)
+	}
+	d.Modules = newHashTable(len(d.Starts))
+	for i, start := range d.Starts {
+		*d.moduleSlot(rows, rows[start].From.Module) = int32(i + 1)
+	}
+	d.Starts, d.Roots = append(d.Starts, int32(len(rows))), slices.Compact(d.Roots)
+	return d
+}
+
+// module returns the row for a whole module, or nil, and the rows for its names.
+func (d *Digest) module(rows []Move, module string) (whole *Move, names []Move) {
+	i := *d.moduleSlot(rows, module)
+	if i == 0 {
+		return nil, nil
+	}
+	names = slices.Clip(rows[d.Starts[i-1]:d.Starts[i]])
+	if names[0].From.Name == "" {
+		return &names[0], names[1:]
+	}
+	return nil, names
+}
+
+func (d *Digest) hasWord(rows []Move, word string) bool {
+	if word == "" {
+		return false
+	}
+	bit := sketchOf(word)
+	return d.Sketch[bit/64]&(1<<(bit%64)) != 0 && *d.wordSlot(rows, word) != 0
+}
+
+func (d *Digest) moduleSlot(rows []Move, module string) *int32 {
+	return d.Modules.slot(module, func(i int32) string { return rows[d.Starts[i]].From.Module })
+}
+
+func (d *Digest) wordSlot(rows []Move, word string) *int32 {
+	return d.Words.slot(word, func(i int32) string { return wordOf(&rows[i]) })
+}
+
+// wordOf returns what a row is about: a name, or the last part of a whole module.
+func wordOf(row *Move) string {
+	if row.From.Name == "" {
+		return dotted.Last(row.From.Module)
+	}
+	return row.From.Name
+}
+
+// sketchOf is a hash that costs next to nothing, as it is taken of every attribute of every file.
+func sketchOf(word string) uint16 {
+	return uint16(word[0])*961 + uint16(word[len(word)/2])*7919 + uint16(word[len(word)-1])*31 + uint16(len(word)&0xff)*4099
+}
+
+// A hashTable finds an index by a key that is kept elsewhere. A slot holds 1 + the index, or 0.
+type hashTable []int32
+
+// newHashTable returns a table for n keys. Its size is a power of two, and leaves a slot free.
+func newHashTable(n int) hashTable { return make(hashTable, 1<<bits.Len(uint(n*3/2))) }
+
+// slot returns the slot that holds key, or else the free one that would.
+func (t hashTable) slot(key string, keyOf func(index int32) string) *int32 {
+	hash := uint32(2166136261) // FNV-1a: unlike maphash, it is the same in mktable and at run time
+	for i := range len(key) {
+		hash = (hash ^ uint32(key[i])) * 16777619
+	}
+	for i := int(hash >> 8); ; i++ {
+		if slot := &t[i&(len(t)-1)]; *slot == 0 || keyOf(*slot-1) == key {
+			return slot
+		}
+	}
+}
