@@ -144,9 +144,9 @@ func (p *plugin) read(path string) {
 // imported returns the dotted paths that the file imports, by statement or by name.
 func (u *unit) imported() (paths []string) {
 	for alias := range u.File.Nodes(syntax.Alias) {
-		path := flow.ImportedModule(alias)
+		path := syntax.ImportedModule(alias)
 		if stmt := alias.Parent(); stmt.Kind() == syntax.ImportFrom {
-			path = strings.TrimSuffix(flow.ImportedModule(stmt), ".") + "." + path
+			path = strings.TrimSuffix(syntax.ImportedModule(stmt), ".") + "." + path
 		}
 		paths = append(paths, path)
 	}

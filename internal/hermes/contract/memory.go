@@ -119,7 +119,7 @@ func (p *plugin) givenHome(u *unit, initialize syntax.Node) {
 		if n.Kind() == syntax.Name && n.Symbol().Scope() == u.File.Module() && isHomeConstant(n.Symbol()) {
 			own = append(own, n)
 		}
-		return !flow.IsDocstring(n)
+		return !syntax.IsDocstring(n)
 	})
 	if !usesGiven && len(own) > 0 {
 		p.warn(u, own[0], memoryPath, text(own[0]), "initialize ignores the hermes_home that it is given, so profiles may share this provider's files",

@@ -247,7 +247,7 @@ func (p *pass) namesHost() bool {
 	previous := ""
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n\\()[],\"'", r) }) {
 		root := dotted.Root(word)
-		if p.resolver.Owns(root) && (previous == "from" || previous == "import" || previous == "import_module" || root != word && flow.IsDottedName(word)) {
+		if p.resolver.Owns(root) && (previous == "from" || previous == "import" || previous == "import_module" || root != word && syntax.IsDottedName(word)) {
 			return true
 		}
 		previous = word

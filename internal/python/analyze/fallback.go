@@ -9,7 +9,6 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -20,7 +19,7 @@ import (
 // in the standard library, or is a library that the old module imported under its own name.
 func (p *pass) timeless(move manifest.Move) bool {
 	root := dotted.Root(move.To.Module)
-	return !p.resolver.Owns(root) && (isStandard(root) || move.To == manifest.Symbol{Module: move.From.Name})
+	return !p.resolver.Owns(root) && (syntax.IsStandard(root) || move.To == manifest.Symbol{Module: move.From.Name})
 }
 
 // needsOld reports whether a plain rewrite of c would stop working on older hosts.
@@ -196,12 +195,12 @@ func (p *pass) hostScans() bool {
 func (p *pass) spelt(ref refs.Ref) bool {
 	switch ref.Form {
 	case refs.FromImport:
-		return flow.ImportedModule(ref.Node.Parent()) == ref.Symbol.Module
+		return syntax.ImportedModule(ref.Node.Parent()) == ref.Symbol.Module
 	case refs.Attribute:
 		base := chainText(ref.Base)
 		for stmt := range p.file.Nodes(syntax.Import) {
 			for alias := range stmt.Children() {
-				if alias.Last().Exists() && alias.Name() == base && flow.ImportedModule(alias) == ref.Symbol.Module {
+				if alias.Last().Exists() && alias.Name() == base && syntax.ImportedModule(alias) == ref.Symbol.Module {
 					return true
 				}
 			}
@@ -214,7 +213,7 @@ func (p *pass) spelt(ref refs.Ref) bool {
 
 // chainText returns "a.b.c" for that expression, whatever its brackets and blanks.
 func chainText(n syntax.Node) string {
-	switch n = flow.Unparen(n); n.Kind() {
+	switch n = syntax.Unparen(n); n.Kind() {
 	case syntax.Attribute:
 		return chainText(n.First()) + "." + n.Name()
 	case syntax.Name:

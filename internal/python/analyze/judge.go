@@ -142,7 +142,7 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 		c.Advice = "try the new path first, fall back on ImportError, and bind the same names in both arms"
 	case ref.Form == pyref.StarName && slices.ContainsFunc(ref.Values, func(v flow.Value) bool { return !p.resolver.Owns(dotted.Root(v.Text)) }):
 		c.severity, c.Reason = finding.Warning, "another star import may provide this name"
-	case ref.Form == pyref.FromImport && flow.ImportedModule(ref.Node.Parent()) != ref.Symbol.Module,
+	case ref.Form == pyref.FromImport && syntax.ImportedModule(ref.Node.Parent()) != ref.Symbol.Module,
 		ref.Form == pyref.StarName && ref.Values.Came(flow.Starred):
 		c.Reason = "it comes through a star import in another file"
 	case p.stubbedIn[bond{pyref.Function(ref.Node), manifest.Symbol{Module: ref.Symbol.Module}}] && ref.Form != pyref.InString:
@@ -185,6 +185,6 @@ func (p *pass) namedByImport(ref pyref.Ref, module string) bool {
 	}
 	root := ref.Node.Scope().Lookup(dotted.Root(base))
 	return root != nil && slices.ContainsFunc(root.Bindings(), func(b syntax.Node) bool {
-		return b.Parent().Kind() == syntax.Import && dotted.Within(flow.ImportedModule(b), module)
+		return b.Parent().Kind() == syntax.Import && dotted.Within(syntax.ImportedModule(b), module)
 	})
 }

@@ -99,8 +99,8 @@ func onlyAsks(ref refs.Ref, test syntax.Node) bool {
 		return ref.Node == test && ref.Node.Parent().Kind() != syntax.NamedExpr &&
 			(stmt.Kind() == syntax.If || ref.Node.Parent().Kind() == syntax.IfExp)
 	}
-	alias, success := flow.LoneImport(test), slices.Collect(flow.TryElse(test.Parent()).Children())
-	if alias.Parent() != stmt || len(success) == 0 || slices.ContainsFunc(success, func(n syntax.Node) bool { return !flow.IsImport(n) }) {
+	alias, success := syntax.LoneImport(test), slices.Collect(syntax.TryElse(test.Parent()).Children())
+	if alias.Parent() != stmt || len(success) == 0 || slices.ContainsFunc(success, func(n syntax.Node) bool { return !syntax.IsImport(n) }) {
 		return false
 	}
 	return len(slices.Collect(alias.Symbol().Uses())) == 0 &&

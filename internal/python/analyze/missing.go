@@ -115,7 +115,7 @@ func (p *pass) fetchedOtherwise(ref pyref.Ref) bool {
 		if b.Kind() == syntax.Alias {
 			source = b.First().Last()
 		}
-		fetches := source.Kind() == syntax.Attribute || b.Kind() == syntax.Alias && !p.Owns(dotted.Root(flow.ImportedModule(b.Parent())))
+		fetches := source.Kind() == syntax.Attribute || b.Kind() == syntax.Alias && !p.Owns(dotted.Root(syntax.ImportedModule(b.Parent())))
 		return handler.Contains(b) && fetches && source.Name() == ref.Symbol.Name
 	})
 }
@@ -178,7 +178,7 @@ func (p *pass) inIdleHandler(refs []pyref.Ref, i int) bool {
 		return false
 	}
 	for stmt := range handler.Parent().First().Children() {
-		if !flow.IsImport(stmt) {
+		if !syntax.IsImport(stmt) {
 			return false
 		}
 		for alias := range stmt.Children() {

@@ -28,7 +28,7 @@ type scopedName struct {
 
 // take records a claim if its name captures nothing and is seen at every use.
 func (p *planner) take(c claim) bool {
-	if flow.IsBuiltin(c.name) || c.scope.Lookup(c.name) != nil || c.scope.Kind == syntax.ModuleScope && (p.importsSibling(c.name) || p.flow.HasSubmodule(c.name)) {
+	if syntax.IsBuiltin(c.name) || c.scope.Lookup(c.name) != nil || c.scope.Kind == syntax.ModuleScope && (p.importsSibling(c.name) || p.flow.HasSubmodule(c.name)) {
 		return false
 	}
 	if p.leaks && c.scope.Kind == syntax.ModuleScope && c.name != c.module && !strings.HasPrefix(c.name, "_") {
@@ -114,7 +114,7 @@ func (p *planner) importsSibling(name string) bool {
 			return true
 		case path == "":
 			for alias := stmt.First().Next(); !alias.IsNil(); alias = alias.Next() {
-				if flow.ImportedModule(alias) == name {
+				if syntax.ImportedModule(alias) == name {
 					return true
 				}
 			}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
@@ -88,7 +87,7 @@ func (p *planner) planDotted(alias syntax.Node, old, to string, keepOld bool) do
 // comes before it, or the variable has no other binding.
 func importedFor(chain syntax.Node, module string) bool {
 	sym := chainRoot(chain).Symbol()
-	other := func(b syntax.Node) bool { return flow.ImportedModule(b) != module }
+	other := func(b syntax.Node) bool { return syntax.ImportedModule(b) != module }
 	return !slices.ContainsFunc(sym.Bindings(), other) ||
 		slices.ContainsFunc(sym.Bindings(), func(b syntax.Node) bool { return !other(b) && precedes(b, chain) })
 }
@@ -120,7 +119,7 @@ func spellsImport(root syntax.Node) bool {
 		path += "." + n.Name()
 	}
 	return slices.ContainsFunc(root.Symbol().Bindings(), func(b syntax.Node) bool {
-		return refs.ImportsSubmodule(b) && dotted.Within(path, flow.ImportedModule(b)) && precedes(b, root)
+		return refs.ImportsSubmodule(b) && dotted.Within(path, syntax.ImportedModule(b)) && precedes(b, root)
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -116,7 +115,7 @@ func (p *planner) fromImport(s *Site) {
 // boundTwice reports whether the statement of an alias imports something else under the same name.
 func boundTwice(alias syntax.Node) bool {
 	return slices.ContainsFunc(alias.Symbol().BindingsIn(alias.Parent()), func(b syntax.Node) bool {
-		return flow.ImportedModule(b) != flow.ImportedModule(alias)
+		return syntax.ImportedModule(b) != syntax.ImportedModule(alias)
 	})
 }
 
@@ -174,7 +173,7 @@ func (p *planner) importedModule(s *Site) {
 func (p *planner) keptNames(s *Site) {
 	for alias := s.Node.First().Next(); !alias.IsNil(); alias = alias.Next() {
 		b := binding{module: s.Move.To.Module, name: alias.First().Text(), old: s.origin()}
-		if b.old.name = flow.ImportedModule(alias); !p.writable(b.old.name) {
+		if b.old.name = syntax.ImportedModule(alias); !p.writable(b.old.name) {
 			b.old.name = b.name
 		}
 		if alias.Last().Exists() {

@@ -94,11 +94,11 @@ func (s *Site) moduleSpan() syntax.Span {
 	case s.Base.IsNil():
 		return s.BaseSpan
 	}
-	return flow.Unparen(s.Base).Span()
+	return syntax.Unparen(s.Base).Span()
 }
 
 func (p *planner) baseText(s *Site) string {
-	if text := p.file.Decode(p.file.Src[s.BaseSpan.Start:s.BaseSpan.End]); flow.IsDottedName(text) {
+	if text := p.file.Decode(p.file.Src[s.BaseSpan.Start:s.BaseSpan.End]); syntax.IsDottedName(text) {
 		return text
 	}
 	return "the object"
@@ -118,7 +118,7 @@ func (p *planner) rootName(s *Site) string {
 
 // inlineImport handles import_module("m").name, by changing the string.
 func (p *planner) inlineImport(s *Site) bool {
-	call := flow.Unparen(s.Base)
+	call := syntax.Unparen(s.Base)
 	if call.Kind() != syntax.Call || s.Move.To.Name == "" {
 		return false
 	}
@@ -142,7 +142,7 @@ func (p *planner) anchors(s *Site, root *syntax.Symbol) []syntax.Node {
 	if len(reaching) > 0 && refs.ImportsSubmodule(reaching[len(reaching)-1]) && s.Values.Only(s.Symbol.Module) {
 		// Of "import a.b" and "import a.c", take the one that names the module.
 		for _, b := range root.Bindings() {
-			if refs.ImportsSubmodule(b) && flow.ImportedModule(b) == s.Symbol.Module && b.Scope() == root.Scope() && precedes(b, s.Node) {
+			if refs.ImportsSubmodule(b) && syntax.ImportedModule(b) == s.Symbol.Module && b.Scope() == root.Scope() && precedes(b, s.Node) {
 				return []syntax.Node{b}
 			}
 		}

@@ -119,9 +119,9 @@ func (p *planner) inScope(b binding, qualifier string, at syntax.Node) bool {
 		if alias.Kind() != syntax.Alias {
 			return false
 		}
-		got := flow.ImportedModule(alias)
+		got := syntax.ImportedModule(alias)
 		if alias.Parent().Kind() == syntax.ImportFrom {
-			got = flow.ImportedModule(alias.Parent()) + "." + got
+			got = syntax.ImportedModule(alias.Parent()) + "." + got
 		}
 		if hasDots := refs.ImportsSubmodule(alias); hasDots != (b.local == "") || !hasDots && got != want {
 			return false

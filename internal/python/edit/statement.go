@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -115,7 +114,7 @@ func (p *planner) editAliases(stmt *statement, l layout) (leaving []entry, taken
 		}
 	}
 	home, kept := stmt.home(aliases)
-	if home.name != "" && home.module != flow.ImportedModule(stmt.node) {
+	if home.name != "" && home.module != syntax.ImportedModule(stmt.node) {
 		p.replace(stmt.node.First().Span(), home.module)
 	}
 	gone := make([]bool, len(aliases))
@@ -167,7 +166,7 @@ func (stmt *statement) home(aliases []syntax.Node) (binding, bool) {
 		if stmt.module != "" {
 			return binding{module: stmt.module, name: "*"}, true
 		}
-		return binding{module: flow.ImportedModule(stmt.node), name: "*"}, true
+		return binding{module: syntax.ImportedModule(stmt.node), name: "*"}, true
 	}
 	for _, alias := range aliases {
 		if b := stmt.aliases[alias]; b != nil && (b.name != "") == isFrom {

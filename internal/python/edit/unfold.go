@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -48,7 +47,7 @@ func (p *planner) unfold(stmt syntax.Node) {
 	l.findPragma(last.End())
 	for i, n := range line[:len(line)-1] {
 		text := l.newline + l.indent
-		if l.pragma != "" && flow.IsImport(n) {
+		if l.pragma != "" && syntax.IsImport(n) {
 			text = "  " + l.pragma + text
 		}
 		p.replace(syntax.Span{Start: n.End(), End: line[i+1].Start()}, text)

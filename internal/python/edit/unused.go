@@ -47,7 +47,7 @@ func (p *planner) dropUnused() {
 // replaced nodes. That works only as long as some other import loads it.
 func LeansOn(flow *pyflow.Flow, module string, replaced map[syntax.Node]bool) bool {
 	loads := func(b syntax.Node) bool {
-		return b.Kind() != syntax.Alias || refs.ImportsSubmodule(b) && dotted.Within(pyflow.ImportedModule(b), module)
+		return b.Kind() != syntax.Alias || refs.ImportsSubmodule(b) && dotted.Within(syntax.ImportedModule(b), module)
 	}
 	for n := range flow.File.Named(dotted.Last(module)) {
 		root := chainRoot(n)

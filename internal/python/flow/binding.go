@@ -38,7 +38,7 @@ func (f *Flow) memo(key syntax.Node, compute func() Values) Values {
 }
 
 func (f *Flow) imported(alias syntax.Node) Values {
-	path, stmt := ImportedModule(alias), alias.Parent()
+	path, stmt := syntax.ImportedModule(alias), alias.Parent()
 	switch {
 	case stmt.Kind() == syntax.ImportFrom:
 		path = join(f.Imported(stmt), path)
@@ -88,7 +88,7 @@ func standby(n syntax.Node) Via {
 		}
 		const nearTheTop = 8 // such a getter is short; the bound keeps long functions linear
 		for i, before := 0, n.Parent().First(); before != n && i < nearTheTop; i, before = i+1, before.Next() {
-			if before.Kind() == syntax.Try && Leaves(before.First()) {
+			if before.Kind() == syntax.Try && syntax.Leaves(before.First()) {
 				return Standby
 			}
 		}

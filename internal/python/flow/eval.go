@@ -3,7 +3,6 @@ package flow
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -157,7 +156,7 @@ func (f *Flow) variable(sym *syntax.Symbol, name string, at syntax.Node) Values 
 		return out
 	}
 	if sym == nil {
-		if stars := f.Stars(); len(stars) == 1 && !IsBuiltin(name) {
+		if stars := f.Stars(); len(stars) == 1 && !syntax.IsBuiltin(name) {
 			return pathValue(join(f.Imported(stars[0]), name), 0)
 		}
 	}
@@ -246,14 +245,4 @@ func (f *Flow) element(sequences Values, i int) Values {
 		}
 		return out
 	})
-}
-
-// ImportedModule returns the module of an ImportFrom, or the path of an Alias,
-// with the leading dots of a relative import.
-func ImportedModule(n syntax.Node) string {
-	path, level := n.First().Path()
-	if level == 0 {
-		return path
-	}
-	return strings.Repeat(".", level) + path
 }

@@ -22,7 +22,7 @@ func (f *Flow) returned(def syntax.Node) Values {
 				via = Busy
 			}
 		})
-		if !Leaves(body) {
+		if !syntax.Leaves(body) {
 			out = out.union(Values{{Kind: None}})
 		}
 		for decorator := range def.First().Children() {
@@ -66,7 +66,7 @@ func (f *Flow) onlyImports(stmt syntax.Node) bool {
 		}
 		return true
 	case syntax.ExprStmt:
-		return IsDocstring(stmt)
+		return syntax.IsDocstring(stmt)
 	case syntax.Return:
 		n := stmt.First()
 		for n.Kind() == syntax.Attribute {

@@ -42,11 +42,11 @@ func (f *Flow) ImportsProject() bool {
 
 func (f *Flow) importedModules() (modules []string) {
 	for stmt := range f.File.Nodes(syntax.ImportFrom) {
-		modules = append(modules, ImportedModule(stmt))
+		modules = append(modules, syntax.ImportedModule(stmt))
 	}
 	for stmt := range f.File.Nodes(syntax.Import) {
 		for alias := range stmt.Children() {
-			modules = append(modules, ImportedModule(alias))
+			modules = append(modules, syntax.ImportedModule(alias))
 		}
 	}
 	for _, name := range [...]string{"import_module", "__import__", "importorskip", "modules"} {

@@ -136,7 +136,7 @@ func Dominates(b, at syntax.Node) bool {
 		}
 	}
 	block := stmt.Parent()
-	if try := block.Parent(); try.Kind() == syntax.Try && block == try.First() && TryElse(try).Contains(at) {
+	if try := block.Parent(); try.Kind() == syntax.Try && block == try.First() && syntax.TryElse(try).Contains(at) {
 		return true
 	}
 	return block.Contains(at)

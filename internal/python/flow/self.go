@@ -8,8 +8,10 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
-// Imported is like [ImportedModule], but see [Project.Self].
-func (f *Flow) Imported(n syntax.Node) string { return f.absolute(ImportedModule(n), f.ownPackage) }
+// Imported is like [syntax.ImportedModule], but see [Project.Self].
+func (f *Flow) Imported(n syntax.Node) string {
+	return f.absolute(syntax.ImportedModule(n), f.ownPackage)
+}
 
 // CallImported does the same for the name given to an [Flow.ImportCall]. The name
 // stays relative if the package that it starts from is not plain from the call.

@@ -69,7 +69,7 @@ func topLevelNames(file *syntax.File) map[string]string {
 		case syntax.Import, syntax.ImportFrom, syntax.Assign, syntax.AnnAssign:
 			from := ""
 			if stmt.Kind() == syntax.ImportFrom {
-				from = strings.Clone(ImportedModule(stmt))
+				from = strings.Clone(syntax.ImportedModule(stmt))
 			}
 			stmt.Walk(func(n syntax.Node) bool {
 				if n.Kind() == syntax.Alias || n.Kind() == syntax.Name && n.Has(syntax.FlagStore) {
@@ -101,7 +101,7 @@ func summarize(f *Flow) *summary {
 		s.add(f, name, values, 0)
 	}
 	if stars := f.Stars(); len(stars) == 1 {
-		s.star = strings.Clone(ImportedModule(stars[0]))
+		s.star = strings.Clone(syntax.ImportedModule(stars[0]))
 		for _, name := range namesLeftToStar(f.File) {
 			s.values[strings.Clone(name)] = pathValue(join(s.star, name), 0) // not Starred: it is reported, and mended, here
 		}
@@ -112,12 +112,12 @@ func summarize(f *Flow) *summary {
 // namesLeftToStar returns the names that a file reads or lists in __all__, and does not bind.
 func namesLeftToStar(file *syntax.File) (names []string) {
 	for n := range file.Nodes(syntax.Name) {
-		if n.Symbol() == nil && !IsBuiltin(n.Name()) {
+		if n.Symbol() == nil && !syntax.IsBuiltin(n.Name()) {
 			names = append(names, n.Name())
 		}
 	}
-	for _, name := range ExportStrings(file) {
-		if IsDottedName(name) && file.Module().Local(name) == nil {
+	for _, name := range syntax.ExportStrings(file) {
+		if syntax.IsDottedName(name) && file.Module().Local(name) == nil {
 			names = append(names, name)
 		}
 	}

@@ -66,7 +66,7 @@ func (f *Flow) modulesNamed(n syntax.Node) Values {
 		via |= Listed
 	}
 	return names.flatMap(func(v Value) Values {
-		if v.Kind != Str || !IsDottedName(strings.TrimLeft(v.Text, ".")) {
+		if v.Kind != Str || !syntax.IsDottedName(strings.TrimLeft(v.Text, ".")) {
 			return unknown()
 		}
 		return pathValue(v.Text, via)

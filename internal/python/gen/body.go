@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/multiset"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -121,7 +120,7 @@ func (s *shingler) visit(n syntax.Node) bool {
 	case syntax.Block, syntax.Paren, syntax.Decorators, syntax.TypeParams, syntax.Bases:
 		return true
 	case syntax.ExprStmt:
-		return !flow.IsDocstring(n)
+		return !syntax.IsDocstring(n)
 	case syntax.Param:
 		s.add(syntax.Param, n.Name())
 		return false

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -45,7 +44,7 @@ func wrapped(def syntax.Node) (none syntax.Node) {
 	last := def.Last().Last()
 	for stmt := range def.Last().Children() {
 		warns := stmt.Kind() == syntax.ExprStmt && stmt.First().First().Name() == "warn"
-		if stmt != last && !warns && !flow.IsDocstring(stmt) && !flow.IsImport(stmt) {
+		if stmt != last && !warns && !syntax.IsDocstring(stmt) && !syntax.IsImport(stmt) {
 			return none
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -64,7 +63,7 @@ func meaningOf(name string, stmt syntax.Node) meaning {
 // running returns the children of a node that take part in running it: no annotations, docstrings or imports.
 func running(n syntax.Node) (parts []syntax.Node) {
 	for part := range n.Children() {
-		if !part.IsAnnotation() && part.Exists() && !flow.IsDocstring(part) && !flow.IsImport(part) && part.Kind() != syntax.Ident {
+		if !part.IsAnnotation() && part.Exists() && !syntax.IsDocstring(part) && !syntax.IsImport(part) && part.Kind() != syntax.Ident {
 			parts = append(parts, part)
 		}
 	}

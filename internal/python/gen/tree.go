@@ -11,7 +11,6 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -173,7 +172,7 @@ func (t *tree) names(path string) (defined, imported []string) {
 	for _, name := range t.bound(path, map[string]bool{}) {
 		sym := symbol{Module: path, Name: name}
 		switch answer := t.Lookup(sym); {
-		case name == "_", flow.IsDunder(name), answer.Presence < surface.Leaving:
+		case name == "_", syntax.IsDunder(name), answer.Presence < surface.Leaving:
 		case answer.From.IsZero():
 			if t.modules[path].definitions[name] != nil {
 				defined = append(defined, name)

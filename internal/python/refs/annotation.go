@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -48,7 +47,7 @@ func (c *collector) quotedType(n syntax.Node) {
 	u := unquote(n)
 	for attr := range syntax.Parse(u.text).Nodes(syntax.Attribute) {
 		chain := attr.First().Text()
-		if !c.watch.Watches(attr.Name()) || !flow.IsDottedName(chain) {
+		if !c.watch.Watches(attr.Name()) || !syntax.IsDottedName(chain) {
 			continue
 		}
 		steps := strings.Split(chain, ".")

@@ -51,7 +51,7 @@ func insistsWith(probe syntax.Node) string {
 	if stmt.Kind() == syntax.Assert {
 		return "AssertionError"
 	}
-	_, negated := flow.Condition(stmt.First())
+	_, negated := syntax.Condition(stmt.First())
 	raised := armOf(stmt, negated).Last().First()
 	if raised.Kind() == syntax.Call {
 		raised = raised.First()
@@ -85,7 +85,7 @@ func (c *Context) idle(r Ref, optional bool) bool {
 		if !ImportsSubmodule(n) {
 			return !c.isUsed(n, optional)
 		}
-		module := flow.ImportedModule(n)
+		module := syntax.ImportedModule(n)
 		return !c.someUse(n.Symbol(), "reaches "+module, func(root syntax.Node) bool { return !c.ModuleAt(root, module).IsNil() })
 	default:
 		if name := n.First().Name(); n.Kind() == syntax.Compare || n.Kind() == syntax.Call && (name == "hasattr" || name == "find_spec") {
@@ -137,7 +137,7 @@ func (c *Context) onlyRelays(b syntax.Node) bool {
 func (c *Context) exported(sym *syntax.Symbol) bool {
 	if c.exports == nil {
 		c.exports = map[string]bool{}
-		for _, name := range flow.ExportStrings(c.flow.File) {
+		for _, name := range syntax.ExportStrings(c.flow.File) {
 			c.exports[name] = true
 		}
 	}

@@ -31,11 +31,11 @@ func armOf(n syntax.Node, truth bool) syntax.Node {
 
 // absent reports whether a test, any "not" aside, is true when something is missing: "x is None" or "x not in y".
 func absent(test syntax.Node) bool {
-	test, _ = flow.Condition(test)
+	test, _ = syntax.Condition(test)
 	if test.Kind() != syntax.Compare {
 		return false
 	}
-	switch flow.Operator(test) {
+	switch syntax.Operator(test) {
 	case "is", "==":
 		return test.Last().Text() == "None"
 	case "not in":
@@ -86,9 +86,9 @@ func (c *Context) exitsOf(block syntax.Node) []syntax.Node {
 	}
 	for stmt := range block.Children() {
 		switch kind := stmt.Kind(); {
-		case kind == syntax.Try && (flow.Leaves(stmt.First()) || flow.Leaves(flow.TryElse(stmt))),
-			kind == syntax.With && flow.Leaves(stmt.Last()),
-			kind == syntax.If && flow.Leaves(stmt.Child(1)):
+		case kind == syntax.Try && (syntax.Leaves(stmt.First()) || syntax.Leaves(syntax.TryElse(stmt))),
+			kind == syntax.With && syntax.Leaves(stmt.Last()),
+			kind == syntax.If && syntax.Leaves(stmt.Child(1)):
 			exits = append(exits, stmt)
 		}
 	}
@@ -121,7 +121,7 @@ func (s search) armGets(branch, arm syntax.Node) bool {
 
 // inArm reports whether an arm of a branch satisfies is. After a body that leaves, what follows is the missing else.
 func inArm(branch, arm syntax.Node, is func(syntax.Node) bool) bool {
-	if arm.Exists() || !flow.Leaves(branch.Child(1)) {
+	if arm.Exists() || !syntax.Leaves(branch.Child(1)) {
 		return is(arm)
 	}
 	for i, next := 0, branch.Next(); i < nearby && !next.IsNil(); i, next = i+1, next.Next() {
@@ -136,7 +136,7 @@ func inArm(branch, arm syntax.Node, is func(syntax.Node) bool) bool {
 // It also returns the code that asks the host.
 func (s search) eraOf(test syntax.Node, depth int) (meant era, asks syntax.Node) {
 	const deepest = 4
-	test, negated := flow.Condition(test)
+	test, negated := syntax.Condition(test)
 	switch kind := test.Kind(); {
 	case depth > deepest:
 	case kind == syntax.Compare && test.Last().Text() == "None":

@@ -118,7 +118,7 @@ func (c *collector) byName(ref Ref, base, nameExpr syntax.Node) {
 		if ref.Patch {
 			c.swappedMember(ref.Node, base, name)
 		}
-		if !c.watch.Watches(name) || !flow.IsDottedName(name) {
+		if !c.watch.Watches(name) || !syntax.IsDottedName(name) {
 			continue
 		}
 		ref.Form, ref.Base, ref.BaseSpan, ref.Values = ByName, base, base.Span(), c.flow.Of(base)
@@ -139,7 +139,7 @@ func (c *collector) namedModule(ref Ref, nameExpr syntax.Node) {
 		if strings.HasPrefix(module, ".") && ref.Node.Kind() == syntax.Call {
 			module, ref.Computed = c.inPackage(ref.Node, module), true
 		}
-		if c.owned(module) && flow.IsDottedName(module) {
+		if c.owned(module) && syntax.IsDottedName(module) {
 			c.spoken[nameExpr] = true
 			ref.Symbol = manifest.Symbol{Module: module}
 			c.refs = append(c.refs, ref)
@@ -166,7 +166,7 @@ func (c *collector) dottedTarget(n syntax.Node, soft bool) bool {
 	}
 	for _, path := range paths {
 		switch {
-		case !flow.IsDottedName(path):
+		case !syntax.IsDottedName(path):
 		case c.owned(path):
 			c.spoken[n] = true
 			c.dotted(ref, path)

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -82,14 +81,14 @@ func (t *trace) inSight(code syntax.Node) bool {
 
 // looksUp reports whether n asks a table for a key, which is how sys.modules and vars() are probed.
 func looksUp(n syntax.Node) bool {
-	return n.Kind() == syntax.Compare && strings.HasSuffix(flow.Operator(n), "in") || n.Kind() == syntax.Call && n.First().Name() == "get"
+	return n.Kind() == syntax.Compare && strings.HasSuffix(syntax.Operator(n), "in") || n.Kind() == syntax.Call && n.First().Name() == "get"
 }
 
 func (t *trace) variableInSight(name syntax.Node) bool {
 	bindings := t.flow.Reaching(name.Symbol(), name)
 	switch t.budget--; {
 	case len(bindings) == 0:
-		return flow.IsBuiltin(name.Name())
+		return syntax.IsBuiltin(name.Name())
 	case name.Symbol().Scope().Kind == syntax.ComprehensionScope:
 		return true // what it runs over is part of the same expression
 	}
@@ -120,7 +119,7 @@ func (t *trace) inKnownAttempt(stmt syntax.Node) bool {
 		try = try.Parent()
 	}
 	doesMore := func(n syntax.Node) bool {
-		if flow.IsImport(n) {
+		if syntax.IsImport(n) {
 			return t.ImportsOwn(n)
 		}
 		return n.Kind() != syntax.Assign || !setsFlag(n.First())

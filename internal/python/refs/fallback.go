@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -73,7 +72,7 @@ func (c *Context) FallbackThrough(imported, use Ref, home manifest.Symbol) Fallb
 	fallback := c.Fallback(imported, manifest.Move{From: imported.Symbol, To: home})
 	arm, choice := fallback.Arm, fallback.Arm.Parent()
 	within := func(n syntax.Node) bool {
-		return arm.Contains(n) || choice.Kind() == syntax.Try && arm == choice.First() && flow.TryElse(choice).Contains(n)
+		return arm.Contains(n) || choice.Kind() == syntax.Try && arm == choice.First() && syntax.TryElse(choice).Contains(n)
 	}
 	if use.Patch || !within(use.Node) {
 		return Fallback{}
@@ -92,7 +91,7 @@ func (c *Context) FallbackThrough(imported, use Ref, home manifest.Symbol) Fallb
 		}
 		return !slices.ContainsFunc(others, outside) && slices.ContainsFunc(slices.Collect(sym.Uses()), outside)
 	}
-	if anyNode(arm, lost) || choice.Kind() == syntax.Try && anyNode(flow.TryElse(choice), lost) {
+	if anyNode(arm, lost) || choice.Kind() == syntax.Try && anyNode(syntax.TryElse(choice), lost) {
 		return Fallback{}
 	}
 	return fallback
@@ -159,19 +158,19 @@ func (s search) afterFailure(r Ref) Fallback {
 		if (gets || s.swapsModule(catcher.Last())) && s.bindsSame(r, body, catcher.Last(), true) {
 			return Fallback{Cover: Covered, Arm: body, Chooses: !gets}
 		}
-		if flow.Leaves(catcher.Last()) {
+		if syntax.Leaves(catcher.Last()) {
 			return Fallback{}
 		}
 	}
 	// A lone import that fails changes nothing, so what an earlier one got from the new home stays.
-	if !catcher.IsNil() && r.Node == flow.LoneImport(body) && r.Node.Parent().Kind() == syntax.ImportFrom &&
+	if !catcher.IsNil() && r.Node == syntax.LoneImport(body) && r.Node.Parent().Kind() == syntax.ImportFrom &&
 		bindsOnly(attempt, r.Node) && s.boundEarlier(r) {
 		return Fallback{Cover: Covered, Arm: body}
 	}
 	// The next statements try again: because success would have returned, or under a test of what the attempt set.
 	read := r.Node.Kind() != syntax.Alias // once the name is read, binding it again comes too late
 	for i, next := 0, attempt.Next(); i < nearby && !next.IsNil(); i, next = i+1, next.Next() {
-		retries := flow.Leaves(body) || next.Kind() == syntax.If && setIn(next.First(), attempt) ||
+		retries := syntax.Leaves(body) || next.Kind() == syntax.If && setIn(next.First(), attempt) ||
 			!read && binds(next, r.Node.Symbol())
 		if retries && s.gets(next, s.wanted) {
 			return Fallback{Cover: Covered, Arm: body}
@@ -217,7 +216,7 @@ func (s search) afterAttempt(r Ref) (best Fallback) {
 			best = best.or(s.otherClause(r, child))
 		case syntax.Or:
 			// After "new.f() or", what follows runs whenever the call returns nothing.
-			first := flow.Unparen(parent.First())
+			first := syntax.Unparen(parent.First())
 			called := first.Kind() == syntax.Call && slices.Contains(s.fetched(first.First()), s.wanted)
 			if child != parent.First() && !called && s.gets(first, s.wanted) {
 				best.Cover = Covered
@@ -237,7 +236,7 @@ func (s search) afterAttempt(r Ref) (best Fallback) {
 
 // otherClause judges a Try, one of whose clauses holds the old reference.
 func (s search) otherClause(r Ref, clause syntax.Node) Fallback {
-	body, success := clause.Parent().First(), flow.TryElse(clause.Parent())
+	body, success := clause.Parent().First(), syntax.TryElse(clause.Parent())
 	if clause == success && s.attemptsGone(body) {
 		for handler := body.Next(); handler.Kind() == syntax.Handler; handler = handler.Next() {
 			if s.catchesAbsence(handler) && s.surelyGets(handler.Last()) && s.bindsSame(r, clause, handler.Last(), false) {

@@ -60,7 +60,7 @@ func (c *Context) fetched(n syntax.Node) (paths []string) {
 	switch kind := n.Kind(); {
 	case n.Has(syntax.FlagStore | syntax.FlagDelete): // a target reads nothing
 	case kind == syntax.Alias && n.Parent().Kind() == syntax.Import:
-		return []string{flow.ImportedModule(n)}
+		return []string{syntax.ImportedModule(n)}
 	case flow.IsBuiltinCall(n, "hasattr"):
 		name, _ := flow.Argument(n, 1, "").StringValue()
 		for _, module := range c.fetched(flow.Argument(n, 0, "")) {

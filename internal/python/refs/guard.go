@@ -125,7 +125,7 @@ func aborts(block syntax.Node) bool {
 // insisted reports whether a probe that finds nothing leads straight to an exception.
 func insisted(probe syntax.Node) bool {
 	stmt := probe.Statement()
-	test, negated := flow.Condition(stmt.First())
+	test, negated := syntax.Condition(stmt.First())
 	return test == probe && (stmt.Kind() == syntax.Assert && !negated || stmt.Kind() == syntax.If && aborts(armOf(stmt, negated)))
 }
 
@@ -146,9 +146,9 @@ func (c *Context) Effect(r Ref) finding.Effect {
 	}
 	for child, parent := r.Node, r.Node.Parent(); !parent.IsNil(); child, parent = parent, parent.Parent() {
 		switch {
-		case child.IsAnnotation() && unevaluated(parent), flow.IsTypeCheckingArm(child):
+		case child.IsAnnotation() && unevaluated(parent), syntax.IsTypeCheckingArm(child):
 			return finding.Types
-		case isBody(child), flow.IsMainArm(child), child.Kind() == syntax.Decorators && r.Patch:
+		case isBody(child), syntax.IsMainArm(child), child.Kind() == syntax.Decorators && r.Patch:
 			effect = finding.Call
 		}
 	}

@@ -45,7 +45,7 @@ func (c *collector) importedModule(n syntax.Node) (string, bool) {
 // ImportsSubmodule reports whether a binding is the "a.b" of "import a.b", which binds "a".
 func ImportsSubmodule(b syntax.Node) bool {
 	return b.Kind() == syntax.Alias && b.Parent().Kind() == syntax.Import && !b.Last().Exists() &&
-		strings.Contains(flow.ImportedModule(b), ".")
+		strings.Contains(syntax.ImportedModule(b), ".")
 }
 
 // starNames lists each name that only a star import can have bound.
@@ -59,7 +59,7 @@ func (c *collector) starNames() {
 	}
 	for n := range c.file.Nodes(syntax.Name) {
 		// A star does not bring in private names.
-		if name := n.Name(); name[0] != '_' && c.watch.Watches(name) && !flow.IsBuiltin(name) {
+		if name := n.Name(); name[0] != '_' && c.watch.Watches(name) && !syntax.IsBuiltin(name) {
 			if left, defaulted := c.leftToStar(n); left {
 				c.member(Ref{Form: StarName, Node: n, Span: n.Span(), Values: c.starSources(modules, name), Defaulted: defaulted}, name)
 			}
@@ -76,7 +76,7 @@ func (c *collector) starNames() {
 func (c *collector) exportedNames(stmt syntax.Node, modules flow.Values) {
 	stmt.Walk(func(n syntax.Node) bool {
 		name, _ := n.StringValue()
-		if flow.IsDottedName(name) && name[0] != '_' && c.watch.Watches(name) && c.file.Module().Local(name) == nil {
+		if syntax.IsDottedName(name) && name[0] != '_' && c.watch.Watches(name) && c.file.Module().Local(name) == nil {
 			span, _ := LiteralSpan(n)
 			c.member(Ref{Form: StarName, Node: n, Span: span, Values: modules}, name)
 		}
@@ -131,7 +131,7 @@ func (c *collector) leftToStar(n syntax.Node) (left, defaulted bool) {
 
 // throughStar lists a name imported from one of the project's files that has it from a star import.
 func (c *collector) throughStar(alias, name syntax.Node) {
-	if name.Name()[0] == '_' || !c.flow.MayUseStar(flow.ImportedModule(alias.Parent())) {
+	if name.Name()[0] == '_' || !c.flow.MayUseStar(syntax.ImportedModule(alias.Parent())) {
 		return // a star does not bring in private names
 	}
 	for _, v := range c.flow.Of(alias) {

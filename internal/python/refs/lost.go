@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -20,7 +19,7 @@ func (s search) bindsSame(r Ref, arm, other syntax.Node, triedFirst bool) bool {
 	}
 	// settled is the code that never runs after the other arm, or is part of an arm.
 	settled := arm.Parent()
-	if flow.Leaves(other) {
+	if syntax.Leaves(other) {
 		if settled = loopLeftBy(other); settled.IsNil() {
 			return true
 		}
@@ -28,7 +27,7 @@ func (s search) bindsSame(r Ref, arm, other syntax.Node, triedFirst bool) bool {
 	if slices.ContainsFunc(s.flow.Stars(), other.Contains) {
 		return true // it may bind any name
 	}
-	success, lost := flow.TryElse(arm.Parent()), []syntax.Node{r.Node}
+	success, lost := syntax.TryElse(arm.Parent()), []syntax.Node{r.Node}
 	if triedFirst {
 		lost = []syntax.Node{arm, success}
 	}
@@ -38,18 +37,18 @@ func (s search) bindsSame(r Ref, arm, other syntax.Node, triedFirst bool) bool {
 		case b.Start() < from:
 			return false
 		case b.Kind() == syntax.Attribute && b.Has(syntax.FlagStore):
-			return !flow.Leaves(other) && !setsFlag(b) && !overridesDefault(b) &&
+			return !syntax.Leaves(other) && !setsFlag(b) && !overridesDefault(b) &&
 				!anyNode(other, func(n syntax.Node) bool { return n.Has(syntax.FlagStore) && n.Name() == b.Name() })
 		case !isBinding(b):
 			return false
 		case ImportsSubmodule(b): // that the other arm binds the "a" of "a.b" is not enough
-			return !s.attempts(other, flow.ImportedModule(b)) && s.neededAfter(settled, b)
+			return !s.attempts(other, syntax.ImportedModule(b)) && s.neededAfter(settled, b)
 		case binds(other, b.Symbol()), arm.Kind() == syntax.Handler && binds(success, b.Symbol()):
 			return false
 		case setsLiteral(b) && slices.ContainsFunc(b.Symbol().Bindings(), func(n syntax.Node) bool { return !settled.Contains(n) }):
 			return false // its default says that the arm failed
 		}
-		return s.neededAfter(settled, b) || !flow.Leaves(other) && (b != r.Node || !onlyTests) && s.offered(b)
+		return s.neededAfter(settled, b) || !syntax.Leaves(other) && (b != r.Node || !onlyTests) && s.offered(b)
 	}
 	return !slices.ContainsFunc(lost, func(n syntax.Node) bool { return anyNode(n, missed) })
 }
@@ -66,7 +65,7 @@ func isBinding(n syntax.Node) bool {
 // setsLiteral reports whether a target is given a value that depends on no variable and no import.
 func setsLiteral(target syntax.Node) bool {
 	varies := func(n syntax.Node) bool {
-		return n.Kind() == syntax.Name && (!flow.IsBuiltin(n.Name()) || n.Name() == "__import__")
+		return n.Kind() == syntax.Name && (!syntax.IsBuiltin(n.Name()) || n.Name() == "__import__")
 	}
 	return target.Has(syntax.FlagStore) && !anyNode(target.Statement().Last(), varies)
 }
@@ -113,11 +112,11 @@ func loopLeftBy(block syntax.Node) syntax.Node {
 func (s search) neededAfter(settled, lost syntax.Node) bool {
 	path := ""
 	if lost.Kind() == syntax.Alias {
-		path = flow.ImportedModule(lost)
+		path = syntax.ImportedModule(lost)
 	}
 	repeats := func(b syntax.Node) bool { // "import a.b" also does what "import a" does
-		return b.Kind() == syntax.Alias && !settled.Contains(b) && dotted.Within(flow.ImportedModule(b), path) &&
-			(flow.ImportedModule(b) == path || ImportsSubmodule(b))
+		return b.Kind() == syntax.Alias && !settled.Contains(b) && dotted.Within(syntax.ImportedModule(b), path) &&
+			(syntax.ImportedModule(b) == path || ImportsSubmodule(b))
 	}
 	for use := range lost.Symbol().Uses() {
 		if settled.Contains(use) || ImportsSubmodule(lost) && s.ModuleAt(use, path).IsNil() {

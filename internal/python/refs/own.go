@@ -3,7 +3,6 @@ package refs
 import (
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -28,7 +27,7 @@ func (c *Context) fromOutside(alias syntax.Node) bool {
 
 func moduleOf(alias syntax.Node) string {
 	if alias.Parent().Kind() == syntax.Import {
-		return flow.ImportedModule(alias)
+		return syntax.ImportedModule(alias)
 	}
-	return flow.ImportedModule(alias.Parent())
+	return syntax.ImportedModule(alias.Parent())
 }

@@ -93,9 +93,9 @@ func (a *Arm) readImport(stmt syntax.Node) {
 		if alias.Kind() != syntax.Alias {
 			continue
 		}
-		sym := manifest.Symbol{Module: flow.ImportedModule(alias)}
+		sym := manifest.Symbol{Module: syntax.ImportedModule(alias)}
 		if stmt.Kind() == syntax.ImportFrom {
-			sym = manifest.Symbol{Module: flow.ImportedModule(stmt), Name: sym.Module}
+			sym = manifest.Symbol{Module: syntax.ImportedModule(stmt), Name: sym.Module}
 		}
 		if sym.Name == "*" {
 			sym.Name = ""
@@ -106,7 +106,7 @@ func (a *Arm) readImport(stmt syntax.Node) {
 
 // assignedFetch reads `x = import_module("m")` or `x = getattr(import_module("m"), "n")`, or the same with __import__.
 func (c *Context) assignedFetch(stmt syntax.Node) (Fetch, bool) {
-	target, value := stmt.First(), flow.Unparen(stmt.Last())
+	target, value := stmt.First(), syntax.Unparen(stmt.Last())
 	if target.Kind() != syntax.Name || target.Next() != stmt.Last() {
 		return Fetch{}, false
 	}
@@ -131,7 +131,7 @@ func (c *Context) assignedFetch(stmt syntax.Node) (Fetch, bool) {
 // checkedNames returns the names of `if not hasattr(m, "a"): raise` or of
 // `if not all(hasattr(m, n) for n in ("a", "b")): raise`, and none for any other statement.
 func checkedNames(stmt syntax.Node) (names []string) {
-	test, negated := flow.Condition(stmt.First())
+	test, negated := syntax.Condition(stmt.First())
 	raise := stmt.Child(1).First()
 	if stmt.Kind() != syntax.If || !negated || stmt.Last().Exists() || raise.Kind() != syntax.Raise || !raise.Next().IsNil() ||
 		raise.First().Exists() && raise.First().Name() != "ImportError" {

@@ -127,7 +127,7 @@ func (s search) newBindingWins(r Ref) (wins bool, choice Choice) {
 
 func inLoop(n syntax.Node) bool {
 	for ; !n.IsNil() && !isBody(n); n = n.Parent() {
-		if n.Kind() == syntax.For && !flow.Leaves(n.Child(2)) {
+		if n.Kind() == syntax.For && !syntax.Leaves(n.Child(2)) {
 			return true
 		}
 	}

@@ -34,7 +34,7 @@ func (c *collector) text(n syntax.Node) {
 	value, _ := n.StringValue()
 	if file, ok := strings.CutSuffix(value, ".py"); ok {
 		c.sourcePath(n, file)
-	} else if path := strings.Replace(value, ":", ".", 1); c.owned(path) && !c.spoken[n] && !namesLogger(n) && flow.IsDottedName(path) {
+	} else if path := strings.Replace(value, ":", ".", 1); c.owned(path) && !c.spoken[n] && !namesLogger(n) && syntax.IsDottedName(path) {
 		c.dotted(Ref{Form: InString, Node: n}, path)
 		c.pair(path, n.Next())
 	}
@@ -143,7 +143,7 @@ func (c *collector) sourcePath(n syntax.Node, file string) {
 	}
 	// A lone file name is too often the project's own, and a file that is only found or run still serves.
 	module := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ".")
-	if strings.Contains(module, ".") && c.owned(module) && flow.IsDottedName(module) && mayBeRead(whole, true) {
+	if strings.Contains(module, ".") && c.owned(module) && syntax.IsDottedName(module) && mayBeRead(whole, true) {
 		c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module}, Form: SourcePath, Node: n, Span: n.Span()})
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -118,7 +117,7 @@ func (r *moduleReader) read() {
 		r.movedTo = strings.Clone(movedTo)
 	}
 	for stmt := range r.file.Root().Children() {
-		r.Stub = r.Stub && (!r.IsPackage || r.movedTo != "") && (flow.IsDocstring(stmt) || r.presenceAt(stmt) == Leaving)
+		r.Stub = r.Stub && (!r.IsPackage || r.movedTo != "") && (syntax.IsDocstring(stmt) || r.presenceAt(stmt) == Leaving)
 		if stmt.Kind() == syntax.Delete {
 			for target := range stmt.Children() {
 				if target.Kind() == syntax.Name { // "del a.b" leaves the module's own b
@@ -147,7 +146,7 @@ func (r *moduleReader) visit(n syntax.Node) bool {
 	case syntax.Lambda, syntax.ListComp, syntax.SetComp, syntax.DictComp, syntax.GeneratorExp:
 		return false
 	case syntax.Block:
-		return !flow.IsTypeCheckingArm(n) && !flow.IsMainArm(n)
+		return !syntax.IsTypeCheckingArm(n) && !syntax.IsMainArm(n)
 	case syntax.AnnAssign:
 		return n.Last().Exists()
 	case syntax.Alias:

@@ -9,7 +9,6 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -48,7 +47,7 @@ func (t *Python) importable(dir string) []string {
 	for entry := range t.entries(dir) {
 		name := strings.TrimSuffix(entry, ".py")
 		// Below the top level, "setup" is an ordinary name.
-		if flow.IsDottedName(name) && !strings.Contains(name, ".") && (name == "setup" || !isSupport(name)) && name != "__pycache__" && name != "node_modules" {
+		if syntax.IsDottedName(name) && !strings.Contains(name, ".") && (name == "setup" || !isSupport(name)) && name != "__pycache__" && name != "node_modules" {
 			names[name] = true
 		}
 	}

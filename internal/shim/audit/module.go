@@ -87,7 +87,7 @@ func (v *version) scan(path string) (needs []need) {
 	context := refs.NewContext(flow)
 	for _, ref := range refs.Collect(flow, v, nil) {
 		imports := ref.Form == refs.FromImport || ref.Form == refs.ImportModule || ref.Form == refs.NamedModule && !flow.ImportCall(ref.Node).IsNil()
-		reads := (ref.Form == refs.Attribute || ref.Form == refs.ByName) && !ref.Patch && !pyflow.IsDunder(ref.Symbol.Name)
+		reads := (ref.Form == refs.Attribute || ref.Form == refs.ByName) && !ref.Patch && !syntax.IsDunder(ref.Symbol.Name)
 		if !imports && !reads || neverRuns(ref.Node) {
 			continue
 		}
@@ -146,7 +146,7 @@ func inFunction(n syntax.Node) bool {
 // neverRuns reports whether n is there for type checkers only.
 func neverRuns(n syntax.Node) bool {
 	for ; !n.IsNil(); n = n.Parent() {
-		if pyflow.IsTypeCheckingArm(n) {
+		if syntax.IsTypeCheckingArm(n) {
 			return true
 		}
 	}

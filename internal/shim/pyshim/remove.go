@@ -10,7 +10,6 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/standin"
 	"github.com/hermes-compat/hermes-compat/internal/base/stat"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
@@ -64,7 +63,7 @@ func isStub(dir string, file shim.File, m *manifest.Manifest) bool {
 	blocks, _ := Syntax.Blocks(file.Before) // they were read a moment ago
 	rest := syntax.Parse(file.After)
 	only := rest.Root().First()
-	return blocks[0].Manifest == "" && len(rest.Errors) == 0 && only.Next().IsNil() && (only.IsNil() || flow.IsDocstring(only))
+	return blocks[0].Manifest == "" && len(rest.Errors) == 0 && only.Next().IsNil() && (only.IsNil() || syntax.IsDocstring(only))
 }
 
 // reports tells a working reporting module, which calls something, from an inert one.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -165,7 +164,7 @@ func fills(use syntax.Node) bool {
 	return n != use && (n.Has(syntax.FlagStore) || call.Kind() == syntax.Call && call.First() == n && call.Parent().Kind() == syntax.ExprStmt)
 }
 
-func isMainGuard(stmt syntax.Node) bool { return flow.IsMainArm(stmt.Child(1)) }
+func isMainGuard(stmt syntax.Node) bool { return syntax.IsMainArm(stmt.Child(1)) }
 
 func topStatement(n syntax.Node) syntax.Node {
 	for n.Parent().Kind() != syntax.Module {
@@ -219,7 +218,7 @@ func (g *gathering) copy(stmt syntax.Node) (err error) {
 		case n.Kind() != syntax.Name:
 		case n.Symbol().Scope() == g.file.Module():
 			err = g.need(n.Name())
-		case n.Symbol() == nil && !flow.IsBuiltin(n.Name()) && !g.stays(n.Name()):
+		case n.Symbol() == nil && !syntax.IsBuiltin(n.Name()) && !g.stays(n.Name()):
 			err = fmt.Errorf("it needs %s, which the old module got in a way that cannot be repeated", n.Name())
 		}
 		return true

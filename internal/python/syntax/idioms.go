@@ -1,22 +1,20 @@
-package flow
+package syntax
 
 import (
 	"strings"
-
-	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
 // This file tells idioms by their syntax alone.
 
 // IsDocstring reports whether a statement is nothing but a string.
-func IsDocstring(stmt syntax.Node) bool {
-	return stmt.Kind() == syntax.ExprStmt && stmt.First().Kind() == syntax.String
+func IsDocstring(stmt Node) bool {
+	return stmt.Kind() == ExprStmt && stmt.First().Kind() == String
 }
 
 // IsTypeCheckingArm reports whether n is the arm of an If that only a type checker takes.
-func IsTypeCheckingArm(n syntax.Node) bool {
+func IsTypeCheckingArm(n Node) bool {
 	branch := n.Parent()
-	if branch.Kind() != syntax.If || n == branch.First() {
+	if branch.Kind() != If || n == branch.First() {
 		return false
 	}
 	test, negated := Condition(branch.First())
@@ -24,10 +22,10 @@ func IsTypeCheckingArm(n syntax.Node) bool {
 }
 
 // IsMainArm reports whether n is the Block of an If that runs only if the file is run as a script.
-func IsMainArm(n syntax.Node) bool {
+func IsMainArm(n Node) bool {
 	branch := n.Parent()
 	test := Unparen(branch.First())
-	if branch.Kind() != syntax.If || n != branch.Child(1) || test.Kind() != syntax.Compare {
+	if branch.Kind() != If || n != branch.Child(1) || test.Kind() != Compare {
 		return false
 	}
 	value, _ := test.Last().StringValue()
@@ -35,39 +33,39 @@ func IsMainArm(n syntax.Node) bool {
 }
 
 // Condition strips brackets and "not" from a test, and reports whether that flipped its sense.
-func Condition(test syntax.Node) (_ syntax.Node, negated bool) {
-	for test = Unparen(test); test.Kind() == syntax.Not; test = Unparen(test.First()) {
+func Condition(test Node) (_ Node, negated bool) {
+	for test = Unparen(test); test.Kind() == Not; test = Unparen(test.First()) {
 		negated = !negated
 	}
 	return test, negated
 }
 
 // Operator returns what stands between the first and last operands of a Compare, such as "is not".
-func Operator(compare syntax.Node) string {
+func Operator(compare Node) string {
 	between := compare.File().Src[compare.First().End():compare.Last().Start()]
 	return strings.Join(strings.Fields(string(between)), " ")
 }
 
 // Unparen returns n without the brackets that only group it.
-func Unparen(n syntax.Node) syntax.Node {
-	for n.Kind() == syntax.Paren {
+func Unparen(n Node) Node {
+	for n.Kind() == Paren {
 		n = n.First()
 	}
 	return n
 }
 
 // Leaves reports whether control never runs off the end of a Block.
-func Leaves(block syntax.Node) bool {
+func Leaves(block Node) bool {
 	switch last := block.Last(); last.Kind() {
-	case syntax.Return, syntax.Raise, syntax.Continue, syntax.Break:
+	case Return, Raise, Continue, Break:
 		return true
-	case syntax.With:
+	case With:
 		return Leaves(last.Last())
-	case syntax.If:
+	case If:
 		return leavesIf(last)
-	case syntax.Try:
+	case Try:
 		for handler := range last.Children() {
-			if handler.Kind() == syntax.Handler && !Leaves(handler.Last()) {
+			if handler.Kind() == Handler && !Leaves(handler.Last()) {
 				return false
 			}
 		}
@@ -76,8 +74,8 @@ func Leaves(block syntax.Node) bool {
 	return false
 }
 
-func leavesIf(n syntax.Node) bool {
-	for n.Kind() == syntax.If {
+func leavesIf(n Node) bool {
+	for n.Kind() == If {
 		if !Leaves(n.Child(1)) {
 			return false
 		}
@@ -87,34 +85,34 @@ func leavesIf(n syntax.Node) bool {
 }
 
 // TryElse returns the else Block of a Try, which may be Empty.
-func TryElse(try syntax.Node) syntax.Node {
+func TryElse(try Node) Node {
 	n := try.First().Next()
-	for n.Kind() == syntax.Handler {
+	for n.Kind() == Handler {
 		n = n.Next()
 	}
 	return n
 }
 
 // IsImport reports whether n is an import statement of either kind.
-func IsImport(n syntax.Node) bool { return n.Kind() == syntax.Import || n.Kind() == syntax.ImportFrom }
+func IsImport(n Node) bool { return n.Kind() == Import || n.Kind() == ImportFrom }
 
 // LoneImport returns the Alias of a block that does nothing but import one thing, or nil.
-func LoneImport(block syntax.Node) syntax.Node {
+func LoneImport(block Node) Node {
 	stmt := block.First()
 	alias := stmt.First()
-	if stmt.Kind() == syntax.ImportFrom {
+	if stmt.Kind() == ImportFrom {
 		alias = alias.Next()
 	}
 	if !IsImport(stmt) || stmt != block.Last() || alias != stmt.Last() {
-		return syntax.Node{}
+		return Node{}
 	}
 	return alias
 }
 
 // ExportStrings returns the strings in the statements that name __all__.
-func ExportStrings(file *syntax.File) (texts []string) {
+func ExportStrings(file *File) (texts []string) {
 	for all := range file.Occurrences("__all__") {
-		all.Statement().Walk(func(n syntax.Node) bool {
+		all.Statement().Walk(func(n Node) bool {
 			if text, _ := n.StringValue(); text != "" {
 				texts = append(texts, text)
 			}
@@ -122,4 +120,14 @@ func ExportStrings(file *syntax.File) (texts []string) {
 		})
 	}
 	return texts
+}
+
+// ImportedModule returns the module of an ImportFrom, or the path of an Alias,
+// with the leading dots of a relative import.
+func ImportedModule(n Node) string {
+	path, level := n.First().Path()
+	if level == 0 {
+		return path
+	}
+	return strings.Repeat(".", level) + path
 }

@@ -1,4 +1,4 @@
-package analyze
+package syntax
 
 import "strings"
 
@@ -20,4 +20,5 @@ const standardModules = " __future__ abc aifc annotationlib antigravity argparse
 	" typing unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib" +
 	" xml xmlrpc zipapp zipfile zipimport zlib zoneinfo "
 
-func isStandard(root string) bool { return strings.Contains(standardModules, " "+root+" ") }
+// IsStandard reports whether a top-level module comes with Python.
+func IsStandard(root string) bool { return strings.Contains(standardModules, " "+root+" ") }
