@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/outfile"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -38,7 +38,7 @@ func newManifestConvertCommand(app *app) *cobra.Command {
 			case isSameFile(m.File, output):
 				return fmt.Errorf("%s is the input, and would lose its comments and layout; name another output file", output)
 			}
-			if err := outfile.Write(output, render(m)); err != nil {
+			if err := disk.Write(output, render(m)); err != nil {
 				return fmt.Errorf("cannot write %s: %w", output, err)
 			}
 			return nil

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/mod/module"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/outfile"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/snapshot"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/golang/gen"
@@ -198,7 +198,7 @@ func (app *app) writeGenerated(m *manifest.Manifest, unread []string, opts genOp
 			return err
 		}
 	} else {
-		if err := outfile.Write(output, data); err != nil {
+		if err := disk.Write(output, data); err != nil {
 			return fmt.Errorf("cannot write %s: %w", output, err)
 		}
 		summary += " Wrote " + output + "."

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // realPath returns path as an absolute path without links.
@@ -37,7 +37,7 @@ func commonFolder(paths []string) (string, error) {
 		}
 		if common == "" {
 			common = path
-			if !stat.IsDir(path) {
+			if !disk.IsDir(path) {
 				common = filepath.Dir(path)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/diagnose"
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
@@ -85,7 +85,7 @@ func (c *clinic) target(target string) (*discover.Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !stat.IsDir(dir) {
+	if !disk.IsDir(dir) {
 		p, err := pluginNamed(c.Inventory, target)
 		if p == nil && err == nil {
 			err = fmt.Errorf("target not found: '%s' is neither a folder nor an installed plugin", target)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/baseline"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
@@ -45,7 +45,7 @@ type projects struct {
 func newProjects(flags *checkFlags, args []string) *projects {
 	ps := &projects{flags: flags, args: args, byPath: map[string]*project{}, baselines: map[string]*baseline.Baseline{}}
 	for _, path := range args {
-		if abs, err := realPath(path); err == nil && stat.IsDir(abs) {
+		if abs, err := realPath(path); err == nil && disk.IsDir(abs) {
 			ps.folders = append(ps.folders, abs)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/internal/shim/goshim"
 	"github.com/hermes-compat/hermes-compat/internal/shim/pyshim"
@@ -64,7 +64,7 @@ func (app *app) openShim(cmd *cobra.Command, flag shimFlag, args []string) (*shi
 	if len(args) > 0 {
 		given = args[0]
 	}
-	if !stat.IsDir(given) {
+	if !disk.IsDir(given) {
 		return nil, fmt.Errorf("%s is not a folder; name the project's top folder", given)
 	}
 	dir, err := realPath(given)

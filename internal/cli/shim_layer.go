@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/snapshot"
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/internal/shim/pyshim"
@@ -70,7 +70,7 @@ Exit codes: 0 done, 1 --diff found something to change, 2 the job could not be d
 
 // planFrom plans the layer with the version that --from names.
 func (p *shimProject) planFrom(from string) (plan *shim.Plan, err error) {
-	if from == "" || stat.IsDir(from) {
+	if from == "" || disk.IsDir(from) {
 		return p.planAdd(from)
 	}
 	ctx, stop := interruptible() // an interrupt must not leave the copy of a revision behind

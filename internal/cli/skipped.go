@@ -3,7 +3,7 @@ package cli
 import (
 	"path/filepath"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
@@ -16,7 +16,7 @@ func worthNaming(skipped []walk.Skipped) []report.Skipped {
 	budget := walk.MostLookedAt
 	isSource := func(name string) bool { return analyze.IsSource(name) || syntax.IsSource(name) }
 	for _, s := range skipped {
-		if path := filepath.FromSlash(s.Name); !stat.IsDir(path) || walk.MayHold(path, isSource, &budget) {
+		if path := filepath.FromSlash(s.Name); !disk.IsDir(path) || walk.MayHold(path, isSource, &budget) {
 			named = append(named, report.Skipped{Path: s.Name, Reason: s.Reason})
 		}
 	}

@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/backup"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // Write carries out the plan in dir, a path without links. It looks at every file first, and writes none
-// if one has changed since the plan was made, is not [backup.Replaceable], or lies behind a link that leaves dir.
+// if one has changed since the plan was made, is not [disk.Replaceable], or lies behind a link that leaves dir.
 // Each file is replaced atomically. After an interruption, a second run finishes the job.
 func (p *Plan) Write(dir string) error {
 	files := slices.Clone(p.Files)
@@ -74,7 +74,7 @@ func (f File) check() error {
 	case f.Before == nil, !info.Mode().IsRegular():
 		return changed
 	}
-	if err := backup.Replaceable(f.Path); err != nil {
+	if err := disk.Replaceable(f.Path); err != nil {
 		return err
 	}
 	now, err := os.ReadFile(f.Path)
@@ -86,7 +86,7 @@ func (f File) check() error {
 
 func (f File) write(dir string) error {
 	if f.Before != nil && f.After != nil {
-		return backup.Replace(f.Path, f.Before, f.After)
+		return disk.Replace(f.Path, f.Before, f.After)
 	}
 	if err := f.check(); err != nil {
 		return err
@@ -102,20 +102,7 @@ func (f File) write(dir string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	// Unlike os.CreateTemp, this leaves the mode of a new file to the umask.
-	name := filepath.Join(folder, fmt.Sprintf(".%s.%d.tmp", filepath.Base(f.Path), os.Getpid()))
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = temp.Write(f.After)
-	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
-		err = os.Rename(name, f.Path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(name))
-	}
-	return nil
+	return disk.Create(f.Path, f.After)
 }
 
 // removeIfEmptied removes a folder that holds at most Python's byte code. Left there, it would still import, as a namespace package.

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 )
@@ -20,7 +20,7 @@ func Holds(p *discover.Plugin, path string) bool {
 // Enclosing returns the innermost plugin folder around a file, or nil.
 func Enclosing(path string) *discover.Plugin {
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if !stat.IsFile(dir, "__init__.py") {
+		if !disk.IsFile(dir, "__init__.py") {
 			continue
 		}
 		found := discover.InFolder(dir)

@@ -13,7 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 const (
@@ -58,7 +59,7 @@ func (p *Plan) forgetTokens() error {
 		file := filepath.Join(backups, name)
 		data, readErr := os.ReadFile(file)
 		if bare := bareAddresses(string(data)); readErr == nil && bare != string(data) {
-			err = errors.Join(err, atomic.WriteFile(file, strings.NewReader(bare)))
+			err = errors.Join(err, disk.WritePrivate(file, []byte(bare)))
 		}
 	}
 	if err != nil {

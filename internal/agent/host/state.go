@@ -1,7 +1,6 @@
 package host
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -13,7 +12,8 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // stateQuota is the size of the largest state file, as in Hermes.
@@ -83,5 +83,5 @@ func (s *state) set(key string, value json.RawMessage) error {
 	if len(text) > stateQuota {
 		return fmt.Errorf("the state would be over its quota of %d MiB", stateQuota>>20)
 	}
-	return atomic.WriteFile(s.file(), bytes.NewReader(text)) // a new file is private
+	return disk.WritePrivate(s.file(), text) // a new file is private
 }

@@ -1,7 +1,6 @@
 package pyrunner
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -10,7 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/natefinch/atomic"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // extract puts the trees into one folder, compiled for python, and table into a file unless it is nil.
@@ -115,5 +114,5 @@ func extractTable(root string, table []byte) (string, error) {
 	if info, err := os.Stat(file); err == nil && info.Size() == int64(len(table)) {
 		return file, nil
 	}
-	return file, atomic.WriteFile(file, bytes.NewReader(table))
+	return file, disk.WritePrivate(file, table)
 }

@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/host"
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
@@ -110,7 +110,7 @@ func Plugin(ctx context.Context, path string, opts Options) (*Result, error) {
 
 // open reads the manifest, and reports whether there is more to check.
 func (v *validation) open(dir string) bool {
-	if !stat.IsDir(dir) {
+	if !disk.IsDir(dir) {
 		v.fail(place{}, "%s is not a folder; name the plugin's folder", dir)
 		v.conclude("plugin directory", "")
 		return false

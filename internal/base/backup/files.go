@@ -2,50 +2,17 @@ package backup
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
-var errNotRegular = errors.New("not a regular file")
-
-// statRegular describes the file at path, and refuses a link, folder, pipe or device.
-func statRegular(path string) (fs.FileInfo, error) {
-	info, err := os.Lstat(path)
-	// Windows calls a file in cloud storage irregular.
-	if err == nil && info.Mode().Type()&^fs.ModeIrregular != 0 {
-		return nil, errNotRegular
-	}
-	return info, err
-}
-
-// readInto appends the regular file at path to buf.
-func readInto(buf *bytes.Buffer, path string) (fs.FileInfo, error) {
-	info, err := statRegular(path)
-	if err != nil {
-		return nil, err
-	}
-	f, err := os.OpenFile(path, os.O_RDONLY|nonBlocking, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }()
-	buf.Grow(int(info.Size()) + bytes.MinRead)
-	_, err = buf.ReadFrom(f)
-	return info, err
-}
-
-func readRegular(path string) ([]byte, error) {
-	var buf bytes.Buffer
-	_, err := readInto(&buf, path)
-	return buf.Bytes(), err
-}
-
-// writePrivate writes parts to a file that only the user can read, and syncs it.
-func writePrivate(path string, parts ...[]byte) error {
+// writeInPlace writes parts to a file that only the user can read, and syncs it.
+func writeInPlace(path string, parts ...[]byte) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
@@ -69,7 +36,7 @@ func makeDirs(dir string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return syncDir(parent)
+	return disk.SyncDir(parent)
 }
 
 func removeIfThere(path string) error {

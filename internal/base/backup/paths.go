@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // A resolver resolves links, and remembers its answers: the files of a run
@@ -29,7 +29,7 @@ func (known resolver) resolve(path string) string {
 	resolved = filepath.Join(known.resolve(parent), filepath.Base(path))
 	// Windows also has short names and free letter case for EvalSymlinks to undo.
 	if info, err := os.Lstat(resolved); err == nil && (info.Mode()&fs.ModeSymlink != 0 || filepath.Separator != '/') {
-		resolved = stat.Resolved(resolved)
+		resolved = disk.Resolved(resolved)
 	}
 	known[path] = resolved
 	return resolved

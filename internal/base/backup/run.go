@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // formatVersion is the version of the index; see docs/backups.md.
@@ -114,7 +116,7 @@ func (s *Store) load(name string) (*run, error) {
 		err = errors.New("it has no version")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the index of the backup in %s: %w; move that folder away to reach earlier backups", r.dir, cause(err))
+		return nil, fmt.Errorf("cannot read the index of the backup in %s: %w; move that folder away to reach earlier backups", r.dir, disk.Cause(err))
 	}
 	return r, nil
 }
@@ -134,14 +136,11 @@ func (s *Store) save(r *run) error {
 	if err != nil {
 		return err
 	}
-	if err := writePrivate(index+".new", text, []byte("\n")); err != nil {
-		return err
-	}
 	s.checkpoint()
-	if err := os.Rename(index+".new", index); err != nil {
+	if err := disk.WritePrivate(index, append(text, '\n')); err != nil {
 		return err
 	}
-	return syncDir(r.dir)
+	return disk.SyncDir(r.dir)
 }
 
 // original returns the old content of b, checked against its digest.
@@ -149,7 +148,7 @@ func (r *run) original(b backup) ([]byte, error) {
 	path := filepath.Join(r.dir, originalsFile)
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s: %w", errBadBackup, path, cause(err))
+		return nil, fmt.Errorf("%w: %s: %w", errBadBackup, path, disk.Cause(err))
 	}
 	defer func() { _ = f.Close() }()
 	content, err := io.ReadAll(io.NewSectionReader(f, b.Offset, max(b.Size, 0)))

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // Store writes files and keeps their backups. Its methods hold a lock on its
@@ -112,16 +114,5 @@ func (s *Store) locked(do func(runs []string) error) error {
 
 func (s *Store) unusable(err error) error {
 	return fmt.Errorf("cannot keep backups in %s, so no file was changed: %w; make room there or set XDG_STATE_HOME to a folder that you can write to",
-		s.dir, cause(err))
-}
-
-// cause strips the operation and the path, which is often a temporary one.
-func cause(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	if e, ok := errors.AsType[*os.LinkError](err); ok {
-		return e.Err
-	}
-	return err
+		s.dir, disk.Cause(err))
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 func TestMetadataIsKept(t *testing.T) {
@@ -83,7 +85,7 @@ func TestUndoDoesNotFollowANewLinkOrWaitForAPipe(t *testing.T) {
 	must(t, errors.Join(os.Rename(b.path("p/a"), b.path("a")), os.Symlink("../a", b.path("p/a")),
 		os.Remove(b.path("p/b")), syscall.Mkfifo(b.path("p/b"), 0o644),
 		os.Rename(b.path("p/sub"), b.path("sub")), os.Symlink("../sub", b.path("p/sub"))))
-	b.wantOutcome(b.undo("p"), 0, errChanged, errChanged, errChanged)
+	b.wantOutcome(b.undo("p"), 0, disk.ErrChanged, disk.ErrChanged, disk.ErrChanged)
 	b.want("a=1 sub/c=1")
 }
 
@@ -111,7 +113,7 @@ func TestWriteRefusesALinkThatCameLater(t *testing.T) {
 	b := newBench(t, "a", "outside")
 	changes := b.plan("1", "a")
 	must(t, errors.Join(os.Remove(b.path("a")), os.Symlink("outside", b.path("a"))))
-	b.wantOutcome(b.write(changes), 0, errChanged)
+	b.wantOutcome(b.write(changes), 0, disk.ErrChanged)
 	if text, err := os.ReadFile(b.path("outside")); err != nil || string(text) != string(changes[0].Before) {
 		t.Errorf("the link's target is now %q, %v", text, err)
 	}

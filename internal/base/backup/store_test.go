@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 func must(t testing.TB, err error) {
@@ -169,7 +171,7 @@ func TestRunThatChangesNothingRecordsNothing(t *testing.T) {
 	b.wantOutcome(b.write(nil), 0)
 	b.wantOutcome(b.write(b.plan("1", "a")), 0)
 	b.wantOutcome(b.write(first), 1)
-	b.wantOutcome(b.write([]Change{{Path: b.path("a"), Before: []byte("stale"), After: []byte("2")}}), 0, errChanged)
+	b.wantOutcome(b.write([]Change{{Path: b.path("a"), Before: []byte("stale"), After: []byte("2")}}), 0, disk.ErrChanged)
 	if runs := b.stored(); len(runs) != 1 {
 		t.Errorf("the store holds %v, want one run", runs)
 	}
@@ -183,7 +185,7 @@ func TestWriteRefusesAndGoesOn(t *testing.T) {
 	put(t, b.path("changed"), "x")
 	must(t, errors.Join(os.Remove(b.path("folder")), os.Mkdir(b.path("folder"), 0o755), os.Remove(b.path("gone")),
 		os.Link(b.path("linked"), b.path("linked2")), os.Chmod(b.path("readonly"), 0o444)))
-	b.wantOutcome(b.write(changes), 1, errChanged, errNotRegular, fs.ErrNotExist, errHardLinked, errReadOnly)
+	b.wantOutcome(b.write(changes), 1, disk.ErrChanged, disk.ErrNotRegular, fs.ErrNotExist, disk.ErrHardLinked, disk.ErrReadOnly)
 	b.want("changed=x linked=0 linked2=0 ok=1 readonly=0")
 	b.wantOutcome(b.undo("."), 1)
 }
@@ -203,14 +205,14 @@ func TestUndoKeepsAnEditAndItsBackup(t *testing.T) {
 	b.fix("2", "a", "b")
 	put(t, b.path("a"), "mine")
 	out := b.undo(".")
-	b.wantOutcome(out, 1, errChanged)
+	b.wantOutcome(out, 1, disk.ErrChanged)
 	b.want("a=mine b=0 c=1")
 	_, location, _ := strings.Cut(out.Failed[0].Err.Error(), "its backup is ")
 	wantContent(t, location, "0")
 
-	b.wantOutcome(b.undo("."), 1, errChanged) // the refused file does not block the run before
+	b.wantOutcome(b.undo("."), 1, disk.ErrChanged) // the refused file does not block the run before
 	b.want("a=mine b=0 c=0")
-	b.wantOutcome(b.undo("."), 0, errChanged)
+	b.wantOutcome(b.undo("."), 0, disk.ErrChanged)
 	put(t, b.path("a"), "2")
 	b.wantOutcome(b.undo("."), 1)
 	b.want("a=0 b=0 c=0")
@@ -223,7 +225,7 @@ func TestUndoOfFilesRevertedOrDeletedByHand(t *testing.T) {
 	put(t, b.path("a"), "1")
 	b.wantOutcome(b.undo("a"), 1)
 	must(t, os.RemoveAll(b.path("p")))
-	b.wantOutcome(b.undo("p"), 0, errChanged)
+	b.wantOutcome(b.undo("p"), 0, disk.ErrChanged)
 	b.want("a=1")
 }
 
@@ -232,7 +234,7 @@ func TestUndoCanBeRetried(t *testing.T) {
 	b.fix("1", "a")
 	b.fix("2", "a")
 	must(t, os.Chmod(b.path("a"), 0o444))
-	b.wantOutcome(b.undo("."), 0, errReadOnly)
+	b.wantOutcome(b.undo("."), 0, disk.ErrReadOnly)
 	must(t, os.Chmod(b.path("a"), 0o644))
 	b.undo(".")
 	b.want("a=1")
@@ -240,14 +242,14 @@ func TestUndoCanBeRetried(t *testing.T) {
 
 func TestMoreFilesThanABatch(t *testing.T) {
 	var names []string
-	for i := range batchSize + 2 {
+	for i := range disk.BatchSize + 2 {
 		names = append(names, fmt.Sprint(i))
 	}
 	b := newBench(t, names...)
 	b.fix("1", names...)
-	wantContent(t, b.path(names[batchSize+1]), "1")
+	wantContent(t, b.path(names[disk.BatchSize+1]), "1")
 	b.wantOutcome(b.undo("."), len(names))
-	wantContent(t, b.path(names[batchSize+1]), "0")
+	wantContent(t, b.path(names[disk.BatchSize+1]), "0")
 }
 
 func TestRunsAtOnce(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // ErrNothingToUndo means that no backup covers what was asked for.
@@ -51,7 +53,7 @@ func (s *Store) Undo(path string) (Outcome, error) {
 // still are.
 func (s *Store) restore(r *run, covers func(backup) bool) (out Outcome, news bool, err error) {
 	var picked, kept []backup
-	var swaps []swap
+	var swaps []disk.Swap
 	for _, b := range r.Files {
 		if covers(b) {
 			picked, swaps = append(picked, b), append(swaps, r.planRestore(b))
@@ -65,25 +67,25 @@ func (s *Store) restore(r *run, covers func(backup) bool) (out Outcome, news boo
 	if err := s.mark(r, markUndoing); err != nil {
 		return Outcome{}, false, s.unusable(err)
 	}
-	if err := syncDir(s.dir); err != nil {
+	if err := disk.SyncDir(s.dir); err != nil {
 		return Outcome{}, false, s.unusable(err)
 	}
-	durable := replace(swaps, s.checkpoint) == nil
+	durable := disk.ReplaceAll(swaps, s.checkpoint) == nil
 
 	for i, b := range picked {
 		sw := swaps[i]
-		if sw.err == nil || errors.Is(sw.err, errAlreadyThere) {
-			out.Done, news = append(out.Done, sw.path), true
+		if sw.Err == nil || errors.Is(sw.Err, disk.ErrAlreadyThere) {
+			out.Done, news = append(out.Done, sw.Path), true
 			if !durable {
 				kept = append(kept, b) // a power cut may yet bring the fixed file back
 			}
 			continue
 		}
-		refused := errors.Is(sw.err, errChanged)
+		refused := errors.Is(sw.Err, disk.ErrChanged)
 		news = news || !refused || !b.Refused
 		b.Refused = refused
 		kept = append(kept, b)
-		out.Failed = append(out.Failed, Failure{sw.path, r.withLocation(b, sw.err)})
+		out.Failed = append(out.Failed, Failure{sw.Path, r.withLocation(b, sw.Err)})
 	}
 	r.Files = kept
 	s.finish(r, markUndoing)
@@ -91,25 +93,25 @@ func (s *Store) restore(r *run, covers func(backup) bool) (out Outcome, news boo
 }
 
 // planRestore returns the swap that restores b, with its error set if it must not.
-func (r *run) planRestore(b backup) swap {
-	sw := swap{path: string(b.Path), temp: r.temp(b)}
-	resolved, err := filepath.EvalSymlinks(sw.path)
-	if err == nil && resolved != sw.path {
-		sw.err = fmt.Errorf("%w since the fix: a link has taken its place", errChanged)
+func (r *run) planRestore(b backup) disk.Swap {
+	sw := disk.Swap{Path: string(b.Path), Temp: r.temp(b)}
+	resolved, err := filepath.EvalSymlinks(sw.Path)
+	if err == nil && resolved != sw.Path {
+		sw.Err = fmt.Errorf("%w since the fix: a link has taken its place", disk.ErrChanged)
 		return sw
 	}
-	sw.from, err = readRegular(sw.path)
-	switch sum := digest(sw.from); {
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNotRegular):
-		sw.err = fmt.Errorf("%w since the fix: it was moved or deleted", errChanged)
+	sw.From, err = disk.ReadRegular(sw.Path)
+	switch sum := digest(sw.From); {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, disk.ErrNotRegular):
+		sw.Err = fmt.Errorf("%w since the fix: it was moved or deleted", disk.ErrChanged)
 	case err != nil:
-		sw.err = cause(err)
+		sw.Err = disk.Cause(err)
 	case sum == b.Before:
-		sw.err = errAlreadyThere
+		sw.Err = disk.ErrAlreadyThere
 	case sum != b.After:
-		sw.err = fmt.Errorf("%w since the fix", errChanged)
+		sw.Err = fmt.Errorf("%w since the fix", disk.ErrChanged)
 	default:
-		sw.to, sw.err = r.original(b)
+		sw.To, sw.Err = r.original(b)
 	}
 	return sw
 }
@@ -125,7 +127,7 @@ func (r *run) withLocation(b backup, why error) error {
 		return fmt.Errorf("%w, and %w", why, err)
 	}
 	path := filepath.Join(r.dir, fmt.Sprintf("%d-%s", b.ID, filepath.Base(string(b.Path))))
-	if writePrivate(path, content) != nil {
+	if writeInPlace(path, content) != nil {
 		_ = removeIfThere(path) // half a copy must not pass for the backup
 		return fmt.Errorf("%w; its backup is the %d bytes at offset %d of %s", why, b.Size, b.Offset, filepath.Join(r.dir, originalsFile))
 	}

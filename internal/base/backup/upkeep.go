@@ -4,6 +4,8 @@ import (
 	"errors"
 	"os"
 	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // A mark is an empty file beside a run, named after it, that exists while the
@@ -45,7 +47,7 @@ func (s *Store) resolveMark(name, mark string) (removed bool) {
 	// does not start on the one before.
 	if mark == markWriting {
 		r.Files = slices.DeleteFunc(r.Files, func(b backup) bool {
-			content, err := readRegular(string(b.Path))
+			content, err := disk.ReadRegular(string(b.Path))
 			untouched := err == nil && digest(content) == b.Before
 			if untouched {
 				r.Unfinished = append(r.Unfinished, b.Path)

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // Change is the new content of one file.
@@ -101,39 +103,39 @@ func (s *Store) record(r *run, changes []Change) error {
 	for i, c := range changes {
 		originals[i] = c.Before
 	}
-	if err := writePrivate(filepath.Join(r.dir, originalsFile), originals...); err != nil {
+	if err := writeInPlace(filepath.Join(r.dir, originalsFile), originals...); err != nil {
 		return err
 	}
 	if err := s.save(r); err != nil {
 		return err
 	}
-	return syncDir(s.dir)
+	return disk.SyncDir(s.dir)
 }
 
 // carryOut replaces the files of a recorded run, and strikes from it those that
 // it did not replace.
 func (s *Store) carryOut(r *run, changes []Change) Outcome {
-	swaps := make([]swap, len(changes))
+	swaps := make([]disk.Swap, len(changes))
 	for i, b := range r.Files {
-		swaps[i] = swap{path: string(b.Path), temp: r.temp(b), from: changes[i].Before, to: changes[i].After}
-		if swaps[i].path != changes[i].Path {
-			swaps[i].err = fmt.Errorf("%w since it was read: a link has taken its place", errChanged)
+		swaps[i] = disk.Swap{Path: string(b.Path), Temp: r.temp(b), From: changes[i].Before, To: changes[i].After}
+		if swaps[i].Path != changes[i].Path {
+			swaps[i].Err = fmt.Errorf("%w since it was read: a link has taken its place", disk.ErrChanged)
 		}
 	}
 	// If the renames are lost the files are wholly old, which undo accepts.
-	_ = replace(swaps, s.checkpoint)
+	_ = disk.ReplaceAll(swaps, s.checkpoint)
 
 	var out Outcome
 	var written []backup
 	for i, sw := range swaps {
 		switch {
-		case sw.err == nil:
+		case sw.Err == nil:
 			written = append(written, r.Files[i])
 			fallthrough
-		case errors.Is(sw.err, errAlreadyThere):
+		case errors.Is(sw.Err, disk.ErrAlreadyThere):
 			out.Done = append(out.Done, changes[i].Path)
 		default:
-			out.Failed = append(out.Failed, Failure{changes[i].Path, sw.err})
+			out.Failed = append(out.Failed, Failure{changes[i].Path, sw.Err})
 		}
 	}
 	if len(written) == len(r.Files) {

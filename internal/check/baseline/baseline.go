@@ -14,8 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/outfile"
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
@@ -57,7 +56,7 @@ func Open(path string, mayBeNew bool) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Baseline{path: stat.FolderResolved(abs)}
+	b := &Baseline{path: disk.FolderResolved(abs)}
 	data, err := os.ReadFile(abs)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && mayBeNew:
@@ -93,14 +92,14 @@ func Open(path string, mayBeNew bool) (*Baseline, error) {
 // namer returns a function that names a path, given from the working directory, as the baseline does.
 func (b *Baseline) namer() func(path string) string {
 	cwd, _ := os.Getwd() // the walk has needed it already
-	cwd = stat.Resolved(cwd)
+	cwd = disk.Resolved(cwd)
 	dir := filepath.Dir(b.path)
 	return func(path string) string {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(cwd, path)
 		}
 		if !walk.Within(dir, path) { // it may have been reached by a link to the project
-			path = stat.FolderResolved(path)
+			path = disk.FolderResolved(path)
 		}
 		if rel, err := filepath.Rel(dir, path); err == nil {
 			path = rel
@@ -186,7 +185,7 @@ func (b *Baseline) Accept(findings []finding.Finding, paths, checked []string) e
 		lines[i] = "\n  " + string(line)
 	}
 	text := fmt.Sprintf("{\"version\": %d, \"findings\": [%s\n]}\n", formatVersion, strings.Join(lines, ","))
-	if err := outfile.Update(b.path, b.read, []byte(text)); err != nil {
+	if err := disk.Update(b.path, b.read, []byte(text)); err != nil {
 		return fmt.Errorf("writing the baseline: %w", err)
 	}
 	return nil

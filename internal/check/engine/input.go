@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
 
@@ -23,7 +23,7 @@ func checkInput(opts Options, chosen *selection) (*Result, error) {
 		return nil, err
 	}
 	// As in a walk, the path has no links: the patterns of the settings are written from a real folder.
-	path = stat.FolderResolved(path)
+	path = disk.FolderResolved(path)
 	file := walk.File{Path: path, Name: name, Root: filepath.Dir(path), Given: true}
 	lang := chosen.admit(file, cmp.Or(languageByName(name), languageByText(text)))
 	switch {

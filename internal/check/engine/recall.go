@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
 	python "github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -35,7 +35,7 @@ func (r *recall) run(held *walk.Held, opts Options) {
 	if opts.RuntimeOnly { // the host imports these
 		for _, path := range opts.Paths {
 			if dir, err := filepath.Abs(path); err == nil {
-				held.Release(stat.FolderResolved(filepath.Join(dir, "__init__.py")))
+				held.Release(disk.FolderResolved(filepath.Join(dir, "__init__.py")))
 			}
 		}
 	}
@@ -135,7 +135,7 @@ func (r *recall) descend(dir string, list pyImports, seen map[string]bool) {
 		case !r.held.Leads(path):
 		case strings.HasSuffix(name, ".py") && list.loadsFiles:
 			r.held.Release(path)
-		case stat.IsDir(path):
+		case disk.IsDir(path):
 			r.descend(path, list, seen)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -85,7 +85,7 @@ func (s *selection) concerns(name string) bool {
 			return true
 		}
 	}
-	return id == "" || s.languagesOf(s.first).of(id) != nil || stat.IsDir(name)
+	return id == "" || s.languagesOf(s.first).of(id) != nil || disk.IsDir(name)
 }
 
 // fixturesAround returns the name of the folder of fixtures that f is in, if that lies below the given path.

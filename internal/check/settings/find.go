@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
 
@@ -101,7 +101,7 @@ func foldersAbove(path string, named []string) (folders []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if dir = stat.Resolved(dir); !stat.IsDir(dir) {
+	if dir = disk.Resolved(dir); !disk.IsDir(dir) {
 		dir = filepath.Dir(dir)
 	}
 	for ; ; dir = filepath.Dir(dir) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/chat"
 	"github.com/hermes-compat/hermes-compat/internal/agent/pyrunner"
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/window"
 )
@@ -80,7 +80,7 @@ func (app *app) doctor(ctx context.Context) error {
 
 func (c *checkup) settings(in *installation) {
 	c.text.WriteString("Home and settings\n")
-	if !stat.IsDir(in.home.Dir) {
+	if !disk.IsDir(in.home.Dir) {
 		c.line(doubt, "There is no folder %s; make it, or set HERMES_HOME", in.home.Dir)
 	} else {
 		c.line(fine, "Profile %s in %s", in.home.Profile, in.home.Dir)
@@ -91,7 +91,7 @@ func (c *checkup) settings(in *installation) {
 	for _, u := range in.Unreadable {
 		c.line(doubt, "%s may hold plugins and cannot be read: %v", u.Path, u.Err)
 	}
-	if stat.IsFile(in.home.ConfigFile()) && len(in.Warnings) == 0 {
+	if disk.IsFile(in.home.ConfigFile()) && len(in.Warnings) == 0 {
 		c.line(fine, "config.yaml is in order")
 	}
 	model, err := chat.OpenModel(in.home)

@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // A Checkout is a tree of Hermes's source.
@@ -38,9 +38,9 @@ func Open(dir string) (*Checkout, error) {
 	case !info.IsDir():
 		return nil, fmt.Errorf("%s is not a folder; %s", dir, next)
 	}
-	c := &Checkout{Dir: abs, Window: stat.IsFile(abs, "compat_manifest.json")}
-	c.Split = c.Window || stat.IsFile(abs, "hermes_cli", "plugins_loader.py")
-	if stat.IsDir(abs, "hermes_cli") {
+	c := &Checkout{Dir: abs, Window: disk.IsFile(abs, "compat_manifest.json")}
+	c.Split = c.Window || disk.IsFile(abs, "hermes_cli", "plugins_loader.py")
+	if disk.IsDir(abs, "hermes_cli") {
 		c.Version = version(abs)
 	}
 	return c, nil
@@ -49,10 +49,10 @@ func Open(dir string) (*Checkout, error) {
 // Is reports whether dir is the top of a Hermes checkout. A package named
 // hermes_cli is not enough, as plugins keep stubs of it for their tests.
 func Is(dir string) bool {
-	if !stat.IsFile(dir, "hermes_cli", "__init__.py") || stat.IsFile(dir, "plugin.yaml") {
+	if !disk.IsFile(dir, "hermes_cli", "__init__.py") || disk.IsFile(dir, "plugin.yaml") {
 		return false
 	}
-	if stat.IsFile(dir, "hermes_cli", "plugins_loader.py") || stat.IsFile(dir, "hermes_cli", "main.py") && stat.IsFile(dir, "hermes_constants.py") {
+	if disk.IsFile(dir, "hermes_cli", "plugins_loader.py") || disk.IsFile(dir, "hermes_cli", "main.py") && disk.IsFile(dir, "hermes_constants.py") {
 		return true
 	}
 	source := readText(dir, "hermes_cli", "__init__.py")
@@ -62,7 +62,7 @@ func Is(dir string) bool {
 // readText returns the first megabyte of a regular file, or "". Every file read
 // here is one clue of several, so one that cannot be read is no error.
 func readText(elem ...string) string {
-	if !stat.IsFile(elem...) {
+	if !disk.IsFile(elem...) {
 		return ""
 	}
 	f, err := os.Open(filepath.Join(elem...))

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 )
 
@@ -23,12 +23,12 @@ func Find() (*Checkout, bool) {
 }
 
 func installed() string {
-	if dir := strings.TrimSpace(os.Getenv("HERMES_INSTALL_DIR")); dir != "" && stat.IsDir(dir, "hermes_cli") {
+	if dir := strings.TrimSpace(os.Getenv("HERMES_INSTALL_DIR")); dir != "" && disk.IsDir(dir, "hermes_cli") {
 		return dir
 	}
 	root, _ := home.Root() // without a home there is still PATH
 	for _, dir := range []string{home.FromEnv(), root} {
-		if dir != "" && stat.IsDir(dir, "hermes-agent", "hermes_cli") {
+		if dir != "" && disk.IsDir(dir, "hermes-agent", "hermes_cli") {
 			return filepath.Join(dir, "hermes-agent")
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // maxHops is how many launchers may run one another before one names a checkout.
@@ -18,7 +18,7 @@ const maxHops = 3
 // leads to a checkout counts, so another program named hermes, such as the one of
 // this project, gives "".
 func behind(launcher string, hops int) string {
-	if hops == 0 || !stat.IsFile(launcher) {
+	if hops == 0 || !disk.IsFile(launcher) {
 		return ""
 	}
 	launcher, err := filepath.EvalSymlinks(launcher)

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 )
 
@@ -32,12 +32,12 @@ func (c *Checkout) Venv() string {
 		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(record, dir)
 		}
-		if stat.IsDir(dir) {
+		if disk.IsDir(dir) {
 			return dir
 		}
 	}
 	for _, name := range []string{"venv", ".venv"} {
-		if stat.IsDir(c.Dir, name) {
+		if disk.IsDir(c.Dir, name) {
 			return filepath.Join(c.Dir, name)
 		}
 	}
@@ -49,7 +49,7 @@ func (c *Checkout) Venv() string {
 func (c *Checkout) Interpreter() string {
 	venv := c.Venv()
 	for _, name := range []string{"bin/python", "bin/python3", "Scripts/python.exe"} {
-		if venv != "" && stat.IsFile(venv, name) {
+		if venv != "" && disk.IsFile(venv, name) {
 			return filepath.Join(venv, name)
 		}
 	}
@@ -67,7 +67,7 @@ func (c *Checkout) SitePackages() []string {
 	seen := map[string]bool{}
 	add := func(elem ...string) {
 		dir := filepath.Join(elem...)
-		if resolved := home.Resolve(dir); stat.IsDir(dir) && !seen[resolved] {
+		if resolved := home.Resolve(dir); disk.IsDir(dir) && !seen[resolved] {
 			seen[resolved] = true
 			dirs = append(dirs, dir)
 		}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
@@ -99,7 +99,7 @@ func (p *plugin) Watches(string) bool { return true }
 // readReachable parses the entry files and what they import. With no entry file, as in an installed package, it takes all.
 func (p *plugin) readReachable(dir string) {
 	if dir, err := filepath.Abs(dir); err == nil {
-		p.release(stat.FolderResolved(filepath.Join(dir, "__init__.py")))
+		p.release(disk.FolderResolved(filepath.Join(dir, "__init__.py")))
 	}
 	files := slices.SortedFunc(maps.Values(p.listed), func(a, b walk.File) int { return strings.Compare(a.Name, b.Name) })
 	var entries []walk.File

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
 
@@ -46,7 +46,7 @@ func (s *search) entryPoints(sites []string) {
 			// Python takes the first distribution of a name. Hermes's own is no plugin.
 			name, _, _ := strings.Cut(strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name())), "-")
 			name = strings.ToLower(strings.ReplaceAll(name, ".", "_"))
-			if info := filepath.Join(site, entry.Name()); !seen[name] && name != "hermes_agent" && stat.IsDir(info) {
+			if info := filepath.Join(site, entry.Name()); !seen[name] && name != "hermes_agent" && disk.IsDir(info) {
 				seen[name] = true
 				s.distribution(info, env)
 			}
@@ -96,7 +96,7 @@ func newEntryPoint(ep entryPoint, info string, env *environment) *Plugin {
 	}}
 	if top, file := env.locate(pkg, info); top != "" {
 		p.Dir, p.Kind = top, detectKind(file)
-		if !stat.IsDir(top) {
+		if !disk.IsDir(top) {
 			p.Dir = filepath.Dir(top)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // The categories that have a loader of their own, which needs no manifest.
@@ -116,5 +116,5 @@ func (s *search) unreadable(path string, err error) {
 
 // isImportable reports whether a provider's loader would try dir.
 func isImportable(dir string) bool {
-	return !strings.ContainsAny(filepath.Base(dir)[:1], "_.") && stat.IsFile(filepath.Join(dir, "__init__.py"))
+	return !strings.ContainsAny(filepath.Base(dir)[:1], "_.") && disk.IsFile(filepath.Join(dir, "__init__.py"))
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // State says whether Hermes tries to load a plugin.
@@ -76,7 +76,7 @@ func (s *search) selectMemory() {
 
 // isGoModule reports whether p is a plugin in Go, whose source has no marker of a provider to search for.
 func (p *Plugin) isGoModule() bool {
-	return p.Package == nil && p.Err == nil && stat.IsFile(p.Dir, "go.mod") && !stat.IsFile(p.Dir, "__init__.py")
+	return p.Package == nil && p.Err == nil && disk.IsFile(p.Dir, "go.mod") && !disk.IsFile(p.Dir, "__init__.py")
 }
 
 // replace leaves one plugin for each key, as a rule the one that was found last.

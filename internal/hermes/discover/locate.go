@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
 
@@ -44,7 +44,7 @@ func (env *environment) addFolders(site, text string) {
 		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(site, dir)
 		}
-		if stat.IsDir(dir) && !slices.Contains(env.path, dir) {
+		if disk.IsDir(dir) && !slices.Contains(env.path, dir) {
 			env.path = append(env.path, dir)
 		}
 	}
@@ -115,15 +115,15 @@ func (env *environment) locate(pkg *Package, info string) (top, file string) {
 func descend(dir string, parts []string) (top, file string) {
 	for _, part := range parts {
 		dir = filepath.Join(dir, part)
-		if top == "" && stat.IsFile(filepath.Join(dir, "__init__.py")) {
+		if top == "" && disk.IsFile(filepath.Join(dir, "__init__.py")) {
 			top = dir
 		}
 	}
-	if file = filepath.Join(dir, "__init__.py"); !stat.IsFile(file) {
+	if file = filepath.Join(dir, "__init__.py"); !disk.IsFile(file) {
 		file = dir + ".py"
 	}
 	switch {
-	case !stat.IsFile(file):
+	case !disk.IsFile(file):
 		return "", ""
 	case top == "":
 		return file, file
@@ -150,7 +150,7 @@ func recorded(info string) map[string]bool {
 	rows, _ := reader.ReadAll() // a broken RECORD is as good as none
 	files := map[string]bool{}
 	for _, row := range rows {
-		if path := filepath.Join(filepath.Dir(info), row[0]); strings.HasSuffix(path, ".py") && filepath.IsLocal(row[0]) && stat.IsFile(path) {
+		if path := filepath.Join(filepath.Dir(info), row[0]); strings.HasSuffix(path, ".py") && filepath.IsLocal(row[0]) && disk.IsFile(path) {
 			files[path] = true
 		}
 	}

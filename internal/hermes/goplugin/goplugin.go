@@ -18,7 +18,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 )
 
@@ -31,11 +31,11 @@ const (
 
 // Is reports whether dir holds a Go main package and no __init__.py.
 func Is(dir string) bool {
-	if dir == "" || stat.IsFile(dir, "__init__.py") {
+	if dir == "" || disk.IsFile(dir, "__init__.py") {
 		return false
 	}
 	pkg, _ := build.ImportDir(dir, 0) // a faulty file is for the compiler to report
-	return pkg.IsCommand() || pkg.Name == "" && len(pkg.InvalidGoFiles) > 0 && stat.IsFile(dir, "main.go")
+	return pkg.IsCommand() || pkg.Name == "" && len(pkg.InvalidGoFiles) > 0 && disk.IsFile(dir, "main.go")
 }
 
 // Command builds the plugin in dir and returns the command that serves it, not yet started.
@@ -111,7 +111,7 @@ func cacheFor(dir string) (string, error) {
 
 // modFlag overrides a -mod=mod in GOFLAGS, which would let the build edit go.mod.
 func modFlag(dir string) string {
-	if stat.IsFile(dir, "vendor", "modules.txt") {
+	if disk.IsFile(dir, "vendor", "modules.txt") {
 		return "-mod=vendor"
 	}
 	return "-mod=readonly"

@@ -10,10 +10,9 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/backup"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
 
@@ -89,7 +88,7 @@ func (h Home) edit(change func(*document) error) (changed bool, err error) {
 		return false, err
 	}
 	if isNew {
-		return true, atomic.WriteFile(file, strings.NewReader(d.text()))
+		return true, disk.WritePrivate(file, []byte(d.text()))
 	}
-	return true, backup.Replace(file, before, []byte(d.text()))
+	return true, disk.Replace(file, before, []byte(d.text()))
 }

@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/suggest"
 	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 )
@@ -111,7 +111,7 @@ func Profiles(root string) ([]Home, error) {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if dir := filepath.Join(root, "profiles", name); ValidName(name) && name != DefaultProfile && stat.IsDir(dir) {
+		if dir := filepath.Join(root, "profiles", name); ValidName(name) && name != DefaultProfile && disk.IsDir(dir) {
 			homes = append(homes, Home{Profile: name, Dir: dir, Root: root})
 		}
 	}

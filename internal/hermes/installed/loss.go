@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
@@ -87,7 +87,7 @@ func loadingOf(p *discover.Plugin) *loading {
 }
 
 func (l *loading) file(path string, loss Loss) {
-	if !stat.IsFile(path) || !l.reach(place{file: home.Resolve(path)}, loss) {
+	if !disk.IsFile(path) || !l.reach(place{file: home.Resolve(path)}, loss) {
 		return
 	}
 	if src, err := walk.Read(path, nil, syntax.MaxFileSize); err == nil { // the check has reported it if not

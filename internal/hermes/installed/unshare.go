@@ -1,10 +1,7 @@
 package installed
 
 import (
-	"bytes"
-	"errors"
-	"os"
-	"path/filepath"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 // Unshare gives each file that is about to be rewritten in site-packages a private
@@ -17,26 +14,6 @@ func (p *Plugin) Unshare() {
 		return
 	}
 	for _, rw := range p.Rewrites {
-		_ = unshare(rw.Path, rw.Before)
+		_ = disk.Unshare(rw.Path, rw.Before)
 	}
-}
-
-func unshare(path string, content []byte) error {
-	info, err := os.Lstat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o200 == 0 || !mayBeLinked(info) {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".hermes-compat-*")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(temp.Name()) }() // it is gone if all went well
-	_, err = temp.Write(content)
-	if err := errors.Join(err, keepOwner(temp, info), temp.Chmod(info.Mode()), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, content) {
-		return err // changed since it was read, and that change must not be lost
-	}
-	return os.Rename(temp.Name(), path)
 }

@@ -14,8 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/natefinch/atomic"
-
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
@@ -191,7 +190,7 @@ func (r *Report) Save(h home.Home, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	return atomic.WriteFile(path, bytes.NewReader(append(text, '\n')))
+	return disk.WritePrivate(path, append(text, '\n'))
 }
 
 // compat has the earliest date of any hit, so it has none for paths that no date was about.

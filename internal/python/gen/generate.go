@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -46,7 +46,7 @@ func Generate(oldDir, newDir string) ([]manifest.Move, error) {
 	if err := cmp.Or(errOld, errNew); err != nil {
 		return nil, err
 	}
-	isPackage := stat.IsFile(oldDir, "__init__.py") && stat.IsFile(newDir, "__init__.py") && filepath.Base(oldDir) == filepath.Base(newDir)
+	isPackage := disk.IsFile(oldDir, "__init__.py") && disk.IsFile(newDir, "__init__.py") && filepath.Base(oldDir) == filepath.Base(newDir)
 	before, errOld := openTree(oldDir, isPackage)
 	after, errNew := openTree(newDir, isPackage)
 	if err := cmp.Or(errOld, errNew); err != nil {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -75,7 +75,7 @@ func (t *Python) entries(dir string) map[string]bool {
 	for _, entry := range list {
 		isDir := entry.IsDir()
 		if entry.Type()&os.ModeSymlink != 0 {
-			isDir = stat.IsDir(dir, entry.Name())
+			isDir = disk.IsDir(dir, entry.Name())
 		}
 		names[entry.Name()] = isDir
 	}

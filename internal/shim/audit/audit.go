@@ -17,7 +17,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -73,7 +73,7 @@ type auditor struct {
 // Run audits the program whose entry file, relative to oldDir, runs while newDir takes that folder's place.
 func Run(oldDir, newDir, entry string) (*Result, error) {
 	entry = filepath.Clean(entry)
-	if !filepath.IsLocal(entry) || !stat.IsFile(oldDir, entry) {
+	if !filepath.IsLocal(entry) || !disk.IsFile(oldDir, entry) {
 		return nil, fmt.Errorf("--entry %s is not a file in OLD; give its path from the top of that tree", entry)
 	}
 	if strings.HasSuffix(entry, ".go") {
@@ -141,7 +141,7 @@ func (a *auditor) audit(entry string) {
 func (a *auditor) siblings(main, dir string) {
 	entries, _ := os.ReadDir(filepath.Join(a.before.Dir, dir)) // the entry file has been found there
 	files := slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) != ".py" })
-	if dir != "." && len(files) > 1 && !stat.IsFile(a.before.Dir, dir, "__init__.py") {
+	if dir != "." && len(files) > 1 && !disk.IsFile(a.before.Dir, dir, "__init__.py") {
 		a.before.read[main] = append(a.before.read[main], need{
 			file: filepath.ToSlash(dir), line: 1, lazy: true,
 			doubt: "imports of the modules beside a script are not followed; audit that folder as the tree too",

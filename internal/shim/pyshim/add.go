@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
@@ -252,7 +252,7 @@ func (a *adder) fileOf(l *layer, parses bool) (path, obstacle string) {
 
 // put plans a file's block, in place of the one that this manifest may have there.
 func (a *adder) put(path, body string) error {
-	path = stat.Resolved(path) // as the search for stale blocks will name it
+	path = disk.Resolved(path) // as the search for stale blocks will name it
 	file, err := Syntax.Put(path, a.manifest.Name, body)
 	a.files[path] = file
 	return err

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/standin"
-	"github.com/hermes-compat/hermes-compat/internal/base/stat"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
@@ -95,7 +95,7 @@ func Leftovers(dir string, files []shim.File) (lines []string) {
 			}
 		}
 	}
-	if stat.IsFile(dir, "compat_manifest.json") {
+	if disk.IsFile(dir, "compat_manifest.json") {
 		lines = append(lines, "compat_manifest.json marks the window as open; delete it too.")
 	}
 	return lines

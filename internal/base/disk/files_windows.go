@@ -1,4 +1,4 @@
-package backup
+package disk
 
 import (
 	"io/fs"
@@ -22,7 +22,7 @@ func checkReplaceable(path string, _ fs.FileInfo) error {
 		return err
 	}
 	if info.NumberOfLinks > 1 {
-		return errHardLinked
+		return ErrHardLinked
 	}
 	return nil
 }
@@ -33,5 +33,5 @@ func copyMetadata(*os.File, string, fs.FileInfo) error { return nil }
 
 func syncFile(f *os.File) error { return f.Sync() }
 
-// syncDir does nothing: Windows cannot sync a folder, and journals its names.
-func syncDir(string) error { return nil }
+// SyncDir does nothing: Windows cannot sync a folder, and journals its names.
+func SyncDir(string) error { return nil }

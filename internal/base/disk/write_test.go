@@ -1,8 +1,9 @@
 //go:build unix
 
-package outfile
+package disk
 
 import (
+	"errors"
 	"os"
 	"testing"
 )
@@ -38,4 +39,25 @@ func TestWrite(t *testing.T) {
 		t.Error("a read-only file was replaced")
 	}
 	expect("second", 0o440)
+}
+
+func TestCreateAndUnshareLoseNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(Create("file", []byte("old")), os.Chmod("file", 0o640), os.Link("file", "cache")); err != nil {
+		t.Fatal(err)
+	}
+	if err := Create("file", []byte("new")); !errors.Is(err, ErrChanged) {
+		t.Errorf("creating over a file: %v", err)
+	}
+	if err := Unshare("file", []byte("stale")); !errors.Is(err, ErrChanged) {
+		t.Errorf("unsharing a changed file: %v", err)
+	}
+	if err := errors.Join(Unshare("file", []byte("old")), Replace("file", []byte("old"), []byte("new"))); err != nil {
+		t.Fatal(err)
+	}
+	cache, _ := os.ReadFile("cache")
+	entries, _ := os.ReadDir(".")
+	if info, err := os.Stat("file"); err != nil || info.Mode() != 0o640 || string(cache) != "old" || len(entries) != 2 {
+		t.Errorf("the file is %v (%v), the cache holds %q, and the folder %v", info, err, cache, entries)
+	}
 }

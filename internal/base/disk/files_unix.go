@@ -1,6 +1,6 @@
 //go:build unix
 
-package backup
+package disk
 
 import (
 	"errors"
@@ -19,12 +19,12 @@ const nonBlocking = unix.O_NONBLOCK
 // checkReplaceable refuses what a rename would get round or break: it needs no
 // right to write the file, and parts it from its other names.
 func checkReplaceable(path string, info fs.FileInfo) error {
-	if st, ok := info.Sys().(*syscall.Stat_t); ok && st.Nlink > 1 {
-		return errHardLinked
-	}
 	err := unix.Access(path, unix.W_OK)
 	if errors.Is(err, fs.ErrPermission) {
-		return errReadOnly
+		return ErrReadOnly
+	}
+	if st, ok := info.Sys().(*syscall.Stat_t); ok && st.Nlink > 1 {
+		return ErrHardLinked
 	}
 	return err
 }
@@ -65,7 +65,7 @@ func copyAttributes(f *os.File, path string) {
 }
 
 // syncFile hands the content of f to the disk. On macOS File.Sync would also
-// empty the drive's cache, for each file; syncDir does that once afterwards.
+// empty the drive's cache, for each file; SyncDir does that once afterwards.
 func syncFile(f *os.File) error {
 	for {
 		if err := unix.Fsync(int(f.Fd())); !errors.Is(err, unix.EINTR) {
@@ -74,8 +74,8 @@ func syncFile(f *os.File) error {
 	}
 }
 
-// syncDir makes the names in dir durable, where the file system can.
-func syncDir(dir string) error {
+// SyncDir makes the names in dir durable, where the file system can.
+func SyncDir(dir string) error {
 	f, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY|nonBlocking, 0)
 	if err != nil {
 		return err

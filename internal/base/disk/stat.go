@@ -1,5 +1,4 @@
-// Package stat tells what is at a path, following links. A path that cannot be read holds nothing.
-package stat
+package disk
 
 import (
 	"os"

@@ -1,8 +1,10 @@
 //go:build !linux
 
-package backup
+package disk
 
-import "os"
+import (
+	"os"
+)
 
 // startSync is a hint that only Linux takes.
 func startSync(*os.File) {}
