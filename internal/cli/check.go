@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
-	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
 )
 
 func newCheckCommand(app *app) *cobra.Command {
@@ -28,7 +28,7 @@ could not be done.`,
   hermes-compat check --baseline baseline.json --write-baseline
   hermes-compat check --stdin-filename tools.py - < tools.py`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			opts, result, err := app.scanPaths(&flags, args, analyze.Plain, flags.format.Name == "sarif") // which carries the fixes
+			opts, result, err := app.scanPaths(&flags, args, engine.Plain, flags.format.Name == "sarif") // which carries the fixes
 			if err != nil {
 				return err
 			}

@@ -12,7 +12,6 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
-	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
 	"github.com/hermes-compat/hermes-compat/manifest"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
@@ -46,11 +45,11 @@ verified.`,
   hermes-compat fix --verify my-module
   hermes-compat fix --format json my-plugin`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			var mode analyze.Mode
+			var mode engine.Mode
 			if keepOld {
-				mode, flags.modeFlag = analyze.KeepOld, "--keep-old"
+				mode, flags.modeFlag = engine.KeepOld, "--keep-old"
 			} else if dropOld {
-				mode, flags.modeFlag = analyze.DropOld, "--drop-old"
+				mode, flags.modeFlag = engine.DropOld, "--drop-old"
 			}
 			if installed {
 				return app.fixInstalled(&flags, args, mode, diff, verified)

@@ -3,11 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/scan"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -66,16 +65,14 @@ func (h hostFlag) open(paths []string, moves *manifest.Set) (*resolve.Host, erro
 	if err != nil {
 		return nil, fmt.Errorf("--host: %w", err)
 	}
-	tree := surface.OpenSpokenOf(dir, moves.For(manifest.Python))
+	tree := surface.OpenSpokenOf(dir, moves.For(manifest.Python), scan.AliasFile)
 	// With the wrong folder, nothing would be found in it and nothing would be checked against it.
 	if tree == nil {
 		return nil, fmt.Errorf("--host: %s has none of the packages that the manifests speak of; name the folder that holds them, or use --host none", found.Dir)
 	}
-	host := &resolve.Host{Tree: tree, Version: found.Version, Split: found.Split, Window: found.Window}
-	host.Hermes = slices.Contains(tree.Roots(), "hermes_cli")
-	host.Name = displayPath(dir)
-	if host.Hermes {
-		host.Name = strings.TrimSpace("Hermes " + found.Version)
+	host := scan.NewHost(tree, found)
+	if !host.Known {
+		host.Name = displayPath(dir)
 	}
 	return host, nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
-	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -38,8 +37,8 @@ func (app *app) survey(flags *scanFlags, homes []home.Home, opts engine.Options)
 	if opts.Host, err = flags.host.open(nil, opts.Moves); err != nil {
 		return nil, err
 	}
-	if opts.Host == nil && opts.Mode == analyze.Plain {
-		opts.Mode = analyze.KeepOld // the Hermes that runs these plugins may be of any age
+	if opts.Host == nil && opts.Mode == engine.Plain {
+		opts.Mode = engine.KeepOld // the Hermes that runs these plugins may be of any age
 	}
 	opts.Exclude, opts.RuntimeOnly = flags.exclude, true
 	app.mentionWarnings(opts.Moves.Manifests()...)
@@ -107,7 +106,7 @@ func (app *app) compatInstalled(flags *scanFlags, profile string, asJSON bool) e
 }
 
 // fixInstalled is "fix --installed". All files are written in one run, so that one undo takes it back.
-func (app *app) fixInstalled(flags *checkFlags, args []string, mode analyze.Mode, diff, verified bool) error {
+func (app *app) fixInstalled(flags *checkFlags, args []string, mode engine.Mode, diff, verified bool) error {
 	if len(args) > 0 {
 		return errors.New("--installed takes no path; set HERMES_HOME to choose the installation")
 	}

@@ -9,10 +9,10 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
-	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
 )
 
 // describe words an installation plugin by plugin.
@@ -41,7 +41,7 @@ func (in *installation) describe(total *report.Report, steps []report.Step) *rep
 		if r.Fix != nil {
 			block.Fixed = withinPlugin(p, r.Fix.Fixed)
 		}
-		if host := in.opts.Host; host != nil && host.Window && slices.Contains(block.Losses, string(installed.OnUpgrade)) {
+		if host := in.opts.Host; host != nil && host.Era == resolve.Window && slices.Contains(block.Losses, string(installed.OnUpgrade)) {
 			block.Notes = append(block.Notes, "this Hermes already refuses a plugin in which it sees an old path, unless plugins.allow_deprecated_imports is true")
 		}
 		out.Plugins = append(out.Plugins, block)
@@ -203,7 +203,7 @@ func (in *installation) stepsForTheRest() []report.Step {
 		for _, f := range in.reports[i].Findings {
 			switch {
 			case f.Severity != finding.Error || f.Fixable:
-			case in.opts.Mode != analyze.KeepOld && strings.Contains(f.Reason+f.Advice, "--keep-old") && p.Loss(f) == installed.OnUpgrade:
+			case f.Decline == finding.NeedsKeepOld && p.Loss(f) == installed.OnUpgrade:
 				early = true
 			default:
 				byHand = true

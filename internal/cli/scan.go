@@ -7,6 +7,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/scan"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -22,7 +23,7 @@ func (app *app) scan(opts engine.Options) (*engine.Result, error) {
 		defer progress.Clear()
 		opts.Progress = progress.Update
 	}
-	return engine.Check(opts)
+	return scan.Check(opts)
 }
 
 // newReport describes a result as the engine left it, with nothing written.
@@ -43,9 +44,9 @@ func newReport(opts engine.Options, result *engine.Result) *report.Report {
 	}
 	// A host is named as evidence only if it holds for every project.
 	host := scopes[0].Host
-	differs := func(s *engine.Scope) bool { return s.Host == nil || s.Host.Tree.Dir != host.Tree.Dir }
+	differs := func(s *engine.Scope) bool { return s.Host == nil || s.Host.Dir != host.Dir }
 	if host != nil && !r.GoOnly && !slices.ContainsFunc(scopes, differs) {
-		r.Host = &report.Host{Name: host.Name, Version: host.Version, Path: filepath.ToSlash(host.Tree.Dir), Unnamed: !host.Hermes}
+		r.Host = &report.Host{Name: host.Name, Version: host.Version, Path: filepath.ToSlash(host.Dir), Unnamed: !host.Known}
 	}
 	r.Rewrites = make(map[string]report.Rewrite, len(result.Rewrites))
 	for _, rw := range result.Rewrites {

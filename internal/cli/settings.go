@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
-	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -47,7 +46,7 @@ func (f *checkFlags) options(args []string) (opts engine.Options, err error) {
 }
 
 // scanPaths checks the command's arguments.
-func (app *app) scanPaths(f *checkFlags, args []string, mode analyze.Mode, rewrites bool) (engine.Options, *engine.Result, error) {
+func (app *app) scanPaths(f *checkFlags, args []string, mode engine.Mode, rewrites bool) (engine.Options, *engine.Result, error) {
 	opts, err := f.options(args)
 	if err != nil {
 		return opts, nil, err

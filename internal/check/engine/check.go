@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
-	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
 )
 
 // ErrNothingToCheck means that the paths hold no source of a language that the manifests describe.
@@ -23,27 +24,23 @@ func Check(opts Options) (*Result, error) {
 		return checkInput(opts, chosen)
 	}
 	var (
-		tree    *walk.Tree
-		err     error
-		workers []*worker
-		done    atomic.Int64
+		tree  *walk.Tree
+		err   error
+		files []*File
+		done  atomic.Int64
 	)
 	// Files are checked as the walk finds them, and only what they report is kept.
-	walk.Spread(func(give func(job)) {
-		var used recall
+	walk.Spread(func(give func(*File)) {
 		options := walkOptions(opts)
-		options.Recall = func(held *walk.Held) { used.run(held, opts) }
+		options.Recall = func(held *walk.Held) { recall(opts, held, &files) }
 		tree, err = walk.Stream(opts.Paths, options, func(f walk.File) {
-			if lang := chosen.admit(f, languageOf(f)); lang != nil {
-				used.unread = append(used.unread, job{f, lang})
-				give(job{f, lang})
+			if lang := chosen.admit(f, opts.Languages.ofFile(f)); lang != nil {
+				files = append(files, &File{File: f, lang: lang})
+				give(files[len(files)-1])
 			}
 		})
-	}, func() *worker {
-		workers = append(workers, newWorker(opts.Rewrites))
-		return workers[len(workers)-1]
-	}, func(w *worker, j job) {
-		w.take(j)
+	}, newWorker, func(w *worker, f *File) {
+		w.check(f, opts.Rewrites)
 		if opts.Progress != nil {
 			opts.Progress(int(done.Add(1)))
 		}
@@ -60,53 +57,78 @@ func Check(opts Options) (*Result, error) {
 	for _, problem := range tree.Problems {
 		result.Findings = append(result.Findings, unreadable(problem.Name, problem.Err))
 	}
-	var outcomes []outcome
-	for _, w := range workers {
-		outcomes = append(outcomes, w.outcomes...)
-	}
-	slices.SortFunc(outcomes, func(a, b outcome) int { return strings.Compare(a.source.Name, b.source.Name) })
-	honourTies(outcomes, opts.Rewrites)
-	result.gather(outcomes)
+	result.gather(files, chosen.present)
 	return result, nil
 }
 
-// gather adds the files' outcomes to the result, and puts it in order.
-func (r *Result) gather(outcomes []outcome) {
+// recall brings back the files that the walk skipped by default and that checked code imports. Each joins files.
+func recall(opts Options, held *walk.Held, files *[]*File) {
+	if opts.RuntimeOnly { // the host imports these
+		for _, path := range opts.Paths {
+			if dir, err := filepath.Abs(path); err == nil {
+				held.Release(disk.FolderResolved(filepath.Join(dir, "__init__.py")))
+			}
+		}
+	}
+	if !held.MayHave(func(name string) bool { return opts.Languages.ByName(name) != "" }) {
+		return
+	}
+	for done := 0; done < len(*files); {
+		var langs languageList
+		byLanguage := map[*language][]walk.File{}
+		for _, f := range (*files)[done:] {
+			if byLanguage[f.lang] == nil {
+				langs = append(langs, f.lang)
+			}
+			byLanguage[f.lang] = append(byLanguage[f.lang], f.File)
+		}
+		done = len(*files)
+		for _, lang := range langs {
+			lang.Recall(held, byLanguage[lang])
+		}
+	}
+}
+
+// gather has each front end look at its files together, adds their outcomes to the result, and puts it in order.
+func (r *Result) gather(files []*File, langs languageList) {
+	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Name, b.Name) })
+	byLanguage := map[*language][]*File{}
+	for _, f := range files {
+		byLanguage[f.lang] = append(byLanguage[f.lang], f)
+	}
 	total := 0
-	for _, o := range outcomes {
-		total += len(o.findings)
+	for _, lang := range langs {
+		lang.Project(byLanguage[lang])
+	}
+	for _, f := range files {
+		total += len(f.Findings)
 	}
 	r.Findings = slices.Grow(r.Findings, total)
-	var seams []finding.Seam
-	for _, o := range outcomes {
-		r.Findings = append(r.Findings, o.findings...)
-		r.Ignored += o.ignored
-		r.ScopeOf[o.source.Name] = o.lang.scope
-		seams = append(seams, o.seams...)
-		if o.rewrite != nil {
-			r.Rewrites = append(r.Rewrites, *o.rewrite)
+	for _, f := range files {
+		r.Findings = append(r.Findings, f.Findings...)
+		r.Ignored += f.Ignored
+		if len(f.Findings) > 0 {
+			r.ScopeOf[f.Name] = f.lang.scope
+		}
+		if f.Rewrite != nil {
+			r.Rewrites = append(r.Rewrites, *f.Rewrite)
 		}
 	}
 	finding.Sort(r.Findings)
-	nameSeams(r.Findings, seams)
 }
 
 func walkOptions(opts Options) walk.Options {
 	options := walk.Options{
 		Exclude: opts.Exclude,
-		Want:    func(name string) bool { return languageByName(name) != "" },
+		Want:    func(name string) bool { return opts.Languages.ByName(name) != "" },
 	}
 	if opts.RuntimeOnly {
-		options.SkipDir, options.SkipFile = analyze.IsTestFolder, isTestFile
+		options.SkipDir, options.SkipFile = opts.Languages.isTestFolder, opts.Languages.isTest
 	}
 	if opts.Scopes != nil {
 		options.Marker = opts.Scopes.Marks
 	}
 	return options
-}
-
-func isTestFile(name string) bool {
-	return analyze.IsTestFile(name) || strings.HasSuffix(name, "_test.go") || strings.HasSuffix(name, ".pyi")
 }
 
 func nothingToCheck(opts Options, langs languageList, skipped []walk.Skipped) error {

@@ -8,14 +8,27 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
-	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
 	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// Mode says what a rewrite does about hosts from before a move.
+type Mode uint8
+
+// The modes.
+const (
+	// Plain writes the new path alone.
+	Plain Mode = iota
+	// KeepOld writes the new path with a fallback to the old.
+	KeepOld
+	// DropOld is Plain, and also removes such fallbacks.
+	DropOld
 )
 
 // Options says what to check, and against what.
 type Options struct {
-	Paths   []string
-	Exclude []string
+	Languages Languages
+	Paths     []string
+	Exclude   []string
 	// Omit, if set, leaves out the files whose absolute path it accepts, even if they were named.
 	Omit func(path string) bool
 	// Input, if set, is checked in place of the paths.
@@ -28,8 +41,8 @@ type Options struct {
 	// Self, if set, says that the checked Python code is the host's own, and is the folder that
 	// it has on sys.path: absolute, with links resolved. No rewrite is planned for such code.
 	Self string
-	// Mode says what a Python rewrite does about older hosts.
-	Mode analyze.Mode
+	// Mode says what a rewrite does about older hosts.
+	Mode Mode
 	// RuntimeOnly leaves out the tests that no other code imports.
 	RuntimeOnly bool
 	// AllowEmpty makes it no failure if the paths hold nothing to check.

@@ -1,30 +1,167 @@
 package engine
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/backup"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
-	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
-	"github.com/hermes-compat/hermes-compat/internal/golang/analyze"
-	"github.com/hermes-compat/hermes-compat/manifest"
+	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
-// FileChecker checks single Go files for a driver that finds and reads them
-// itself. It is safe for concurrent use, and remembers what it reads of go.mod
-// files and neighbours for as long as it lives.
-type FileChecker struct{ analyzer *analyze.Analyzer }
+// maxRounds bounds how often a file is rewritten before it must have settled.
+// A second round is needed when a module moves and then some of its names move again,
+// and more where a fallback is unwrapped or a line is broken up first.
+const maxRounds = 8
 
-// NewFileChecker returns a FileChecker for the Go moves in set.
-func NewFileChecker(set *manifest.Set) *FileChecker {
-	return &FileChecker{analyze.New(resolve.New(set, manifest.Go))}
+// A File is one that is checked, and its outcome.
+type File struct {
+	walk.File
+	Findings []finding.Finding
+	// Ignored counts the findings that comments have set aside.
+	Ignored int
+	// Rewrite is nil if nothing is fixable, or if no rewrites were asked for.
+	Rewrite *Rewrite
+	// Facts are those of the analyzer's report.
+	Facts any
+
+	lang *language
+	// input is its content, if that is not on disk.
+	input *Input
 }
 
-// Check returns the findings of src, the content of the file at an absolute
-// path, and its verified new content, which is nil if nothing is fixable.
-func (c *FileChecker) Check(path string, src []byte) (findings []finding.Finding, after []byte) {
-	o := examine(c.analyzer, walk.File{Path: path, Name: path}, src, true)
-	finding.Sort(o.findings)
-	if o.rewrite != nil {
-		after = o.rewrite.After
+// Read returns the file's content, in the memory of buf if it fits.
+func (f *File) Read(buf []byte) ([]byte, error) {
+	if f.input != nil {
+		return append(buf[:0], f.input.Text...), nil
 	}
-	return o.findings, after
+	return walk.Read(f.Path, buf, f.lang.MaxSize)
+}
+
+// worker checks files on one goroutine, reusing its memory.
+type worker struct {
+	// Only the latest analyzer of each language is kept: a project's files mostly come together.
+	langs     map[*Language]*language
+	analyzers map[*Language]Analyzer
+	buf       []byte
+}
+
+func newWorker() *worker {
+	return &worker{langs: map[*Language]*language{}, analyzers: map[*Language]Analyzer{}}
+}
+
+func (w *worker) check(f *File, keep bool) {
+	src, err := f.Read(w.buf)
+	if err != nil {
+		f.Findings = []finding.Finding{unreadable(f.Name, err)}
+		return
+	}
+	w.buf = src
+	kind := f.lang.Language
+	if w.langs[kind] != f.lang {
+		w.langs[kind], w.analyzers[kind] = f.lang, f.lang.NewAnalyzer()
+	}
+	f.Examine(w.analyzers[kind], src, keep)
+}
+
+// Examine analyzes src as the file's content and verifies its rewrite, which it keeps if asked to.
+func (f *File) Examine(a Analyzer, src []byte, keep bool) {
+	defer func() {
+		// A fault of ours must not pass for a clean file, nor cost the user the other files' results.
+		if fault := recover(); fault != nil {
+			f.Findings, f.Rewrite = []finding.Finding{unreadable(f.Name, fmt.Errorf("internal error: %v", fault))}, nil
+			f.Findings[0].Advice = "please report this; leave the file out with --exclude meanwhile"
+		}
+	}()
+	report := a.Analyze(f.File, src)
+	f.Findings, f.Ignored, f.Facts, f.Rewrite = report.Findings, report.Ignored, report.Facts, nil
+	if len(report.Edits) == 0 {
+		return
+	}
+	if f.Outside {
+		refuse(f.Findings, finding.NotOurs.Because("a link leads to this file from outside the paths given"), "name "+f.Path+" itself")
+		return
+	}
+	after, remaining, err := settle(a, f.File, src, report, keep)
+	if err != nil {
+		refuse(f.Findings, finding.FailedCheck.Because("the rewritten file failed its check: %v", err), "change it by hand")
+		return
+	}
+	markFixedLater(f.Findings, remaining)
+	if keep {
+		finding.Sort(remaining)
+		change := backup.Change{Path: f.Path, Via: f.Name, Before: bytes.Clone(src), After: after}
+		f.Rewrite = &Rewrite{Change: change, File: f.Name, Remaining: remaining}
+	}
+}
+
+// settle applies a report's edits and checks the result again, until nothing is left to rewrite.
+func settle(a Analyzer, file walk.File, src []byte, report finding.Report, tidy bool) ([]byte, []finding.Finding, error) {
+	declined := 0
+	for _, f := range report.Findings {
+		if f.Severity == finding.Error && !f.Fixable {
+			declined++
+		}
+	}
+	for range maxRounds {
+		after, err := rewrite.Apply(src, report.Edits)
+		if t, ok := a.(Tidier); ok && tidy && err == nil {
+			after, err = t.Tidy(src, after)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		src = after
+		report = a.Analyze(file, src)
+		switch {
+		case slices.ContainsFunc(report.Findings, func(f finding.Finding) bool { return f.Rule == finding.Unparsed }):
+			return nil, nil, errors.New("it would not parse")
+		case len(report.Edits) > 0:
+		case finding.Count(report.Findings, finding.Error) > declined:
+			return nil, nil, errors.New("it would have a new error")
+		default:
+			return src, report.Findings, nil
+		}
+	}
+	return nil, nil, errors.New("it would need rewriting again")
+}
+
+// markFixedLater marks as fixable the errors that were declined at first and that a later round mended:
+// one rewrite can clear the way for another. An error that remains is known by its path, and then by its line's text.
+func markFixedLater(findings, remaining []finding.Finding) {
+	declined := func(f finding.Finding) bool { return f.Severity == finding.Error && !f.Fixable }
+	type line struct{ old, text string }
+	mended, left := map[string]int{}, map[line]int{}
+	for _, f := range findings {
+		if declined(f) {
+			mended[f.Old]++
+		}
+	}
+	for _, f := range remaining {
+		if declined(f) {
+			mended[f.Old]--
+			left[line{f.Old, f.Source}]++
+		}
+	}
+	for i := range findings {
+		switch f := &findings[i]; {
+		case !declined(*f):
+		case left[line{f.Old, f.Source}] > 0:
+			left[line{f.Old, f.Source}]--
+		case mended[f.Old] > 0:
+			mended[f.Old]--
+			f.Fixable, f.Decline, f.Reason, f.Advice = true, "", "", ""
+		}
+	}
+}
+
+func refuse(findings []finding.Finding, why finding.Decline, advice string) {
+	for i := range findings {
+		if f := &findings[i]; f.Fixable {
+			f.Refuse(why, advice)
+		}
+	}
 }

@@ -25,7 +25,7 @@ func checkInput(opts Options, chosen *selection) (*Result, error) {
 	// As in a walk, the path has no links: the patterns of the settings are written from a real folder.
 	path = disk.FolderResolved(path)
 	file := walk.File{Path: path, Name: name, Root: filepath.Dir(path), Given: true}
-	lang := chosen.admit(file, cmp.Or(languageByName(name), languageByText(text)))
+	lang := chosen.admit(file, cmp.Or(opts.Languages.ByName(name), opts.Languages.byStart(name, text)))
 	switch {
 	case chosen.err != nil:
 		return nil, chosen.err
@@ -33,17 +33,12 @@ func checkInput(opts Options, chosen *selection) (*Result, error) {
 		return nil, fmt.Errorf("%w: %s is not the name of %s source; give another with --stdin-filename", ErrNothingToCheck, name, chosen.languagesOf(chosen.first))
 	case lang == nil:
 		return chosen.result(nil), nil
-	case int64(len(text)) > lang.maxSize:
-		return nil, fmt.Errorf("standard input is over %d MiB", lang.maxSize>>20)
+	case int64(len(text)) > lang.MaxSize:
+		return nil, fmt.Errorf("standard input is over %d MiB", lang.MaxSize>>20)
 	}
-	a := lang.newAnalyzer()
-	o := examine(a, file, text, opts.Rewrites)
-	if t, ok := a.(tied); ok && len(o.ties) > 0 { // a file may tie itself
-		t.Heed(o.ties)
-		o = examine(a, file, text, opts.Rewrites)
-	}
-	o.job = job{file, lang}
+	f := &File{File: file, lang: lang, input: opts.Input}
+	newWorker().check(f, opts.Rewrites)
 	result := chosen.result(nil)
-	result.gather([]outcome{o})
+	result.gather([]*File{f}, chosen.present)
 	return result, nil
 }

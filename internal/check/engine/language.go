@@ -1,125 +1,135 @@
 package engine
 
 import (
-	"bytes"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
-	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
-	"github.com/hermes-compat/hermes-compat/internal/golang/analyze"
-	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
-	pymoves "github.com/hermes-compat/hermes-compat/internal/python/analyze"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
-	python "github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
-// analyzer checks files of one language, one at a time.
-type analyzer interface {
+// Language is all that the engine knows about one.
+type Language struct {
+	ID   manifest.Language
+	Name string
+	// MaxSize is that of the largest file that is read.
+	MaxSize int64
+	// Fixtures names the folders that the language's own tools never build.
+	Fixtures string
+	// IsSource and IsTest judge a file by its name, and IsTestFolder, if set, a folder.
+	IsSource, IsTest, IsTestFolder func(name string) bool
+	// IsScript, if set, judges a file that the user has named by how it starts.
+	IsScript func(name string, start []byte) bool
+	// Open returns the front end for the files of one scope, or nil if the scope says nothing about the language.
+	Open func(Options, *Scope) FrontEnd
+}
+
+// A FrontEnd checks the files of one language in one scope: first each by itself, then all together.
+type FrontEnd interface {
+	// NewAnalyzer returns an Analyzer for one goroutine.
+	NewAnalyzer() Analyzer
+	// Recall releases the held files that the given ones import.
+	Recall(held *walk.Held, files []walk.File)
+	// Project corrects the files' outcomes by what they do to each other. It gets every file that was checked, in order.
+	Project(files []*File)
+}
+
+// An Analyzer checks files one at a time. Its report shares no memory with src.
+type Analyzer interface {
 	Analyze(file walk.File, src []byte) finding.Report
 }
 
-// tidier is an analyzer whose language has a layout to keep up. That costs time, so it is done only for a rewrite that is kept.
-type tidier interface {
+// A Tidier is an Analyzer whose language has a layout to keep up. That costs time, so it is done only for a rewrite that is kept.
+type Tidier interface {
 	Tidy(before, after []byte) ([]byte, error)
 }
 
-// language is all that the engine knows about one.
+// language is a Language that is open for one scope.
 type language struct {
-	id      manifest.Language
-	name    string
-	maxSize int64
-	// fixtures names the folders that the language's own tools never build.
-	fixtures    string
-	newAnalyzer func() analyzer
-	scope       *Scope
-	// isHosts reports whether a top-level Python module is the host's.
-	isHosts func(root string) bool
+	*Language
+	FrontEnd
+	scope *Scope
 }
 
 type languageList []*language
 
-// languages returns those that the manifests have moves for.
-func languages(opts Options, scope *Scope) (langs languageList) {
-	if resolver := resolve.New(scope.Moves, manifest.Python); !resolver.Empty() || scope.Host != nil {
-		if scope.Host != nil {
-			resolver.UseHost(scope.Host)
+func open(opts Options, scope *Scope) (langs languageList) {
+	for _, lang := range opts.Languages {
+		if front := lang.Open(opts, scope); front != nil {
+			langs = append(langs, &language{lang, front, scope})
 		}
-		project := flow.NewProject(resolver.Owns)
-		project.Self = opts.Self
-		langs = append(langs, &language{
-			scope: scope, id: manifest.Python, name: "Python", maxSize: python.MaxFileSize, isHosts: resolver.Owns,
-			newAnalyzer: func() analyzer { return pymoves.New(resolver, project, opts.Mode) },
-		})
-	}
-	if resolver := resolve.New(scope.Moves, manifest.Go); !resolver.Empty() {
-		shared := analyze.New(resolver)
-		langs = append(langs, &language{
-			scope: scope, id: manifest.Go, name: "Go", maxSize: syntax.MaxFileSize, fixtures: "testdata",
-			newAnalyzer: func() analyzer { return shared },
-		})
 	}
 	return langs
 }
 
 // of returns the language with an id, or nil.
 func (l languageList) of(id manifest.Language) *language {
-	if i := slices.IndexFunc(l, func(lang *language) bool { return lang.id == id }); i >= 0 {
+	if i := slices.IndexFunc(l, func(lang *language) bool { return lang.ID == id }); i >= 0 {
 		return l[i]
 	}
 	return nil
 }
 
-// languageByName returns the language that a file's name tells, or "".
-func languageByName(name string) manifest.Language {
-	switch {
-	case pymoves.IsSource(name):
-		return manifest.Python
-	case syntax.IsSource(name):
-		return manifest.Go
+func (l languageList) String() string {
+	var plain Languages
+	for _, lang := range l {
+		plain = append(plain, lang.Language)
 	}
-	return ""
+	return plain.String()
 }
 
-// languageByText returns the language that the "#!" line of a script tells, or "".
-func languageByText(start []byte) manifest.Language {
-	line, _, _ := bytes.Cut(start, []byte("\n"))
-	if command, ok := bytes.CutPrefix(line, []byte("#!")); ok {
-		for word := range strings.FieldsSeq(string(command)) {
-			if name := strings.TrimRight(path.Base(word), "0123456789.t"); name == "python" || name == "pypy" || name == "uv" {
-				return manifest.Python
-			}
+// Languages lists those that a check knows.
+type Languages []*Language
+
+// ByName returns the language that a file's name tells, or "".
+func (l Languages) ByName(name string) manifest.Language {
+	for _, lang := range l {
+		if lang.IsSource(name) {
+			return lang.ID
 		}
 	}
 	return ""
 }
 
-// languageOf returns the language of a file, or "". A walk finds files by name, so only a given one is ever opened.
-func languageOf(file walk.File) manifest.Language {
-	if id := languageByName(file.Name); id != "" {
-		return id
+// byStart returns the language of a script, or "".
+func (l Languages) byStart(name string, start []byte) manifest.Language {
+	for _, lang := range l {
+		if lang.IsScript != nil && lang.IsScript(name, start) {
+			return lang.ID
+		}
 	}
-	if slices.Contains([]string{".wsgi", ".tac", ".pyt"}, path.Ext(file.Name)) { // Python that a server or tool loads by its path
-		return manifest.Python
+	return ""
+}
+
+// ofFile returns the language of a file, or "". A walk finds files by name, so only a given one is ever opened.
+func (l Languages) ofFile(file walk.File) manifest.Language {
+	if id := l.ByName(file.Name); id != "" {
+		return id
 	}
 	f, err := os.Open(file.Path)
 	if err != nil {
-		return manifest.Python // it may be, and reading it again will report the cause
+		return l[0].ID // it may be, and reading it again will report the cause
 	}
 	defer f.Close()
 	start := make([]byte, 256)
 	n, _ := f.Read(start)
-	return languageByText(start[:n])
+	return l.byStart(file.Name, start[:n])
 }
 
-func (l languageList) String() string {
+func (l Languages) isTest(name string) bool {
+	return slices.ContainsFunc(l, func(lang *Language) bool { return lang.IsTest(name) })
+}
+
+func (l Languages) isTestFolder(name string) bool {
+	return slices.ContainsFunc(l, func(lang *Language) bool { return lang.IsTestFolder != nil && lang.IsTestFolder(name) })
+}
+
+func (l Languages) String() string {
 	names := make([]string, len(l))
 	for i, lang := range l {
-		names[i] = lang.name
+		names[i] = lang.Name
 	}
 	return strings.Join(names, " or ")
 }

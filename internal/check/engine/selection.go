@@ -18,7 +18,7 @@ type selection struct {
 	langs map[*Scope]languageList
 
 	count   int
-	present []*language
+	present languageList
 	// fixtures are folders, omitted is what a scope leaves out, and foreign the given files that nothing can check.
 	fixtures, omitted, foreign []walk.Skipped
 	// err is the first failure to find a scope. No file is admitted after it.
@@ -32,7 +32,7 @@ func newSelection(opts Options) *selection {
 func (s *selection) languagesOf(scope *Scope) languageList {
 	langs, ok := s.langs[scope]
 	if !ok {
-		langs = languages(s.opts, scope)
+		langs = open(s.opts, scope)
 		s.langs[scope] = langs
 	}
 	return langs
@@ -50,14 +50,14 @@ func (s *selection) admit(f walk.File, id manifest.Language) *language {
 	lang := s.languagesOf(scope).of(id)
 	if lang == nil {
 		if f.Given && id == "" {
-			s.foreign = append(s.foreign, walk.Skipped{Name: f.Name, Reason: "not named as Python or Go source"})
+			s.foreign = append(s.foreign, walk.Skipped{Name: f.Name, Reason: "not named as " + s.opts.Languages.String() + " source"})
 		} else if f.Given {
 			s.foreign = append(s.foreign, walk.Skipped{Name: f.Name, Reason: "no manifest for its language"})
 		}
 		return nil
 	}
 	if folder, ok := lang.fixturesAround(f); ok {
-		skipped := walk.Skipped{Name: folder, Reason: lang.name + " test data"}
+		skipped := walk.Skipped{Name: folder, Reason: lang.Name + " test data"}
 		if len(s.fixtures) == 0 || s.fixtures[len(s.fixtures)-1] != skipped {
 			s.fixtures = append(s.fixtures, skipped)
 		}
@@ -79,7 +79,7 @@ func (s *selection) admit(f walk.File, id manifest.Language) *language {
 
 // concerns reports whether something that the walk passed over matters: it is no file of a language that no manifest has.
 func (s *selection) concerns(name string) bool {
-	id := languageByName(name)
+	id := s.opts.Languages.ByName(name)
 	for _, langs := range s.langs {
 		if langs.of(id) != nil {
 			return true
@@ -90,11 +90,11 @@ func (s *selection) concerns(name string) bool {
 
 // fixturesAround returns the name of the folder of fixtures that f is in, if that lies below the given path.
 func (l *language) fixturesAround(f walk.File) (folder string, ok bool) {
-	if l.fixtures == "" {
+	if l.Fixtures == "" {
 		return "", false
 	}
 	below := filepath.ToSlash(strings.TrimPrefix(f.Path, f.Root))
-	_, within, ok := strings.Cut(below, "/"+l.fixtures+"/")
+	_, within, ok := strings.Cut(below, "/"+l.Fixtures+"/")
 	return strings.TrimSuffix(f.Name, "/"+within), ok
 }
 
@@ -106,9 +106,9 @@ func (s *selection) result(skipped []walk.Skipped) *Result {
 		slices.SortFunc(list, func(a, b walk.Skipped) int { return strings.Compare(a.Name, b.Name) })
 		r.Skipped = append(r.Skipped, slices.Compact(list)...)
 	}
-	for _, id := range []manifest.Language{manifest.Python, manifest.Go} {
-		if languageList(s.present).of(id) != nil {
-			r.Languages = append(r.Languages, id)
+	for _, lang := range s.opts.Languages {
+		if s.present.of(lang.ID) != nil {
+			r.Languages = append(r.Languages, lang.ID)
 		}
 	}
 	for _, lang := range s.present {

@@ -64,8 +64,9 @@ type Finding struct {
 	Fixable bool   `json:"fixable"`
 	// Message says what happened and what it costs. It stands without the other fields.
 	Message string `json:"message"`
-	// Reason says why an error is not rewritten.
-	Reason string `json:"reason,omitempty"`
+	// Decline and Reason say why an error is not rewritten, to programs and to people.
+	Decline Code   `json:"decline,omitempty"`
+	Reason  string `json:"reason,omitempty"`
 	// Advice says what to do, or what else to do after the rewrite.
 	Advice string `json:"advice,omitempty"`
 	// Basis names what the verdict rests on, such as "manifest hermes".

@@ -20,7 +20,7 @@ import (
 const mark = "hermes-compat:"
 
 // Reason is what a planner gives for leaving a covered reference alone.
-const Reason = "an ignore comment covers it"
+func Reason() finding.Decline { return finding.Ignored.Because("an ignore comment covers it") }
 
 // MayHold reports whether src can have such a comment at all.
 func MayHold(src []byte) bool { return markIn(src) >= 0 }

@@ -5,22 +5,8 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
-	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
-
-// builtinHermes is the name of the manifest whose moves a Hermes checkout's era speaks of.
-const builtinHermes = "hermes"
-
-// Host is the Python tree that the checked code runs against. Where it and a manifest differ, it is right.
-type Host struct {
-	Tree *surface.Python
-	// Name is how reports refer to it, such as "Hermes 0.20.3"; Version may be empty.
-	Name, Version string
-	// Hermes is set for a checkout of Hermes; Split if that is from after the
-	// module split, and Window if it still has the compatibility layer.
-	Hermes, Split, Window bool
-}
 
 // UseHost makes the Resolver check every name against a host. Call it before any other method.
 func (r *Resolver) UseHost(host *Host) {
@@ -37,10 +23,10 @@ func (r *Resolver) Host() *Host { return r.host }
 func (r *Resolver) Owns(root string) bool { return r.Index.Owns(root) || r.hostRoots[root] }
 
 // RefusesLiterals reports whether the host will not load a plugin that spells an old import anywhere, even in a fallback.
-func (r *Resolver) RefusesLiterals() bool { return r.host != nil && r.host.Window }
+func (r *Resolver) RefusesLiterals() bool { return r.host != nil && r.host.Era == Window }
 
 func (r *Resolver) onHost(sym manifest.Symbol) bool {
-	if root := rootOf(sym); r.hostRoots[root] || r.Private(root) && r.host.Hermes {
+	if root := rootOf(sym); r.hostRoots[root] || r.Private(root) && r.host.Known {
 		return true
 	}
 	// A second manifest may be about a library that this host knows nothing of, or about its former name.
@@ -60,7 +46,7 @@ func (r *Resolver) checkHost(sym manifest.Symbol, v Verdict) Verdict {
 		if whole.Status == Moved && !whole.Upcoming {
 			// The module's import is about to be rewritten, so the name must be in the new one.
 			to := manifest.Symbol{Module: whole.To.Module, Name: sym.Name}
-			if answer := r.host.Tree.Lookup(to); r.onHost(to) && answer.Presence == surface.Missing && !answer.NoModule {
+			if answer := r.host.Tree.Lookup(to); r.onHost(to) && answer.Presence == Absent && !answer.NoModule {
 				return r.search(sym, to)
 			}
 		}
@@ -75,11 +61,11 @@ func (r *Resolver) checkHost(sym manifest.Symbol, v Verdict) Verdict {
 func (r *Resolver) unlisted(sym manifest.Symbol, v Verdict) Verdict {
 	basis := "host " + r.host.Name
 	switch answer := r.host.Tree.Lookup(sym); {
-	case answer.Presence == surface.Present:
+	case answer.Presence == Present:
 		return Verdict{}
-	case answer.Presence == surface.Unknown, answer.Presence == surface.Missing && r.inOtherPortion(sym):
+	case answer.Presence == Unknown, answer.Presence == Absent && r.inOtherPortion(sym):
 		return Verdict{Status: Unchecked, Basis: basis}
-	case answer.Presence == surface.Leaving:
+	case answer.Presence == Leaving:
 		move := manifest.Move{From: sym, To: answer.From}
 		if move.Removed() {
 			return Verdict{Status: Removed, Move: move, Basis: basis, Upcoming: true}
@@ -87,8 +73,8 @@ func (r *Resolver) unlisted(sym manifest.Symbol, v Verdict) Verdict {
 		// The layer's own tables send some names to unrelated objects, and its imports may lack their submodule.
 		move.Manual = sym.Name == "logger" || move.To.Name == "" && !r.onHost(move.To)
 		return r.followTarget(Verdict{Status: Moved, Move: move, Basis: basis, Upcoming: true})
-	case answer.NoModule && sym.Name != "" && r.asObject(sym.Module) != surface.Missing:
-		if r.asObject(sym.Module) == surface.Unknown {
+	case answer.NoModule && sym.Name != "" && r.asObject(sym.Module) != Absent:
+		if r.asObject(sym.Module) == Unknown {
 			return Verdict{Status: Unchecked, Basis: basis} // it may as well be a module that is gone
 		}
 		if v.Status == Unchecked {
@@ -103,10 +89,10 @@ func (r *Resolver) unlisted(sym manifest.Symbol, v Verdict) Verdict {
 }
 
 // asObject says whether a dotted path leads through a name that a module binds, rather than to a module.
-func (r *Resolver) asObject(path string) surface.Presence {
+func (r *Resolver) asObject(path string) Presence {
 	dot := strings.LastIndexByte(path, '.')
 	if dot < 0 {
-		return surface.Missing
+		return Absent
 	}
 	answer := r.host.Tree.Lookup(manifest.Symbol{Module: path[:dot], Name: path[dot+1:]})
 	if answer.NoModule {
@@ -119,39 +105,38 @@ func (r *Resolver) asObject(path string) surface.Presence {
 func (r *Resolver) inOtherPortion(sym manifest.Symbol) bool {
 	root, rest, _ := strings.Cut(sym.String(), ".")
 	portion, _, _ := strings.Cut(rest, ".")
-	top := r.host.Tree.Module(root)
-	return !r.host.Hermes && top != nil && top.File == "" && r.host.Tree.Module(root+"."+portion) == nil
+	return !r.host.Known && r.host.Tree.IsNamespace(root) && !r.host.Tree.HasModule(root+"."+portion)
 }
 
 // listed judges a symbol that a manifest says has moved or gone.
 func (r *Resolver) listed(v Verdict) Verdict {
 	host := r.host
 	old := host.Tree.Lookup(v.From).Presence
-	ofHermes := host.Hermes && v.Source == builtinHermes
+	dated := host.EraOf != "" && v.Source == host.EraOf
 	v.Basis += ", host " + host.Name
-	v.Upcoming = old >= surface.Leaving
-	if old == surface.Present && ofHermes && host.Split && !host.Window {
+	v.Upcoming = old >= Leaving
+	if old == Present && dated && host.Era == After {
 		return Verdict{} // the move is behind this host, and the name is back
 	}
 	if v.Status == Removed {
-		if old == surface.Missing && v.From.Name != "" {
-			v.Candidates = r.candidates(v.From)
+		if old == Absent && v.From.Name != "" {
+			v.Candidates = host.Tree.Namesakes(v.From)
 		}
 		return v
 	}
 
-	arrived := !r.onHost(v.To) && !r.renames(v.From, v.To) || host.Tree.Lookup(v.To).Presence != surface.Missing
+	arrived := !r.onHost(v.To) && !r.renames(v.From, v.To) || host.Tree.Lookup(v.To).Presence != Absent
 	switch {
-	case old == surface.Present && ofHermes && !host.Split, (old == surface.Present || old == surface.Unknown && !host.Split) && !arrived:
+	case old == Present && dated && host.Era == Before, (old == Present || old == Unknown && host.Era == Before) && !arrived:
 		v.Upcoming, v.OnlyKeepOld = true, true
 		if v.Unsure {
-			v.Hold = UnsureTarget
+			v.Hold = unconfirmed()
 		}
 		return v
 	case !arrived:
 		// A host from the middle of a chain of moves has the name at one of its stops.
 		for _, hop := range r.Hops(v.From) {
-			if !hop.Removed() && host.Tree.Lookup(hop.To).Presence == surface.Present {
+			if !hop.Removed() && host.Tree.Lookup(hop.To).Presence == Present {
 				v.To = hop.To
 				return v
 			}
@@ -174,19 +159,19 @@ func (r *Resolver) followTarget(v Verdict) Verdict {
 		switch {
 		case !r.onHost(v.To):
 			return v
-		case answer.Presence == surface.Missing:
+		case answer.Presence == Absent:
 			again := r.search(v.From, v.To)
 			if !again.To.IsZero() && again.To != v.From {
 				v.Note = finding.Join(v.Note, "it has moved again, from "+v.To.String()+": "+again.Evidence)
 				v.To = again.To
 				return v
 			}
-			v.Candidates, v.Hold = again.Candidates, "its new home is not in "+r.host.Name+" either"
+			v.Candidates, v.Hold = again.Candidates, finding.NeedsVersion.Because("its new home is not in %s either", r.host.Name)
 			return v
-		case answer.Presence == surface.Unknown && v.Unsure:
-			v.Hold = UnsureTarget
+		case answer.Presence == Unknown && v.Unsure:
+			v.Hold = unconfirmed()
 			return v
-		case answer.Presence != surface.Leaving || answer.From.IsZero():
+		case answer.Presence != Leaving || answer.From.IsZero():
 			return v
 		}
 		v.To = answer.From

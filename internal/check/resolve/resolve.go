@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -44,15 +45,17 @@ type Verdict struct {
 	// OnlyKeepOld says that the host is from before the move, so a rewrite must keep the old path working.
 	OnlyKeepOld bool
 	// Hold, if set, is why there must be no rewrite.
-	Hold string
+	Hold finding.Decline
 	// Candidates are things of the same name, none of them known to be the one.
 	Candidates []manifest.Symbol
 	// NoModule says that a Missing name's module is missing too.
 	NoModule bool
 }
 
-// UnsureTarget is the Hold on a move whose target only a host can confirm.
-const UnsureTarget = "not every version has it at the new path"
+// unconfirmed is the Hold on a move whose target only a host can confirm.
+func unconfirmed() finding.Decline {
+	return finding.Unconfirmed.Because("not every version has it at the new path")
+}
 
 // Resolver gives the verdicts for one language. It is safe for concurrent use.
 type Resolver struct {
@@ -101,7 +104,7 @@ func (r *Resolver) fromManifests(sym manifest.Symbol) Verdict {
 	case ok && move.Removed():
 		return Verdict{Status: Removed, Move: move, Basis: "manifest " + move.Source}
 	case ok && move.Unsure && (r.host == nil || !r.onHost(move.To)):
-		return Verdict{Status: Moved, Move: move, Basis: "manifest " + move.Source, Hold: UnsureTarget}
+		return Verdict{Status: Moved, Move: move, Basis: "manifest " + move.Source, Hold: unconfirmed()}
 	case ok:
 		return Verdict{Status: Moved, Move: move, Basis: "manifest " + move.Source}
 	case r.Private(root) && endsPrivate(sym) && !r.Kept(sym):

@@ -4,9 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/python/gen"
-	"github.com/hermes-compat/hermes-compat/internal/python/surface"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -15,44 +13,14 @@ import (
 func (r *Resolver) search(sym, last manifest.Symbol) Verdict {
 	v := Verdict{Status: Missing, Move: manifest.Move{From: sym}, Basis: "host " + r.host.Name}
 	if older, ok := r.olderPath(last); ok {
-		v.Candidates, v.Hold = []manifest.Symbol{older}, "this host is older than the code: it has the name at "+older.String()
+		v.Candidates, v.Hold = []manifest.Symbol{older}, finding.NeedsVersion.Because("this host is older than the code: it has the name at %s", older)
 		return v
 	}
-	v.Candidates = r.candidates(last)
-	if len(v.Candidates) == 1 && v.Candidates[0].Name != "" && r.hadSameBody(last, v.Candidates[0]) {
+	v.Candidates = r.host.Tree.Namesakes(last)
+	if len(v.Candidates) == 1 && v.Candidates[0].Name != "" && r.host.Tree.HadSameBody(last, v.Candidates[0]) {
 		v.To, v.Evidence, v.Candidates = v.Candidates[0], "its one definition has the body that it had in "+last.Module, nil
 	}
 	return v
-}
-
-// hadSameBody reports whether the host's history has, at the old path, the definition that is now at the new.
-func (r *Resolver) hadSameBody(old, now manifest.Symbol) bool {
-	before, ok := r.host.Tree.Before(old.Module, old.Name)
-	if !ok {
-		return false
-	}
-	after, ok := r.host.Tree.Text(now.Module)
-	return ok && gen.SameBody(before, after, old.Name)
-}
-
-// candidates returns what has the symbol's name elsewhere in the host.
-func (r *Resolver) candidates(sym manifest.Symbol) []manifest.Symbol {
-	name := sym.Name
-	var found []manifest.Symbol
-	if name == "" {
-		name = dotted.Last(sym.Module)
-	} else {
-		found = r.host.Tree.Definitions(name)
-	}
-	if len(found) == 0 {
-		for _, module := range r.host.Tree.ModulesNamed(name) {
-			found = append(found, manifest.Symbol{Module: module})
-		}
-	}
-	for i := range found {
-		found[i].Module = r.host.Tree.SpeltLike(found[i].Module, sym.Module)
-	}
-	return found
 }
 
 // olderPath returns the path from which a manifest moves something to sym, if the host still has it there.
@@ -67,7 +35,7 @@ func (r *Resolver) olderPath(sym manifest.Symbol) (manifest.Symbol, bool) {
 		default:
 			continue
 		}
-		if r.host.Tree.Lookup(from).Presence == surface.Present {
+		if r.host.Tree.Lookup(from).Presence == Present {
 			return from, true
 		}
 	}

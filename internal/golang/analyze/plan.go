@@ -16,7 +16,7 @@ func (p *pass) plan(parsed bool) []rewrite.Edit {
 	for _, c := range p.cases {
 		switch {
 		case p.ignored(c):
-			c.reason = ignore.Reason
+			c.reason = ignore.Reason().String()
 		case generated:
 			c.reason = strings.TrimSpace("the file is generated " + generator)
 			c.advice = "update the generator or its input, and run it again; the package may not compile until then"

@@ -12,7 +12,9 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/scan"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -73,7 +75,7 @@ func check(t *testing.T, archive *txtar.Archive) []finding.Finding {
 	}
 	resolver := resolve.New(moves, manifest.Python)
 	if _, err := os.Stat("host"); err == nil {
-		resolver.UseHost(&resolve.Host{Tree: surface.OpenPython("host"), Hermes: true})
+		resolver.UseHost(scan.NewHost(surface.OpenPython("host"), &checkout.Checkout{}))
 	}
 	declared, _ := discover.ReadManifest("plugin") // most cases need none
 	findings, err := Check("plugin", declared, resolver)

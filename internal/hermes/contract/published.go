@@ -36,7 +36,7 @@ func loadAPI(host *resolve.Host) (*api, error) {
 	var path, text string
 	err := fs.ErrNotExist
 	if host != nil {
-		path = filepath.Join(host.Tree.Dir, "hermes_cli", "data", "plugin_api.json")
+		path = filepath.Join(host.Dir, "hermes_cli", "data", "plugin_api.json")
 		data, err = os.ReadFile(path)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
@@ -95,7 +95,7 @@ func (a *api) inside(path string) bool {
 func (p *plugin) imports(u *unit, list *api) {
 	isModule := func(sym manifest.Symbol) bool {
 		host := p.resolver.Host()
-		return host != nil && host.Tree.Module(sym.String()) != nil
+		return host != nil && host.Tree.HasModule(sym.String())
 	}
 	context := refs.NewContext(u.Flow)
 	var reported []string

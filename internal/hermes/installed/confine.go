@@ -27,7 +27,7 @@ func (p *Plugin) confine(c *checkout.Checkout) {
 	for i := range p.Findings {
 		if f := &p.Findings[i]; f.Fixable || f.Reason != "" {
 			if reason, advice := p.refusal(p.path(f.File), c); reason != "" {
-				f.Fixable, f.Reason, f.Advice = false, reason, advice
+				f.Refuse(finding.NotOurs.Because("%s", reason), advice)
 			}
 		}
 	}

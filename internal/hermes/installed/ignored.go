@@ -7,6 +7,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/ignore"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/scan"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -19,7 +20,7 @@ func (p *Plugin) checkSource(opts engine.Options) (*engine.Result, error) {
 		paths = append(paths, path)
 		return false
 	}
-	result, err := engine.Check(opts)
+	result, err := scan.Check(opts)
 	if err != nil || result.Ignored == 0 {
 		return result, err
 	}
@@ -53,12 +54,12 @@ func coveredErrors(opts engine.Options, name string, src []byte) ([]finding.Find
 		return nil, nil
 	}
 	opts.Input = &engine.Input{Name: name, Text: src}
-	with, err := engine.Check(opts)
+	with, err := scan.Check(opts)
 	if err != nil {
 		return nil, err
 	}
 	opts.Input = &engine.Input{Name: name, Text: ignore.Disarm(src)}
-	without, err := engine.Check(opts)
+	without, err := scan.Check(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +72,7 @@ func coveredErrors(opts engine.Options, name string, src []byte) ([]finding.Find
 		f := &covered[i]
 		f.Source = ignore.Rearm(f.Source)
 		if f.Fixable {
-			f.Fixable, f.Reason, f.Advice = false, ignore.Reason, "remove the comment, then run fix"
+			f.Refuse(ignore.Reason(), "remove the comment, then run fix")
 		}
 	}
 	return covered, nil

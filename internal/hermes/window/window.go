@@ -13,7 +13,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
-	"github.com/hermes-compat/hermes-compat/internal/python/surface"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -83,7 +83,7 @@ func (w Window) Judge(f finding.Finding) (Hit, bool) {
 	old := symbolOf(w.Evidence.Moves.For(language), f.Old)
 	date, layered := Layer(w.Evidence.Moves, language, old)
 	if host != nil && slices.Contains(host.Tree.Roots(), strings.Split(f.Old, ".")[0]) {
-		layered = f.Upcoming && (host.Window || host.Tree.Lookup(old).Presence == surface.Leaving)
+		layered = f.Upcoming && (host.Era == resolve.Window || host.Tree.Lookup(old).Presence == resolve.Leaving)
 	}
 	hit := Hit{Finding: f, Date: date}
 	switch {

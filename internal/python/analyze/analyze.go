@@ -23,45 +23,11 @@ import (
 
 // Analyzer checks files one after another. Each goroutine needs its own; they may share a Project.
 type Analyzer struct {
-	resolver *resolve.Resolver
-	project  *flow.Project
-	mode     Mode
-	parser   syntax.Parser
-	refs     []refs.Ref
-	heeded   tieSet
+	*frontEnd
+	parser syntax.Parser
+	refs   []refs.Ref
+	heeded tieSet
 }
-
-// Mode says what a rewrite does about hosts from before a move.
-type Mode uint8
-
-// The modes.
-const (
-	// Plain writes the new path alone.
-	Plain Mode = iota
-	// KeepOld writes the new path with a fallback to the old.
-	KeepOld
-	// DropOld is Plain, and also removes such fallbacks.
-	DropOld
-)
-
-// New returns an Analyzer.
-func New(resolver *resolve.Resolver, project *flow.Project, mode Mode) *Analyzer {
-	return &Analyzer{resolver: resolver, project: project, mode: mode}
-}
-
-// IsSource reports whether a file name is that of Python source.
-func IsSource(name string) bool {
-	ext := strings.ToLower(filepath.Ext(name))
-	return ext == ".py" || ext == ".pyi" || ext == ".pyw"
-}
-
-// IsTestFile reports whether a file name is that of a test, which a host never loads.
-func IsTestFile(name string) bool {
-	return name == "conftest.py" || strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py")
-}
-
-// IsTestFolder reports whether a folder of that name holds tests.
-func IsTestFolder(name string) bool { return name == "test" || name == "tests" }
 
 // pass is the work on one file.
 type pass struct {
@@ -78,7 +44,7 @@ type pass struct {
 
 	ignores ignore.Set
 	cases   []*verdictAt
-	seams   []finding.Seam
+	seams   []seam
 	tied    tieSet
 	// oldArms holds the arms of working fallbacks, which serve old hosts and must stay as they are.
 	oldArms map[syntax.Node]bool
@@ -102,7 +68,7 @@ type verdictAt struct {
 	resolve.Verdict
 	rule     finding.Rule
 	severity finding.Severity
-	// secondCopy marks a use of a copy of an adapter that Hermes does not run.
+	// secondCopy marks a use of a copy of a class that the host does not run.
 	secondCopy bool
 }
 
@@ -117,7 +83,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.tied, p.splits = tieSet{}, map[string][]string{}
 	p.inHost = a.project.InHost(p.place)
 	if host := a.resolver.Host(); host != nil {
-		p.hostsItself = walk.Within(file.Root, host.Tree.Dir) && walk.Within(host.Tree.Dir, file.Path)
+		p.hostsItself = walk.Within(file.Root, host.Dir) && walk.Within(host.Dir, file.Path)
 	}
 	if a.project.Self != "" {
 		p.inHost, p.hostsItself = true, true
@@ -130,8 +96,8 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.judge(a.refs)
 	p.readIgnores()
 	p.tieOthers()
-	slices.SortStableFunc(p.seams, func(a, b finding.Seam) int { return a.Line - b.Line })
-	report := finding.Report{Seams: p.seams, Ties: p.tied.list()}
+	slices.SortStableFunc(p.seams, func(a, b seam) int { return a.Line - b.Line })
+	report := finding.Report{Facts: facts{p.seams, p.tied.list()}}
 	if a.project.Self == "" { // the planner does not write relative imports
 		report.Edits = p.plan()
 	}
@@ -175,7 +141,7 @@ func (p *pass) readIgnores() {
 	}
 	for _, c := range p.cases {
 		if line, _ := p.file.Position(c.Start); p.ignores.Covers(line, c.rule) {
-			c.Reason = ignore.Reason
+			c.Reason = ignore.Reason()
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
@@ -17,9 +18,12 @@ func (p *pass) describe(c *verdictAt) finding.Finding {
 	f := p.at(c.Span)
 	f.Rule, f.Severity, f.Effect = c.rule, c.severity, p.context.Effect(c.Ref)
 	f.Old, f.New = strings.Clone(c.Symbol.String()), strings.Clone(c.To.String())
-	f.Fixable = c.severity == finding.Error && c.Reason == ""
-	f.Reason, f.Basis = c.Reason, c.Basis
-	f.DropsOld = f.Fixable && p.mode == Plain && p.needsOld(c)
+	f.Fixable = c.severity == finding.Error && c.Reason.IsZero()
+	f.Basis = c.Basis
+	if !c.Reason.IsZero() {
+		f.Refuse(c.Reason, "")
+	}
+	f.DropsOld = f.Fixable && p.mode == engine.Plain && p.needsOld(c)
 	f.Upcoming = c.Upcoming && !c.Literal && (c.Status == resolve.Moved || c.Status == resolve.Removed)
 	if c.Literal {
 		f.Effect = finding.Load
@@ -46,7 +50,7 @@ func (p *pass) describe(c *verdictAt) finding.Finding {
 func (p *pass) message(c *verdictAt, f finding.Finding) string {
 	switch host := p.resolver.Host(); {
 	case c.secondCopy:
-		return f.Old + " is a second copy of the class that Hermes runs, so a patch on it has no effect and isinstance is False"
+		return f.Old + " is a second copy of the class that really runs, so a patch on it has no effect and isinstance is False"
 	case c.rule == finding.Unchecked && host != nil:
 		return "reading " + host.Name + " does not tell whether " + f.Old + " is there"
 	case c.rule == finding.Unchecked:
@@ -124,13 +128,13 @@ func nextStep(c *verdictAt) string {
 	switch {
 	case c.rule == finding.Unchecked, c.rule == finding.SourcePath:
 		return ""
-	case c.Hold == resolve.UnsureTarget:
+	case c.Hold.Code == finding.Unconfirmed:
 		return "run fix with --host and the folder of the version that you upgrade to; if that has it, write: " + edit.Import(c.Site.Move)
-	case len(c.Candidates) > 0 && c.Status == resolve.Missing && c.Hold != "":
+	case len(c.Candidates) > 0 && c.Status == resolve.Missing && !c.Hold.IsZero():
 		return "update the host, or fall back to the older path"
 	case len(c.Candidates) > 0:
 		return candidateList(c.Candidates)
-	case c.Hold != "" || c.Status == resolve.Missing && c.Removed():
+	case !c.Hold.IsZero() || c.Status == resolve.Missing && c.Removed():
 		return "nothing in the host has that name: it was removed or renamed, or needs a newer host"
 	case c.Status == resolve.Removed && c.Note != "":
 		return ""

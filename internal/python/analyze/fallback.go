@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
@@ -27,16 +28,6 @@ func (p *pass) needsOld(c *verdictAt) bool {
 	neverRuns := (c.Form == refs.FromImport || c.Form == refs.ImportModule) &&
 		(p.context.Effect(c.Ref) == finding.Types || strings.HasSuffix(p.name, ".pyi"))
 	return !neverRuns && !p.timeless(c.Verdict.Move)
-}
-
-// ofHermes reports whether a move is Hermes's, and not that of another library.
-func (p *pass) ofHermes(move manifest.Move) bool {
-	if host := p.resolver.Host(); move.Source == "" {
-		return host != nil && host.Hermes // only the host tells of it
-	}
-	// A manifest for Hermes may have any name, and a library may have a package called "tools" too.
-	hermes, err := manifest.Load("hermes")
-	return err == nil && p.resolver.Owns("hermes_cli") && slices.Contains(hermes.Roots, dotted.Root(move.From.Module))
 }
 
 // standsIn reports whether ref loads a module that moved whole only to stand in for
@@ -108,7 +99,7 @@ func (p *pass) destination(sym manifest.Symbol) resolve.Verdict {
 // certain reports whether a move may be acted on at all.
 func (p *pass) certain(v resolve.Verdict) bool {
 	_, own := p.own(v.From)
-	return !own && !v.Manual && v.Hold == ""
+	return !own && !v.Manual && v.Hold.IsZero()
 }
 
 // behind reports whether a move is certain, and the host, if there is one, has its target.
@@ -124,7 +115,7 @@ func (p *pass) behind(v resolve.Verdict) bool {
 
 // dropFallbacks returns a note and an edit for each pair whose old arm no host after the move ever needs.
 func (p *pass) dropFallbacks() (notes []finding.Finding, edits []rewrite.Edit) {
-	if p.mode != DropOld || len(p.file.Errors) > 0 {
+	if p.mode != engine.DropOld || len(p.file.Errors) > 0 {
 		return nil, nil
 	}
 	leanedOn := func(f refs.Fetch) bool { return edit.LeansOn(p.flow, f.Symbol.Module, nil) }
@@ -164,7 +155,7 @@ func (p *pass) fallbackNote(pair refs.Pair, index int, basis string) finding.Fin
 // literal reports a reference with a working fallback, if the host refuses the plugin for spelling it all the same.
 func (p *pass) literal(ref refs.Ref, verdict resolve.Verdict) {
 	if !p.resolver.RefusesLiterals() || resolve.IsPrivate(ref.Symbol.Name) || ref.Symbol.Name == "" ||
-		!p.resolver.Listed(ref.Symbol) || !p.hostScans() || !p.spelt(ref) {
+		!p.resolver.Listed(ref.Symbol) || p.inHost || p.library.Refuses == nil || !p.library.Refuses(filepath.ToSlash(strings.TrimPrefix(p.place.Path, p.place.Root)), ref) {
 		return
 	}
 	if _, own := p.own(verdict.From); own {
@@ -174,59 +165,19 @@ func (p *pass) literal(ref refs.Ref, verdict resolve.Verdict) {
 	c.Literal = true
 	switch {
 	case ref.Form != refs.FromImport && ref.Form != refs.Attribute:
-		c.Reason, c.Advice = "it is in a string", "name the module and the symbol in separate strings"
-	case verdict.Hold != "":
+		c.Reason, c.Advice = finding.Spelling.Because("it is in a string"), "name the module and the symbol in separate strings"
+	case !verdict.Hold.IsZero():
 		c.Reason = verdict.Hold
-	case p.mode != KeepOld:
-		c.Reason, c.Advice = "the fallback is there to serve older hosts", "run fix --keep-old, which converts it to a form that this host accepts"
+	case p.mode != engine.KeepOld:
+		c.Reason, c.Advice = finding.NeedsKeepOld.Because("the fallback is there to serve older hosts"), "run fix --keep-old, which converts it to a form that this host accepts"
 	}
-}
-
-// hostScans reports whether a host that looks for old paths reads this file.
-func (p *pass) hostScans() bool {
-	folders := strings.Split(filepath.ToSlash(strings.TrimPrefix(p.place.Path, p.place.Root)), "/")
-	return !p.inHost && strings.HasSuffix(p.name, ".py") && !slices.ContainsFunc(folders[:len(folders)-1], func(name string) bool {
-		return strings.HasPrefix(name, ".") || slices.Contains([]string{"__pycache__", "node_modules", "tests", "test", "venv"}, name)
-	})
-}
-
-// spelt reports whether such a host sees a reference. It looks for "from m import n",
-// "m.n", "a.n" in a file with "import m as a", and the string "m.n", and heeds neither scopes nor guards.
-func (p *pass) spelt(ref refs.Ref) bool {
-	switch ref.Form {
-	case refs.FromImport:
-		return syntax.ImportedModule(ref.Node.Parent()) == ref.Symbol.Module
-	case refs.Attribute:
-		base := chainText(ref.Base)
-		for stmt := range p.file.Nodes(syntax.Import) {
-			for alias := range stmt.Children() {
-				if alias.Last().Exists() && alias.Name() == base && syntax.ImportedModule(alias) == ref.Symbol.Module {
-					return true
-				}
-			}
-		}
-		return base == ref.Symbol.Module
-	}
-	text, _ := ref.Node.StringValue()
-	return text == ref.Symbol.String()
-}
-
-// chainText returns "a.b.c" for that expression, whatever its brackets and blanks.
-func chainText(n syntax.Node) string {
-	switch n = syntax.Unparen(n); n.Kind() {
-	case syntax.Attribute:
-		return chainText(n.First()) + "." + n.Name()
-	case syntax.Name:
-		return n.Name()
-	}
-	return ""
 }
 
 // unwrapLiterals returns the edits that reduce each literal pair to its old import, for the next round to
 // give that a fallback of the accepted form. In any other shape the old import gets one where it stands.
 func (p *pass) unwrapLiterals() (edits []rewrite.Edit) {
 	declined := func(pair refs.Pair) bool {
-		return slices.ContainsFunc(p.cases, func(c *verdictAt) bool { return c.Reason != "" && pair.Try.Contains(c.Node) })
+		return slices.ContainsFunc(p.cases, func(c *verdictAt) bool { return !c.Reason.IsZero() && pair.Try.Contains(c.Node) })
 	}
 	stays := func(f refs.Fetch) bool { return p.resolver.Resolve(f.Symbol).Removed() } // it has no target, so it would get no fallback
 	for _, c := range p.cases {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
@@ -71,7 +72,7 @@ func (p *pass) add(ref pyref.Ref, verdict resolve.Verdict, rule finding.Rule, se
 
 func (p *pass) seam(ref pyref.Ref) {
 	line, _ := p.file.Position(ref.Start)
-	p.seams = append(p.seams, finding.Seam{Old: strings.Clone(ref.Symbol.String()), File: p.name, Line: line})
+	p.seams = append(p.seams, seam{Old: strings.Clone(ref.Symbol.String()), File: p.name, Line: line})
 }
 
 func (p *pass) sourcePath(ref pyref.Ref, verdict resolve.Verdict) {
@@ -128,32 +129,32 @@ func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
 	case own:
 		name, _ := filepath.Rel(p.place.Root, file) // file is inside Root
 		c.severity = finding.Warning
-		c.Reason = "this project has " + verdict.From.String() + " itself, in " + filepath.ToSlash(name) + ", so the import may mean that"
+		c.Reason = finding.Ambiguous.Because("this project has %s itself, in %s, so the import may mean that", verdict.From.String(), filepath.ToSlash(name))
 		c.Advice = "if it means the project's own, make the import relative"
 	case fallback.Cover == pyref.Gated:
 		c.severity = finding.Warning
-		c.Reason = "the other branch uses the new path, but is chosen by a test that does not ask the host"
+		c.Reason = finding.Ambiguous.Because("the other branch uses the new path, but is chosen by a test that does not ask the host")
 		c.Advice = "a version number does not tell the layout; try the new import and fall back on ImportError"
 	case fallback.Steers:
-		c.Reason = "the code turns to the new module when this probe finds nothing, and would no longer do so"
+		c.Reason = finding.MakesWorse.Because("the code turns to the new module when this probe finds nothing, and would no longer do so")
 		c.Advice = "get the name from its new home in that arm too"
 	case fallback.Cover == pyref.Miswired:
-		c.Reason = "another arm gets the new path, but does not take over when this one fails"
+		c.Reason = finding.MakesWorse.Because("another arm gets the new path, but does not take over when this one fails")
 		c.Advice = "try the new path first, fall back on ImportError, and bind the same names in both arms"
 	case ref.Form == pyref.StarName && slices.ContainsFunc(ref.Values, func(v flow.Value) bool { return !p.resolver.Owns(dotted.Root(v.Text)) }):
-		c.severity, c.Reason = finding.Warning, "another star import may provide this name"
+		c.severity, c.Reason = finding.Warning, finding.Ambiguous.Because("another star import may provide this name")
 	case ref.Form == pyref.FromImport && syntax.ImportedModule(ref.Node.Parent()) != ref.Symbol.Module,
 		ref.Form == pyref.StarName && ref.Values.Came(flow.Starred):
-		c.Reason = "it comes through a star import in another file"
+		c.Reason = finding.Ambiguous.Because("it comes through a star import in another file")
 	case p.stubbedIn[bond{pyref.Function(ref.Node), manifest.Symbol{Module: ref.Symbol.Module}}] && ref.Form != pyref.InString:
-		c.Reason, c.Advice = "the same code puts a stand-in in the module's place", "change the stand-in and this together"
+		c.Reason, c.Advice = finding.Patched.Because("the same code puts a stand-in in the module's place"), "change the stand-in and this together"
 	case c.severity != finding.Error:
-	case verdict.Hold != "":
+	case !verdict.Hold.IsZero():
 		c.Reason = verdict.Hold
 	case verdict.Status == resolve.Missing && verdict.Removed():
-		c.Reason = "the host does not show for certain where it went"
-	case verdict.OnlyKeepOld && p.mode != KeepOld && !ref.Patch && !verdict.Manual:
-		c.Reason, c.Advice = "this host is from before the move", "run fix --keep-old, which serves both layouts"
+		c.Reason = finding.NoTarget.Because("the host does not show for certain where it went")
+	case verdict.OnlyKeepOld && p.mode != engine.KeepOld && !ref.Patch && !verdict.Manual:
+		c.Reason, c.Advice = finding.NeedsKeepOld.Because("this host is from before the move"), "run fix --keep-old, which serves both layouts"
 	}
 }
 
@@ -179,7 +180,7 @@ func (p *pass) namedByImport(ref pyref.Ref, module string) bool {
 	if ref.Form != pyref.Attribute && ref.Form != pyref.Annotation {
 		return false
 	}
-	base := chainText(ref.Base)
+	base := syntax.ChainText(ref.Base)
 	if ref.Base.IsNil() {
 		base = string(p.file.Src[ref.BaseSpan.Start:ref.BaseSpan.End])
 	}

@@ -75,8 +75,8 @@ func (p *pass) keepLayoutTests() {
 		case works && answers && onlyAsks(c.Ref, test):
 			p.covered(c.Ref, c.Verdict, refs.Fallback{Cover: refs.Covered})
 			continue
-		case c.Reason == "":
-			c.Reason, c.Advice = "a fallback tells old hosts from new ones by whether this works", "let that fallback try the new path first"
+		case c.Reason.IsZero():
+			c.Reason, c.Advice = finding.MakesWorse.Because("a fallback tells old hosts from new ones by whether this works"), "let that fallback try the new path first"
 		}
 		p.cases = append(p.cases, c)
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	pyref "github.com/hermes-compat/hermes-compat/internal/python/refs"
-	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -39,7 +38,7 @@ func (p *pass) missing(refs []pyref.Ref, i int, verdict resolve.Verdict) {
 		return // the plugin's own mark on a module
 	case verdict.To.IsZero() && (p.inIdleHandler(refs, i) || p.behindProbe(refs, i) || p.probeHasOtherArm(refs, i)):
 		return
-	case verdict.Hold != "" && p.context.Effect(ref) == finding.Types:
+	case !verdict.Hold.IsZero() && p.context.Effect(ref) == finding.Types:
 		return // it never runs, and names the newer home of what this host has
 	case p.providedHere(ref.Symbol), len(verdict.Candidates) == 0 && verdict.To.IsZero() && p.fetchedOtherwise(ref):
 		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note).Advice =
@@ -158,7 +157,7 @@ func near(refs []pyref.Ref, i int) []pyref.Ref {
 func (p *pass) works(sym manifest.Symbol) bool {
 	v := p.resolver.Resolve(sym)
 	if v.Status == resolve.WithModule {
-		return p.resolver.Host().Tree.Lookup(sym).Presence != surface.Missing
+		return p.resolver.Host().Tree.Lookup(sym).Presence != resolve.Absent
 	}
 	return v.Status == resolve.Fine || v.Status == resolve.Unchecked || v.Upcoming
 }
@@ -167,7 +166,7 @@ func (p *pass) works(sym manifest.Symbol) bool {
 func (p *pass) inIdleHandler(refs []pyref.Ref, i int) bool {
 	succeeds := func(alias syntax.Node) bool {
 		return slices.ContainsFunc(near(refs, i), func(r pyref.Ref) bool {
-			return r.Node == alias && p.resolver.Host().Tree.Lookup(r.Symbol).Presence >= surface.Leaving
+			return r.Node == alias && p.resolver.Host().Tree.Lookup(r.Symbol).Presence >= resolve.Leaving
 		})
 	}
 	handler := refs[i].Node

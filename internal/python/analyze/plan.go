@@ -1,8 +1,7 @@
 package analyze
 
 import (
-	"fmt"
-
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
@@ -17,9 +16,11 @@ func (p *pass) plan() []rewrite.Edit {
 	for _, c := range p.cases {
 		if c.severity == finding.Error {
 			errors = append(errors, c)
-			c.KeepOld = p.mode == KeepOld && p.needsOld(c)
-			c.OfHermes = c.KeepOld && p.ofHermes(c.Site.Move)
-			if c.Reason == "" {
+			c.KeepOld = p.mode == engine.KeepOld && p.needsOld(c)
+			if c.KeepOld && p.library.Name != nil {
+				c.Library = p.library.Name(p.resolver, c.Site.Move)
+			}
+			if c.Reason.IsZero() {
 				c.Reason = p.obstacle(c)
 			}
 		}
@@ -28,7 +29,7 @@ func (p *pass) plan() []rewrite.Edit {
 		p.declineTogether(errors)
 		var sites []*edit.Site
 		for _, c := range errors {
-			if c.Reason == "" {
+			if c.Reason.IsZero() {
 				c.Advice = ""
 				sites = append(sites, &c.Site)
 			}
@@ -36,9 +37,9 @@ func (p *pass) plan() []rewrite.Edit {
 		if len(sites) == 0 {
 			return nil
 		}
-		edits, complete := edit.Plan(p.flow, sites, p.heeded.has(finding.TakesAll, p.place.Path, "")), true
+		edits, complete := edit.Plan(p.flow, sites, p.heeded.has(takesAllTie, p.place.Path, "")), true
 		for _, s := range sites {
-			complete = complete && s.Reason == ""
+			complete = complete && s.Reason.IsZero()
 		}
 		if complete {
 			return edits
@@ -47,38 +48,38 @@ func (p *pass) plan() []rewrite.Edit {
 }
 
 // obstacle returns what rules out a rewrite, however the reference is written.
-func (p *pass) obstacle(c *verdictAt) string {
+func (p *pass) obstacle(c *verdictAt) finding.Decline {
 	switch {
 	case c.rule == finding.Patch:
-		return "a patch must hit the binding that its reader uses, and a move does not say which that is"
+		return finding.Patched.Because("a patch must hit the binding that its reader uses, and a move does not say which that is")
 	case c.rule == finding.Removed:
-		return "it has no new home"
+		return finding.NoTarget.Because("it has no new home")
 	case c.Manual:
-		return "the move needs a person's judgement"
+		return finding.Manual.Because("the move needs a person's judgement")
 	case len(p.file.Errors) > 0:
-		return "the file does not parse"
+		return finding.NotRead.Because("the file does not parse")
 	case c.Literal:
-		return "" // converting it leaves the fallback around it as it is
+		return finding.Decline{} // converting it leaves the fallback around it as it is
 	case p.keptProbes[bond{Symbol: c.From}], p.keptProbes[bond{refs.Function(c.Node), c.From}]:
-		return "a probe of the old path chooses between old and new hosts here"
+		return finding.MakesWorse.Because("a probe of the old path chooses between old and new hosts here")
 	}
 	if place := p.swappedAt(c); place != "" {
 		c.Advice = "change them together"
-		return place + " patches the module on its way here, which the rewritten code would bypass"
+		return finding.Patched.Because("%s patches the module on its way here, which the rewritten code would bypass", place)
 	}
 	if c.KeepOld && c.Form == refs.ByName {
 		if _, arm, ok := p.context.PairAround(c.Node); ok && arm == 1 {
 			c.Advice = "get it from its new home in the other arm"
-			return "it is in the arm of a fallback that serves older hosts"
+			return finding.MakesWorse.Because("it is in the arm of a fallback that serves older hosts")
 		}
 	}
 	for n := c.Node; len(p.oldArms) > 0 && !n.IsNil(); n = n.Parent() {
 		if p.oldArms[n] {
 			c.Advice = "get it from its new home in the other arm too"
-			return "it is in the arm of a fallback that serves older hosts"
+			return finding.MakesWorse.Because("it is in the arm of a fallback that serves older hosts")
 		}
 	}
-	return ""
+	return finding.Decline{}
 }
 
 // bond is something that makes references belong together.
@@ -117,16 +118,16 @@ func (p *pass) declineTogether(errors []*verdictAt) {
 		refused := map[bond]*verdictAt{}
 		for _, c := range errors {
 			for _, b := range c.bonds() {
-				if c.Reason != "" && bonds[b] && refused[b] == nil {
+				if !c.Reason.IsZero() && bonds[b] && refused[b] == nil {
 					refused[b] = c
 				}
 			}
 		}
 		for _, c := range errors {
 			for _, b := range c.bonds() {
-				if other := refused[b]; other != nil && c.Reason == "" {
+				if other := refused[b]; other != nil && c.Reason.IsZero() {
 					line, _ := p.file.Position(other.Start)
-					c.Reason = fmt.Sprintf("it belongs with %s on line %d, which is not rewritten", other.noun(), line)
+					c.Reason = finding.Together.Because("it belongs with %s on line %d, which is not rewritten", other.noun(), line)
 					c.Advice, spread = "change them together", true
 				}
 			}

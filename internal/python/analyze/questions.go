@@ -34,8 +34,8 @@ func (p *pass) tellModules(refs []pyref.Ref) {
 	tells, _ := p.circles()
 	for _, circle := range tells {
 		for _, ref := range refs {
-			if !p.tied.has(finding.Knows, circle, ref.Symbol.Module) {
-				p.tied.add(finding.Tie{Kind: finding.Knows, Path: circle, Name: strings.Clone(ref.Symbol.Module)})
+			if !p.tied.has(knowsTie, circle, ref.Symbol.Module) {
+				p.tied.add(tie{Kind: knowsTie, Path: circle, Name: strings.Clone(ref.Symbol.Module)})
 			}
 		}
 	}
@@ -44,7 +44,7 @@ func (p *pass) tellModules(refs []pyref.Ref) {
 // tellOpaque says that the fallback at an offset may rest on any code of the project.
 func (p *pass) tellOpaque(offset int) {
 	tells, _ := p.circles()
-	if p.tied.has(finding.Knows, tells[0], "") {
+	if p.tied.has(knowsTie, tells[0], "") {
 		return
 	}
 	for alias := range p.file.Nodes(syntax.Alias) { // a plugin that it imports is no stranger
@@ -53,7 +53,7 @@ func (p *pass) tellOpaque(offset int) {
 		}
 	}
 	for _, circle := range tells {
-		p.tie(finding.Knows, circle, "", offset)
+		p.tell(knowsTie, circle, "", offset)
 	}
 }
 
@@ -68,9 +68,9 @@ func (p *pass) keepQuestions(refs []pyref.Ref) {
 	_, asks := p.circles()
 	knows := func(c *verdictAt, module string) (place string, known bool) {
 		for _, circle := range asks {
-			p.tie(finding.Asks, circle, module, c.Start)
+			p.tell(asksTie, circle, module, c.Start)
 			if !known {
-				place, known = p.heeded.placeOf(finding.Knows, circle, module), p.heeded.has(finding.Knows, circle, module)
+				place, known = p.heeded.placeOf(knowsTie, circle, module), p.heeded.has(knowsTie, circle, module)
 			}
 		}
 		return place, known
@@ -88,7 +88,7 @@ func (p *pass) keepQuestions(refs []pyref.Ref) {
 			evidence = "the fallback at " + place + " may rest on it"
 		}
 		if evidence != "" {
-			c.Reason = "this may be how the code tells old hosts from new ones: " + evidence
+			c.Reason = finding.MakesWorse.Because("this may be how the code tells old hosts from new ones: %s", evidence)
 			c.Advice = "if so, test for the new path instead; if not, change it by hand"
 		}
 	}
@@ -96,7 +96,7 @@ func (p *pass) keepQuestions(refs []pyref.Ref) {
 
 // open reports whether c is an error that nothing has yet kept from being rewritten.
 func (c *verdictAt) open() bool {
-	return c.severity == finding.Error && c.Reason == "" && !c.Literal && !c.Patch && !c.Removed()
+	return c.severity == finding.Error && c.Reason.IsZero() && !c.Literal && !c.Patch && !c.Removed()
 }
 
 // guardsOfUses returns a test of whether a reference stands before a use that is rewritten, and so must change with it.

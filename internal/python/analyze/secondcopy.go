@@ -15,18 +15,14 @@ import (
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
-// Hermes runs a bundled platform adapter as hermes_plugins.NAME_platform. Importing it as
-// plugins.platforms.NAME runs the file again, so that path serves only code that does not care which copy it has.
+// A host may run one of its modules under another name. Importing that by its plain path
+// runs the file again, which serves only code that does not care which copy it has.
 
-// liveCopy returns the path under which Hermes runs what a dotted path names, and how to get there.
 func (p *pass) liveCopy(path string) (live, advice string) {
-	rest, ok := strings.CutPrefix(path, "plugins.platforms.")
-	if !ok || !p.resolver.Owns("hermes_cli") {
+	if p.library.LiveCopy == nil {
 		return "", ""
 	}
-	name := dotted.Root(rest)
-	live = "hermes_plugins." + name + "_platform" + rest[len(name):]
-	return live, fmt.Sprintf("call gateway.platform_registry.platform_registry.get(%q), which loads the running adapter, and then import %s", name, live)
+	return p.library.LiveCopy(p.resolver, path)
 }
 
 // keepFromSecondCopies keeps code that needs the running adapter from being sent to the other copy, and reports code that is there.
@@ -43,10 +39,10 @@ func (p *pass) keepFromSecondCopies() {
 			if live, advice := p.liveCopy(v.Text); live != "" && values.Only(v.Text) && strings.HasSuffix(live, "Adapter") && !p.isTest() {
 				ref := refs.Ref{Symbol: manifest.Symbol{Module: dotted.Parent(v.Text), Name: dotted.Last(v.Text)}, Form: refs.Attribute, Node: n, Span: n.Span()}
 				c := p.add(ref, resolve.Verdict{}, finding.Patch, finding.Error)
-				c.secondCopy, c.Reason, c.Advice = true, "the running class can be reached only once Hermes has loaded it", advice
+				c.secondCopy, c.Reason, c.Advice = true, finding.Patched.Because("the running class can be reached only once the host has loaded it"), advice
 			} else if to := p.destination(manifest.Symbol{Module: v.Text}).To; live == "" {
 				if live, _ = p.liveCopy(to.Module); live != "" {
-					p.tie(finding.NeedsLive, "", adapterOf(live), n.Start())
+					p.tell(needsLiveTie, "", adapterOf(live), n.Start())
 				}
 			}
 		}
@@ -67,12 +63,12 @@ func (p *pass) keepFromSecondCopies() {
 			place = "this patch"
 		}
 		if place != "" {
-			c.Reason, c.Advice = place+" needs the adapter that Hermes runs, and the new path gives a second copy of it", advice
+			c.Reason, c.Advice = finding.Patched.Because("%s needs the adapter that really runs, and the new path gives a second copy of it", place), advice
 		}
 	}
 }
 
-func adapterOf(live string) string { return dotted.Root(strings.TrimPrefix(live, "hermes_plugins.")) }
+func adapterOf(live string) string { return dotted.Root(live[strings.IndexByte(live, '.')+1:]) }
 
 // isTest reports whether the file is a test, beside which no gateway runs.
 func (p *pass) isTest() bool {
@@ -105,7 +101,7 @@ func (p *pass) identityUses() (uses []syntax.Node) {
 // needsLive returns a place that does more with an adapter than call it, subclass it or read its constants, or "".
 func (p *pass) needsLive(old manifest.Symbol, adapter string) string {
 	for _, ties := range []tieSet{p.tied, p.heeded} {
-		if place := ties.placeOf(finding.NeedsLive, "", adapter); place != "" {
+		if place := ties.placeOf(needsLiveTie, "", adapter); place != "" {
 			return place
 		}
 	}

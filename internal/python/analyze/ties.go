@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
@@ -15,51 +16,51 @@ import (
 // This file tells other files what this one needs of their rewrites, and heeds what they have told it.
 
 // tieSet holds the first place at which each tie is made. Its keys have no Place.
-type tieSet map[finding.Tie]string
+type tieSet map[tie]string
 
 // placeOf returns the place of a tie, or "".
-func (s tieSet) placeOf(kind finding.TieKind, path, name string) string {
-	return s[finding.Tie{Kind: kind, Path: path, Name: name}]
+func (s tieSet) placeOf(kind tieKind, path, name string) string {
+	return s[tie{Kind: kind, Path: path, Name: name}]
 }
 
-func (s tieSet) has(kind finding.TieKind, path, name string) bool {
-	_, ok := s[finding.Tie{Kind: kind, Path: path, Name: name}]
+func (s tieSet) has(kind tieKind, path, name string) bool {
+	_, ok := s[tie{Kind: kind, Path: path, Name: name}]
 	return ok
 }
 
-func (s tieSet) add(tie finding.Tie) {
-	if !s.has(tie.Kind, tie.Path, tie.Name) {
-		s[finding.Tie{Kind: tie.Kind, Path: tie.Path, Name: tie.Name}] = tie.Place
+func (s tieSet) add(t tie) {
+	if !s.has(t.Kind, t.Path, t.Name) {
+		s[tie{Kind: t.Kind, Path: t.Path, Name: t.Name}] = t.Place
 	}
 }
 
-func (s tieSet) list() (ties []finding.Tie) {
-	for tie, place := range s {
-		tie.Place = place
-		ties = append(ties, tie)
+func (s tieSet) list() (ties []tie) {
+	for t, place := range s {
+		t.Place = place
+		ties = append(ties, t)
 	}
 	return ties
 }
 
 // Heed sets the ties for the files that are analyzed from now on.
-func (a *Analyzer) Heed(ties []finding.Tie) {
+func (a *Analyzer) Heed(ties []tie) {
 	a.heeded = tieSet{}
-	for _, tie := range ties {
-		a.heeded.add(tie)
+	for _, t := range ties {
+		a.heeded.add(t)
 	}
 }
 
-func (p *pass) tie(kind finding.TieKind, path, name string, offset int) {
+func (p *pass) tell(kind tieKind, path, name string, offset int) {
 	if p.tied.has(kind, path, name) {
 		return
 	}
 	line, _ := p.file.Position(offset)
-	p.tied.add(finding.Tie{Kind: kind, Path: strings.Clone(path), Name: strings.Clone(name), Place: fmt.Sprintf("%s:%d", p.name, line)})
+	p.tied.add(tie{Kind: kind, Path: strings.Clone(path), Name: strings.Clone(name), Place: fmt.Sprintf("%s:%d", p.name, line)})
 }
 
 // Swapped implements [refs.SwapWatch].
 func (p *pass) Swapped(n syntax.Node, path, variable string) {
-	p.tie(finding.Swaps, path, variable, n.Start())
+	p.tell(swapsTie, path, variable, n.Start())
 }
 
 // StubbedGetter implements [refs.SwapWatch]. It is a stand-in for the module like any other, which a rewrite names.
@@ -71,20 +72,20 @@ func (p *pass) StubbedGetter(n syntax.Node, module string) {
 func (p *pass) tieOthers() {
 	for _, star := range p.flow.Stars() {
 		if path, steps := p.flow.Locate(p.flow.Imported(star)); path != "" && len(steps) == 0 {
-			p.tie(finding.TakesAll, path, "", star.Start())
+			p.tell(takesAllTie, path, "", star.Start())
 		}
 	}
 	for _, c := range p.cases {
 		for _, source := range p.sourcesOf(c) {
 			for _, g := range p.importedGlobals(source) {
 				if g.path != p.place.Path {
-					p.tie(finding.GoesThrough, g.path, "", c.Start)
+					p.tell(goesThroughTie, g.path, "", c.Start)
 				}
 			}
 		}
-		if p.mode == DropOld {
+		if p.mode == engine.DropOld {
 			for _, name := range choicesOf(c) {
-				p.tie(finding.RestsOn, "", name, c.Start)
+				p.tell(restsOnTie, "", name, c.Start)
 			}
 		}
 	}
@@ -108,7 +109,7 @@ func (p *pass) holdsUp(pair refs.Pair, index int) bool {
 	for _, fresh := range pair.Arms[index].Fetches {
 		for _, old := range pair.Arms[1-index].Fetches {
 			name := choice(old.Symbol.String(), fresh.Symbol.String())
-			if p.heeded.has(finding.RestsOn, "", name) || p.tied.has(finding.RestsOn, "", name) {
+			if p.heeded.has(restsOnTie, "", name) || p.tied.has(restsOnTie, "", name) {
 				return true
 			}
 		}
@@ -132,7 +133,7 @@ func (p *pass) globalsBehind(c *verdictAt) (globals []global) {
 		addOwn(c.Node, c.Symbol.Module)
 	}
 	for _, source := range p.sourcesOf(c) {
-		addOwn(source, chainText(source))
+		addOwn(source, syntax.ChainText(source))
 		globals = append(globals, p.importedGlobals(source)...)
 	}
 	return globals
@@ -163,7 +164,7 @@ func (p *pass) importedGlobals(n syntax.Node) (globals []global) {
 func (p *pass) swappedAt(c *verdictAt) string {
 	if len(p.heeded) > 0 {
 		for _, g := range p.globalsBehind(c) {
-			if place := p.heeded.placeOf(finding.Swaps, g.path, g.name); place != "" {
+			if place := p.heeded.placeOf(swapsTie, g.path, g.name); place != "" {
 				return place
 			}
 		}

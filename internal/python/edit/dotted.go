@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
@@ -24,7 +25,10 @@ type dottedKey struct {
 
 // dottedPlan is the reason to decline such statements, or else the package that each must go on importing, if any.
 // With a fallback the two paths need one spelling, so the module gets the name local.
-type dottedPlan struct{ reason, parent, local string }
+type dottedPlan struct {
+	reason        finding.Decline
+	parent, local string
+}
 
 // dottedImport repoints "import a.b", and with it each "a.b" that the file spells.
 func (p *planner) dottedImport(s *Site) {
@@ -35,7 +39,7 @@ func (p *planner) dottedImport(s *Site) {
 		plan = p.planDotted(alias, key.module, to, s.KeepOld)
 		p.dottedPlans[key] = plan
 	}
-	if plan.reason != "" {
+	if !plan.reason.IsZero() {
 		s.decline(plan.reason, "")
 		return
 	}
@@ -54,17 +58,17 @@ func (p *planner) planDotted(alias syntax.Node, old, to string, keepOld bool) do
 	sameRoot := root.name == sym.Name() && !keepOld
 	switch {
 	case slices.ContainsFunc(sym.Bindings(), func(b syntax.Node) bool { return b.Kind() != syntax.Alias }):
-		return dottedPlan{reason: sym.Name() + " is bound in another way too"}
+		return dottedPlan{reason: finding.Ambiguous.Because("%s is bound in another way too", sym.Name())}
 	case p.quotes(sym.Scope().Node, old+"."):
-		return dottedPlan{reason: "a quoted annotation spells the old module's path"}
+		return dottedPlan{reason: finding.Spelling.Because("a quoted annotation spells the old module's path")}
 	case slices.ContainsFunc(chains, func(u use) bool { return echoed(u.at) }):
-		return dottedPlan{reason: echoReason}
+		return dottedPlan{reason: echoReason()}
 	case slices.ContainsFunc(chains, func(u use) bool { return !p.uncommented(u.at.Span()) }):
-		return dottedPlan{reason: commentReason}
+		return dottedPlan{reason: commentReason()}
 	case !sameRoot && alias.Scope() != sym.Scope():
-		return dottedPlan{reason: sym.Name() + " is declared global or nonlocal, and " + root.name + " is not"}
+		return dottedPlan{reason: finding.Spelling.Because("%s is declared global or nonlocal, and %s is not", sym.Name(), root.name)}
 	case keepOld && slices.ContainsFunc(chains, func(u use) bool { return !importedFor(u.at, old) }):
-		return dottedPlan{reason: "the module's path is spelt where this import may not have run"}
+		return dottedPlan{reason: finding.Spelling.Because("the module's path is spelt where this import may not have run")}
 	case keepOld:
 		root.module, root.old = to, old
 		for attempt := 0; attempt == 0 || !p.take(root); attempt++ {
@@ -72,7 +76,7 @@ func (p *planner) planDotted(alias syntax.Node, old, to string, keepOld bool) do
 		}
 		to, local = root.name, root.name
 	case !sameRoot && !p.take(root) && !p.takeAgain(root, alias):
-		return dottedPlan{reason: "the name " + root.name + " is taken"}
+		return dottedPlan{reason: finding.Spelling.Because("the name %s is taken", root.name)}
 	}
 	for _, u := range chains {
 		// Of "import a.b" and "import a.b.c", the longer speaks for "a.b.c".

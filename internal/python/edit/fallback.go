@@ -1,19 +1,18 @@
 package edit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
-// The comments that label the handler of each fallback that is written here.
-// They are fixed texts, so that nothing in a manifest can get into code through them.
-const (
-	hermesMarker  = "# older Hermes"
-	libraryMarker = "# older versions"
-)
+// markerStart opens the comment on the handler of each fallback that is written here.
+// The rest is the library's name, which never comes from a manifest.
+const markerStart = "# older "
 
 // origin is where a binding comes from when its import fails. The zero origin means that it has no fallback.
 type origin struct {
@@ -36,12 +35,7 @@ func (s *Site) origin() origin {
 	return origin{module: s.Move.From.Module, name: s.Move.From.Name, source: s.Move.Source, marker: s.marker()}
 }
 
-func (s *Site) marker() string {
-	if s.OfHermes {
-		return hermesMarker
-	}
-	return libraryMarker
-}
+func (s *Site) marker() string { return markerStart + cmp.Or(s.Library, "versions") }
 
 // group is what bindings must have in common to share a statement, and with it a try.
 type group struct {
@@ -141,7 +135,7 @@ func (p *planner) keptModule(s *Site) {
 	stmt := s.Node.Parent()
 	if s.Soft || s.Node.Kind() != syntax.Call || s.Node.First().Name() == "importorskip" || stmt.Kind() != syntax.Assign ||
 		stmt.First().Kind() != syntax.Name || stmt.First().Next() != s.Node || strings.Contains(stmt.Text(), `"""`) || strings.Contains(stmt.Text(), "'''") {
-		s.decline("a fallback does not fit inside this expression", "import the module in a statement of its own, and run fix again")
+		s.decline(finding.Spelling.Because("a fallback does not fit inside this expression"), "import the module in a statement of its own, and run fix again")
 		return
 	}
 	p.statement(stmt).named = s
@@ -158,13 +152,13 @@ func (p *planner) emitNamed(l layout, s *Site) {
 func (p *planner) spellApart(s *Site) {
 	for n := s.Node; !n.IsStatement(); n = n.Parent() {
 		if kind := n.Kind(); kind == syntax.String || kind == syntax.Pattern || kind == syntax.Decorators {
-			s.decline("a call of getattr does not fit here", "")
+			s.decline(finding.Spelling.Because("a call of getattr does not fit here"), "")
 			return
 		}
 	}
 	dot := syntax.Span{Start: s.Base.End(), End: s.End}
 	if !p.uncommented(dot) {
-		s.decline(commentReason, "")
+		s.decline(commentReason(), "")
 		return
 	}
 	p.replaceExpression(syntax.Span{Start: s.Node.Start(), End: s.Node.Start()}, "getattr(")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -90,7 +91,7 @@ func (s *Site) target(local string) (binding, bool) {
 	b, ok := targetBinding(s.Move, local)
 	b.old = s.origin()
 	if !ok {
-		s.decline("\""+b.String()+"\" cannot bind the name "+local, "")
+		s.decline(finding.Spelling.Because("\"%s\" cannot bind the name %s", b.String(), local), "")
 	}
 	return b, ok
 }
@@ -102,11 +103,11 @@ func (p *planner) fromImport(s *Site) {
 	switch {
 	case !ok:
 	case b.name == "" && !s.KeepOld && !p.replaceable(stmt):
-		s.decline("the statement shares its line with another and holds comments, which would have no place", "")
+		s.decline(finding.Spelling.Because("the statement shares its line with another and holds comments, which would have no place"), "")
 	case boundTwice(alias):
 		s.decline(twiceReason(alias), "")
 	case p.leansOn(s.Symbol.Module):
-		s.decline("the file also spells "+s.Symbol.Module+", which may be loaded by this import alone", "add \"import "+s.Symbol.Module+"\", and run fix again")
+		s.decline(finding.MakesWorse.Because("the file also spells %s, which may be loaded by this import alone", s.Symbol.Module), "add \"import "+s.Symbol.Module+"\", and run fix again")
 	default:
 		p.statement(stmt).aliases[alias] = &b
 	}
@@ -119,8 +120,8 @@ func boundTwice(alias syntax.Node) bool {
 	})
 }
 
-func twiceReason(alias syntax.Node) string {
-	return "the statement binds " + alias.Name() + " to two things, and splitting it could change which one wins"
+func twiceReason(alias syntax.Node) finding.Decline {
+	return finding.Spelling.Because("the statement binds %s to two things, and splitting it could change which one wins", alias.Name())
 }
 
 // replaceable reports whether the comments inside a statement could move to lines above it.
@@ -133,7 +134,7 @@ func (p *planner) replaceable(stmt syntax.Node) bool {
 func (p *planner) starName(s *Site) {
 	stars := p.flow.Stars()
 	if len(stars) > 1 {
-		s.decline("another star import may provide this name", "")
+		s.decline(finding.Ambiguous.Because("another star import may provide this name"), "")
 		return
 	}
 	local := s.Node.Text()
@@ -159,7 +160,7 @@ func (p *planner) importedModule(s *Site) {
 		p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: localName(alias), old: s.origin()}
 	case !strings.Contains(s.Symbol.Module, "."):
 		if len(alias.Symbol().Bindings()) > 1 && slices.ContainsFunc(alias.Symbol().Bindings(), refs.ImportsSubmodule) {
-			s.decline("the same name is bound by an import of one of its submodules", "")
+			s.decline(finding.Spelling.Because("the same name is bound by an import of one of its submodules"), "")
 			return
 		}
 		p.statement(alias.Parent()).aliases[alias] = &binding{module: to, local: localName(alias), old: s.origin()}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -37,27 +38,27 @@ type binder struct {
 func (p *planner) member(s *Site) {
 	switch {
 	case s.Values.Came(flow.Loose):
-		s.decline("the module arrives as an argument or attribute, so a caller may supply another object", "")
+		s.decline(finding.Ambiguous.Because("the module arrives as an argument or attribute, so a caller may supply another object"), "")
 		return
 	case !s.Values.Only(s.Symbol.Module):
-		s.decline(p.baseText(s)+" may be something other than "+s.Symbol.Module+" here", "")
+		s.decline(finding.Ambiguous.Because("%s may be something other than %s here", p.baseText(s), s.Symbol.Module), "")
 		return
 	case s.Move.To.Name == "" && isValuePattern(s.Node):
-		s.decline("the name is now a module of its own, and in a pattern a bare name matches anything", "")
+		s.decline(finding.Spelling.Because("the name is now a module of its own, and in a pattern a bare name matches anything"), "")
 		return
 	case s.Move.To.Name == "" && s.Form == refs.ByName:
-		s.decline("the name is now a module of its own, which cannot be looked up this way", "")
+		s.decline(finding.Spelling.Because("the name is now a module of its own, which cannot be looked up this way"), "")
 		return
 	case s.Form == refs.ByName && s.Node.First().Kind() != syntax.Name:
-		s.decline("the name is looked up in the module's dictionary", "")
+		s.decline(finding.Spelling.Because("the name is looked up in the module's dictionary"), "")
 		return
 	case s.KeepOld && s.Move.To.Name != s.Move.From.Name:
-		s.decline("it is spelt differently in its new home, so one expression cannot serve both", "import it by name, and run fix again")
+		s.decline(finding.Spelling.Because("it is spelt differently in its new home, so one expression cannot serve both"), "import it by name, and run fix again")
 		return
 	case !s.KeepOld && p.inlineImport(s):
 		return
 	case !p.uncommented(s.moduleSpan()):
-		s.decline(commentReason, "")
+		s.decline(commentReason(), "")
 		return
 	}
 
@@ -173,21 +174,21 @@ func (p *planner) canImportBefore(s *Site) bool {
 	getter := chainRoot(s.Base)
 	switch {
 	case s.Form == refs.Annotation:
-		s.decline("the annotation's module has no import to put the new one beside", "")
+		s.decline(finding.Spelling.Because("the annotation's module has no import to put the new one beside"), "")
 	case getter.Kind() != syntax.Name && !p.onlyImports(s, getter):
-		s.decline("the expression that yields the module may do more than import it", assignFirst)
+		s.decline(finding.MakesWorse.Because("the expression that yields the module may do more than import it"), assignFirst)
 	case conditional(s.Node):
-		s.decline("the module is not always needed when this statement runs, so it cannot be imported before it", "")
+		s.decline(finding.MakesWorse.Because("the module is not always needed when this statement runs, so it cannot be imported before it"), "")
 	case slices.ContainsFunc(p.flow.Reaching(getter.Symbol(), getter), func(b syntax.Node) bool {
 		return b.Parent().Kind() == syntax.NamedExpr && b.Statement() == s.Node.Statement()
 	}):
-		s.decline("the same statement gets the module, so its new home cannot be imported before it", assignFirst)
+		s.decline(finding.Spelling.Because("the same statement gets the module, so its new home cannot be imported before it"), assignFirst)
 	case s.Node.Scope().Kind == syntax.ClassScope:
-		s.decline("an import here would add an attribute to the class", "import the module outside the class, and run fix again")
+		s.decline(finding.Spelling.Because("an import here would add an attribute to the class"), "import the module outside the class, and run fix again")
 	case s.Values.Has(flow.None) && s.Soft:
-		s.decline("the module may be None here, and importing its new home would then fail", "")
+		s.decline(finding.MakesWorse.Because("the module may be None here, and importing its new home would then fail"), "")
 	case s.Values.Has(flow.None) && p.expectsNone(s):
-		s.decline("the module may be None here, and the guard around it would not catch a failed import", "")
+		s.decline(finding.MakesWorse.Because("the module may be None here, and the guard around it would not catch a failed import"), "")
 	default:
 		return true
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -20,7 +21,7 @@ func (p *planner) bind(key binder, uses []use) {
 	for _, u := range uses {
 		s := u.site
 		if qualifier == "" {
-			s.decline("the name "+key.module+" is taken", "")
+			s.decline(finding.Spelling.Because("the name %s is taken", key.module), "")
 			continue
 		}
 		if key.old == "" && p.inScope(b, qualifier, u.at) {

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -20,17 +21,18 @@ import (
 type Site struct {
 	refs.Ref
 	Move manifest.Move
-	// KeepOld asks for a fallback to the old home, and OfHermes lets its comment name Hermes.
-	KeepOld, OfHermes bool
+	// KeepOld asks for a fallback to the old home, and Library is the name for its comment, if there is one.
+	KeepOld bool
+	Library string
 	// Literal marks a site that has a working fallback, and is only to stop spelling its old path.
 	Literal bool
 	// Reason is set by Plan when it declines the site.
-	Reason string
+	Reason finding.Decline
 	// Advice is what to do about a declined site, or after a rewritten one.
 	Advice string
 }
 
-func (s *Site) decline(reason, advice string) { s.Reason, s.Advice = reason, advice }
+func (s *Site) decline(reason finding.Decline, advice string) { s.Reason, s.Advice = reason, advice }
 
 // Plan returns the edits for the sites. They are valid only if it declined none;
 // otherwise the caller drops those, and what belongs with them, and plans again.
@@ -170,13 +172,13 @@ func (p *planner) site(s *Site) {
 	to := s.Move.To
 	switch {
 	case s.Computed:
-		s.decline("the name is not written here as a plain string", "change it where the string is made")
+		s.decline(finding.Ambiguous.Because("the name is not written here as a plain string"), "change it where the string is made")
 	case (s.KeepOld || s.Literal) && hiddenBuiltin(s.Node) != "":
-		s.decline("a fallback needs the builtin "+hiddenBuiltin(s.Node)+", and the name means something else here", "rename that, and run fix again")
+		s.decline(finding.Spelling.Because("a fallback needs the builtin %s, and the name means something else here", hiddenBuiltin(s.Node)), "rename that, and run fix again")
 	case s.KeepOld && !p.writable(s.Move.From.String()):
-		s.decline("the old path is not ASCII, and the file is not in UTF-8", "")
+		s.decline(finding.Spelling.Because("the old path is not ASCII, and the file is not in UTF-8"), "")
 	case !p.writable(to.String() + s.Move.Import):
-		s.decline("the new path is not ASCII, and the file is not in UTF-8", "")
+		s.decline(finding.Spelling.Because("the new path is not ASCII, and the file is not in UTF-8"), "")
 	case s.Form == refs.FromImport:
 		p.fromImport(s)
 	case s.Form == refs.ImportModule:
@@ -184,15 +186,15 @@ func (p *planner) site(s *Site) {
 	case s.Form == refs.StarName:
 		p.starName(s)
 	case echoed(s.Node):
-		s.decline(echoReason, "")
+		s.decline(echoReason(), "")
 	case s.Form == refs.NamedModule && s.Node.Kind() == syntax.Call && !flow.ReturnsLeaf(s.Node):
-		s.decline("__import__ without a fromlist returns the top package, which may change", "use importlib.import_module")
+		s.decline(finding.Spelling.Because("__import__ without a fromlist returns the top package, which may change"), "use importlib.import_module")
 	case s.Literal:
 		p.spellApart(s)
 	case s.Form == refs.NamedModule && s.KeepOld:
 		p.keptModule(s)
 	case s.Form == refs.DottedTarget && s.KeepOld:
-		s.decline("one string cannot name both homes", "import the module, and patch the object")
+		s.decline(finding.Spelling.Because("one string cannot name both homes"), "import the module, and patch the object")
 	case s.Form == refs.NamedModule:
 		p.replace(s.Span, to.Module)
 	case s.Form == refs.DottedTarget:
@@ -205,10 +207,13 @@ func (p *planner) site(s *Site) {
 // writable reports whether text means the same in the file's encoding.
 func (p *planner) writable(text string) bool { return p.file.Decode([]byte(text)) == text }
 
-const (
-	echoReason    = `an f-string prints the expression's own text ("=")`
-	commentReason = "a comment inside the module's path would have no place"
-)
+func echoReason() finding.Decline {
+	return finding.Spelling.Because(`an f-string prints the expression's own text ("=")`)
+}
+
+func commentReason() finding.Decline {
+	return finding.Spelling.Because("a comment inside the module's path would have no place")
+}
 
 // echoed reports whether n is inside an f-string field that ends in "=".
 func echoed(n syntax.Node) bool {

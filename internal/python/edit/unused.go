@@ -29,7 +29,7 @@ func (p *planner) dropUnused() {
 	readsLocals, nonlocal := p.readsLocals(), p.nonlocals()
 	for _, u := range roots {
 		sym, first := u.root, u.root.Bindings()[0]
-		if left[sym] > 0 || p.reused[sym] || refs.ImportsSubmodule(first) || u.site.Reason != "" {
+		if left[sym] > 0 || p.reused[sym] || refs.ImportsSubmodule(first) || !u.site.Reason.IsZero() {
 			continue
 		}
 		provable := sym.Scope().Kind == syntax.FunctionScope && len(sym.Bindings()) == 1 && first.Kind() == syntax.Alias &&

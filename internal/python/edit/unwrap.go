@@ -20,7 +20,7 @@ func Unwrap(pair refs.Pair, keep int) rewrite.Edit {
 	commentsUpTo := func(offset int) {
 		for _, comment := range file.Comments(done, offset) {
 			switch inHandler := comment.Start >= handler.Node.Start(); {
-			case ours && inHandler && (l.text(comment) == hermesMarker || l.text(comment) == libraryMarker):
+			case ours && inHandler && strings.HasPrefix(l.text(comment), markerStart) && len(strings.Fields(l.text(comment))) == 3:
 			case keep == 1 && !inHandler:
 				late = append(late, l.text(comment))
 			default:

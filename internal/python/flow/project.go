@@ -35,6 +35,11 @@ type Project struct {
 	// Self, if set before first use, says that the project is the host, with this absolute
 	// folder on sys.path. A relative import of a host module then counts as the absolute one.
 	Self string
+	// Markers are the files of which any makes a folder a plugin. Folder is the usual name of the host's
+	// checkout, and CheckoutModules how many of its top-level modules make a folder one. Set them before first use.
+	Markers         []string
+	Folder          string
+	CheckoutModules int
 
 	host   func(root string) bool
 	reader reader
@@ -161,14 +166,11 @@ func (p *Project) Top(root string) string {
 	return root
 }
 
-// pluginManifests are the files of which any makes a folder a plugin.
-var pluginManifests = []string{"plugin.yaml", "plugin.yml", "plugin.json"}
-
 // Plugin returns the outermost folder below the project's Top that is a plugin and holds the file, or "".
 func (p *Project) Plugin(file Place) (plugin string) {
 	top := p.Top(file.Root)
 	for dir := filepath.Dir(file.Path); dir != top && walk.Within(top, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if entries := p.entries(dir); slices.ContainsFunc(pluginManifests, func(name string) bool { return entries[name] }) {
+		if entries := p.entries(dir); slices.ContainsFunc(p.Markers, func(name string) bool { return entries[name] }) {
 			plugin = dir
 		}
 	}
@@ -202,7 +204,7 @@ func (p *Project) entries(dir string) map[string]bool {
 	names := map[string]bool{}
 	list, _ := os.ReadDir(dir) // the walk reports unreadable folders
 	for _, entry := range list {
-		if name := entry.Name(); !entry.Type().IsRegular() || strings.HasSuffix(name, ".py") || name == ".git" || name == "pyproject.toml" || slices.Contains(pluginManifests, name) {
+		if name := entry.Name(); !entry.Type().IsRegular() || strings.HasSuffix(name, ".py") || name == ".git" || name == "pyproject.toml" || slices.Contains(p.Markers, name) {
 			names[name] = true
 		}
 	}
@@ -256,7 +258,9 @@ func (p *Project) InHost(file Place) bool { return slices.ContainsFunc(p.ownBase
 
 // isHost reports whether a folder has more of the host's top-level modules than a plugin would by chance.
 func (p *Project) isHost(dir string) bool {
-	const telling = 12
+	if p.CheckoutModules == 0 {
+		return false
+	}
 	if cached, ok := p.hosts.load(dir); ok {
 		return cached
 	}
@@ -266,6 +270,9 @@ func (p *Project) isHost(dir string) bool {
 			count++
 		}
 	}
-	p.hosts.store(dir, count >= telling)
-	return count >= telling
+	p.hosts.store(dir, count >= p.CheckoutModules)
+	return count >= p.CheckoutModules
 }
+
+// HostFolder returns the usual name of the host's checkout, or "".
+func (f *Flow) HostFolder() string { return f.project.Folder }

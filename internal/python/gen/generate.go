@@ -15,7 +15,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/python/surface"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -69,7 +69,7 @@ func (g *generator) matchNames() (lost []symbol) {
 			from := symbol{Module: path, Name: name}
 			if fw, ok := g.after.forward(from); ok && g.before.origin(from) == from {
 				g.flow[route{path, fw.to.Module}]++
-			} else if !ok && g.after.Lookup(from).Presence != surface.Present && g.before.origin(from) == from {
+			} else if !ok && g.after.Lookup(from).Presence != resolve.Present && g.before.origin(from) == from {
 				lost = append(lost, from)
 			}
 		}
@@ -123,7 +123,7 @@ func (g *generator) matchRest(lost []symbol) {
 // withModule sends a name along with its module, if it is there.
 func (g *generator) withModule(from symbol) (manifest.Move, bool) {
 	to, _ := g.implied(from.Module, from)
-	ok := !to.IsZero() && g.after.Lookup(to).Presence == surface.Present
+	ok := !to.IsZero() && g.after.Lookup(to).Presence == resolve.Present
 	return manifest.Move{From: from, To: to, Evidence: "moved with its module"}, ok
 }
 
@@ -131,19 +131,19 @@ func (g *generator) withModule(from symbol) (manifest.Move, bool) {
 func (g *generator) locate(from symbol) manifest.Move {
 	move := manifest.Move{From: from, To: from}
 	presence, origin := g.after.Lookup(from).Presence, g.before.origin(from)
-	if move, ok := g.withModule(from); ok && (presence != surface.Present || g.after.origin(from) == g.after.origin(move.To)) {
+	if move, ok := g.withModule(from); ok && (presence != resolve.Present || g.after.origin(from) == g.after.origin(move.To)) {
 		return move
 	}
 	// What was a forwarder already needs a row only if it is going away, or its module's row would send it astray.
 	_, covered := g.implied(from.Module, from)
-	if fw, ok := g.after.forward(from); ok && (origin == from || presence == surface.Leaving || covered) {
+	if fw, ok := g.after.forward(from); ok && (origin == from || presence == resolve.Leaving || covered) {
 		move.To, move.Evidence = g.after.origin(from), fw.kind+" in the new version"
-		if g.after.owns(move.To.Module) && g.after.Lookup(move.To).Presence == surface.Missing {
+		if g.after.owns(move.To.Module) && g.after.Lookup(move.To).Presence == resolve.Absent {
 			move = doubt(move, "the new version forwards it there, but has no such name")
 		}
 		return move
 	}
-	if presence == surface.Present {
+	if presence == resolve.Present {
 		return move
 	}
 	if match, ok := g.matches[from]; ok {
@@ -152,7 +152,7 @@ func (g *generator) locate(from symbol) manifest.Move {
 	if fw, ok := g.before.forward(from); ok && g.before.origin(origin) == origin && origin != from {
 		return g.throughOld(from, fw, origin)
 	}
-	if presence != surface.Unknown {
+	if presence != resolve.Unknown {
 		move = manifest.Move{From: from, Note: "removed, with no successor found", Evidence: "no forwarder and no similar body"}
 	}
 	return move
@@ -169,7 +169,7 @@ func (g *generator) throughOld(from symbol, fw forwarder, origin symbol) manifes
 		evidence += "; " + move.Evidence
 	}
 	move.From, move.Evidence = from, evidence
-	if move.Removed() && g.after.Lookup(from).Presence == surface.Unknown {
+	if move.Removed() && g.after.Lookup(from).Presence == resolve.Unknown {
 		move.To = from
 	}
 	return move

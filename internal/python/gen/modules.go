@@ -8,14 +8,14 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/multiset"
-	"github.com/hermes-compat/hermes-compat/internal/python/surface"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // findModules decides which modules moved whole or were removed. Submodules come first, as they tell where a package went.
 func (g *generator) findModules() {
 	for _, path := range slices.Backward(g.oldModules()) {
-		gone := g.after.Lookup(symbol{Module: path}).Presence == surface.Missing
+		gone := g.after.Lookup(symbol{Module: path}).Presence == resolve.Absent
 		if !gone && !g.hollow(path) {
 			continue
 		}
@@ -68,7 +68,7 @@ func (g *generator) hollow(path string) bool {
 		if g.after.definition(sym) != nil && g.after.origin(sym) == sym {
 			return false
 		}
-		forwards = forwards || g.after.Lookup(sym).Presence != surface.Missing
+		forwards = forwards || g.after.Lookup(sym).Presence != resolve.Absent
 	}
 	return forwards
 }
@@ -126,7 +126,7 @@ func (g *generator) matchModule(path string, gone bool) (manifest.Move, bool) {
 func (g *generator) overlap(path, target string, names []string) (present, shared, size int) {
 	for _, name := range names {
 		there := symbol{Module: target, Name: name}
-		if g.after.Lookup(there).Presence == surface.Present {
+		if g.after.Lookup(there).Presence == resolve.Present {
 			present++
 		}
 		if def := g.before.definition(symbol{Module: path, Name: name}); def != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -120,7 +121,7 @@ func (t *tree) owns(path string) bool {
 // definition returns what sym's own module defines it as, or nil if it is imported, leaving or absent.
 func (t *tree) definition(sym symbol) *definition {
 	m := t.modules[sym.Module]
-	if m == nil || m.definitions[sym.Name] == nil || t.Lookup(sym) != (surface.Answer{Presence: surface.Present}) {
+	if m == nil || m.definitions[sym.Name] == nil || t.Lookup(sym) != (resolve.Answer{Presence: resolve.Present}) {
 		return nil
 	}
 	return m.definitions[sym.Name]
@@ -130,17 +131,17 @@ func (t *tree) definition(sym symbol) *definition {
 func (t *tree) forward(sym symbol) (forwarder, bool) {
 	answer := t.Lookup(sym)
 	fw := forwarder{answer.From, "re-export"}
-	if m := t.modules[sym.Module]; m != nil && fw.to.IsZero() && answer.Presence >= surface.Leaving {
+	if m := t.modules[sym.Module]; m != nil && fw.to.IsZero() && answer.Presence >= resolve.Leaving {
 		fw = m.forwarders[sym.Name]
 	}
-	if answer.Presence == surface.Leaving {
+	if answer.Presence == resolve.Leaving {
 		fw.kind = "PLUGIN-COMPAT entry"
 	}
 	fw.to = t.canonical(fw.to)
 	if fw.kind == aliasKind || fw.kind == wrapperKind {
 		// The source does not tell a module's attribute from an object's, nor a constant from a copy of it.
 		target := t.modules[fw.to.Module]
-		return fw, t.owns(fw.to.Module) && t.Lookup(fw.to).Presence == surface.Present && (target != nil || fw.to.Name == "")
+		return fw, t.owns(fw.to.Module) && t.Lookup(fw.to).Presence == resolve.Present && (target != nil || fw.to.Name == "")
 	}
 	return fw, !fw.to.IsZero()
 }
@@ -172,7 +173,7 @@ func (t *tree) names(path string) (defined, imported []string) {
 	for _, name := range t.bound(path, map[string]bool{}) {
 		sym := symbol{Module: path, Name: name}
 		switch answer := t.Lookup(sym); {
-		case name == "_", syntax.IsDunder(name), answer.Presence < surface.Leaving:
+		case name == "_", syntax.IsDunder(name), answer.Presence < resolve.Leaving:
 		case answer.From.IsZero():
 			if t.modules[path].definitions[name] != nil {
 				defined = append(defined, name)

@@ -138,7 +138,7 @@ func (c *collector) sourcePath(n syntax.Node, file string) {
 			i--
 		}
 	}
-	if i := slices.Index(parts, "hermes-agent"); i >= 0 {
+	if i := slices.Index(parts, c.flow.HostFolder()); i >= 0 && parts[i] != "" {
 		parts = parts[i+1:]
 	}
 	// A lone file name is too often the project's own, and a file that is only found or run still serves.

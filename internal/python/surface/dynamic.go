@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -18,7 +19,7 @@ func (r *moduleReader) readDynamic() {
 			module, _ := entry.Last().First().StringValue()
 			target, _ := entry.Last().Child(1).StringValue()
 			if ok {
-				r.set(name, Name{Leaving, manifest.Symbol{Module: module, Name: target}})
+				r.set(name, Name{resolve.Leaving, manifest.Symbol{Module: module, Name: target}})
 			}
 		}
 	}
@@ -26,7 +27,7 @@ func (r *moduleReader) readDynamic() {
 	for _, def := range r.file.Module().Local("__getattr__").Bindings() {
 		getters = append(getters, def)
 		switch {
-		case r.presenceAt(def) == Leaving:
+		case r.presenceAt(def) == resolve.Leaving:
 		case def.Kind() == syntax.FunctionDef && r.servesTable(def):
 			r.quotedNames()
 		default:
@@ -38,14 +39,14 @@ func (r *moduleReader) readDynamic() {
 			call := n.Parent()
 			inGetter := slices.ContainsFunc(getters, func(def syntax.Node) bool { return def.Contains(n) })
 			ownNames := name == "globals" || n.Scope().Kind == syntax.ModuleScope && (name == "exec" || call.Last() == n)
-			if call.Kind() == syntax.Call && call.First() == n && ownNames && !inGetter && r.presenceAt(n) == Present {
+			if call.Kind() == syntax.Call && call.First() == n && ownNames && !inGetter && r.presenceAt(n) == resolve.Present {
 				r.namespaceUse(call)
 			}
 		}
 	}
 	for n := range r.file.Occurrences("__name__") {
 		// sys.modules[__name__], replaced or written to.
-		if self := n.Parent(); self.Kind() == syntax.Subscript && self.First().Name() == "modules" && r.presenceAt(n) == Present {
+		if self := n.Parent(); self.Kind() == syntax.Subscript && self.First().Name() == "modules" && r.presenceAt(n) == resolve.Present {
 			user := self.Parent()
 			r.dynamic = r.dynamic || self.Has(syntax.FlagStore) || user.Has(syntax.FlagStore) || user.First().Name() == "setattr" ||
 				user.Kind() == syntax.Assign && r.file.HasName("setattr")
@@ -68,7 +69,7 @@ func (r *moduleReader) namespaceUse(call syntax.Node) {
 	literal := func(key syntax.Node) {
 		name, ok := key.StringValue()
 		if r.dynamic = r.dynamic || !ok; ok {
-			r.set(name, Name{Presence: Present})
+			r.set(name, Name{Presence: resolve.Present})
 		}
 	}
 	switch user := call.Parent(); {
@@ -108,12 +109,12 @@ func loadsOnDemand(n syntax.Node) bool {
 func (r *moduleReader) quotedNames() {
 	for n := range r.file.Nodes(syntax.Keyword) {
 		if callee := n.Parent().First().Name(); callee == "update" || callee == "dict" {
-			r.set(n.Name(), Name{Presence: Unknown})
+			r.set(n.Name(), Name{Presence: resolve.Unknown})
 		}
 	}
 	for n := range r.file.Nodes(syntax.String) {
-		if text, ok := n.StringValue(); ok && text != "" && !strings.ContainsAny(text, " \n.-/") && r.presenceAt(n) == Present {
-			r.set(text, Name{Presence: Unknown})
+		if text, ok := n.StringValue(); ok && text != "" && !strings.ContainsAny(text, " \n.-/") && r.presenceAt(n) == resolve.Present {
+			r.set(text, Name{Presence: resolve.Unknown})
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -34,7 +35,7 @@ type Module struct {
 
 // Name is one top-level name of a module.
 type Name struct {
-	Presence Presence
+	Presence resolve.Presence
 	// From is where it is imported or forwarded from; it is zero for a definition.
 	From manifest.Symbol
 }
@@ -101,13 +102,13 @@ func compatBlocks(src []byte) (blocks []syntax.Span) {
 	}
 }
 
-func (r *moduleReader) presenceAt(n syntax.Node) Presence {
+func (r *moduleReader) presenceAt(n syntax.Node) resolve.Presence {
 	for _, block := range r.blocks {
 		if block.Start <= n.Start() && n.Start() < block.End {
-			return Leaving
+			return resolve.Leaving
 		}
 	}
-	return Present
+	return resolve.Present
 }
 
 func (r *moduleReader) read() {
@@ -117,7 +118,7 @@ func (r *moduleReader) read() {
 		r.movedTo = strings.Clone(movedTo)
 	}
 	for stmt := range r.file.Root().Children() {
-		r.Stub = r.Stub && (!r.IsPackage || r.movedTo != "") && (syntax.IsDocstring(stmt) || r.presenceAt(stmt) == Leaving)
+		r.Stub = r.Stub && (!r.IsPackage || r.movedTo != "") && (syntax.IsDocstring(stmt) || r.presenceAt(stmt) == resolve.Leaving)
 		if stmt.Kind() == syntax.Delete {
 			for target := range stmt.Children() {
 				if target.Kind() == syntax.Name { // "del a.b" leaves the module's own b
@@ -216,10 +217,13 @@ func (r *moduleReader) readAll(n syntax.Node) {
 	}
 }
 
-// readAliases reads Hermes's table of renamed modules, through which its import finder serves old paths.
+// readAliases reads the table in AliasFile.
 func (t *Python) readAliases() map[string]string {
 	aliases := map[string]string{}
-	t.reader.parse(filepath.Join(t.Dir, "hermes_agent", "compat", "moves.py"), func(f *syntax.File) {
+	if t.AliasFile == "" {
+		return nil
+	}
+	t.reader.parse(filepath.Join(t.Dir, t.AliasFile), func(f *syntax.File) {
 		for entry := range tableOf(f, "MOVES").Children() {
 			old, okOld := entry.First().StringValue()
 			if to, ok := entry.Last().StringValue(); ok && okOld {

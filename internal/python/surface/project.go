@@ -20,7 +20,7 @@ func OpenProject(dir string) *Python {
 }
 
 // OpenSpokenOf takes the first of the two that has a package which the manifests move names from or to, or returns nil.
-func OpenSpokenOf(dir string, moves *manifest.Index) *Python {
+func OpenSpokenOf(dir string, moves *manifest.Index, aliasFile string) *Python {
 	spokenOf := func(root string) bool {
 		return moves.Owns(root) || slices.ContainsFunc(moves.Rows(), func(m manifest.Move) bool {
 			// A manifest with "roots" has said which are its own.
@@ -29,7 +29,7 @@ func OpenSpokenOf(dir string, moves *manifest.Index) *Python {
 	}
 	for _, dir := range []string{dir, filepath.Join(dir, "src")} {
 		tree := OpenPython(dir)
-		tree.Claims = moves.Owns
+		tree.Claims, tree.AliasFile = moves.Owns, aliasFile
 		if roots := tree.Roots(); slices.ContainsFunc(roots, spokenOf) || moves.Empty() && len(roots) > 0 {
 			return tree
 		}
@@ -39,7 +39,7 @@ func OpenSpokenOf(dir string, moves *manifest.Index) *Python {
 
 // OpenLibrary is for the project that the manifests are about. It goes by them, and where they do not tell, by the layout.
 func OpenLibrary(dir string, moves *manifest.Index) *Python {
-	if tree := OpenSpokenOf(dir, moves); tree != nil {
+	if tree := OpenSpokenOf(dir, moves, ""); tree != nil {
 		return tree
 	}
 	return OpenProject(dir)

@@ -12,32 +12,9 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
-
-// Presence says whether importing a name would work.
-type Presence uint8
-
-// The answers, from worst to best.
-const (
-	// Missing means that the import fails.
-	Missing Presence = iota
-	// Unknown means that reading cannot tell, as in a module that binds names at run time.
-	Unknown
-	// Leaving means that it works today, through a compatibility block that is going away.
-	Leaving
-	// Present means that it works.
-	Present
-)
-
-// Answer describes one name or module.
-type Answer struct {
-	Presence Presence
-	// From is where a name is imported or forwarded from; it is zero for a definition.
-	From manifest.Symbol
-	// NoModule says that a Missing name's module is missing too.
-	NoModule bool
-}
 
 // Python is a folder that would be on sys.path. It is safe for concurrent use.
 type Python struct {
@@ -46,6 +23,8 @@ type Python struct {
 	// Claims, if set before first use, says which top-level folders with no
 	// __init__.py are packages. Nothing in the tree tells them from a folder of scripts.
 	Claims func(root string) bool
+	// AliasFile, if set before first use, is the file whose table MOVES renames modules, which an import finder then serves at their old paths.
+	AliasFile string
 
 	reader  reader
 	folders sync.Map // folder -> map[string]bool: its entries, true for folders
@@ -195,38 +174,38 @@ func (t *Python) holdsSource(dir string, depth int) bool {
 }
 
 // Lookup says whether "from module import name" works, or without a name "import module".
-func (t *Python) Lookup(sym manifest.Symbol) Answer { return t.follow(sym, trail{}) }
+func (t *Python) Lookup(sym manifest.Symbol) resolve.Answer { return t.follow(sym, trail{}) }
 
 // A trail holds what one look-up has learnt of the modules that it was sent to by stars and forwards.
-type trail map[manifest.Symbol]Answer
+type trail map[manifest.Symbol]resolve.Answer
 
 // follow looks a name up once on a trail. Modules may star-import each other, and what such a
 // cycle gives depends on the order of imports.
-func (t *Python) follow(sym manifest.Symbol, seen trail) Answer {
+func (t *Python) follow(sym manifest.Symbol, seen trail) resolve.Answer {
 	answer, ok := seen[sym]
 	if !ok {
-		seen[sym] = Answer{Presence: Unknown}
+		seen[sym] = resolve.Answer{Presence: resolve.Unknown}
 		answer = t.lookup(sym, seen)
 		seen[sym] = answer
 	}
 	return answer
 }
 
-func (t *Python) lookup(sym manifest.Symbol, seen trail) Answer {
+func (t *Python) lookup(sym manifest.Symbol, seen trail) resolve.Answer {
 	m := t.Module(sym.Module)
 	switch {
 	case m == nil:
 		return t.absent(sym.Module)
 	case sym.Name == "" && m.Stub:
-		return Answer{Presence: Leaving}
+		return resolve.Answer{Presence: resolve.Leaving}
 	case sym.Name == "", isModuleAttribute(sym.Name), sym.Name == "__path__" && m.IsPackage:
-		return Answer{Presence: Present}
+		return resolve.Answer{Presence: resolve.Present}
 	}
-	best := Answer{}
+	best := resolve.Answer{}
 	if name, ok := m.Names[sym.Name]; ok {
-		best = Answer{Presence: name.Presence, From: name.From}
+		best = resolve.Answer{Presence: name.Presence, From: name.From}
 	}
-	if best.Presence < Present && m.IsPackage && t.Module(m.Path+"."+sym.Name) != nil {
+	if best.Presence < resolve.Present && m.IsPackage && t.Module(m.Path+"."+sym.Name) != nil {
 		return t.lookup(manifest.Symbol{Module: m.Path + "." + sym.Name}, seen)
 	}
 	for _, star := range m.Stars {
@@ -234,13 +213,13 @@ func (t *Python) lookup(sym manifest.Symbol, seen trail) Answer {
 			best = got
 		}
 	}
-	if to := (manifest.Symbol{Module: m.movedTo, Name: sym.Name}); m.movedTo != "" && best.Presence == Missing {
-		if got := t.follow(to, seen); got.Presence != Missing {
-			best = Answer{Presence: min(got.Presence, Leaving), From: to}
+	if to := (manifest.Symbol{Module: m.movedTo, Name: sym.Name}); m.movedTo != "" && best.Presence == resolve.Absent {
+		if got := t.follow(to, seen); got.Presence != resolve.Absent {
+			best = resolve.Answer{Presence: min(got.Presence, resolve.Leaving), From: to}
 		}
 	}
 	if m.dynamic {
-		best.Presence = max(best.Presence, Unknown)
+		best.Presence = max(best.Presence, resolve.Unknown)
 	}
 	return best
 }
@@ -254,27 +233,27 @@ func isModuleAttribute(name string) bool {
 }
 
 // absent answers for a module with no file, which a package that sets its own __path__ may find all the same.
-func (t *Python) absent(path string) Answer {
+func (t *Python) absent(path string) resolve.Answer {
 	for parent := dotted.Parent(path); parent != ""; parent = dotted.Parent(parent) {
-		if m := t.Module(parent); m != nil && m.Names["__path__"].Presence == Present {
-			return Answer{Presence: Unknown}
+		if m := t.Module(parent); m != nil && m.Names["__path__"].Presence == resolve.Present {
+			return resolve.Answer{Presence: resolve.Unknown}
 		}
 	}
-	return Answer{NoModule: true}
+	return resolve.Answer{NoModule: true}
 }
 
-func (t *Python) throughStar(star Name, name string, seen trail) Answer {
+func (t *Python) throughStar(star Name, name string, seen trail) resolve.Answer {
 	from := manifest.Symbol{Module: star.From.Module, Name: name}
 	source := t.Module(from.Module)
 	switch {
 	case source == nil || source.computedAll:
-		return Answer{Presence: Unknown} // another project's, or chosen at run time
+		return resolve.Answer{Presence: resolve.Unknown} // another project's, or chosen at run time
 	case source.all != nil && !slices.Contains(source.all, name), source.all == nil && strings.HasPrefix(name, "_"):
-		return Answer{}
+		return resolve.Answer{}
 	}
 	got := t.follow(from, seen)
-	if got.Presence == Missing {
-		return Answer{}
+	if got.Presence == resolve.Absent {
+		return resolve.Answer{}
 	}
-	return Answer{Presence: min(got.Presence, star.Presence), From: from}
+	return resolve.Answer{Presence: min(got.Presence, star.Presence), From: from}
 }

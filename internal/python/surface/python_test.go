@@ -27,7 +27,9 @@ func openSample(t *testing.T) (*Python, string) {
 	if err := os.CopyFS(dir, files); err != nil {
 		t.Fatal(err)
 	}
-	return OpenPython(dir), string(archive.Comment)
+	tree := OpenPython(dir)
+	tree.AliasFile = "hermes_agent/compat/moves.py"
+	return tree, string(archive.Comment)
 }
 
 // origin follows re-exports to where a symbol is defined, or to the first module outside the tree.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -59,7 +60,7 @@ func (t *Python) importable(dir string) []string {
 func (t *Python) Definitions(name string) (found []manifest.Symbol) {
 	for _, module := range t.index()[name] {
 		sym := manifest.Symbol{Module: module, Name: name}
-		if m := t.Module(module); m != nil && m.Names[name] == (Name{Presence: Present}) {
+		if m := t.Module(module); m != nil && m.Names[name] == (Name{Presence: resolve.Present}) {
 			found = append(found, sym)
 		}
 	}

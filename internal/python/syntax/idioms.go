@@ -131,3 +131,14 @@ func ImportedModule(n Node) string {
 	}
 	return strings.Repeat(".", level) + path
 }
+
+// ChainText returns "a.b.c" for that expression, whatever its brackets and blanks.
+func ChainText(n Node) string {
+	switch n = Unparen(n); n.Kind() {
+	case Attribute:
+		return ChainText(n.First()) + "." + n.Name()
+	case Name:
+		return n.Name()
+	}
+	return ""
+}

@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -187,9 +188,9 @@ func (a *auditor) oldModule(module string) {
 		}
 		switch answer := a.after.Lookup(n.Symbol); {
 		case n.Name != "" && a.after.Module(n.Module) == nil && !inMemory(n.Module): // reported where the module is named
-		case answer.Presence == surface.Missing:
+		case answer.Presence == resolve.Absent:
 			a.add(Gone, "old", n, a.always[module], n.String()+" is not in the new tree")
-		case answer.Presence == surface.Unknown:
+		case answer.Presence == resolve.Unknown:
 			a.add(Unresolved, "old", n, a.always[module], "reading the new "+n.Module+" does not tell whether it has "+n.Name)
 		}
 		a.load(n, inMemory)
@@ -223,9 +224,9 @@ func (a *auditor) newModule(module string) {
 			continue
 		}
 		switch always := a.always[n.Module]; a.before.Lookup(n.Symbol).Presence {
-		case surface.Missing:
+		case resolve.Absent:
 			a.add(Stale, "new", n, always, "the old "+n.Module+" has no "+n.Name)
-		case surface.Unknown:
+		case resolve.Unknown:
 			a.add(Unresolved, "new", n, always, "reading the old "+n.Module+" does not tell whether it has "+n.Name)
 		default:
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	pyflow "github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
@@ -43,7 +44,7 @@ func (v *version) Owns(root string) bool { return v.owns(root) }
 // Watches implements [refs.Watch].
 func (v *version) Watches(string) bool { return true }
 
-func (v *version) has(sym manifest.Symbol) bool { return v.Lookup(sym).Presence != surface.Missing }
+func (v *version) has(sym manifest.Symbol) bool { return v.Lookup(sym).Presence != resolve.Absent }
 
 // loads returns the modules that importing sym runs: its packages, its module, and itself if it is one.
 func (v *version) loads(sym manifest.Symbol) (modules []string) {

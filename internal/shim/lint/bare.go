@@ -8,11 +8,11 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/golang/analyze"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
 	pymoves "github.com/hermes-compat/hermes-compat/internal/python/analyze"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
-	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	python "github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -32,7 +32,7 @@ func (l *linter) barePython(p *python.Parser, file walk.File, src []byte, blocks
 	}
 	for _, row := range rows {
 		for n := range parsed.Occurrences(row.From.Name) {
-			if python.IsBuiltin(row.From.Name) || slices.ContainsFunc(n.Symbol().Bindings(), outside) || l.tree.Lookup(row.From).Presence == surface.Present {
+			if python.IsBuiltin(row.From.Name) || slices.ContainsFunc(n.Symbol().Bindings(), outside) || l.tree.Lookup(row.From).Presence == resolve.Present {
 				continue
 			}
 			f := pymoves.At(file.Name, parsed, python.Span{Start: n.Start(), End: n.End()})

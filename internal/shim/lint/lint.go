@@ -13,6 +13,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	golang "github.com/hermes-compat/hermes-compat/internal/golang/analyze"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
 	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
@@ -66,7 +67,7 @@ func Run(dir string, m *manifest.Manifest, exclude []string) (*Result, error) {
 	if m.Language == manifest.Go {
 		isSource, l.syntax, l.maxFileSize = syntax.IsSource, goshim.Syntax, syntax.MaxFileSize
 	}
-	checked, err := engine.Check(engine.Options{Paths: []string{dir}, Exclude: exclude, Moves: set, Self: l.tree.Dir})
+	checked, err := engine.Check(engine.Options{Languages: engine.Languages{analyze.Language(analyze.Library{}), golang.Language()}, Paths: []string{dir}, Exclude: exclude, Moves: set, Self: l.tree.Dir})
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +111,7 @@ func Run(dir string, m *manifest.Manifest, exclude []string) (*Result, error) {
 func (r *Result) add(f finding.Finding, inTest bool) {
 	// What check says of costs and rewrites holds for other projects, once the layer is gone.
 	f.Message = finding.Happened(f.Old, f.New) + "; the old path is kept for other projects only"
-	f.Fixable, f.Reason, f.Advice = false, "", ""
+	f.Fixable, f.Decline, f.Reason, f.Advice = false, "", "", ""
 	if inTest {
 		r.InTests = append(r.InTests, f)
 		f.Advice = `if this tests the old path on purpose, put it in a test file with "compat" in its name`

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	golangsurface "github.com/hermes-compat/hermes-compat/internal/golang/surface"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
@@ -37,13 +38,13 @@ func openLayer(dir string, m *manifest.Manifest, moves *manifest.Index) (layer, 
 type pythonLayer struct{ *surface.Python }
 
 func (l pythonLayer) owns(sym manifest.Symbol) bool { return l.Module(dotted.Root(sym.Module)) != nil }
-func (l pythonLayer) has(sym manifest.Symbol) bool  { return l.Lookup(sym).Presence != surface.Missing }
+func (l pythonLayer) has(sym manifest.Symbol) bool  { return l.Lookup(sym).Presence != resolve.Absent }
 
 func (l pythonLayer) warns(sym manifest.Symbol) bool {
 	if m := l.Module(sym.Module); m != nil && m.Stub && sym.Name == "" {
 		return true
 	}
-	return l.Lookup(sym).Presence == surface.Leaving
+	return l.Lookup(sym).Presence == resolve.Leaving
 }
 
 func (pythonLayer) notices(blocks []lint.Block) (notices []lint.Block) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
@@ -126,13 +127,13 @@ func (a *adder) layer(module string) *layer {
 // lacks reports whether a symbol ought to be in the project, and is not.
 func (a *adder) lacks(sym manifest.Symbol) bool {
 	root := dotted.Root(sym.Module)
-	return (a.moves.Owns(root) || a.tree.Module(root) != nil) && a.tree.Lookup(sym).Presence == surface.Missing
+	return (a.moves.Owns(root) || a.tree.Module(root) != nil) && a.tree.Lookup(sym).Presence == resolve.Absent
 }
 
 // take files a move under its old module, unless the old path works without a layer.
 func (a *adder) take(move manifest.Move) {
 	switch from := move.From; {
-	case a.tree.Lookup(from).Presence == surface.Present && !a.isOurs(from):
+	case a.tree.Lookup(from).Presence == resolve.Present && !a.isOurs(from):
 	case !move.Removed() && a.lacks(move.To):
 		a.refuse(move, "its new home, %s, is not in this tree", move.To)
 	case from.Name == "":

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -94,7 +95,7 @@ func TestStubAboveDistantStub(t *testing.T) {
 func TestSurfaceSeesStubs(t *testing.T) {
 	dir := project(t, map[string]string{"p/__init__.py": "", "p/new/__init__.py": "f = 1\n"})
 	add(t, dir, "", moves(t, `{from: "p.old", to: "p.new"}`))
-	for name, want := range map[string]surface.Presence{"": surface.Leaving, "f": surface.Leaving, "g": surface.Missing} {
+	for name, want := range map[string]resolve.Presence{"": resolve.Leaving, "f": resolve.Leaving, "g": resolve.Absent} {
 		if got := surface.OpenPython(dir).Lookup(manifest.Symbol{Module: "p.old", Name: name}); got.Presence != want {
 			t.Errorf("p.old:%s: got %v, want %v", name, got.Presence, want)
 		}

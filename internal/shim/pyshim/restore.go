@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
-	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -265,7 +265,7 @@ func (g *gathering) shared(name syntax.Node) error {
 }
 
 func (g *gathering) stays(name string) bool {
-	return g.tree.Lookup(manifest.Symbol{Module: g.module, Name: name}).Presence == surface.Present
+	return g.tree.Lookup(manifest.Symbol{Module: g.module, Name: name}).Presence == resolve.Present
 }
 
 // need makes a global of the old module available: as it still is, from its new home, or restored too.

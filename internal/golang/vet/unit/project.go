@@ -3,16 +3,19 @@ package unit
 import (
 	"slices"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/baseline"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/check/settings"
+	"github.com/hermes-compat/hermes-compat/internal/golang/analyze"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // Checker checks the files of one package, under the settings of its project.
 type Checker struct {
-	files    *engine.FileChecker
+	files    *analyze.Analyzer
 	settings settings.Settings
 	baseline *baseline.Baseline
 }
@@ -27,7 +30,7 @@ func NewChecker(dir string, names Manifests, read func(name string) (*manifest.M
 	if err != nil {
 		return nil, err
 	}
-	c := &Checker{files: engine.NewFileChecker(set), settings: project}
+	c := &Checker{files: analyze.New(resolve.New(set, manifest.Go)), settings: project}
 	if project.Baseline != "" {
 		c.baseline, err = baseline.Open(project.Baseline, false)
 	}
@@ -40,7 +43,12 @@ func (c *Checker) Check(path string, src []byte) (findings []finding.Finding, af
 	if c.settings.Excludes != nil && c.settings.Excludes(path, false) {
 		return nil, nil
 	}
-	findings, after = c.files.Check(path, src)
+	file := engine.File{File: walk.File{Path: path, Name: path}}
+	if file.Examine(c.files, src, true); file.Rewrite != nil {
+		after = file.Rewrite.After
+	}
+	findings = file.Findings
+	finding.Sort(findings)
 	if c.baseline != nil {
 		findings = c.baseline.Filter(findings)
 	}

@@ -1,4 +1,4 @@
-package engine
+package scan
 
 import (
 	"encoding/json"
@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
-	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
-	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -56,7 +56,7 @@ const (
 // A mode is a way to run fix, and the trees on which its result must work.
 type mode struct {
 	name  string
-	fix   analyze.Mode
+	fix   engine.Mode
 	trees []string
 	// host names the tree to check against, if any, and window makes that refuse literal old imports.
 	host   string
@@ -66,15 +66,15 @@ type mode struct {
 func modes() []mode {
 	return []mode{
 		{name: "fix", trees: []string{newTree}},
-		{name: "keep-old", fix: analyze.KeepOld, trees: []string{newTree, oldTree}},
-		{name: "drop-old", fix: analyze.DropOld, trees: []string{newTree}},
+		{name: "keep-old", fix: engine.KeepOld, trees: []string{newTree, oldTree}},
+		{name: "drop-old", fix: engine.DropOld, trees: []string{newTree}},
 	}
 }
 
 // modeOf returns the mode that the marks and golden files of an archive are for.
 func modeOf(archive string) mode {
 	if archive == "window" {
-		return mode{name: archive, fix: analyze.KeepOld, trees: []string{newTree, oldTree}, host: bothTree, window: true}
+		return mode{name: archive, fix: engine.KeepOld, trees: []string{newTree, oldTree}, host: bothTree, window: true}
 	}
 	return modes()[max(slices.IndexFunc(modes(), func(m mode) bool { return m.name == archive }), 0)]
 }
@@ -183,9 +183,10 @@ type checked struct {
 // check runs the engine on dir. It fails the test if the engine had to refuse a plan.
 func (h *testHost) check(t failer, dir string, m mode) checked {
 	t.Helper()
-	opts := Options{Paths: []string{dir}, Moves: h.moves, Mode: m.fix, Rewrites: true}
+	opts := engine.Options{Paths: []string{dir}, Moves: h.moves, Mode: m.fix, Rewrites: true}
 	if m.host != "" {
-		opts.Host = &resolve.Host{Tree: surface.OpenPython(filepath.Join(h.dir, m.host)), Name: "acme", Window: m.window}
+		opts.Host = NewHost(surface.OpenPython(filepath.Join(h.dir, m.host)), &checkout.Checkout{Window: m.window})
+		opts.Host.Name = "acme"
 	}
 	result, err := Check(opts)
 	must(t, err)

@@ -1,4 +1,4 @@
-package engine
+package analyze
 
 import (
 	"fmt"
@@ -6,18 +6,24 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 )
 
 // nameSeams adds to each rewrite the stubs and patches that it disconnects.
-func nameSeams(findings []finding.Finding, seams []finding.Seam) {
-	byPath := map[string][]finding.Seam{}
+func nameSeams(files []*engine.File, seams []seam) {
+	byPath := map[string][]seam{}
 	for _, seam := range seams {
 		byPath[seam.Old] = append(byPath[seam.Old], seam)
 	}
 	notes := map[string]string{}
-	for i := range findings {
-		f := &findings[i]
+	var findings []*finding.Finding
+	for _, file := range files {
+		for i := range file.Findings {
+			findings = append(findings, &file.Findings[i])
+		}
+	}
+	for _, f := range findings {
 		if !f.Fixable {
 			continue
 		}
@@ -34,7 +40,7 @@ func nameSeams(findings []finding.Finding, seams []finding.Seam) {
 }
 
 // seamNote lists the seams on a name, and those on its whole module in files that have none on the name.
-func seamNote(onName, onModule []finding.Seam) string {
+func seamNote(onName, onModule []seam) string {
 	const mostNamed = 8
 	var places []string
 	files := map[string]bool{}

@@ -1,4 +1,4 @@
-package engine
+package scan
 
 import (
 	"errors"
@@ -19,7 +19,11 @@ import (
 	"golang.org/x/tools/txtar"
 	"pgregory.net/rapid"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
+	golang "github.com/hermes-compat/hermes-compat/internal/golang/analyze"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -206,7 +210,14 @@ func TestGoImportProperties(t *testing.T) {
 	setUnlessGiven(t, map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true"})
 	host, library := startGoHost(t)
 	file := filepath.Join(host.install(t, plugin{"go.mod": goMod}), "a.go")
-	checker := NewFileChecker(host.moves)
+	checker := golang.New(resolve.New(host.moves, manifest.Go))
+	check := func(src []byte) (findings []finding.Finding, after []byte) {
+		f := engine.File{File: walk.File{Path: file, Name: file}}
+		if f.Examine(checker, src, true); f.Rewrite != nil {
+			after = f.Rewrite.After
+		}
+		return f.Findings, after
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		imports, uses, comments := generateImports(t)
 		const head, tail = "// Package app  is odd.\npackage app\n\n", "\nvar last = 1\n"
@@ -222,11 +233,11 @@ func TestGoImportProperties(t *testing.T) {
 			src = strings.Replace(src, tail, ending, 1)
 		}
 		s := rapid.SampledFrom(goSavings()).Draw(t, "saving")
-		findings, saved := checker.Check(file, []byte(s.change(src)))
+		findings, saved := check([]byte(s.change(src)))
 		after := strings.ReplaceAll(strings.TrimPrefix(string(saved), "\ufeff"), "\r", "")
 		t.Logf("before:\n%s\nafter:\n%s", src, after)
 
-		left, _ := checker.Check(file, saved)
+		left, _ := check(saved)
 		switch {
 		case saved == nil || len(left) > 0:
 			t.Fatalf("not fixed in full: %+v, then %+v", findings, left)

@@ -1,4 +1,4 @@
-package engine
+package scan
 
 import (
 	"go/parser"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/manifest"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
@@ -23,7 +24,7 @@ func FuzzGo(f *testing.F) {
 	}
 	moves, err := manifest.Chain(manifest.Defaults()...)
 	must(f, err)
-	a := languages(Options{}, &Scope{Moves: moves})[1].newAnalyzer()
+	a := Languages()[1].Open(engine.Options{}, &engine.Scope{Moves: moves}).NewAnalyzer()
 	file := walk.File{Name: "a.go", Path: filepath.Join(f.TempDir(), "a.go")}
 	f.Fuzz(func(t *testing.T, src []byte) {
 		report := a.Analyze(file, src)

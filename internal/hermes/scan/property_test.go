@@ -1,4 +1,4 @@
-package engine
+package scan
 
 import (
 	"flag"
@@ -10,15 +10,15 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
-	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
 // TestFixProperties fixes generated programs. For a longer run, or other programs:
 //
-//	go test ./internal/engine -run Properties -rapid.checks 50000 -rapid.seed 2
+//	go test ./internal/hermes/scan -run Properties -rapid.checks 50000 -rapid.seed 2
 func TestFixProperties(t *testing.T) {
 	setUnlessGiven(t, map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true"})
 	host := startHost(t)
@@ -63,11 +63,11 @@ func checkProgram(t *rapid.T, host *testHost, m mode) bool {
 	for _, f := range result.findings {
 		t.Logf("line %d: %s", f.Line, wording(f))
 		g.editable[f.Line] = true
-		if m.fix == analyze.KeepOld && strings.HasSuffix(g.lines[f.Line-2], ": \\") {
+		if m.fix == engine.KeepOld && strings.HasSuffix(g.lines[f.Line-2], ": \\") {
 			g.editable[f.Line-1] = true // the suite becomes a block, to hold a try
 		}
 		declined = declined || !f.Fixable
-		if f.Rule != finding.Moved && (f.Rule != finding.Fallback || m.fix != analyze.DropOld) {
+		if f.Rule != finding.Moved && (f.Rule != finding.Fallback || m.fix != engine.DropOld) {
 			t.Fatalf("line %d: the program has nothing but moved names", f.Line)
 		}
 	}
@@ -75,7 +75,7 @@ func checkProgram(t *rapid.T, host *testHost, m mode) bool {
 		delete(promised, newTree)
 	}
 	for _, line := range g.fallbacks {
-		g.editable[line] = g.editable[line] || m.fix == analyze.DropOld
+		g.editable[line] = g.editable[line] || m.fix == engine.DropOld
 	}
 	after, rewritten := result.rewritten[file]
 	if rewritten {
@@ -84,7 +84,7 @@ func checkProgram(t *rapid.T, host *testHost, m mode) bool {
 		host.apply(t, dir, m, result.rewritten)
 	}
 	host.verify(t, dir, promised)
-	if m.fix == analyze.KeepOld {
+	if m.fix == engine.KeepOld {
 		if dropped, ok := host.dropAgain(t, dir, promised)[file]; ok {
 			checkComments(t, g, before, dropped)
 		}
@@ -131,9 +131,9 @@ func FuzzPython(f *testing.F) {
 		}
 	}
 	_, moves := loadHost(f)
-	var analyzers []analyzer
+	var analyzers []engine.Analyzer
 	for _, m := range modes() {
-		analyzers = append(analyzers, languages(Options{Mode: m.fix}, &Scope{Moves: moves})[0].newAnalyzer())
+		analyzers = append(analyzers, Languages()[0].Open(engine.Options{Mode: m.fix}, &engine.Scope{Moves: moves}).NewAnalyzer())
 	}
 	f.Fuzz(func(t *testing.T, src []byte) {
 		for _, a := range analyzers {

@@ -1,4 +1,4 @@
-package engine
+package scan
 
 import (
 	"flag"
@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/tools/txtar"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
-	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files in testdata/python/cases")
@@ -50,7 +50,7 @@ func TestPython(t *testing.T) {
 						}
 					}
 					for _, m := range modes() {
-						if own.fix == analyze.Plain && m.fix != analyze.Plain {
+						if own.fix == engine.Plain && m.fix != engine.Plain {
 							t.Run(m.name, func(t *testing.T) { c.runOther(t, host, m) })
 						}
 					}
@@ -201,7 +201,7 @@ func (c *pythonCase) runOther(t *testing.T, host *testHost, m mode) {
 	}
 	host.apply(t, dir, m, result.rewritten)
 	host.verify(t, dir, promised)
-	if m.fix == analyze.KeepOld {
+	if m.fix == engine.KeepOld {
 		host.dropAgain(t, dir, promised)
 	}
 }
@@ -333,10 +333,10 @@ func TestPythonOlderHosts(t *testing.T) {
 	}{
 		{"plain", moved, mode{}, outcome{true, true, true}},
 		{"standard library", "from acme.db import json\n", mode{}, outcome{true, true, false}},
-		{"keep", moved, mode{fix: analyze.KeepOld}, outcome{true, true, false}},
-		{"keep on the old host", moved, mode{fix: analyze.KeepOld, host: oldTree}, outcome{true, true, false}},
-		{"drop on the old host", fallback, mode{fix: analyze.DropOld, host: oldTree}, outcome{}},
-		{"drop on the new host", fallback, mode{fix: analyze.DropOld, host: newTree}, outcome{rewritten: true}},
+		{"keep", moved, mode{fix: engine.KeepOld}, outcome{true, true, false}},
+		{"keep on the old host", moved, mode{fix: engine.KeepOld, host: oldTree}, outcome{true, true, false}},
+		{"drop on the old host", fallback, mode{fix: engine.DropOld, host: oldTree}, outcome{}},
+		{"drop on the new host", fallback, mode{fix: engine.DropOld, host: newTree}, outcome{rewritten: true}},
 		{"plain in the window", fallback, mode{host: bothTree, window: true}, outcome{errors: true}},
 	} {
 		result := host.check(t, host.install(t, plugin{"a.py": c.source}), c.mode)

@@ -1,4 +1,4 @@
-package engine
+package analyze
 
 import (
 	"slices"
@@ -7,8 +7,8 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
-// pyImports is what a Python file may import. It shares no memory with the source.
-type pyImports struct {
+// importList is what a Python file may import. It shares no memory with the source.
+type importList struct {
 	// modules are dotted paths, relative ones with their dots. The last part may be a name in a module.
 	modules []string
 	// names are the parts of the strings from which the file may build the path of a folder or file.
@@ -17,7 +17,7 @@ type pyImports struct {
 	extendsPath, loadsFiles bool
 }
 
-func importsOf(file *syntax.File) (list pyImports) {
+func importsOf(file *syntax.File) (list importList) {
 	add := func(module string) {
 		if module != "" && !strings.ContainsAny(module, " \n/\\:") {
 			list.modules = append(list.modules, strings.Clone(module))
