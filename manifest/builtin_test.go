@@ -8,8 +8,8 @@ import (
 
 func TestTableMatchesItsSources(t *testing.T) {
 	sources, err := filepath.Glob("builtin/*.yaml")
-	if err != nil || len(sources) != len(Defaults()) {
-		t.Fatalf("%d sources for %d built-in manifests (%v); run go generate", len(sources), len(Defaults()), err)
+	if err != nil || len(sources) != len(sharedBuiltins()) {
+		t.Fatalf("%d sources for %d built-in manifests (%v); run go generate", len(sources), len(sharedBuiltins()), err)
 	}
 	for _, source := range sources {
 		want := mustLoad(t, source)
@@ -17,7 +17,7 @@ func TestTableMatchesItsSources(t *testing.T) {
 		if string(want.YAML()) != readSample(t, source) {
 			t.Errorf("%s is not in the form that manifest convert writes", source)
 		}
-		want.File, want.digest = "", NewDigest(want.Language, want.Moves)
+		want.File, want.digest = "", newDigest(want.Language, want.Moves)
 		if !reflect.DeepEqual(builtin(want.Name), want) {
 			t.Errorf("builtin_table.go differs from %s; run go generate", source)
 		}

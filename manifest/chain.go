@@ -11,21 +11,32 @@ import (
 // It is safe for concurrent use.
 type Set struct {
 	manifests []*Manifest
-	indexes   map[Language]*Index
+	indexes   map[Language]*index
 }
 
-// Chain joins manifests. Their order does not change where a name ends up. A
-// cycle, or two targets for one name, is an error; its type is [Problems].
+// Chain joins manifests. Their order does not change where a name ends up.
+//
+// It holds each to the rules of the file format, so a program may build or
+// change a manifest first; it must not change one that is in a set. A cycle, or
+// two targets for one name, is an error too. The error is a [Problems].
 func Chain(manifests ...*Manifest) (*Set, error) {
-	set := &Set{manifests: slices.Clone(manifests), indexes: map[Language]*Index{}}
+	var faults Problems
 	byLanguage := map[Language][]*Manifest{}
-	for _, m := range manifests {
+	for i, m := range manifests {
+		if m == nil {
+			faults = append(faults, Problem{File: fmt.Sprint("manifest ", i+1), Message: "is nil; check the error of Load or Parse"})
+			continue
+		}
+		faults = append(faults, validate(m)...)
 		byLanguage[m.Language] = append(byLanguage[m.Language], m)
 	}
-	var faults Problems
+	if len(faults) > 0 {
+		return nil, faults.tidy()
+	}
+	set := &Set{manifests: slices.Clone(manifests), indexes: map[Language]*index{}}
 	for lang, group := range byLanguage {
-		index, found := newIndex(lang, group)
-		set.indexes[lang], faults = index, append(faults, found...)
+		x, found := newIndex(lang, group)
+		set.indexes[lang], faults = x, append(faults, found...)
 	}
 	if len(faults) > 0 {
 		return nil, faults.tidy()
@@ -33,15 +44,30 @@ func Chain(manifests ...*Manifest) (*Set, error) {
 	return set, nil
 }
 
-// Manifests returns the manifests in the order given to [Chain].
-func (s *Set) Manifests() []*Manifest { return s.manifests }
-
-// For returns the index of one language. It is never nil.
-func (s *Set) For(lang Language) *Index {
-	if index := s.indexes[lang]; index != nil {
-		return index
+// Lookup says where sym is now, following moves to the end of their chain, and
+// reports whether it moved at all.
+//
+// A row for a name beats the row for its module, and a module's row covers its
+// submodules. A Symbol without a Name asks about the module itself. In the
+// result From is sym, Source and Line are those of the first row, and Manual,
+// Note and Evidence gather what all rows say; MinGo is the highest. A chain that
+// ends in a removal is a removal.
+func (s *Set) Lookup(lang Language, sym Symbol) (Move, bool) {
+	if x := s.indexes[lang]; x != nil {
+		return x.Lookup(sym)
 	}
-	return &Index{lang: lang, digest: NewDigest(lang, nil)}
+	return Move{}, false
+}
+
+// Manifests returns the manifests in the order given to [Chain].
+func (s *Set) Manifests() []*Manifest { return slices.Clone(s.manifests) }
+
+// index returns the index of one language. It is never nil.
+func (s *Set) index(lang Language) *index {
+	if x := s.indexes[lang]; x != nil {
+		return x
+	}
+	return &index{lang: lang, digest: newDigest(lang, nil)}
 }
 
 // chainCheck finds what is wrong with the manifests of one language taken together.
@@ -63,11 +89,14 @@ func (c *chainCheck) merge(manifests []*Manifest) []Move {
 	var all []Move
 	for _, m := range manifests {
 		all = append(all, m.Moves...)
+		for i := len(all) - len(m.Moves); i < len(all); i++ {
+			all[i].Source = m.source()
+		}
 	}
 	c.files = make(map[rowKey]string, len(all))
 	for _, m := range slices.Backward(manifests) {
 		for i := range m.Moves {
-			c.files[keyOf(&m.Moves[i])] = cmp.Or(m.File, m.Name)
+			c.files[keyOf(&m.Moves[i])] = m.place()
 		}
 	}
 	merged := all[:0]
@@ -99,7 +128,7 @@ func (c *chainCheck) packageNames(manifests []*Manifest) map[string]string {
 	names, places := map[string]string{}, map[string]Problem{}
 	for _, m := range manifests {
 		for _, pkg := range m.Packages {
-			here := Problem{File: cmp.Or(m.File, m.Name), Line: pkg.Line}
+			here := Problem{File: m.place(), Line: pkg.Line}
 			if first, ok := names[pkg.Path]; !ok {
 				names[pkg.Path], places[pkg.Path] = pkg.Name, here
 			} else if first != pkg.Name {
@@ -113,7 +142,7 @@ func (c *chainCheck) packageNames(manifests []*Manifest) map[string]string {
 }
 
 // findCycles follows every row to its end, and reports each cycle once.
-func (c *chainCheck) findCycles(x *Index, rows []Move) {
+func (c *chainCheck) findCycles(x *index, rows []Move) {
 	reported := map[*Move]bool{}
 	var path []Symbol
 	var used []*Move

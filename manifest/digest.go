@@ -6,25 +6,15 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/base/manifesthook"
 )
 
-// A Digest lets an [Index] find its way in sorted rows without reading them all. It is made of
-// slices and not of maps, so that mktable can compile those of the built-in manifests: the page
-// faults of one pass over their rows would show in the time that a small plugin takes.
-type Digest struct {
-	// Starts holds the index of each module's first row, and then the number of rows.
-	Starts []int32
-	// Modules finds an index into Starts by its module, and Words one row by its wordOf.
-	Modules, Words hashTable
-	// Sketch has a bit for the sketchOf each word, which turns most questions away.
-	Sketch []uint64
-	// Roots are the first parts of the modules.
-	Roots []string
-}
+// A digest lets an index find its way in sorted rows without reading them all.
+type digest manifesthook.Digest
 
-// NewDigest returns the Digest of rows that are sorted, with one for each symbol.
-func NewDigest(lang Language, rows []Move) *Digest {
-	d := &Digest{Words: newHashTable(len(rows)), Sketch: make([]uint64, 1<<16/64)}
+// newDigest returns the digest of rows that are sorted, with one for each symbol.
+func newDigest(lang Language, rows []Move) *digest {
+	d := &digest{Words: newHashTable(len(rows)), Sketch: make([]uint64, 1<<16/64)}
 	for i := range rows {
 		if module := rows[i].From.Module; i == 0 || module != rows[i-1].From.Module {
 			root, _, _ := strings.Cut(module, lang.separator())
@@ -44,7 +34,7 @@ func NewDigest(lang Language, rows []Move) *Digest {
 }
 
 // module returns the row for a whole module, or nil, and the rows for its names.
-func (d *Digest) module(rows []Move, module string) (whole *Move, names []Move) {
+func (d *digest) module(rows []Move, module string) (whole *Move, names []Move) {
 	i := *d.moduleSlot(rows, module)
 	if i == 0 {
 		return nil, nil
@@ -56,7 +46,7 @@ func (d *Digest) module(rows []Move, module string) (whole *Move, names []Move) 
 	return nil, names
 }
 
-func (d *Digest) hasWord(rows []Move, word string) bool {
+func (d *digest) hasWord(rows []Move, word string) bool {
 	if word == "" {
 		return false
 	}
@@ -64,12 +54,12 @@ func (d *Digest) hasWord(rows []Move, word string) bool {
 	return d.Sketch[bit/64]&(1<<(bit%64)) != 0 && *d.wordSlot(rows, word) != 0
 }
 
-func (d *Digest) moduleSlot(rows []Move, module string) *int32 {
-	return d.Modules.slot(module, func(i int32) string { return rows[d.Starts[i]].From.Module })
+func (d *digest) moduleSlot(rows []Move, module string) *int32 {
+	return hashTable(d.Modules).slot(module, func(i int32) string { return rows[d.Starts[i]].From.Module })
 }
 
-func (d *Digest) wordSlot(rows []Move, word string) *int32 {
-	return d.Words.slot(word, func(i int32) string { return wordOf(&rows[i]) })
+func (d *digest) wordSlot(rows []Move, word string) *int32 {
+	return hashTable(d.Words).slot(word, func(i int32) string { return wordOf(&rows[i]) })
 }
 
 // wordOf returns what a row is about: a name, or the last part of a whole module.

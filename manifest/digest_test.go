@@ -18,7 +18,7 @@ func TestDigest(t *testing.T) {
 			}
 			rows = append(rows, Move{From: from})
 		}
-		d := NewDigest(Python, rows)
+		d := newDigest(Python, rows)
 		for i := range 2*n + 1 {
 			if got := d.hasWord(rows, word(i)); got != (i < n) {
 				t.Errorf("%d rows: hasWord(%s) = %v", n, word(i), got)

@@ -141,14 +141,3 @@ func (m Move) brackets() string {
 
 // Target returns the new path as reports show it, with its type arguments.
 func (m Move) Target() string { return m.To.String() + m.brackets() }
-
-// Requirement returns the versions that the target needs, in words, or "".
-func (m Move) Requirement() string {
-	switch {
-	case m.MinGo == "":
-		return m.Needs
-	case m.Needs == "":
-		return "Go " + m.MinGo
-	}
-	return "Go " + m.MinGo + " and " + m.Needs
-}

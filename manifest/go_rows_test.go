@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -27,11 +28,11 @@ func TestGoKeysOfVersion1StillLoad(t *testing.T) {
 	}
 }
 
-func checkTargets(t *testing.T, x *Index, want map[string]string) {
+func checkTargets(t *testing.T, x *index, want map[string]string) {
 	t.Helper()
 	for spec, want := range want {
-		if move, _ := x.Lookup(symbolOf(spec)); move.Target()+", "+move.Requirement() != want {
-			t.Errorf("%s goes to %s, %s; want %s", spec, move.Target(), move.Requirement(), want)
+		if move, _ := x.Lookup(symbolOf(spec)); move.Target()+", "+needs(move) != want {
+			t.Errorf("%s goes to %s, %s; want %s", spec, move.Target(), needs(move), want)
 		}
 	}
 }
@@ -82,4 +83,12 @@ func TestGoFaults(t *testing.T) {
 	}
 	_, err := Chain(mustParse(t, "one", row+"packages: {b: x}"), mustParse(t, "two", row+"packages: {b: y}"))
 	wantError(t, err, "two:5: the package b has two names: y here, and x at one:5")
+}
+
+// needs returns the least versions of a move's target.
+func needs(m Move) string {
+	if m.MinGo == "" {
+		return m.Needs
+	}
+	return strings.TrimSuffix("Go "+m.MinGo+" and "+m.Needs, " and ")
 }

@@ -12,13 +12,13 @@ import (
 // repeating it, so not every cycle shows as a repeat.
 const maxHops = 100
 
-// Index answers questions about the moves of one language. It is safe for
-// concurrent use, and a question whose answer is no allocates nothing.
-type Index struct {
+// index answers questions about the moves of one language. Its exported methods
+// are those of moveset.Index, and are described there.
+type index struct {
 	lang Language
 	// rows is sorted by From, with one row for each symbol.
 	rows   []Move
-	digest *Digest
+	digest *digest
 	// roots holds the host's top-level names: true for those that a manifest lists.
 	roots     map[string]bool
 	kept      map[Symbol]bool
@@ -28,8 +28,8 @@ type Index struct {
 	exempt map[string][]string
 }
 
-func newIndex(lang Language, manifests []*Manifest) (*Index, Problems) {
-	x := &Index{
+func newIndex(lang Language, manifests []*Manifest) (*index, Problems) {
+	x := &index{
 		lang:      lang,
 		roots:     map[string]bool{},
 		kept:      map[Symbol]bool{},
@@ -43,7 +43,7 @@ func newIndex(lang Language, manifests []*Manifest) (*Index, Problems) {
 		for _, sym := range m.Kept {
 			x.kept[sym] = true
 			if lang == Go && sym.Name == "" {
-				x.exempt[m.Name] = append(x.exempt[m.Name], sym.Module)
+				x.exempt[m.source()] = append(x.exempt[m.source()], sym.Module)
 			}
 		}
 		for _, way := range m.Supported {
@@ -57,12 +57,12 @@ func newIndex(lang Language, manifests []*Manifest) (*Index, Problems) {
 		return x, nil
 	}
 	rows := check.merge(manifests)
-	x.setRows(rows, NewDigest(lang, rows))
+	x.setRows(rows, newDigest(lang, rows))
 	check.findCycles(x, x.rows)
 	return x, check.faults
 }
 
-func (x *Index) setRows(rows []Move, digest *Digest) {
+func (x *index) setRows(rows []Move, digest *digest) {
 	x.rows, x.digest = rows, digest
 	for _, root := range digest.Roots {
 		if !x.roots[root] {
@@ -71,20 +71,11 @@ func (x *Index) setRows(rows []Move, digest *Digest) {
 	}
 }
 
-// Empty reports whether the index has no rows.
-func (x *Index) Empty() bool { return len(x.rows) == 0 }
+func (x *index) Empty() bool { return len(x.rows) == 0 }
 
-// Rows returns every row, by old module and name. The slice is read-only.
-func (x *Index) Rows() []Move { return x.rows }
+func (x *index) Rows() []Move { return x.rows }
 
-// Lookup says where sym is now, following moves to the end of their chain.
-//
-// A row for a name beats the row for its module, and a module's row covers its
-// submodules. A Symbol without a Name asks about the module itself. In the
-// result From is sym, Source and Line are those of the first row, and Manual,
-// Note and Evidence gather what all rows say; MinGo is the highest. A chain that
-// ends in a removal is a removal.
-func (x *Index) Lookup(sym Symbol) (Move, bool) {
+func (x *index) Lookup(sym Symbol) (Move, bool) {
 	move, ok := x.hop(sym)
 	for hops := 1; ok && !move.Removed(); hops++ {
 		next, again := x.hop(move.To)
@@ -113,8 +104,7 @@ func (x *Index) Lookup(sym Symbol) (Move, bool) {
 	return move, ok
 }
 
-// Hops returns the single moves that [Index.Lookup] joins, in order.
-func (x *Index) Hops(sym Symbol) []Move {
+func (x *index) Hops(sym Symbol) []Move {
 	var hops []Move
 	for move, ok := x.hop(sym); ok && len(hops) < maxHops; move, ok = x.hop(move.To) {
 		hops = append(hops, move)
@@ -123,7 +113,7 @@ func (x *Index) Hops(sym Symbol) []Move {
 }
 
 // hop returns the row that covers sym, as it applies to sym.
-func (x *Index) hop(sym Symbol) (Move, bool) {
+func (x *index) hop(sym Symbol) (Move, bool) {
 	row, to := x.step(sym)
 	if row == nil {
 		return Move{}, false
@@ -134,7 +124,7 @@ func (x *Index) hop(sym Symbol) (Move, bool) {
 }
 
 // step returns the row that covers sym, if any, and where it sends sym.
-func (x *Index) step(sym Symbol) (*Move, Symbol) {
+func (x *index) step(sym Symbol) (*Move, Symbol) {
 	if row := x.row(sym); row != nil {
 		return row, row.To
 	}
@@ -158,7 +148,7 @@ func (x *Index) step(sym Symbol) (*Move, Symbol) {
 }
 
 // isExempt reports whether the manifest of a package's row keeps the sub-package at path.
-func (x *Index) isExempt(path string, row *Move) bool {
+func (x *index) isExempt(path string, row *Move) bool {
 	for _, kept := range x.exempt[row.Source] {
 		if Go.within(path, kept) && Go.within(kept, row.From.Module) {
 			return true
@@ -175,7 +165,7 @@ func isMajorVersion(below string) bool {
 }
 
 // row returns the row whose From is exactly sym, or nil.
-func (x *Index) row(sym Symbol) *Move {
+func (x *index) row(sym Symbol) *Move {
 	whole, names := x.digest.module(x.rows, sym.Module)
 	if sym.Name == "" {
 		return whole
@@ -187,39 +177,28 @@ func (x *Index) row(sym Symbol) *Move {
 	return &names[i]
 }
 
-// PackageName returns the name of the Go package at an import path, if a manifest states it.
-func (x *Index) PackageName(path string) (string, bool) {
+func (x *index) PackageName(path string) (string, bool) {
 	name, ok := x.packages[path]
 	return name, ok
 }
 
-// Listed reports whether a row names exactly sym, and not merely its module.
-func (x *Index) Listed(sym Symbol) bool { return x.row(sym) != nil }
+func (x *index) Listed(sym Symbol) bool { return x.row(sym) != nil }
 
-// Names returns the rows for the names of an old module, by name, as they are
-// written: only [Index.Lookup] follows chains. The slice is read-only.
-func (x *Index) Names(module string) []Move {
+func (x *index) Names(module string) []Move {
 	_, names := x.digest.module(x.rows, module)
 	return names
 }
 
-// Lists reports whether some row is about a name so spelt, or about a whole module whose dotted path ends so.
-func (x *Index) Lists(word string) bool { return x.digest.hasWord(x.rows, word) }
+func (x *index) Lists(word string) bool { return x.digest.hasWord(x.rows, word) }
 
-// Owns reports whether root is a top-level name of the host: one that a
-// manifest lists under "roots", or the first part of an old module.
-func (x *Index) Owns(root string) bool {
+func (x *index) Owns(root string) bool {
 	_, ok := x.roots[root]
 	return ok
 }
 
-// Private reports whether a manifest lists root under "roots". It thereby says
-// that private names below root may have moved without a row.
-func (x *Index) Private(root string) bool { return x.roots[root] }
+func (x *index) Private(root string) bool { return x.roots[root] }
 
-// Kept reports whether sym is known to work still: one manifest lists it under
-// "kept", and none moves it.
-func (x *Index) Kept(sym Symbol) bool {
+func (x *index) Kept(sym Symbol) bool {
 	if !x.kept[sym] {
 		return false
 	}
@@ -227,9 +206,7 @@ func (x *Index) Kept(sym Symbol) bool {
 	return row == nil
 }
 
-// Supported returns the supported way to do what the internal at a dotted path
-// does. The entry for the longest prefix of the path counts.
-func (x *Index) Supported(path string) (string, bool) {
+func (x *index) Supported(path string) (string, bool) {
 	for ; path != ""; path = dotted.Parent(path) {
 		if use, ok := x.supported[path]; ok {
 			return use, true

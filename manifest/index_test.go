@@ -7,13 +7,13 @@ import (
 	"testing"
 )
 
-func mustIndex(tb testing.TB, manifests ...*Manifest) *Index {
+func mustIndex(tb testing.TB, manifests ...*Manifest) *index {
 	tb.Helper()
 	set, err := Chain(manifests...)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return set.For(manifests[0].Language)
+	return set.index(manifests[0].Language)
 }
 
 func symbolOf(spec string) Symbol {
@@ -22,7 +22,7 @@ func symbolOf(spec string) Symbol {
 }
 
 // checkLookups compares look-ups with "TARGET [import X] [manual]", "removed", or "" for a miss.
-func checkLookups(t *testing.T, x *Index, want map[string]string) {
+func checkLookups(t *testing.T, x *index, want map[string]string) {
 	t.Helper()
 	for spec, want := range want {
 		move, ok := x.Lookup(symbolOf(spec))
@@ -60,7 +60,7 @@ func TestLookupPython(t *testing.T) {
 		`from: "new:again", to: "newer:again"`,
 		`from: old, to: new`,
 	))
-	for _, x := range []*Index{mustIndex(t, first, second), mustIndex(t, second, first)} {
+	for _, x := range []*index{mustIndex(t, first, second), mustIndex(t, second, first)} {
 		checkLookups(t, x, map[string]string{
 			"a:f":          "c:h manual",
 			"a:doomed":     "removed",
@@ -139,7 +139,7 @@ func TestLanguageWithoutManifests(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	x := set.For(Python)
+	x := set.index(Python)
 	if _, ok := x.Lookup(Symbol{"io/ioutil", "ReadAll"}); ok || !x.Empty() || x.Lists("ReadAll") || x.Owns("io") {
 		t.Error("Go rows answered a question about Python")
 	}
@@ -178,8 +178,8 @@ func TestAMissAllocatesNothing(t *testing.T) {
 
 func BenchmarkStartUp(b *testing.B) {
 	for b.Loop() {
-		set, _ := Chain(Defaults()...)
-		set.For(Python).Lookup(Symbol{"tools.approval", "set_current_session_key"})
+		set, _ := Chain(sharedBuiltins()...)
+		set.index(Python).Lookup(Symbol{"tools.approval", "set_current_session_key"})
 	}
 }
 

@@ -16,11 +16,11 @@ import (
 // maxSize bounds a manifest file. It is room for about 100,000 rows.
 const maxSize = 16 << 20
 
-// Load returns the built-in manifest of that name, or else reads the file at
-// that path with [Parse]. The error is a [Problems].
+// Load returns the built-in manifest of that name, "hermes" or "go-std", or else reads the file
+// at that path with [Parse]. The result is the caller's to change. The error is a [Problems].
 func Load(nameOrPath string) (*Manifest, error) {
 	if m := builtin(nameOrPath); m != nil {
-		return m, nil
+		return m.clone(), nil
 	}
 	if nameOrPath == "" {
 		return nil, Problems{{File: `""`, Message: "a manifest's name cannot be empty; " + builtinHint("")}}
@@ -80,7 +80,7 @@ func nearFile(path string) (string, bool) {
 
 func builtinHint(word string) string {
 	var names []string
-	for _, m := range Defaults() {
+	for _, m := range sharedBuiltins() {
 		names = append(names, m.Name)
 	}
 	if near, ok := suggest.Nearest(word, names); ok {
@@ -127,7 +127,7 @@ func defaultName(path string) string {
 	if name := strings.TrimSuffix(base, filepath.Ext(base)); isPlainName(name) {
 		return name
 	}
-	return "manifest"
+	return unnamed
 }
 
 // decode returns the file as UTF-8 with LF line ends.

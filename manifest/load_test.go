@@ -179,7 +179,6 @@ func TestFaults(t *testing.T) {
 		{table + "| `b` | moved | `c` |\n| `b` | moved | `d` |\n", `m:6: a:b has two targets`},
 		{table + "## b\n| `b` | moved | `c` |\n", `m:6: this row has no "### module" heading`},
 		{"| a | b |\n|---|---|\n", `m: no moves found`},
-		{string(builtin("hermes").Markdown()), `m:1: this page was written for people`},
 	} {
 		_, err := Parse("m", []byte(c[0]))
 		wantError(t, err, c[1])
@@ -244,7 +243,7 @@ func FuzzParse(f *testing.F) {
 
 // facts returns m in a standard order, without what says where it was read from.
 func facts(m *Manifest) Manifest {
-	moves := slices.Clone(m.SortedMoves())
+	moves := slices.Clone(sorted(m.Moves))
 	for i := range moves {
 		moves[i].Source, moves[i].Line = "", 0
 	}

@@ -1,9 +1,11 @@
 // Package manifest models where symbols went: the file formats, the built-in
 // manifests, and the look-up that follows a name through a chain of moves.
 //
-// [Load] reads one manifest, [Chain] joins several into a [Set], and the set's
-// [Index] for a language answers the question "where is this name now?".
+// [Load] reads one manifest, [Chain] joins several into a [Set], and
+// [Set.Lookup] answers the question "where is this name now?".
 // docs/manifest.md describes the formats.
+//
+// Structs gain fields as the format grows, so name the fields in a literal.
 package manifest
 
 import (
@@ -35,8 +37,7 @@ func (l Language) within(module, parent string) bool {
 	return ok && (rest == "" || strings.HasPrefix(rest, l.separator()))
 }
 
-// Manifest is a list of moves in one language. The slices of a built-in
-// manifest are shared, so treat a loaded manifest as read-only.
+// Manifest is a list of moves in one language.
 type Manifest struct {
 	Name     string
 	Language Language
@@ -68,9 +69,9 @@ type Manifest struct {
 	// Warnings are the doubts that reading raised, and the rows that it corrected.
 	Warnings []Problem
 
-	// digest is set for a built-in manifest. It also says that Moves is sorted and holds
+	// digest is set for a shared built-in manifest. It also says that Moves is sorted and holds
 	// no duplicate and no cycle, which mktable has checked so that no start has to.
-	digest *Digest
+	digest *digest
 }
 
 // Package is the name that a Go package declares.
@@ -152,6 +153,7 @@ type Move struct {
 	// Corrects is the wrong location that the host's own manifest gives for From.
 	Corrects string
 	// Source is the name of the manifest that holds the row, and Line its line there (0 if unknown).
+	// [Chain] fills in Source.
 	Source string
 	Line   int
 }
@@ -169,10 +171,6 @@ func (m Move) String() string {
 	}
 	return m.From.String() + " -> " + m.Target()
 }
-
-// SortedMoves returns the moves by old module and name. The result may be
-// m.Moves itself, so it is read-only.
-func (m *Manifest) SortedMoves() []Move { return sorted(m.Moves) }
 
 // sorted orders moves by From, stably, and copies them only if it has to.
 func sorted(moves []Move) []Move {

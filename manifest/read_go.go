@@ -8,6 +8,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+const packagesOnlyForGo = `"packages" is only for Go manifests`
+
 // readPackages reads the names of packages, by import path.
 func (r *reader) readPackages(node *yaml.Node) {
 	m := r.manifest
@@ -15,7 +17,7 @@ func (r *reader) readPackages(node *yaml.Node) {
 	case node == nil || isNull(node):
 		return
 	case m.Language == Python:
-		r.failf(node.Line, `"packages" is only for Go manifests`)
+		r.failf(node.Line, packagesOnlyForGo)
 		return
 	case node.Kind != yaml.MappingNode:
 		r.failf(node.Line, `"packages" has the form {"import/path": name}`)
@@ -25,11 +27,8 @@ func (r *reader) readPackages(node *yaml.Node) {
 	for pair := range slices.Chunk(node.Content, 2) {
 		line := pair[0].Line
 		pkg := Package{Path: r.text(resolve(pair[0]), "packages"), Name: r.text(resolve(pair[1]), "packages"), Line: line}
-		switch err := checkModule(Go, pkg.Path); {
-		case err != nil:
-			r.failf(line, "packages: %v", err)
-		case !token.IsIdentifier(pkg.Name) || pkg.Name == "_":
-			r.failf(line, "packages: %s is not the name of a Go package", quote(pkg.Name))
+		switch {
+		case !r.checkPackage(pkg):
 		case seen[pkg.Path]:
 			r.failf(line, "packages: %s is given twice", pkg.Path)
 		default:
@@ -37,6 +36,20 @@ func (r *reader) readPackages(node *yaml.Node) {
 			m.Packages = append(m.Packages, pkg)
 		}
 	}
+}
+
+func (r *reader) checkPackage(pkg Package) bool {
+	switch err := checkModule(Go, pkg.Path); {
+	case r.manifest.Language == Python:
+		r.failf(pkg.Line, packagesOnlyForGo)
+	case err != nil:
+		r.failf(pkg.Line, "packages: %v", err)
+	case !token.IsIdentifier(pkg.Name) || pkg.Name == "_":
+		r.failf(pkg.Line, "packages: %s is not the name of a Go package", quote(pkg.Name))
+	default:
+		return true
+	}
+	return false
 }
 
 // readTarget reads "to", which in Go may end in type arguments.

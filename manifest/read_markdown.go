@@ -6,12 +6,14 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/manifesthook"
 )
 
 // isMarkdown reports whether text has a Markdown table and is not our YAML,
 // whose notes might quote one.
 func isMarkdown(text string) bool {
-	table := strings.HasPrefix(text, markdownMark)
+	table := strings.HasPrefix(text, manifesthook.MarkdownMark)
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(line, "moves:") {
 			return false
@@ -30,7 +32,7 @@ func isTableRule(line string) bool {
 // module, and under it a table of name, kind and new location.
 func (r *reader) readMarkdown(text string) {
 	// In a compatibility block, the mark is on the second line.
-	if _, second, _ := strings.Cut(text, "\n"); strings.HasPrefix(text, markdownMark) || strings.HasPrefix(second, markdownMark) {
+	if _, second, _ := strings.Cut(text, "\n"); strings.HasPrefix(text, manifesthook.MarkdownMark) || strings.HasPrefix(second, manifesthook.MarkdownMark) {
 		r.failf(1, "this page was written for people and leaves facts out; load the manifest that it was made from")
 		return
 	}

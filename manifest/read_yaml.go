@@ -40,9 +40,7 @@ func (r *reader) readYAML(text string) {
 	r.readHead(top)
 	m := r.manifest
 	for _, node := range r.list(top["roots"], "roots") {
-		if name := r.text(node, "roots"); m.Language == Go || !isIdentifier(Python, name) {
-			r.failf(node.Line, "roots: %s is not a top-level name of a Python host", quote(name))
-		} else {
+		if name := r.text(node, "roots"); r.checkRoot(node.Line, name) {
 			m.Roots = append(m.Roots, name)
 		}
 	}
@@ -134,10 +132,8 @@ func (r *reader) readHead(top map[string]*yaml.Node) {
 	m.SupportedThrough = r.release(top["supported_through"], "supported_through")
 	m.RemovedIn = r.release(top["removed_in"], "removed_in")
 	m.LayerRemoved = r.flag(top["layer_removed"], "layer_removed")
-	if name := r.text(top["name"], "name"); isPlainName(name) {
+	if name := r.text(top["name"], "name"); name != "" && r.checkName(top["name"].Line, name) {
 		m.Name = name
-	} else if name != "" {
-		r.failf(top["name"].Line, "name: %s must be one line of printable text", quote(name))
 	}
 	if node := top["language"]; node != nil {
 		switch word := r.text(node, "language"); strings.ToLower(word) {
@@ -149,9 +145,31 @@ func (r *reader) readHead(top map[string]*yaml.Node) {
 			r.failf(node.Line, "unknown language %s %s", quote(word), choose(word, []string{"python", "go"}))
 		}
 	}
-	if m.Removal = r.text(top["removal"], "removal"); m.Removal != "" && !isDate(m.Removal) {
-		r.failf(top["removal"].Line, "removal: %s is not a date of the form YYYY-MM-DD", quote(m.Removal))
+	if m.Removal = r.text(top["removal"], "removal"); m.Removal != "" {
+		r.checkRemoval(top["removal"].Line, m.Removal)
 	}
+}
+
+func (r *reader) checkName(line int, name string) bool {
+	ok := name == "" || isPlainName(name)
+	if !ok {
+		r.failf(line, "name: %s must be one line of printable text", quote(name))
+	}
+	return ok
+}
+
+func (r *reader) checkRemoval(line int, day string) {
+	if day != "" && !isDate(day) {
+		r.failf(line, "removal: %s is not a date of the form YYYY-MM-DD", quote(day))
+	}
+}
+
+func (r *reader) checkRoot(line int, root string) bool {
+	ok := r.manifest.Language != Go && isIdentifier(Python, root)
+	if !ok {
+		r.failf(line, "roots: %s is not a top-level name of a Python host", quote(root))
+	}
+	return ok
 }
 
 func isPlainName(name string) bool {

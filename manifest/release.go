@@ -26,24 +26,18 @@ func (r Release) Series() (major, minor int, ok bool) {
 	return numbers[0], numbers[1], true
 }
 
-// Deadline says when the old paths go, in words that follow "will be removed".
-func (m *Manifest) Deadline() string {
-	switch {
-	case m.RemovedIn != "" && m.Removal != "":
-		return "in release " + string(m.RemovedIn) + " at the earliest, not before " + m.Removal
-	case m.RemovedIn != "":
-		return "in release " + string(m.RemovedIn) + " at the earliest"
-	case m.Removal != "":
-		return "on " + m.Removal
-	}
-	return "in a later release"
-}
-
 func (r *reader) release(node *yaml.Node, key string) Release {
 	release := Release(r.text(node, key))
-	if _, _, ok := release.Series(); !ok && release != "" {
-		r.failf(node.Line, `%s: %s is not a release; write one as "1.4" or "v1.4.0"`, key, quote(string(release)))
+	if release == "" || !r.checkRelease(node.Line, key, release) {
 		return ""
 	}
 	return release
+}
+
+func (r *reader) checkRelease(line int, key string, release Release) bool {
+	if _, _, ok := release.Series(); !ok && release != "" {
+		r.failf(line, `%s: %s is not a release; write one as "1.4" or "v1.4.0"`, key, quote(string(release)))
+		return false
+	}
+	return true
 }

@@ -105,7 +105,7 @@ func (r *reader) checkUpstreamRow(row upstreamRow) bool {
 
 // weigh returns the built-in row where that refines or corrects this one, and
 // otherwise what the row says by itself.
-func (r *reader) weigh(row upstreamRow, hermes *Index, imports map[Symbol]bool) Move {
+func (r *reader) weigh(row upstreamRow, hermes *index, imports map[Symbol]bool) Move {
 	if known := hermes.row(row.from()); known != nil {
 		move := *known
 		if !row.homeless() && row.target == known.Corrects {
@@ -160,7 +160,7 @@ func readImport(move *Move, row upstreamRow, imports map[Symbol]bool) {
 
 // knownImports returns the targets that an "import" row can only mean one way:
 // those that the built-in manifest shows to exist under their own name.
-func knownImports(hermes *Index) map[Symbol]bool {
+func knownImports(hermes *index) map[Symbol]bool {
 	known := map[Symbol]bool{}
 	for _, m := range hermes.rows {
 		ownName := m.To.Name == m.From.Name || m.To == Symbol{Module: m.From.Name} && !holdsOwnName(m.To.Module)

@@ -9,7 +9,7 @@ import (
 func TestUpstreamRowsThatWeKnow(t *testing.T) {
 	for path, wrongLine := range map[string]int{"testdata/upstream.json": 65, "testdata/upstream.md": 78} {
 		m := mustLoad(t, path)
-		for _, x := range []*Index{mustIndex(t, m), mustIndex(t, m, builtin("hermes")), mustIndex(t, builtin("hermes"), m)} {
+		for _, x := range []*index{mustIndex(t, m), mustIndex(t, m, builtin("hermes")), mustIndex(t, builtin("hermes"), m)} {
 			checkLookups(t, x, map[string]string{
 				"acp_adapter.edit_approval:FutureTimeout": "concurrent.futures:TimeoutError",
 				"cli:concurrent":                          "concurrent import concurrent.futures",

@@ -38,7 +38,7 @@ func (m *Manifest) YAML() []byte {
 		return strconv.Quote(sym.Spec())
 	})
 	writePackages(&b, m.Packages)
-	writeList(&b, "moves", m.SortedMoves(), yamlRow)
+	writeList(&b, "moves", sorted(m.Moves), yamlRow)
 	if len(m.Moves) == 0 {
 		b.WriteString("moves: []\n")
 	}
@@ -88,71 +88,4 @@ func yamlRow(m Move) string {
 	text("corrects", m.Corrects)
 	text("evidence", m.Evidence)
 	return "{" + strings.Join(fields, ", ") + "}"
-}
-
-// markdownMark opens our Markdown, so that it is never taken for Hermes's.
-const markdownMark = "<!-- Written by hermes-compat from a manifest. -->"
-
-// Markdown returns the manifest as a page for release notes: a table for each
-// old module. It leaves out the evidence, and cannot be loaded again.
-func (m *Manifest) Markdown() []byte {
-	var b bytes.Buffer
-	fmt.Fprintf(&b, "%s\n\n# Moved names: %s\n", markdownMark, MarkdownText(m.Name))
-	if m.Description != "" {
-		fmt.Fprintf(&b, "\n%s\n", MarkdownText(m.Description))
-	}
-	if m.Removal != "" {
-		fmt.Fprintf(&b, "\nRemoval date of the old paths: %s.\n", m.Removal)
-	}
-	if m.RemovedIn != "" {
-		fmt.Fprintf(&b, "\nEarliest release without them: %s.\n", m.RemovedIn)
-	}
-	module := ""
-	for _, move := range m.SortedMoves() {
-		if move.From.Module != module {
-			module = move.From.Module
-			fmt.Fprintf(&b, "\n## `%s`\n\n| Name | Now | Note |\n|---|---|---|\n", module)
-		}
-		name, now := "`"+move.From.Name+"`", "`"+move.Target()+"`"
-		if move.From.Name == "" {
-			name = "the whole module"
-		}
-		switch {
-		case move.Removed():
-			now = "removed"
-		case move.Import != "":
-			now += " (import `" + move.Import + "`)"
-		}
-		if needs := move.Requirement(); needs != "" {
-			now += ", needs " + MarkdownText(needs)
-		}
-		if move.Manual && !move.Removed() {
-			now += ", to be changed by hand"
-		}
-		fmt.Fprintf(&b, "| %s | %s | %s |\n", name, now, MarkdownText(move.Note))
-	}
-	if m.Credit != "" {
-		fmt.Fprintf(&b, "\nSource: %s\n", MarkdownText(m.Credit))
-	}
-	return b.Bytes()
-}
-
-// MarkdownText puts text on one line, with nothing left that Markdown or HTML
-// would interpret.
-func MarkdownText(text string) string {
-	var b strings.Builder
-	text = strings.Join(strings.Fields(text), " ")
-	// A leading "-", "+" or "1." would start a list.
-	marker := len(text) - len(strings.TrimLeft(text, "0123456789"))
-	for i, r := range text {
-		switch {
-		case !strconv.IsPrint(r):
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-			continue
-		case strings.ContainsRune("\\`*_[]<>|&#~$", r), i == marker && strings.ContainsRune("-+.)", r):
-			b.WriteByte('\\')
-		}
-		b.WriteRune(r)
-	}
-	return b.String()
 }

@@ -3,7 +3,6 @@ package manifest
 import (
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -30,20 +29,6 @@ func TestYAMLKeepsTextAsText(t *testing.T) {
 		m := &Manifest{Name: "null", Language: Python, Description: note, Moves: []Move{{From: Symbol{Module: "null"}, Note: note}}}
 		if again := mustParse(t, "again", string(m.YAML())); !reflect.DeepEqual(facts(again), facts(m)) {
 			t.Errorf("the note %q came back as %#v", note, again)
-		}
-	}
-}
-
-func TestMarkdownKeepsTextAsText(t *testing.T) {
-	m := &Manifest{Name: "m", Language: Python, Description: "1. <script>", Moves: []Move{
-		{From: Symbol{"a", "f"}, Note: "x | y\n# [link](z) `_*\x1b"},
-	}}
-	for _, want := range []string{
-		"\n1\\. \\<script\\>\n",
-		"\n| `f` | removed | x \\| y \\# \\[link\\](z) \\`\\_\\*\\x1b |\n",
-	} {
-		if page := string(m.Markdown()); !strings.Contains(page, want) {
-			t.Errorf("no %q in\n%s", want, page)
 		}
 	}
 }

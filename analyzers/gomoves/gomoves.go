@@ -23,8 +23,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/golang/vet/unit"
-	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // Analyzer takes its manifests from its repeatable "manifest" flag, or else
@@ -57,7 +57,7 @@ func run(pass *analysis.Pass, names unit.Manifests) error {
 		// With its //line directives applied, the output of cgo names its original.
 		dir = filepath.Dir(pass.Fset.Position(pass.Files[0].Package).Filename)
 	}
-	checker, err := unit.NewChecker(dir, names, manifest.Load)
+	checker, err := unit.NewChecker(dir, names, moveset.Load)
 	if err != nil {
 		return err
 	}

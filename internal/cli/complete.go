@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
-	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // This file answers the shell's completion script. It runs no plugin, and says nothing of a failure.
@@ -59,7 +59,7 @@ func completeHosts(cmd *cobra.Command, args []string, typed string) ([]string, c
 // CompleteManifests offers the built-in manifests, or else files.
 func CompleteManifests(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var names []string
-	for _, m := range manifest.Defaults() {
+	for _, m := range moveset.Defaults() {
 		names = append(names, m.Name)
 	}
 	return orElse(completeWords(names...), cobra.ShellCompDirectiveDefault)(cmd, args, typed)

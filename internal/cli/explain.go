@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/settings"
 	"github.com/hermes-compat/hermes-compat/internal/cli/explain"
-	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 func newExplainCommand(app *app) *cobra.Command {
@@ -37,7 +37,7 @@ Exit codes: 0 the manifests know the name, 1 they do not, 2 the job could not be
 					return err
 				}
 			}
-			set, err := manifest.Choose(manifests, project.Manifests, manifest.Load)
+			set, err := moveset.Choose(manifests, project.Manifests, moveset.Load)
 			if err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/scan"
@@ -30,7 +31,9 @@ func (h *hostFlag) Set(value string) error {
 	return nil
 }
 
-func aboutHermes(moves *manifest.Set) bool { return moves.For(manifest.Python).Owns("hermes_cli") }
+func aboutHermes(moves *manifest.Set) bool {
+	return moveset.For(moves, manifest.Python).Owns("hermes_cli")
+}
 
 // checkout returns the tree that the flag stands for when paths are checked against moves, or nil.
 func (h hostFlag) checkout(paths []string, moves *manifest.Set) (*checkout.Checkout, error) {
@@ -65,7 +68,7 @@ func (h hostFlag) open(paths []string, moves *manifest.Set) (*resolve.Host, erro
 	if err != nil {
 		return nil, fmt.Errorf("--host: %w", err)
 	}
-	tree := surface.OpenSpokenOf(dir, moves.For(manifest.Python), scan.AliasFile)
+	tree := surface.OpenSpokenOf(dir, moveset.For(moves, manifest.Python), scan.AliasFile)
 	// With the wrong folder, nothing would be found in it and nothing would be checked against it.
 	if tree == nil {
 		return nil, fmt.Errorf("--host: %s has none of the packages that the manifests speak of; name the folder that holds them, or use --host none", found.Dir)

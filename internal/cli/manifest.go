@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -45,7 +46,7 @@ func newManifestListCommand(app *app) *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			table := tabwriter.NewWriter(app.stdout, 0, 0, 2, ' ', 0)
 			fmt.Fprintln(table, "NAME\tLANGUAGE\tROWS\tREMOVAL")
-			for _, m := range manifest.Defaults() {
+			for _, m := range moveset.Defaults() {
 				fmt.Fprintf(table, "%s\t%s\t%d\t%s\n", m.Name, m.Language, len(m.Moves), m.Removal)
 			}
 			return table.Flush()
@@ -62,7 +63,7 @@ func newManifestShowCommand(app *app) *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: FirstOnly(CompleteManifests),
 		RunE: func(_ *cobra.Command, args []string) error {
-			m, err := manifest.Load(args[0])
+			m, err := moveset.Load(args[0])
 			if err != nil {
 				return err
 			}
@@ -87,9 +88,9 @@ func describeManifest(m *manifest.Manifest) []string {
 		}
 	}
 	lines = append(lines, "")
-	for _, move := range m.SortedMoves() {
+	for _, move := range moveset.Sorted(m) {
 		line := move.String()
-		if needs := move.Requirement(); needs != "" {
+		if needs := moveset.Requirement(move); needs != "" {
 			line += " (needs " + needs + ")"
 		}
 		if move.Note != "" {
@@ -147,7 +148,7 @@ func (app *app) lintManifests(names []string, strict bool) error {
 		warned bool
 	)
 	for _, name := range names {
-		m, err := manifest.Load(name)
+		m, err := moveset.Load(name)
 		if err != nil {
 			faults = append(faults, err)
 			continue

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -26,7 +27,7 @@ func newManifestConvertCommand(app *app) *cobra.Command {
 			if err != nil {
 				return usageError(cmd, err)
 			}
-			m, err := manifest.Load(args[0])
+			m, err := moveset.Load(args[0])
 			if err != nil {
 				return err
 			}
@@ -58,7 +59,7 @@ func manifestRenderer(format, output string) (func(*manifest.Manifest) []byte, e
 	case "", "yaml":
 		return (*manifest.Manifest).YAML, nil
 	case "markdown":
-		return (*manifest.Manifest).Markdown, nil
+		return moveset.Markdown, nil
 	}
 	return nil, fmt.Errorf("--to takes yaml or markdown, not %q", format)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -20,7 +21,7 @@ func (f *manifestFlag) addTo(cmd *cobra.Command) {
 
 // pluginMoves loads the manifests that can concern a Hermes plugin.
 func pluginMoves(flag manifestFlag) (*manifest.Set, error) {
-	named, err := manifest.Named(flag, manifest.Load)
+	named, err := moveset.Named(flag, moveset.Load)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +37,7 @@ func (f manifestFlag) forPlugins(named []*manifest.Manifest) (*manifest.Set, err
 		return nil, errors.New("no manifest describes Python or a plugin's host; leave out --manifest, or name one that does")
 	}
 	if !slices.ContainsFunc(chosen, isPython) {
-		chosen = append(slices.DeleteFunc(manifest.Defaults(), builtinGo), chosen...)
+		chosen = append(slices.DeleteFunc(moveset.Defaults(), builtinGo), chosen...)
 	}
 	return manifest.Chain(chosen...)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/suggest"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
@@ -130,7 +131,7 @@ func nextFor(flags *scanFlags, d *diagnose.Diagnosis) report.Step {
 	// Unlike the plugins commands, a fix of a path uses just the manifests of its flags.
 	explicit := *flags
 	if len(explicit.manifests) == 0 && filepath.Ext(d.Findings[0].File) == ".go" {
-		explicit.manifests = manifest.FromEnvironment()
+		explicit.manifests = moveset.FromEnvironment()
 	}
 	return report.Step{Lead: fixLead, Command: explicit.command("fix", []string{d.Plugin.Dir})}
 }

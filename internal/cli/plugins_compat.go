@@ -13,6 +13,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/goplugin"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
@@ -62,7 +63,7 @@ could not be done.`,
 }
 
 func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
-	named, err := manifest.Named(flags.manifests, manifest.Load)
+	named, err := moveset.Named(flags.manifests, moveset.Load)
 	if err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ func (app *app) compat(flags *scanFlags, path string, asJSON bool) error {
 	if goplugin.Is(path) {
 		language = manifest.Go
 	}
-	if language == manifest.Go && moves.For(language).Empty() {
+	if language == manifest.Go && moveset.For(moves, language).Empty() {
 		return fmt.Errorf("%s is a plugin in Go, and no manifest describes Go; name one with --manifest or HERMES_COMPAT_MANIFEST", path)
 	}
 	// For one Python plugin, flags that name manifests for Go alone are a mistake.

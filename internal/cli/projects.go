@@ -11,9 +11,9 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/baseline"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/check/settings"
-	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // A project is the files under one file of settings, with what holds for them.
@@ -101,7 +101,7 @@ func (ps *projects) open(s settings.Settings) (p *project, err error) {
 	if p.baseline, err = ps.openBaseline(s); err != nil {
 		return nil, err
 	}
-	if p.Moves, err = manifest.Choose(f.manifests, s.Manifests, manifest.Load); err != nil {
+	if p.Moves, err = moveset.Choose(f.manifests, s.Manifests, moveset.Load); err != nil {
 		return nil, err
 	}
 	if s.Host == "" || f.given("host") {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -26,7 +27,7 @@ func Plugins(program string, stdout, stderr io.Writer) *cobra.Command {
 func PluginMoves(names ...string) (*manifest.Set, error) { return pluginMoves(names) }
 
 // NamesManifests reports whether the user has chosen manifests, by those values or the environment.
-func NamesManifests(names []string) bool { return len(names)+len(manifest.FromEnvironment()) > 0 }
+func NamesManifests(names []string) bool { return len(names)+len(moveset.FromEnvironment()) > 0 }
 
 // HostTree returns a checkout as the host to check against. It is nil without
 // one, or if that has none of the packages that the manifests speak of.

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/internal/shim/goshim"
 	"github.com/hermes-compat/hermes-compat/internal/shim/pyshim"
@@ -55,7 +56,7 @@ func (app *app) openShim(cmd *cobra.Command, flag shimFlag, args []string) (*shi
 	if flag == "" {
 		return nil, usageError(cmd, errors.New("name the manifest with --manifest NAME|FILE"))
 	}
-	m, err := manifest.Load(string(flag))
+	m, err := moveset.Load(string(flag))
 	if err != nil {
 		return nil, err
 	}

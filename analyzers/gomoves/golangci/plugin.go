@@ -11,9 +11,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/hermes-compat/hermes-compat/analyzers/gomoves"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/settings"
 	"github.com/hermes-compat/hermes-compat/internal/golang/vet/unit"
-	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 func init() {
@@ -38,7 +38,7 @@ func (p *plugin) BuildAnalyzers() ([]*analysis.Analyzer, error) {
 	if err != nil {
 		return nil, err
 	}
-	set, err := p.Manifests.Load(project.Manifests, manifest.Load)
+	set, err := p.Manifests.Load(project.Manifests, moveset.Load)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/host"
 	"github.com/hermes-compat/hermes-compat/internal/agent/launch"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -55,7 +56,7 @@ func prepare(t *testing.T, names ...string) *running {
 	}
 	write("config.yaml", config)
 
-	moves, err := manifest.Chain(manifest.Defaults()...)
+	moves, err := manifest.Chain(moveset.Defaults()...)
 	if err != nil {
 		t.Fatal(err)
 	}

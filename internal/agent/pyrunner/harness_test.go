@@ -16,6 +16,7 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -34,7 +35,7 @@ func TestMain(m *testing.M) {
 		}
 		defer func() { _ = os.RemoveAll(cache) }()
 		_ = os.Setenv("XDG_CACHE_HOME", cache)
-		moves, err := manifest.Chain(manifest.Defaults()...)
+		moves, err := manifest.Chain(moveset.Defaults()...)
 		if err != nil {
 			log.Fatal(err)
 		}

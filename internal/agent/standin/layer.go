@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/window"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -17,7 +18,7 @@ func forward(moves *manifest.Set, old manifest.Symbol) (string, bool) {
 	if !exists {
 		return "", false
 	}
-	move, _ := moves.For(manifest.Python).Lookup(old)
+	move, _ := moveset.For(moves, manifest.Python).Lookup(old)
 	if old.Name == "" {
 		old.Name = "*"
 	}
@@ -26,7 +27,7 @@ func forward(moves *manifest.Set, old manifest.Symbol) (string, bool) {
 
 // addStubs gives each module that moved whole under a layer its old path, with the submodules of its new one.
 func (all modules) addStubs(moves *manifest.Set) {
-	for _, move := range moves.For(manifest.Python).Rows() {
+	for _, move := range moveset.For(moves, manifest.Python).Rows() {
 		if move.From.Name != "" {
 			continue
 		}

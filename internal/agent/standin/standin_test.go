@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/standin"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -53,7 +54,7 @@ func TestPython(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	run(t, chain(t, manifest.Defaults()...), string(code))
+	run(t, chain(t, moveset.Defaults()...), string(code))
 }
 
 func TestValidHooks(t *testing.T) {
@@ -86,12 +87,12 @@ func TestEveryFileIsServed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	run(t, chain(t, manifest.Defaults()...), code.String()+"assert not hermes_standin.inconclusive")
+	run(t, chain(t, moveset.Defaults()...), code.String()+"assert not hermes_standin.inconclusive")
 }
 
 func TestEveryRowOfTheManifest(t *testing.T) {
-	moves := chain(t, manifest.Defaults()...)
-	index := moves.For(manifest.Python)
+	moves := chain(t, moveset.Defaults()...)
+	index := moveset.For(moves, manifest.Python)
 	var code strings.Builder
 	code.WriteString(`
 def check(want, module, name):
@@ -152,7 +153,7 @@ for line in ["from acme.old import f", "import acme.retired", "import acme.other
 }
 
 func BenchmarkTable(b *testing.B) {
-	moves := chain(b, manifest.Defaults()...)
+	moves := chain(b, moveset.Defaults()...)
 	for b.Loop() {
 		standin.Table(moves)
 	}

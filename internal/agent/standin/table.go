@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -83,7 +84,7 @@ func (all modules) add(path string) *module {
 
 // apply adds the modules that the moves show to exist, and takes out what is gone.
 func (all modules) apply(moves *manifest.Set) {
-	index := moves.For(manifest.Python)
+	index := moveset.For(moves, manifest.Python)
 	exists := func(sym manifest.Symbol) {
 		// Other targets are the standard library's or a third party's.
 		if root := dotted.Root(sym.Module); all[root] == nil && !index.Owns(root) {

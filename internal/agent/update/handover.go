@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/manifest"
 	"github.com/hermes-compat/hermes-compat/plugincompat"
 )
@@ -39,7 +40,7 @@ type manifestsAnswer struct {
 // ownManifests returns the moves that this release holds plugins to. Those of
 // Go's standard library are not among them, as its old paths go on working.
 func ownManifests() []*manifest.Manifest {
-	return slices.DeleteFunc(slices.Clone(manifest.Defaults()), func(m *manifest.Manifest) bool { return m.Name == "go-std" })
+	return slices.DeleteFunc(slices.Clone(moveset.Defaults()), func(m *manifest.Manifest) bool { return m.Name == "go-std" })
 }
 
 // AnswerManifests is the new program's side of ManifestsCommand.

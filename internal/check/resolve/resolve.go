@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -59,7 +60,7 @@ func unconfirmed() finding.Decline {
 
 // Resolver gives the verdicts for one language. It is safe for concurrent use.
 type Resolver struct {
-	*manifest.Index
+	moveset.Index
 	lang manifest.Language
 
 	host      *Host
@@ -69,7 +70,7 @@ type Resolver struct {
 
 // New returns the Resolver for one language of a set of manifests.
 func New(set *manifest.Set, lang manifest.Language) *Resolver {
-	return &Resolver{Index: set.For(lang), lang: lang}
+	return &Resolver{Index: moveset.For(set, lang), lang: lang}
 }
 
 // IsPrivate reports whether a Python name is private by convention.

@@ -19,7 +19,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/suggest"
 	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
-	"github.com/hermes-compat/hermes-compat/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 )
 
 const (
@@ -120,7 +120,7 @@ func decode(file string, fields map[string]any) (s Settings, err error) {
 			var names []string
 			names, ok = texts(value)
 			for _, name := range names {
-				if !manifest.IsBuiltin(name) {
+				if !moveset.IsBuiltin(name) {
 					name = local(name)
 				}
 				s.Manifests = append(s.Manifests, name)

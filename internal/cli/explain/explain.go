@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/suggest"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -30,7 +31,7 @@ func Answer(set *manifest.Set, question string) (text string, known bool, err er
 	out := &page{}
 	for _, m := range set.Manifests() {
 		if !slices.ContainsFunc(searches, func(s *search) bool { return s.lang == m.Language }) {
-			searches = append(searches, &search{page: out, lang: m.Language, index: set.For(m.Language)})
+			searches = append(searches, &search{page: out, lang: m.Language, index: moveset.For(set, m.Language)})
 		}
 	}
 	answered := map[manifest.Language]bool{}
@@ -69,7 +70,7 @@ func dotted(path string) string { return strings.Replace(path, ":", ".", 1) }
 type search struct {
 	*page
 	lang  manifest.Language
-	index *manifest.Index
+	index moveset.Index
 }
 
 // answer writes what is known of path, and reports whether anything is.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -43,7 +44,7 @@ ImportError: cannot import name 'f' from 'a.b' (/srv/a/b.py). Did you mean: 'g'?
 
 func defaults(tb testing.TB) *manifest.Set {
 	tb.Helper()
-	set, err := manifest.Chain(manifest.Defaults()...)
+	set, err := manifest.Chain(moveset.Defaults()...)
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -50,7 +51,7 @@ func (s *search) move(sym manifest.Symbol) {
 		s.heading("%s moved to %s", sym, move.Target())
 		s.field("write", importLine(s.lang, move))
 	}
-	s.field("needs", move.Requirement())
+	s.field("needs", moveset.Requirement(move))
 	s.field("note", move.Note)
 	s.supported(sym.String(), move.To.String())
 	hops := s.index.Hops(sym)

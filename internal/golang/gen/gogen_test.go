@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/golang/surface"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -168,7 +169,7 @@ func TestGenerate(t *testing.T) {
 }
 
 func rows(m *manifest.Manifest) (rows []string) {
-	for _, move := range m.SortedMoves() {
+	for _, move := range moveset.Sorted(m) {
 		row := move.From.Spec() + " " + move.To.Spec()
 		if move.TypeArgs != "" {
 			row += "[" + move.TypeArgs + "]"
@@ -196,7 +197,7 @@ func checkTargets(t *testing.T, m *manifest.Manifest, before, after *surface.Go)
 	}
 	for _, d := range declarations(before) {
 		now := d.Symbol
-		if move, ok := set.For(manifest.Go).Lookup(now); ok {
+		if move, ok := moveset.For(set, manifest.Go).Lookup(now); ok {
 			now = move.To
 		}
 		if !now.IsZero() && after.Decl(now) == nil && len(after.Unread) == 0 {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -15,8 +16,8 @@ import (
 // the user stood. That is nearly always dir or a folder above it, so a relative
 // path is tried from each of them, and must lead to exactly one file.
 func findManifest(name, dir string) (*manifest.Manifest, error) {
-	if manifest.IsBuiltin(name) || name == "" || filepath.IsAbs(name) {
-		return manifest.Load(name)
+	if moveset.IsBuiltin(name) || name == "" || filepath.IsAbs(name) {
+		return moveset.Load(name)
 	}
 	const remedy = `go vet and go fix do not tell a tool where they were started, so give an absolute path, as in "$PWD/moves.yaml"`
 	found := filesAbove(dir, name)
@@ -24,7 +25,7 @@ func findManifest(name, dir string) (*manifest.Manifest, error) {
 	case 0:
 		return nil, fmt.Errorf("manifest %s is not built in, and was not found from %s or any folder above it\n%s", name, dir, remedy)
 	case 1:
-		return manifest.Load(found[0])
+		return moveset.Load(found[0])
 	}
 	return nil, fmt.Errorf("manifest %s could be %s or %s\n%s", name, found[0], found[1], remedy)
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
@@ -69,7 +70,7 @@ func check(t *testing.T, archive *txtar.Archive) []finding.Finding {
 	if err := os.CopyFS(".", files); err != nil {
 		t.Fatal(err)
 	}
-	moves, err := manifest.Chain(manifest.Defaults()...)
+	moves, err := manifest.Chain(moveset.Defaults()...)
 	if err != nil {
 		t.Fatal(err)
 	}

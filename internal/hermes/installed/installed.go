@@ -14,6 +14,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/goplugin"
@@ -126,7 +127,7 @@ func (p *Plugin) check(opts engine.Options, c *checkout.Checkout) error {
 		opts.Paths = p.Package.Paths
 	}
 	inGo := p.Package == nil && goplugin.Is(p.Dir)
-	if inGo && opts.Moves.For(manifest.Go).Empty() {
+	if inGo && moveset.For(opts.Moves, manifest.Go).Empty() {
 		p.Unchecked = "its Go code was not checked, as no manifest for Go was named with --manifest or HERMES_COMPAT_MANIFEST"
 	}
 	if !p.Portable && (p.Package != nil || inGo && p.Unchecked == "" || holdsPython(p.Dir)) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/manifest"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
@@ -22,7 +23,7 @@ func FuzzGo(f *testing.F) {
 	} {
 		f.Add([]byte(src))
 	}
-	moves, err := manifest.Chain(manifest.Defaults()...)
+	moves, err := manifest.Chain(moveset.Defaults()...)
 	must(f, err)
 	a := Languages()[1].Open(engine.Options{}, &engine.Scope{Moves: moves}).NewAnalyzer()
 	file := walk.File{Name: "a.go", Path: filepath.Join(f.TempDir(), "a.go")}

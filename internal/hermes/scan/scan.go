@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	golang "github.com/hermes-compat/hermes-compat/internal/golang/analyze"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
@@ -42,7 +43,7 @@ const (
 // nameOf returns "Hermes" for one of its moves, and "" for that of another library.
 func nameOf(r *resolve.Resolver, move manifest.Move) string {
 	// A manifest for Hermes may have any name, and a library may have a package called "tools" too.
-	builtin, err := manifest.Load("hermes")
+	builtin, err := moveset.Load("hermes")
 	if move.Source == "" && r.Host() != nil && r.Host().Known ||
 		move.Source != "" && err == nil && r.Owns(core) && slices.Contains(builtin.Roots, dotted.Root(move.From.Module)) {
 		return "Hermes"

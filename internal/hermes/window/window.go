@@ -13,6 +13,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -44,7 +45,7 @@ type Window struct {
 // Layer returns the removal date that the manifests give for an old symbol, or "", and whether
 // by their word a layer still serves it. A manifest without a date announces no layer.
 func Layer(moves *manifest.Set, language manifest.Language, old manifest.Symbol) (date string, exists bool) {
-	hops := moves.For(language).Hops(old)
+	hops := moveset.For(moves, language).Hops(old)
 	if len(hops) == 0 || neverInLayer(hops[0]) {
 		return "", false
 	}
@@ -80,7 +81,7 @@ func (w Window) Judge(f finding.Finding) (Hit, bool) {
 	if filepath.Ext(f.File) == ".go" {
 		language, host = manifest.Go, nil
 	}
-	old := symbolOf(w.Evidence.Moves.For(language), f.Old)
+	old := symbolOf(moveset.For(w.Evidence.Moves, language), f.Old)
 	date, layered := Layer(w.Evidence.Moves, language, old)
 	if host != nil && slices.Contains(host.Tree.Roots(), strings.Split(f.Old, ".")[0]) {
 		layered = f.Upcoming && (host.Era == resolve.Window || host.Tree.Lookup(old).Presence == resolve.Leaving)
@@ -102,7 +103,7 @@ func (w Window) Judge(f finding.Finding) (Hit, bool) {
 }
 
 // symbolOf reads a dotted path as a module if a row moves that, and otherwise as a name in one.
-func symbolOf(index *manifest.Index, path string) manifest.Symbol {
+func symbolOf(index moveset.Index, path string) manifest.Symbol {
 	dot := strings.LastIndexByte(path, '.')
 	if whole := (manifest.Symbol{Module: path}); dot < 0 || dot < strings.LastIndexByte(path, '/') || index.Listed(whole) {
 		return whole

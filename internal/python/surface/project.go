@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -20,7 +21,7 @@ func OpenProject(dir string) *Python {
 }
 
 // OpenSpokenOf takes the first of the two that has a package which the manifests move names from or to, or returns nil.
-func OpenSpokenOf(dir string, moves *manifest.Index, aliasFile string) *Python {
+func OpenSpokenOf(dir string, moves moveset.Index, aliasFile string) *Python {
 	spokenOf := func(root string) bool {
 		return moves.Owns(root) || slices.ContainsFunc(moves.Rows(), func(m manifest.Move) bool {
 			// A manifest with "roots" has said which are its own.
@@ -38,7 +39,7 @@ func OpenSpokenOf(dir string, moves *manifest.Index, aliasFile string) *Python {
 }
 
 // OpenLibrary is for the project that the manifests are about. It goes by them, and where they do not tell, by the layout.
-func OpenLibrary(dir string, moves *manifest.Index) *Python {
+func OpenLibrary(dir string, moves moveset.Index) *Python {
 	if tree := OpenSpokenOf(dir, moves, ""); tree != nil {
 		return tree
 	}

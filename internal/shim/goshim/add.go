@@ -19,6 +19,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/golang/surface"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
@@ -44,7 +45,7 @@ type piece struct{ constraint, text string }
 
 type adder struct {
 	manifest *manifest.Manifest
-	moves    *manifest.Index
+	moves    moveset.Index
 	tree     *tree
 	old      *tree // empty without --from
 	layers   []*layer
@@ -59,7 +60,7 @@ func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &adder{manifest: m, moves: set.For(manifest.Go), old: &tree{}}
+	a := &adder{manifest: m, moves: moveset.For(set, manifest.Go), old: &tree{}}
 	if a.tree, err = readTree(dir, m.Name); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -76,7 +77,7 @@ func (a *adder) deprecated(advice string) string {
 			return r
 		}
 		return ' '
-	}, "// Deprecated: "+advice+" This path will be removed "+a.manifest.Deadline()+".") + "\n"
+	}, "// Deprecated: "+advice+" This path will be removed "+moveset.Deadline(a.manifest)+".") + "\n"
 }
 
 // render returns the files of all layers by path, and nil for one that an earlier run wrote and nothing needs.

@@ -13,6 +13,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	golang "github.com/hermes-compat/hermes-compat/internal/golang/analyze"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
 	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
@@ -47,7 +48,7 @@ type source struct {
 
 type linter struct {
 	manifest *manifest.Manifest
-	moves    *manifest.Index
+	moves    moveset.Index
 	tree     *surface.Python
 	project  syntax.Project
 	// syntax and maxFileSize are those of the manifest's language.
@@ -61,7 +62,7 @@ func Run(dir string, m *manifest.Manifest, exclude []string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &linter{manifest: m, moves: set.For(m.Language), tree: surface.OpenLibrary(dir, set.For(manifest.Python))}
+	l := &linter{manifest: m, moves: moveset.For(set, m.Language), tree: surface.OpenLibrary(dir, moveset.For(set, manifest.Python))}
 	isSource := analyze.IsSource
 	l.syntax, l.maxFileSize = pyshim.Syntax, python.MaxFileSize
 	if m.Language == manifest.Go {

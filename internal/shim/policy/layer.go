@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	golangsurface "github.com/hermes-compat/hermes-compat/internal/golang/surface"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
@@ -24,7 +25,7 @@ type layer interface {
 	notices([]lint.Block) []lint.Block
 }
 
-func openLayer(dir string, m *manifest.Manifest, moves *manifest.Index) (layer, error) {
+func openLayer(dir string, m *manifest.Manifest, moves moveset.Index) (layer, error) {
 	if m.Language == manifest.Python {
 		return pythonLayer{surface.OpenLibrary(dir, moves)}, nil
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/shim/lint"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -51,14 +52,14 @@ func Check(dir string, m *manifest.Manifest) ([]Condition, error) {
 		return nil, err
 	}
 	c := &checker{dir: dir, manifest: m}
-	for _, row := range set.For(m.Language).Rows() {
-		move, _ := set.For(m.Language).Lookup(row.From)
+	for _, row := range moveset.For(set, m.Language).Rows() {
+		move, _ := moveset.For(set, m.Language).Lookup(row.From)
 		c.moves = append(c.moves, move)
 	}
 	if c.uses, err = lint.Run(dir, m, nil); err != nil {
 		return nil, err
 	}
-	if c.layer, err = openLayer(dir, m, set.For(m.Language)); err != nil {
+	if c.layer, err = openLayer(dir, m, moveset.For(set, m.Language)); err != nil {
 		return nil, err
 	}
 	newUses, err := c.newUses()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -43,7 +44,7 @@ type layer struct {
 
 type adder struct {
 	manifest *manifest.Manifest
-	moves    *manifest.Index
+	moves    moveset.Index
 	tree     *surface.Python
 	old      *surface.Python // nil without --from
 	runtime  string          // the module that serves and warns
@@ -61,7 +62,7 @@ func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	moves := set.For(manifest.Python)
+	moves := moveset.For(set, manifest.Python)
 	a := &adder{manifest: m, moves: moves, tree: surface.OpenLibrary(dir, moves), layers: map[string]*layer{}, files: map[string]shim.File{}}
 	if oldDir != "" {
 		a.old = surface.OpenLibrary(oldDir, moves)

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
@@ -103,7 +104,7 @@ func TestSurfaceSeesStubs(t *testing.T) {
 }
 
 // postSplit returns a tree in which each old module is empty, and each new home defines its names.
-func postSplit(index *manifest.Index, rows []manifest.Move) map[string]string {
+func postSplit(index moveset.Index, rows []manifest.Move) map[string]string {
 	modules, packages := map[string]string{}, map[string]bool{}
 	define := func(module, text string) {
 		modules[module] += text
@@ -139,7 +140,7 @@ func TestWholeHermesManifest(t *testing.T) {
 	must(t, err)
 	set, err := manifest.Chain(m)
 	must(t, err)
-	index := set.For(manifest.Python)
+	index := moveset.For(set, manifest.Python)
 	var rows []manifest.Move
 	for _, row := range index.Rows() {
 		if move, _ := index.Lookup(row.From); !move.Removed() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
@@ -41,7 +42,7 @@ func runtimeSource(m *manifest.Manifest) string {
 	if m.Name == "hermes" {
 		class = "HermesPluginCompatWarning" // the name that Hermes's own layer used, and that filters may hold
 	}
-	return strings.NewReplacer("CompatWarning", class, `"@REMOVAL@"`, literal(m.Deadline())).Replace(strings.ReplaceAll(runtimeTemplate, "\r\n", "\n")) + "\n\n"
+	return strings.NewReplacer("CompatWarning", class, `"@REMOVAL@"`, literal(moveset.Deadline(m))).Replace(strings.ReplaceAll(runtimeTemplate, "\r\n", "\n")) + "\n\n"
 }
 
 // literal quotes text for Python, in ASCII, which suits a file in any encoding.

@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/manifesthook"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -78,16 +80,16 @@ func (t *table) add(m *manifest.Manifest) {
 	list(t, "Supported: []Replacement", m.Supported, func(way manifest.Replacement) { t.printf("{%q, %q}", way.For, way.Use) })
 	list(t, "Kept: []Symbol", m.Kept, func(sym manifest.Symbol) { t.printf("{%q, %q}", sym.Module, sym.Name) })
 	list(t, "Packages: []Package", m.Packages, func(pkg manifest.Package) { t.printf("{%q, %q, %d}", pkg.Path, pkg.Name, pkg.Line) })
-	list(t, "Moves: []Move", m.SortedMoves(), t.move)
-	t.digest(manifest.NewDigest(m.Language, m.SortedMoves()))
+	list(t, "Moves: []Move", moveset.Sorted(m), t.move)
+	t.digest(manifesthook.DigestOf(m))
 	t.printf("},\n")
 }
 
-func (t *table) digest(d *manifest.Digest) {
-	t.printf("digest: &Digest{\n")
+func (t *table) digest(d manifesthook.Digest) {
+	t.printf("digest: &digest{\n")
 	numbers(t, "Starts: []int32", d.Starts)
-	numbers(t, "Modules: hashTable", d.Modules)
-	numbers(t, "Words: hashTable", d.Words)
+	numbers(t, "Modules: []int32", d.Modules)
+	numbers(t, "Words: []int32", d.Words)
 	numbers(t, "Sketch: []uint64", d.Sketch)
 	list(t, "Roots: []string", d.Roots, func(root string) { t.printf("%q", root) })
 	t.printf("},\n")

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -16,7 +17,7 @@ const (
 	// Name is the analyzer's name in every driver.
 	Name = "gomoves"
 	// ManifestUsage is the help for a Manifests flag.
-	ManifestUsage = "use this built-in manifest or file (repeatable; default $" + manifest.Variable + ", else the settings, else go-std)"
+	ManifestUsage = "use this built-in manifest or file (repeatable; default $" + moveset.Variable + ", else the settings, else go-std)"
 )
 
 // Manifests lists built-in names and paths. It is a repeatable flag.Value.
@@ -34,12 +35,12 @@ func (m *Manifests) Set(name string) error {
 }
 
 // Load chains the listed manifests, or else those of the environment, of the settings, or the defaults.
-func (m *Manifests) Load(fromSettings []string, read manifest.Loader) (*manifest.Set, error) {
-	set, err := manifest.Choose(*m, fromSettings, read)
+func (m *Manifests) Load(fromSettings []string, read moveset.Loader) (*manifest.Set, error) {
+	set, err := moveset.Choose(*m, fromSettings, read)
 	if err != nil {
 		return nil, err
 	}
-	if set.For(manifest.Go).Empty() {
+	if moveset.For(set, manifest.Go).Empty() {
 		// Every package would pass.
 		var names []string
 		for _, one := range set.Manifests() {

@@ -1,10 +1,12 @@
-package manifest
+package moveset
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // Variable is the environment variable that lists manifests, like PATH.
@@ -16,10 +18,10 @@ func FromEnvironment() []string {
 }
 
 // A Loader is [Load], or a driver's own way to find a manifest by its name.
-type Loader func(nameOrPath string) (*Manifest, error)
+type Loader func(nameOrPath string) (*manifest.Manifest, error)
 
 // Named loads the manifests that flags name, or else those of [Variable]. There may be none.
-func Named(flags []string, load Loader) ([]*Manifest, error) {
+func Named(flags []string, load Loader) ([]*manifest.Manifest, error) {
 	if len(flags) > 0 {
 		return load.all(flags)
 	}
@@ -31,7 +33,7 @@ func Named(flags []string, load Loader) ([]*Manifest, error) {
 }
 
 // Choose chains the [Named] manifests, or else those of a project's settings, or else the defaults.
-func Choose(flags, settings []string, load Loader) (*Set, error) {
+func Choose(flags, settings []string, load Loader) (*manifest.Set, error) {
 	manifests, err := Named(flags, load)
 	if err == nil && len(manifests) == 0 {
 		manifests, err = load.all(settings)
@@ -42,10 +44,10 @@ func Choose(flags, settings []string, load Loader) (*Set, error) {
 	if len(manifests) == 0 {
 		manifests = Defaults()
 	}
-	return Chain(manifests...)
+	return manifest.Chain(manifests...)
 }
 
-func (load Loader) all(names []string) (manifests []*Manifest, err error) {
+func (load Loader) all(names []string) (manifests []*manifest.Manifest, err error) {
 	for _, name := range names {
 		m, err := load(name)
 		if err != nil {
