@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 )
 
 // formatVersion is that of the first line of a block, which users keep in their source.
@@ -55,7 +57,7 @@ func Of(manifest string) func(Block) bool {
 func (s Syntax) Blocks(src []byte) (blocks []Block, err error) {
 	open, offset, number := false, 0, 0
 	for line := range bytes.Lines(src) {
-		text := strings.TrimPrefix(strings.TrimRight(string(line), "\r\n"), "\ufeff")
+		text := strings.TrimPrefix(strings.TrimRight(string(line), "\r\n"), textfile.Mark)
 		number++
 		if strings.HasPrefix(text, s.Comment+" ---- ") && s.IsComment != nil && !s.IsComment(src, offset, offset+len(line)) {
 			text = ""

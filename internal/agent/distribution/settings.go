@@ -15,6 +15,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/pyyaml"
 	"github.com/hermes-compat/hermes-compat/internal/base/secret"
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 )
 
 // mcpFile, like configFile, holds settings: they may name servers, and their author's keys.
@@ -66,7 +67,10 @@ func readSettings(name string, data []byte) (*settings, error) {
 }
 
 func parseSettings(name string, data []byte) (values map[string]any, err error) {
-	if data = bytes.TrimPrefix(data, []byte("\ufeff")); name == mcpFile && len(bytes.TrimSpace(data)) > 0 {
+	if data, err = textfile.RequireUTF8(data); err != nil {
+		return nil, err
+	}
+	if name == mcpFile && len(bytes.TrimSpace(data)) > 0 {
 		err = json.Unmarshal(data, &values)
 		return values, err
 	}

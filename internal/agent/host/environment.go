@@ -31,9 +31,9 @@ func unneeded(variable string) bool {
 }
 
 // yieldsToShell reports whether a variable of .env is an exception to the rule that .env beats the shell:
-// the plugin's process needs it to start, or it refers to other variables, which are not expanded.
+// the plugin's process needs it to start.
 func yieldsToShell(variable string) bool {
-	return !unneeded(variable) || strings.Contains(variable, "${")
+	return !unneeded(variable)
 }
 
 // withheld says what a plugin that is not enabled went without, if that may be why it failed, or else "".

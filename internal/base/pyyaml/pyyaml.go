@@ -12,9 +12,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 )
 
 // The bounds stop aliases that hold themselves or multiply one another.
@@ -26,8 +27,9 @@ const (
 // Mapping parses a document whose top is a mapping. Values are nil, bool, int,
 // float64, string, []any and map[string]any. An empty document is an empty mapping.
 func Mapping(data []byte) (map[string]any, error) {
-	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-		return nil, errors.New("it is not UTF-8 text; save it as UTF-8")
+	data, err := textfile.RequireUTF8(data)
+	if err != nil {
+		return nil, err
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	var document, second yaml.Node

@@ -4,12 +4,17 @@ package textfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
+
+// Mark is the byte order mark of UTF-8. It is for code that edits a file in
+// place or points into it, and so must count every byte. Other code calls [Decode].
+const Mark = "\ufeff"
 
 // Error says why a file is not text. Cause reads on from the name of the file.
 type Error struct {
@@ -25,19 +30,18 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("line %d: %s", e.Line, e.Cause)
 }
 
+// ToUTF8 takes off a byte order mark, and converts the UTF-16 that it may announce. Other bytes stay as they are.
+func ToUTF8(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot convert
+	return text
+}
+
 // Decode returns UTF-8, or UTF-16 with a byte order mark, as UTF-8 with no mark and LF line ends.
 // The error is an [*Error]. If that has a line, the text is returned too, with its other bytes as they were.
 func Decode(data []byte) (string, error) {
-	text := strings.TrimPrefix(string(data), "\ufeff")
-	if order := utf16Order(data); order != nil {
-		if len(data)%2 != 0 {
-			return "", &Error{Cause: "is UTF-16 but ends in the middle of a character; the file is cut short"}
-		}
-		units := make([]uint16, 0, len(data)/2)
-		for i := 2; i < len(data); i += 2 {
-			units = append(units, order.Uint16(data[i:]))
-		}
-		text = string(utf16.Decode(units))
+	text := string(ToUTF8(data))
+	if strings.HasSuffix(text, "\ufffd") {
+		return "", &Error{Cause: "ends in the middle of a character; the file is cut short"}
 	}
 	if strings.Contains(text, "\x00") {
 		return "", &Error{Cause: "holds NUL bytes, so it is binary, UTF-32, or UTF-16 without a byte order mark; save it as UTF-8"}
@@ -51,14 +55,10 @@ func Decode(data []byte) (string, error) {
 	return text, nil
 }
 
-// utf16Order returns the byte order that a UTF-16 mark announces, or nil.
-// Windows PowerShell writes such files when output is redirected.
-func utf16Order(data []byte) binary.ByteOrder {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
-		return binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
-		return binary.BigEndian
+// RequireUTF8 is [ToUTF8] for a file that another program reads too, which takes nothing but UTF-8.
+func RequireUTF8(data []byte) ([]byte, error) {
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		return nil, &Error{Cause: "is not UTF-8 text; save it as UTF-8"}
 	}
-	return nil
+	return ToUTF8(data), nil
 }

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 )
 
 // maxIgnoreSize is far above any real .gitignore.
@@ -33,7 +35,7 @@ func rulesOf(dir entry, list []fs.DirEntry) *ignoreFile {
 	if dir.rel != "" {
 		f.prefix = len(dir.rel) + 1
 	}
-	for line := range strings.SplitSeq(strings.TrimPrefix(string(text), "\ufeff"), "\n") {
+	for line := range strings.SplitSeq(string(textfile.ToUTF8(text)), "\n") {
 		if strings.HasPrefix(line, "#") {
 			continue
 		}

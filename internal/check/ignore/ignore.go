@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 )
 
@@ -95,7 +96,7 @@ func (s *Set) Add(src []byte, start, end int, at func(start, end int) finding.Fi
 		return
 	}
 	line := c.at.Line
-	if code := src[bytes.LastIndexAny(src[:start], "\r\n")+1 : start]; len(bytes.Trim(code, " \t\f\ufeff")) == 0 {
+	if code := src[bytes.LastIndexAny(src[:start], "\r\n")+1 : start]; len(bytes.Trim(code, " \t\f"+textfile.Mark)) == 0 {
 		line += linesToCode(src[end:])
 	}
 	if s.byLine == nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/base/version"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/rewrite"
@@ -111,7 +112,7 @@ func (s *sarifFile) result(f *finding.Finding, rule int) object {
 
 // replacementsOf returns a rewrite as replaced lines, or nil for a file that JSON cannot carry as text.
 func replacementsOf(change Rewrite) (replacements []object) {
-	before, after := strings.TrimPrefix(string(change.Before), "\ufeff"), strings.TrimPrefix(string(change.After), "\ufeff")
+	before, after := strings.TrimPrefix(string(change.Before), textfile.Mark), strings.TrimPrefix(string(change.After), textfile.Mark)
 	if !utf8.ValidString(before) || strings.Count(before, "\r") != strings.Count(before, "\r\n") {
 		return nil
 	}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 )
 
 // Tidy keeps a file gofmt-clean if it was: a name of another length can shift
@@ -27,8 +29,7 @@ func Tidy(before, after []byte) ([]byte, error) {
 
 // plainText strips a byte order mark and uniform CRLF line ends, which gofmt would drop, and returns how to put them back.
 func plainText(src []byte) (text []byte, restore func([]byte) []byte) {
-	const mark = "\xef\xbb\xbf"
-	text, marked := bytes.CutPrefix(src, []byte(mark))
+	text, marked := bytes.CutPrefix(src, []byte(textfile.Mark))
 	lines := bytes.Count(text, []byte("\r\n"))
 	crlf := lines > 0 && lines == bytes.Count(text, []byte("\n"))
 	if crlf {
@@ -39,7 +40,7 @@ func plainText(src []byte) (text []byte, restore func([]byte) []byte) {
 			text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 		}
 		if marked {
-			text = append([]byte(mark), text...)
+			text = append([]byte(textfile.Mark), text...)
 		}
 		return text
 	}

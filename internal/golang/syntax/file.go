@@ -12,12 +12,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 )
 
 // MaxFileSize is the size of the largest source that is read, in bytes.
 const MaxFileSize = 64 << 20
-
-const byteOrderMark = "\xef\xbb\xbf"
 
 // File is a parsed Go file. It works out its scopes and lines on demand, so it is not safe for concurrent use.
 type File struct {
@@ -100,7 +100,7 @@ func (f *File) Tagged() bool { return len(f.constraints()) > 0 }
 
 // constraints returns the build lines above the package clause. It reads the text, since a header is parsed without comments.
 func (f *File) constraints() (all []constraint.Expr) {
-	for line := range strings.Lines(strings.TrimPrefix(string(f.Src[:f.Offset(f.Package)]), byteOrderMark)) {
+	for line := range strings.Lines(strings.TrimPrefix(string(f.Src[:f.Offset(f.Package)]), textfile.Mark)) {
 		if expr, err := constraint.Parse(strings.TrimSpace(line)); err == nil {
 			all = append(all, expr)
 		}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 )
 
 // lineTable is built when a position is first asked for.
@@ -40,7 +42,7 @@ func (f *File) Line(offset int) []byte {
 
 func (f *File) lineOf(offset int) int {
 	if f.lines.starts == nil {
-		f.lines.starts = []int{len(f.Src) - len(bytes.TrimPrefix(f.Src, []byte(byteOrderMark)))}
+		f.lines.starts = []int{len(f.Src) - len(bytes.TrimPrefix(f.Src, []byte(textfile.Mark)))}
 		start := f.lines.starts[0]
 		for line := range bytes.Lines(f.Src[start:]) {
 			if start += len(line); start < len(f.Src) {

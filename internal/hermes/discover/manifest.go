@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/pyyaml"
 	"github.com/hermes-compat/hermes-compat/internal/base/suggest"
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
 
@@ -97,7 +97,10 @@ func (m *Manifest) read() error {
 	}
 	if m.Portable {
 		m.Kind = Standalone
-		if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &m.Fields); err != nil {
+		if data, err = textfile.RequireUTF8(data); err != nil {
+			return err
+		}
+		if err := json.Unmarshal(data, &m.Fields); err != nil {
 			return fmt.Errorf("it is not a JSON object (%w); correct it", err)
 		}
 	} else if m.Fields, err = pyyaml.Mapping(data); err != nil {

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/pyyaml"
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 )
 
 // A document is YAML that is edited line by line, so that what an edit does not
@@ -22,7 +23,7 @@ type document struct {
 }
 
 func parseDocument(text string) (*document, error) {
-	body := strings.TrimPrefix(text, "\uFEFF")
+	body := strings.TrimPrefix(text, textfile.Mark)
 	d := &document{bom: text[:len(text)-len(body)], newline: "\n", lines: slices.Collect(strings.Lines(body))}
 	if strings.Contains(body, "\r\n") {
 		d.newline = "\r\n"

@@ -4,15 +4,22 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
 
-// Env returns the variables of the home's .env file, if it has one. Quotes and escapes are those
-// of python-dotenv, which Hermes uses. References to other variables are not expanded.
+// Env returns the variables of the home's .env file, if it has one. Quotes, escapes and
+// references to other variables are those of python-dotenv, which Hermes uses.
+//
+// joho/godotenv reads another dialect: it cuts the password pa$SWORD down to "pa", knows
+// neither ${NAME:-default} nor the environment, and refuses a whole file for one bad line.
 func (h Home) Env() (map[string]string, error) {
 	file := filepath.Join(h.Dir, ".env")
 	data, err := walk.Read(file, nil, maxFileSize)
@@ -25,11 +32,7 @@ func (h Home) Env() (map[string]string, error) {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 		// Hermes reads what is not UTF-8 as Latin-1.
-		runes := make([]rune, len(text))
-		for i := range runes {
-			runes[i] = rune(text[i])
-		}
-		text = string(runes)
+		text, _ = charmap.ISO8859_1.NewDecoder().String(text) // every byte is a character
 	}
 	return parseEnv(text), nil
 }
@@ -44,11 +47,35 @@ func parseEnv(text string) map[string]string {
 			words = words[1:]
 		}
 		if ok && len(words) == 1 && words[0][0] != '#' {
-			env[words[0]], rest = envValue(text[len(name)+1:])
+			var value string
+			value, rest = envValue(text[len(name)+1:])
+			env[words[0]] = expand(value, env)
 		}
 		text = rest
 	}
 	return env
+}
+
+var reference = regexp.MustCompile(`\$\{([^}:]*)(?::-([^}]*))?\}`)
+
+// expand replaces ${NAME} and ${NAME:-default}, however the value was quoted, by
+// the value from an earlier line, else that of the environment, else the default.
+func expand(value string, earlier map[string]string) string {
+	room := maxFileSize // lines that each double a value must not fill the memory
+	return reference.ReplaceAllStringFunc(value, func(text string) string {
+		parts := reference.FindStringSubmatch(text)
+		found, ok := earlier[parts[1]]
+		if !ok {
+			found, ok = os.LookupEnv(parts[1])
+		}
+		if !ok {
+			return parts[2]
+		}
+		if room -= len(found); room < 0 {
+			return text
+		}
+		return found
+	})
 }
 
 // envValue returns the value that text starts with, and the lines after it.

@@ -118,3 +118,20 @@ func TestEnvQuotes(t *testing.T) {
 		}
 	}
 }
+
+// The values are those that python-dotenv gives.
+func TestEnvReferences(t *testing.T) {
+	t.Setenv("SHELL_ONLY", "shell")
+	t.Setenv("BOTH", "shell")
+	for value, want := range map[string]string{
+		"${SHELL_ONLY}/${BOTH}": "shell/file", "'${BOTH}'": "file", `"<${LATER}>"`: "<>", "${LATER:-a b}": "a b",
+		"${EMPTY:-default}": "", "pa$BOTH": "pa$BOTH", "${BOTH": "${BOTH", "${env:BOTH}": "${env:BOTH}",
+	} {
+		if got := parseEnv("BOTH=file\nEMPTY=\nA=" + value + "\nLATER=1\n")["A"]; got != want {
+			t.Errorf("%s: got %q, want %q", value, got, want)
+		}
+	}
+	if got := parseEnv("A=x\n" + strings.Repeat("A=${A}${A}\n", 26))["A"]; len(got) > 2*maxFileSize {
+		t.Errorf("a value grew to %d bytes", len(got))
+	}
+}

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/text/encoding/korean"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/traditionalchinese"
-)
 
-const byteOrderMark = "\xef\xbb\xbf"
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
+)
 
 // prepare checks that the source is text and fills f.buf, the copy of it that the
 // lexer reads. The copy has the same offsets, but is padded, has LF for each lone
@@ -39,14 +39,11 @@ func (f *File) prepare() *Error {
 		}
 	}
 	text := view(src)
-	if strings.HasPrefix(text, byteOrderMark) {
-		f.textStart = len(byteOrderMark)
-	}
-	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		return &Error{0, "the file is in UTF-16 or UTF-32, which Python cannot read; save it as UTF-8"}
+	if strings.HasPrefix(text, textfile.Mark) {
+		f.textStart = len(textfile.Mark)
 	}
 	if i := bytes.IndexByte(src, 0); i >= 0 {
-		return &Error{i, "the file has a NUL byte, so it is not Python source; remove the byte, or exclude the file"}
+		return &Error{i, "the file has a NUL byte, so it is UTF-16 or binary, which Python cannot read; save it as UTF-8 without that byte, or exclude the file"}
 	}
 	return f.applyCoding()
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 )
 
 func texts(nodes iter.Seq[Node]) string {
@@ -17,8 +19,8 @@ func texts(nodes iter.Seq[Node]) string {
 
 func TestCodings(t *testing.T) {
 	for _, c := range []struct{ head, character, want string }{
-		{byteOrderMark, "é", "é"},
-		{byteOrderMark + "# coding: UTF_8\n", "é", "é"},
+		{textfile.Mark, "é", "é"},
+		{textfile.Mark + "# coding: UTF_8\n", "é", "é"},
 		{"#!/usr/bin/python\r# -*- coding: latin-1-unix -*-\r", "\xe9", "é"},
 		{"\n# vim: set fileencoding=Windows-1251 :\n", "\xe6", "ж"},
 		{"pass\n# coding: latin-1\n", "é", "é"},
@@ -43,7 +45,7 @@ func TestCodings(t *testing.T) {
 func TestUnreadable(t *testing.T) {
 	for _, c := range [][2]string{
 		{"a\nb\x00", "2:2: the file has a NUL"},
-		{"\xff\xfea\x00", "1:1: the file is in UTF-16"},
+		{"\xff\xfea\x00", "1:4: the file has a NUL byte, so it is UTF-16"},
 		{"a\n# \xe9", "2:3: byte 0xe9 is not valid UTF-8"},
 		{"# coding: ascii\n'é'", "2:2: byte 0xc3 is not valid in the declared coding"},
 		{"# coding: cp1252\n'\x81'", "2:2: byte 0x81"},
@@ -51,7 +53,7 @@ func TestUnreadable(t *testing.T) {
 		{"# coding: gbk\n#\x81", "2:2: byte 0x81"},
 		{"# coding: utf-7\n", `1:11: the coding "utf-7" is unknown or not supported`},
 		{"# coding: iso-2022-jp\r\n", `1:11: the coding "iso-2022-jp" is unknown`},
-		{byteOrderMark + "# coding: latin-1\n", "1:11: the file starts with a UTF-8 byte order mark"},
+		{textfile.Mark + "# coding: latin-1\n", "1:11: the file starts with a UTF-8 byte order mark"},
 	} {
 		f := Parse([]byte(c[0]))
 		checkInvariants(t, f)
@@ -63,14 +65,14 @@ func TestUnreadable(t *testing.T) {
 
 func TestLines(t *testing.T) {
 	long := "'" + strings.Repeat("é", 1000) + "'"
-	src := byteOrderMark + "a\r\n'é'; b\rc\n" + long + "; d"
+	src := textfile.Mark + "a\r\n'é'; b\rc\n" + long + "; d"
 	f := Parse([]byte(src))
 	for _, c := range []struct {
 		at            string
 		line, column  int
 		text, newline string
 	}{
-		{byteOrderMark, 1, 1, "a", "\r\n"},
+		{textfile.Mark, 1, 1, "a", "\r\n"},
 		{"a", 1, 1, "a", "\r\n"},
 		{"b", 2, 6, "'é'; b", "\r"},
 		{"c", 3, 1, "c", "\n"},

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 )
 
 func FuzzParse(f *testing.F) {
@@ -15,7 +17,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add([]byte("# coding: sjis\n\x95\x5c = '\x95\x5c'\n"))
 	f.Add([]byte("# coding: gb18030\nx = '\x81\x30\x81\x30'\n"))
-	f.Add([]byte(byteOrderMark + "x = (\ndef f(:\n\t'''\n"))
+	f.Add([]byte(textfile.Mark + "x = (\ndef f(:\n\t'''\n"))
 	var p Parser
 	f.Fuzz(func(t *testing.T, src []byte) { checkInvariants(t, p.Parse(src)) })
 }
