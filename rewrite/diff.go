@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/linediff"
 )
 
 // contextLines is how many unchanged lines surround a change.
@@ -23,9 +25,9 @@ func Diff(name string, before, after []byte) []byte {
 	if bytes.Equal(before, after) {
 		return nil
 	}
-	a, b := splitLines(before), splitLines(after)
+	a, b := linediff.Split(before), linediff.Split(after)
 	out := fmt.Appendf(nil, "--- %s\n+++ %s\n", patchName("a/"+name), patchName("b/"+name))
-	for diffs := compareLines(a, b); len(diffs) > 0; {
+	for diffs := linediff.Compare(a, b); len(diffs) > 0; {
 		n := 1
 		for n < len(diffs) && diffs[n].Start-diffs[n-1].End <= 2*contextLines {
 			n++
@@ -36,6 +38,8 @@ func Diff(name string, before, after []byte) []byte {
 	return out
 }
 
+// appendHunk prints one hunk. udiff.ToUnified would, but it counts the lines from
+// the top of the file for each edit, which takes quadratic time.
 func appendHunk(out []byte, a, b []string, diffs []lcs.Diff) []byte {
 	first, last := diffs[0], diffs[len(diffs)-1]
 	lead, trail := min(contextLines, first.Start), min(contextLines, len(a)-last.End)

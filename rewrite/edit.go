@@ -1,10 +1,7 @@
-// Package rewrite changes files without losing any: it applies byte edits,
-// shows the result as a patch, writes it behind a backup, and undoes it.
+// Package rewrite applies byte edits to a text, and shows a change as a patch.
 //
-// It knows no language and no encoding. Bytes outside an edit do not change.
-// Wherever the process stops, each file is wholly old or wholly new, and its
-// old content was on disk before it was replaced. docs/backups.md describes
-// what is stored.
+// It touches no file, and knows no language and no encoding. Bytes outside an
+// edit do not change.
 package rewrite
 
 import (
@@ -18,6 +15,13 @@ import (
 type Edit struct {
 	Start, End int
 	Text       string
+}
+
+// Change is the old and the new content of one file.
+type Change struct {
+	// Path names the file, with forward slashes.
+	Path          string
+	Before, After []byte
 }
 
 // Apply returns src with the edits made, and changes neither argument. All

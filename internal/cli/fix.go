@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/backup"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
@@ -201,8 +202,8 @@ func (app *app) previewFix(flags *checkFlags, paths []string, rewrites []engine.
 	if err != nil {
 		return err
 	}
-	r.Next.Lead = `apply the patch with "git apply" in ` + displayPath(root) + ", or run:"
-	if cwd, err := realPath("."); err == nil && contains(cwd, root) {
+	r.Next.Lead = `apply the patch with "git apply" in ` + disk.DisplayPath(root) + ", or run:"
+	if cwd, err := disk.RealPath("."); err == nil && contains(cwd, root) {
 		root, r.Next.Lead = cwd, `apply the patch with "git apply", or run:`
 	}
 	if err := app.printPatch(root, rewrites); err != nil {

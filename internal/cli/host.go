@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
@@ -64,7 +65,7 @@ func (h hostFlag) open(paths []string, moves *manifest.Set) (*resolve.Host, erro
 	if found == nil {
 		return nil, err
 	}
-	dir, err := realPath(found.Dir)
+	dir, err := disk.RealPath(found.Dir)
 	if err != nil {
 		return nil, fmt.Errorf("--host: %w", err)
 	}
@@ -75,7 +76,7 @@ func (h hostFlag) open(paths []string, moves *manifest.Set) (*resolve.Host, erro
 	}
 	host := scan.NewHost(tree, found)
 	if !host.Known {
-		host.Name = displayPath(dir)
+		host.Name = disk.DisplayPath(dir)
 	}
 	return host, nil
 }

@@ -10,28 +10,11 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
-// realPath returns path as an absolute path without links.
-func realPath(path string) (string, error) {
-	if !filepath.IsAbs(path) {
-		// The shell may know the working directory by a link, and ".." must
-		// start from where it really is.
-		cwd, err := os.Getwd()
-		if err == nil {
-			cwd, err = filepath.EvalSymlinks(cwd)
-		}
-		if err != nil {
-			return "", err
-		}
-		path = filepath.Join(cwd, path)
-	}
-	return filepath.EvalSymlinks(path)
-}
-
 // commonFolder returns the deepest real folder that holds all the paths.
 func commonFolder(paths []string) (string, error) {
 	common := ""
 	for _, given := range paths {
-		path, err := realPath(given)
+		path, err := disk.RealPath(given)
 		if err != nil {
 			return "", err
 		}
@@ -57,21 +40,10 @@ func contains(folder, path string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
-// displayPath spells a real path as findings do: from the working directory,
-// with forward slashes.
-func displayPath(path string) string {
-	if cwd, err := realPath("."); err == nil {
-		if rel, err := filepath.Rel(cwd, path); err == nil {
-			path = rel
-		}
-	}
-	return filepath.ToSlash(path)
-}
-
 // inRepository renames a file of a finding to its path from the root of its repository. That is the working
 // directory's, if the file is in there. A file in no repository keeps its name.
 func inRepository(name string) string {
-	cwd, err := realPath(".")
+	cwd, err := disk.RealPath(".")
 	if err != nil {
 		return name
 	}
@@ -107,9 +79,9 @@ func pathArgument(path string) string {
 // have been spelled with or without its links.
 func namesWithin(folder string) (func(name string) string, error) {
 	typed, err1 := filepath.Abs(folder)
-	resolved, err2 := realPath(folder)
+	resolved, err2 := disk.RealPath(folder)
 	shownCwd, err3 := os.Getwd()
-	realCwd, err4 := realPath(".")
+	realCwd, err4 := disk.RealPath(".")
 	if err := cmp.Or(err1, err2, err3, err4); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
@@ -150,7 +151,7 @@ func pluginName(folder string) (string, error) {
 	if name := filepath.Base(folder); strings.Trim(name, ".") != "" {
 		return name, nil
 	}
-	path, err := realPath(folder)
+	path, err := disk.RealPath(folder)
 	return filepath.Base(path), err
 }
 

@@ -45,7 +45,7 @@ type projects struct {
 func newProjects(flags *checkFlags, args []string) *projects {
 	ps := &projects{flags: flags, args: args, byPath: map[string]*project{}, baselines: map[string]*baseline.Baseline{}}
 	for _, path := range args {
-		if abs, err := realPath(path); err == nil && disk.IsDir(abs) {
+		if abs, err := disk.RealPath(path); err == nil && disk.IsDir(abs) {
 			ps.folders = append(ps.folders, abs)
 		}
 	}
@@ -122,7 +122,7 @@ func (ps *projects) of(file string) *project {
 func (ps *projects) apply(r *report.Report) {
 	for _, p := range ps.all {
 		if p.file != "" {
-			r.Settings = append(r.Settings, displayPath(p.file))
+			r.Settings = append(r.Settings, disk.DisplayPath(p.file))
 		}
 	}
 	if len(ps.baselines) == 0 {

@@ -68,7 +68,7 @@ func (app *app) openShim(cmd *cobra.Command, flag shimFlag, args []string) (*shi
 	if !disk.IsDir(given) {
 		return nil, fmt.Errorf("%s is not a folder; name the project's top folder", given)
 	}
-	dir, err := realPath(given)
+	dir, err := disk.RealPath(given)
 	return &shimProject{dir: dir, manifest: m}, err
 }
 

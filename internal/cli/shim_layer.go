@@ -135,7 +135,7 @@ Exit codes: 0 done, 1 --diff found something to change, 2 the job could not be d
 			}
 			plan, lines := &shim.Plan{Files: slices.Concat(sources, notes)}, []string{}
 			if len(plan.Files) == 0 {
-				lines = append(lines, fmt.Sprintf("%s has no layer for the manifest %q.", displayPath(project.dir), m.Name))
+				lines = append(lines, fmt.Sprintf("%s has no layer for the manifest %q.", disk.DisplayPath(project.dir), m.Name))
 			}
 			lines = append(lines, pyshim.Leftovers(project.dir, sources)...)
 			return app.carryOut(project, plan, diff, lines)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/backup"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
 func newUndoCommand(app *app) *cobra.Command {
@@ -49,10 +50,10 @@ func (app *app) undo(path string) error {
 	// Even an undo that failed may have restored some files.
 	var lines []string
 	for _, file := range outcome.Done {
-		lines = append(lines, displayPath(file)+": restored")
+		lines = append(lines, disk.DisplayPath(file)+": restored")
 	}
 	for _, failure := range outcome.Failed {
-		lines = append(lines, displayPath(failure.Path)+": not restored: "+failure.Err.Error())
+		lines = append(lines, disk.DisplayPath(failure.Path)+": not restored: "+failure.Err.Error())
 	}
 	if writeErr := app.printLines(lines); err != nil || writeErr != nil {
 		return errors.Join(err, writeErr)
@@ -72,5 +73,5 @@ func undoCommand(paths []string) []string {
 	if err != nil {
 		return nil
 	}
-	return []string{toolName, "undo", pathArgument(displayPath(folder))}
+	return []string{toolName, "undo", pathArgument(disk.DisplayPath(folder))}
 }

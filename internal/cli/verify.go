@@ -10,6 +10,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/diagnose"
 	"github.com/hermes-compat/hermes-compat/internal/base/backup"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	goverify "github.com/hermes-compat/hermes-compat/internal/golang/verify"
@@ -106,7 +107,7 @@ func findInHome(flag hostFlag, paths []string, patients []*patient) error {
 			return k.Package == nil && k.Source != discover.Bundled && home.Resolve(k.Dir) == p.Dir
 		}); i >= 0 {
 			p.named = slices.ContainsFunc(paths, func(path string) bool {
-				resolved, err := realPath(path)
+				resolved, err := disk.RealPath(path)
 				return err == nil && contains(p.Dir, resolved)
 			})
 			p.Plugin = known[i]
@@ -155,7 +156,7 @@ func verifyPython(flag hostFlag, patients []*patient, movesFor func(string) *man
 			Lines: c.Lines, LinesRan: c.Ran,
 		})
 		if c.Worse != "" {
-			verdict.Errors = append(verdict.Errors, report.NewError{File: displayPath(c.Path), Line: max(c.Line, 1), Column: 1, Message: c.Worse})
+			verdict.Errors = append(verdict.Errors, report.NewError{File: disk.DisplayPath(c.Path), Line: max(c.Line, 1), Column: 1, Message: c.Worse})
 		} else if c.After.Trial.Failure != nil {
 			verdict.OldErrors++
 		}
@@ -168,7 +169,7 @@ func verifyGo(rewrites []engine.Rewrite, verdict *report.Verification) {
 	verdict.OldErrors += result.Old
 	for _, e := range result.New {
 		verdict.Errors = append(verdict.Errors, report.NewError{
-			File: displayPath(e.Path), Line: max(e.Line, 1), Column: max(e.Column, 1), Message: e.Message,
+			File: disk.DisplayPath(e.Path), Line: max(e.Line, 1), Column: max(e.Column, 1), Message: e.Message,
 		})
 	}
 	for _, rw := range rewrites {

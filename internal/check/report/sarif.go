@@ -9,10 +9,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/linediff"
 	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/base/version"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
-	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
 // A file has one fix, since its edits belong together. So many of its findings carry it, which keeps the log linear in size.
@@ -121,7 +121,7 @@ func replacementsOf(change Rewrite) (replacements []object) {
 		line, counted = line+strings.Count(before[counted:offset], "\n"), offset
 		return line, 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before[:offset], '\n')+1:offset])
 	}
-	for _, edit := range rewrite.LineEdits([]byte(before), []byte(after)) {
+	for _, edit := range linediff.Edits([]byte(before), []byte(after)) {
 		region := object{}
 		region["startLine"], region["startColumn"] = position(edit.Start)
 		region["endLine"], region["endColumn"] = position(edit.End)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/linediff"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/rewrite"
@@ -35,9 +36,8 @@ func Span(f *finding.Finding, src []byte) (start, end int) {
 // of characters would spell one import out of pieces of its neighbours, and a
 // foreign edit between those pieces would merge into nonsense.
 func Edits(before, after []byte) []rewrite.Edit {
-	edits := rewrite.LineEdits(before, after)
-	for i := range edits {
-		e := &edits[i]
+	var edits []rewrite.Edit
+	for _, e := range linediff.Edits(before, after) {
 		for e.Text != "" && e.Start < e.End {
 			_, n := utf8.DecodeRuneInString(e.Text)
 			if !bytes.HasPrefix(before[e.Start:e.End], []byte(e.Text[:n])) {
@@ -53,6 +53,7 @@ func Edits(before, after []byte) []rewrite.Edit {
 			}
 			e.End, e.Text = e.End-n, rest
 		}
+		edits = append(edits, rewrite.Edit(e))
 	}
 	return edits
 }

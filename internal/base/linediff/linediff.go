@@ -1,4 +1,5 @@
-package rewrite
+// Package linediff finds the lines in which two texts differ.
+package linediff
 
 import (
 	"slices"
@@ -7,27 +8,34 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
-// LineEdits returns sorted edits that turn before into after. Each replaces a run of whole lines.
-func LineEdits(before, after []byte) (edits []Edit) {
-	a, b := splitLines(before), splitLines(after)
+// An Edit replaces the bytes from Start up to End with Text. It converts to a rewrite.Edit.
+type Edit struct {
+	Start, End int
+	Text       string
+}
+
+// Edits returns sorted edits that turn before into after. Each replaces a run of whole lines.
+func Edits(before, after []byte) (edits []Edit) {
+	a, b := Split(before), Split(after)
 	starts := make([]int, len(a)+1)
 	for i, line := range a {
 		starts[i+1] = starts[i] + len(line)
 	}
-	for _, d := range compareLines(a, b) {
+	for _, d := range Compare(a, b) {
 		edits = append(edits, Edit{Start: starts[d.Start], End: starts[d.End], Text: strings.Join(b[d.ReplStart:d.ReplEnd], "")})
 	}
 	return edits
 }
 
-func splitLines(text []byte) []string { return slices.Collect(strings.Lines(string(text))) }
+// Split returns the lines of text, each with its "\n".
+func Split(text []byte) []string { return slices.Collect(strings.Lines(string(text))) }
 
-// compareLines returns the runs of lines in which a and b differ, in order.
+// Compare returns the runs of lines in which a and b differ, in order.
 //
 // The lcs package bounds its search: past about a hundred changed lines it
 // calls the whole middle of the file changed. So it is given only the short
 // stretches between anchors, which also keeps the time at O(n log n).
-func compareLines(a, b []string) []lcs.Diff {
+func Compare(a, b []string) []lcs.Diff {
 	var diffs []lcs.Diff
 	var from anchor
 	for _, to := range append(anchors(a, b), anchor{len(a), len(b)}) {
