@@ -126,7 +126,7 @@ func TestFaults(t *testing.T) {
 		{"# only a comment\n", `m: is empty`},
 		{"hello", `m:1: this is not a manifest`},
 		{"v\x00e\x00", `m: holds NUL bytes`},
-		{"\xff\xfev\x00e", `m: is UTF-16 but ends`},
+		{"\xff\xfev\x00e", `m: ends in the middle of a character`},
 		{head + "name: gr\xf6\xdfe\n", `m:3: byte 0xF6 is not UTF-8`},
 		{head + "moves:\n\t- {from: a}\n", `m:4: not valid YAML: YAML is indented with spaces`},
 		{"```yaml\n" + head + "```\n", `m:1: not valid YAML: remove this Markdown code fence`},

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -11,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 )
 
 type patchCase struct{ name, before, after string }
@@ -27,7 +27,8 @@ func checkWithGit(t *testing.T, cases []patchCase) {
 	dir := filepath.Join(top, "sub")
 	var patch []byte
 	for _, c := range cases {
-		if err := os.CopyFS(dir, fstest.MapFS{c.name: {Data: []byte(c.before)}}); err != nil {
+		path := filepath.Join(dir, c.name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(c.before), 0o644)); err != nil {
 			t.Fatal(err)
 		}
 		patch = append(patch, Diff(c.name, []byte(c.before), []byte(c.after))...)

@@ -34,7 +34,7 @@ func newReport(opts engine.Options, result *engine.Result) *report.Report {
 	if len(scopes) == 0 {
 		scopes = []*engine.Scope{{Moves: opts.Moves, Host: opts.Host}}
 	}
-	r.Library = !slices.ContainsFunc(scopes, func(s *engine.Scope) bool { return aboutHermes(s.Moves) })
+	r.Library = !slices.ContainsFunc(scopes, func(s *engine.Scope) bool { return scan.AboutHermes(s.Moves) })
 	for _, scope := range scopes {
 		for _, m := range scope.Moves.Manifests() {
 			if (len(result.Languages) == 0 || slices.Contains(result.Languages, m.Language)) && !slices.Contains(r.Manifests, m.Name) {
@@ -52,6 +52,6 @@ func newReport(opts engine.Options, result *engine.Result) *report.Report {
 	for _, rw := range result.Rewrites {
 		r.Rewrites[rw.File] = report.Rewrite{Before: rw.Before, After: rw.After}
 	}
-	r.Skipped, r.InRepository = worthNaming(result.Skipped), inRepository
+	r.Skipped, r.InRepository = scan.WorthNaming(result.Skipped), inRepository
 	return r
 }

@@ -1,4 +1,4 @@
-package cli
+package scan
 
 import (
 	"path/filepath"
@@ -10,8 +10,8 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/python/analyze"
 )
 
-// worthNaming returns what was skipped, without the folders that are seen to hold no source.
-func worthNaming(skipped []walk.Skipped) []report.Skipped {
+// WorthNaming returns what was skipped, without the folders that are seen to hold no source.
+func WorthNaming(skipped []walk.Skipped) []report.Skipped {
 	var named []report.Skipped
 	budget := walk.MostLookedAt
 	isSource := func(name string) bool { return analyze.IsSource(name) || syntax.IsSource(name) }
