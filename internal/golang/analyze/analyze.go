@@ -36,7 +36,7 @@ type pass struct {
 	file    *syntax.File
 	module  *syntax.Module
 	imports []*edit.Import
-	cases   []*verdictAt
+	cases   []*staleRef
 	others  []finding.Finding
 	// folder is the import path of the file's folder, and self the same if ownsFolder.
 	self, folder string
@@ -46,23 +46,25 @@ type pass struct {
 	keyed map[*edit.Import]bool
 	// assigned holds the expressions that are set or have their address taken; it is filled on demand.
 	assigned map[ast.Expr]bool
-	// barriers and lacks remember what was found out about each new package.
-	barriers map[string]string
-	lacks    map[[2]string]string
+	// importObstacles and lacks remember what was found out about each new package.
+	importObstacles map[string]finding.Decline
+	lacks           map[[2]string]string
 
 	ignores ignore.Set
 }
 
-// verdictAt is a reference that will be reported.
-type verdictAt struct {
+// staleRef is a reference to a moved or removed name, with its verdict.
+type staleRef struct {
 	edit.Site
 	resolve.Verdict
 	// id is the qualifier, or under a dot import the name; expr is the whole reference. An import or a link has neither.
-	id             *ast.Ident
-	expr           ast.Expr
-	reason, advice string
-	// doubtful marks a key that may be a field, and no reference at all.
-	doubtful bool
+	id   *ast.Ident
+	expr ast.Expr
+	// reason is zero if the reference is rewritten.
+	reason finding.Decline
+	advice string
+	// mayBeField marks a key that may be a field, and no reference at all.
+	mayBeField bool
 }
 
 // Analyze checks src as the content of file. The report shares no memory with src.
@@ -78,7 +80,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p.file, err = syntax.Parse(file.Path, src)
 	p.module = a.project.Module(file.Path)
 	p.folder = p.module.ImportPath(file.Path)
-	p.keyed, p.barriers, p.lacks = map[*edit.Import]bool{}, map[string]string{}, map[[2]string]string{}
+	p.keyed, p.importObstacles, p.lacks = map[*edit.Import]bool{}, map[string]finding.Decline{}, map[[2]string]string{}
 	p.readImports()
 	for _, imp := range p.imports {
 		if a.isOld(imp.Path) {
@@ -92,7 +94,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	}
 
 	report := finding.Report{Edits: p.plan(err == nil), Findings: p.others}
-	slices.SortStableFunc(p.cases, func(a, b *verdictAt) int { return a.Name.Start - b.Name.Start })
+	slices.SortStableFunc(p.cases, func(a, b *staleRef) int { return a.Name.Start - b.Name.Start })
 	for _, c := range p.cases {
 		report.Findings = append(report.Findings, p.describe(c))
 	}
@@ -109,7 +111,7 @@ func (p *pass) ownsFolder() bool {
 		return !strings.HasSuffix(p.file.Name.Name, "_test")
 	}
 	// A main beside a library is a generator, which has to import that library.
-	return slices.ContainsFunc(p.cases, func(c *verdictAt) bool { return c.To.Module == p.folder }) && p.project.IsCommand(p.file, p.folder)
+	return slices.ContainsFunc(p.cases, func(c *staleRef) bool { return c.To.Module == p.folder }) && p.project.IsCommand(p.file, p.folder)
 }
 
 func (p *pass) readIgnores() {
@@ -126,7 +128,7 @@ func (p *pass) readIgnores() {
 }
 
 // ignored reports whether an ignore comment covers a reference.
-func (p *pass) ignored(c *verdictAt) bool {
+func (p *pass) ignored(c *staleRef) bool {
 	rule := finding.Moved
 	if c.Removed() {
 		rule = finding.Removed

@@ -164,5 +164,5 @@ func (p *pass) link(l link) {
 	if move.Removed() {
 		verdict.Status = resolve.Removed
 	}
-	p.cases = append(p.cases, &verdictAt{Site: edit.Site{Qualifier: l.qualifier, Name: l.name, Move: move, Link: true}, Verdict: verdict})
+	p.cases = append(p.cases, &staleRef{Site: edit.Site{Qualifier: l.qualifier, Name: l.name, Move: move, Link: true}, Verdict: verdict})
 }

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"go/scanner"
 	"strings"
@@ -39,7 +40,7 @@ func SyntaxError(name string, file *syntax.File, err error) finding.Finding {
 }
 
 // describe words a finding: what happened, what it costs, and what to do.
-func (p *pass) describe(c *verdictAt) finding.Finding {
+func (p *pass) describe(c *staleRef) finding.Finding {
 	span, cost := c.Name, "this stops compiling once the old name is gone"
 	if c.Qualifier.End > c.Qualifier.Start && !bytes.ContainsRune(p.file.Src[c.Qualifier.End:span.Start], '\n') {
 		span.Start = c.Qualifier.Start
@@ -47,11 +48,10 @@ func (p *pass) describe(c *verdictAt) finding.Finding {
 	f := p.at(span)
 	f.Rule, f.Severity, f.Effect = finding.Moved, finding.Error, finding.Load
 	f.Old, f.New, f.Basis = c.From.String(), c.Target(), c.Basis
-	f.Fixable, f.Reason = c.reason == "", c.reason
 	switch {
 	case c.Link:
 		f.Severity, f.Effect, cost = finding.Warning, finding.Types, "this doc link leads to the old name"
-	case c.doubtful:
+	case c.mayBeField:
 		f.Severity, cost = finding.Warning, "unless this key is a field, it stops compiling once the old name is gone"
 	case c.From.Name == "":
 		cost = "this stops compiling once the old package is gone"
@@ -61,30 +61,30 @@ func (p *pass) describe(c *verdictAt) finding.Finding {
 	}
 	f.Message = finding.Happened(f.Old, f.New) + "; " + cost
 	note := c.Note
-	if c.Since != "" && !c.Manual && p.behavesOtherwise(c.Since) == "" {
+	if c.Since != "" && !c.Manual && p.versionObstacle(c.Since).IsZero() {
 		note = "" // it is about older versions
 	}
-	f.Advice = finding.Join(note, c.advice, p.lacking(c))
-	if f.Advice == "" && !f.Fixable {
-		f.Advice = "change it by hand"
+	f.Advice = finding.Join(note, c.advice, p.goModAdvice(c))
+	if f.Fixable = c.reason.IsZero(); !f.Fixable {
+		f.Refuse(c.reason, cmp.Or(f.Advice, "change it by hand"))
 	}
 	return f
 }
 
-// lacking says what go.mod needs before the new package can be imported.
-func (p *pass) lacking(c *verdictAt) string {
+// goModAdvice says what go.mod needs before the new package can be imported.
+func (p *pass) goModAdvice(c *staleRef) string {
 	to := c.To.Module
 	if c.Removed() || c.Link || p.module.Path == "" || syntax.IsStandard(to) {
 		return ""
 	}
 	key := [2]string{to, c.Needs}
 	if _, known := p.lacks[key]; !known {
-		p.lacks[key] = p.lackingFor(to, c.Needs)
+		p.lacks[key] = p.findGoModAdvice(to, c.Needs)
 	}
 	return p.lacks[key]
 }
 
-func (p *pass) lackingFor(to, needs string) string {
+func (p *pass) findGoModAdvice(to, needs string) string {
 	needed, least, _ := strings.Cut(needs, "@")
 	switch provider, ok := p.module.Provider(to); {
 	case !ok && needs != "":

@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"bytes"
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/version"
@@ -11,6 +10,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/golang/edit"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -20,68 +20,68 @@ import (
 const genericsSince = "1.18"
 
 // obstacle returns what rules out the rewrite of one reference, and what to do about it.
-func (p *pass) obstacle(c *verdictAt) (reason, advice string) {
+func (p *pass) obstacle(c *staleRef) (decline finding.Decline, advice string) {
 	to, least := c.To, c.MinGo
 	if c.TypeArgs != "" && version.Compare("go"+least, "go"+genericsSince) < 0 {
 		least = genericsSince
 	}
 	switch {
 	case c.Removed():
-		return "it has no new home", ""
+		return finding.NoTarget.Because("it has no new home"), ""
 	case c.Manual:
-		return "the move needs a person's judgement", ""
-	case c.doubtful:
-		return "it cannot be told from the name of a field", "import the package by name, and run fix again"
+		return finding.Manual.Because("the move needs a person's judgement"), ""
+	case c.mayBeField:
+		return finding.Ambiguous.Because("it cannot be told from the name of a field"), "import the package by name, and run fix again"
 	case least != "" && p.module.Err != nil:
-		return "it needs Go " + least + ", and go.mod cannot be read: " + p.module.Err.Error(), ""
+		return finding.Unconfirmed.Because("it needs Go %s, and go.mod cannot be read: %v", least, p.module.Err), ""
 	case least != "" && p.module.Go != "" && version.Compare(version.Lang(p.goVersion()), version.Lang("go"+least)) < 0:
-		return fmt.Sprintf("it needs Go %s, and this file must build with %s", least, p.goVersion()), "raise the go line of go.mod, and run fix again"
-	case p.behavesOtherwise(c.Since) != "":
-		return p.behavesOtherwise(c.Since), "run go get " + c.Since + " or a later version, test the program, and run fix again"
+		return finding.NeedsVersion.Because("it needs Go %s, and this file must build with %s", least, p.goVersion()), "raise the go line of go.mod, and run fix again"
+	case !p.versionObstacle(c.Since).IsZero():
+		return p.versionObstacle(c.Since), "run go get " + c.Since + " or a later version, test the program, and run fix again"
 	case c.Link:
-		return "", ""
-	case p.barrier(to.Module) != "":
-		return p.barrier(to.Module), ""
+		return finding.Decline{}, ""
+	case !p.importObstacle(to.Module).IsZero():
+		return p.importObstacle(to.Module), ""
 	case c.expr == nil:
 		return p.packageObstacle(c), ""
 	case p.assigns(c):
-		return "it is assigned to, and code that reads the old variable would no longer see that", "check which of the two variables is read, and change it by hand"
+		return finding.MakesWorse.Because("it is assigned to, and code that reads the old variable would no longer see that"), "check which of the two variables is read, and change it by hand"
 	case p.file.Embedded(c.expr) && to.Name != c.From.Name:
-		return "the type is embedded, so its field would be renamed too", "rename the field's uses with it, or give the field its old name"
+		return finding.MakesWorse.Because("the type is embedded, so its field would be renamed too"), "rename the field's uses with it, or give the field its old name"
 	case c.TypeArgs != "" && p.file.Indexed(c.expr):
-		return "it has type arguments already", ""
+		return finding.Spelling.Because("it has type arguments already"), ""
 	}
-	if reason := p.bareObstacle(to, p.file.SpanOf(c.expr)); reason != "" {
+	if reason := p.unqualifiedObstacle(to, p.file.SpanOf(c.expr)); !reason.IsZero() {
 		return reason, ""
 	}
 	return p.typeArgsObstacle(c), ""
 }
 
-// behavesOtherwise returns why the build is not known to use a module at "module@version" or later, if it is not.
-func (p *pass) behavesOtherwise(since string) string {
+// versionObstacle returns why the build is not known to use a module at "module@version" or later, if it is not.
+func (p *pass) versionObstacle(since string) finding.Decline {
 	path, least, found := strings.Cut(since, "@")
 	if !found {
-		return ""
+		return finding.Decline{}
 	}
 	required, _ := p.module.Provider(path)
 	switch used := p.module.Replaced(required); {
 	case required.Path != path || required.Version == "":
-		return "what it does depends on the version of " + path + ", which no go.mod tells"
+		return finding.Unconfirmed.Because("what it does depends on the version of %s, which no go.mod tells", path)
 	case used.Path != path:
-		return "what it does depends on the version of " + path + ", which go.mod replaces with " + used.Path
+		return finding.Unconfirmed.Because("what it does depends on the version of %s, which go.mod replaces with %s", path, used.Path)
 	case semver.Compare(used.Version, least) < 0:
-		return "it may behave otherwise in " + path + " " + used.Version + ", which go.mod selects"
+		return finding.NeedsVersion.Because("it may behave otherwise in %s %s, which go.mod selects", path, used.Version)
 	}
-	return ""
+	return finding.Decline{}
 }
 
 // mayDiffer reports whether the build may use a package from before the "since" of one of its rows.
 func (p *pass) mayDiffer(importPath string) bool {
-	return slices.ContainsFunc(p.resolver.Names(importPath), func(row manifest.Move) bool { return p.behavesOtherwise(row.Since) != "" })
+	return slices.ContainsFunc(p.resolver.Names(importPath), func(row manifest.Move) bool { return !p.versionObstacle(row.Since).IsZero() })
 }
 
 // assigns reports whether a reference sets a variable whose package does not move with it.
-func (p *pass) assigns(c *verdictAt) bool {
+func (p *pass) assigns(c *staleRef) bool {
 	if p.assigned == nil {
 		p.assigned = map[ast.Expr]bool{}
 		for n := range ast.Preorder(p.file.File) {
@@ -106,7 +106,7 @@ func (p *pass) assigns(c *verdictAt) bool {
 	return p.assigned[c.expr] && p.resolver.Resolve(manifest.Symbol{Module: c.From.Module}).To.Module != c.To.Module
 }
 
-func (p *pass) packageObstacle(c *verdictAt) string {
+func (p *pass) packageObstacle(c *staleRef) finding.Decline {
 	imp := c.Import
 	for _, id := range imp.Uses {
 		var name ast.Expr = id
@@ -114,56 +114,56 @@ func (p *pass) packageObstacle(c *verdictAt) string {
 			name = p.file.Selector(id)
 		}
 		if p.file.Indexed(name) && p.mayDiffer(imp.Path) {
-			return fmt.Sprintf("line %d gives type arguments, which may differ in the version that is used; leave them to be inferred", p.at(p.file.SpanOf(id)).Line)
+			return finding.NeedsVersion.Because("line %d gives type arguments, which may differ in the version that is used; leave them to be inferred", p.at(p.file.SpanOf(id)).Line)
 		}
 	}
 	if imp.Name == "." {
-		return ""
+		return finding.Decline{}
 	}
 	for _, id := range imp.Uses {
 		selector := p.file.Selector(id)
-		if reason := p.bareObstacle(manifest.Symbol{Module: c.To.Module, Name: selector.Sel.Name}, p.file.SpanOf(selector)); reason != "" {
-			return fmt.Sprintf("on line %d, %s", p.at(p.file.SpanOf(id)).Line, reason)
+		if reason := p.unqualifiedObstacle(manifest.Symbol{Module: c.To.Module, Name: selector.Sel.Name}, p.file.SpanOf(selector)); !reason.IsZero() {
+			return reason.Code.Because("on line %d, %s", p.at(p.file.SpanOf(id)).Line, reason)
 		}
 	}
-	return ""
+	return finding.Decline{}
 }
 
-func (p *pass) typeArgsObstacle(c *verdictAt) string {
+func (p *pass) typeArgsObstacle(c *staleRef) finding.Decline {
 	for _, word := range edit.TypeWords(c.TypeArgs) {
 		dot := strings.LastIndexByte(word, '.')
 		if dot < 0 {
 			if p.file.Shadowed(word, c.Name.Start) || p.project.Declares(p.file, word) {
-				return "the type argument " + word + " means something else here"
+				return finding.Spelling.Because("the type argument %s means something else here", word)
 			}
 			continue
 		}
-		if reason := p.barrier(word[:dot]); reason != "" {
+		if reason := p.importObstacle(word[:dot]); !reason.IsZero() {
 			return reason
 		}
-		if reason := p.bareObstacle(manifest.Symbol{Module: word[:dot], Name: word[dot+1:]}, c.Name); reason != "" {
+		if reason := p.unqualifiedObstacle(manifest.Symbol{Module: word[:dot], Name: word[dot+1:]}, c.Name); !reason.IsZero() {
 			return reason
 		}
 	}
-	return ""
+	return finding.Decline{}
 }
 
-// bareObstacle returns why a reference cannot become a name that the file would write with no qualifier.
-func (p *pass) bareObstacle(to manifest.Symbol, reference syntax.Span) string {
+// unqualifiedObstacle returns why a reference cannot become a name that the file would write with no qualifier.
+func (p *pass) unqualifiedObstacle(to manifest.Symbol, reference syntax.Span) finding.Decline {
 	if to.Module != p.self && !slices.ContainsFunc(p.imports, func(imp *edit.Import) bool { return imp.Path == to.Module && imp.Name == "." }) {
-		return ""
+		return finding.Decline{}
 	}
 	switch own, _ := p.file.Declaration(to.Name); {
 	case p.file.Shadowed(to.Name, reference.Start):
-		return "a local " + to.Name + " hides the new name"
+		return finding.Spelling.Because("a local %s hides the new name", to.Name)
 	case own.Start <= reference.Start && reference.Start < own.End:
-		return "the definition of " + to.Name + " would refer to itself"
+		return finding.MakesWorse.Because("the definition of %s would refer to itself", to.Name)
 	case to.Module == p.self && !p.project.Declares(p.file, to.Name):
-		return "this package does not declare " + to.Name + " yet"
+		return finding.Unreachable.Because("this package does not declare %s yet", to.Name)
 	case bytes.IndexByte(p.file.Src[reference.Start:reference.End], '/') >= 0:
-		return "a comment inside the reference would be lost"
+		return finding.Spelling.Because("a comment inside the reference would be lost")
 	}
-	return ""
+	return finding.Decline{}
 }
 
 // goVersion returns the oldest Go that must build the file, such as "go1.21".
@@ -171,32 +171,32 @@ func (p *pass) goVersion() string {
 	return slices.MaxFunc([]string{"go" + p.module.Go, p.file.GoVersion}, version.Compare)
 }
 
-// barrier returns why the file cannot import a package, if it cannot.
-func (p *pass) barrier(importPath string) string {
-	reason, known := p.barriers[importPath]
+// importObstacle returns why the file cannot import a package, if it cannot.
+func (p *pass) importObstacle(importPath string) finding.Decline {
+	reason, known := p.importObstacles[importPath]
 	if !known {
-		reason = p.findBarrier(importPath)
-		p.barriers[importPath] = reason
+		reason = p.findImportObstacle(importPath)
+		p.importObstacles[importPath] = reason
 	}
 	return reason
 }
 
-func (p *pass) findBarrier(importPath string) string {
+func (p *pass) findImportObstacle(importPath string) finding.Decline {
 	switch {
 	case importPath == p.self: // it needs no import
-		return ""
+		return finding.Decline{}
 	case p.folder != "" && syntax.InternalToOthers(importPath, p.folder):
-		return importPath + " is internal to another part of the tree"
+		return finding.Unreachable.Because("%s is internal to another part of the tree", importPath)
 	case p.project.IsCommand(p.file, importPath):
-		return importPath + " is a command, not a library"
+		return finding.Unreachable.Because("%s is a command, not a library", importPath)
 	case p.self == "": // nothing imports this package
-		return ""
+		return finding.Decline{}
 	}
 	switch tested, cycle := p.project.Cycle(p.file, importPath); {
 	case tested != "":
-		return "the tests of " + tested + " import this package, so importing " + importPath + " would make a cycle there"
+		return finding.Unreachable.Because("the tests of %s import this package, so importing %s would make a cycle there", tested, importPath)
 	case cycle:
-		return importPath + " imports this package, so importing it would make a cycle"
+		return finding.Unreachable.Because("%s imports this package, so importing it would make a cycle", importPath)
 	}
-	return ""
+	return finding.Decline{}
 }

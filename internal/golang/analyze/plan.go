@@ -1,10 +1,10 @@
 package analyze
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/ignore"
 	"github.com/hermes-compat/hermes-compat/internal/golang/edit"
 	"github.com/hermes-compat/hermes-compat/rewrite"
@@ -16,14 +16,14 @@ func (p *pass) plan(parsed bool) []rewrite.Edit {
 	for _, c := range p.cases {
 		switch {
 		case p.ignored(c):
-			c.reason = ignore.Reason().String()
+			c.reason = ignore.Reason()
 		case generated:
-			c.reason = strings.TrimSpace("the file is generated " + generator)
+			c.reason = finding.NotOurs.Because("%s", strings.TrimSpace("the file is generated "+generator))
 			c.advice = "update the generator or its input, and run it again; the package may not compile until then"
 		case !parsed:
-			c.reason = "the file does not parse"
+			c.reason = finding.NotRead.Because("the file does not parse")
 		case p.unnamed != "":
-			c.reason = "the name of the package " + p.unnamed + " is not known"
+			c.reason = finding.Ambiguous.Because("the name of the package %s is not known", p.unnamed)
 		default:
 			c.reason, c.advice = p.obstacle(c)
 		}
@@ -33,16 +33,16 @@ func (p *pass) plan(parsed bool) []rewrite.Edit {
 	var sites []edit.Site
 	for _, c := range p.cases {
 		switch {
-		case c.reason != "" && c.id != nil:
+		case !c.reason.IsZero() && c.id != nil:
 			c.Import.Uses = append(c.Import.Uses, c.id)
-		case c.reason != "":
+		case !c.reason.IsZero():
 		case c.From.Name == "":
 			c.Import.To = c.To.Module
 		default:
 			sites = append(sites, c.Site)
 		}
 	}
-	if !slices.ContainsFunc(p.cases, func(c *verdictAt) bool { return c.reason == "" }) {
+	if !slices.ContainsFunc(p.cases, func(c *staleRef) bool { return c.reason.IsZero() }) {
 		return nil
 	}
 	edits, err := edit.Plan(p.file, edit.Env{
@@ -52,28 +52,31 @@ func (p *pass) plan(parsed bool) []rewrite.Edit {
 	}, p.imports, sites)
 	if err != nil {
 		for _, c := range p.cases {
-			c.reason = err.Error()
+			c.reason = finding.Spelling.Because("%v", err)
 		}
 		return nil
 	}
 	return edits
 }
 
-// fate is what is planned for the references under one import.
-type fate struct {
+// importGroup holds the references that go through one import.
+type importGroup struct {
 	// whole is the import itself, if its package moved whole; names are the references with rows of their own.
-	whole *verdictAt
-	names []*verdictAt
+	whole *staleRef
+	names []*staleRef
 }
 
-// declineTogether holds back what cannot change alone.
+// declineTogether declines each reference whose rewrite needs another that is declined. For example:
+//
+//	import "old/log" // the package moved, but this import must stay,
+//	log.Gone()       // because Gone was removed
 func (p *pass) declineTogether() {
-	fates := map[*edit.Import]*fate{}
+	groups := map[*edit.Import]*importGroup{}
 	for _, imp := range p.imports {
-		fates[imp] = &fate{}
+		groups[imp] = &importGroup{}
 	}
 	for _, c := range p.cases {
-		if f := fates[c.Import]; c.expr != nil {
+		if f := groups[c.Import]; c.expr != nil {
 			f.names = append(f.names, c)
 		} else if !c.Link {
 			f.whole = c
@@ -82,30 +85,30 @@ func (p *pass) declineTogether() {
 	held := map[string]bool{}    // the packages that moved whole, and whose import stays
 	staying := map[string]bool{} // the names of imports that stay
 	for _, imp := range p.imports {
-		f := fates[imp]
+		f := groups[imp]
 		if imp.Name == "." {
 			p.declineDotted(imp, f.names)
 		}
-		blocker := slices.IndexFunc(f.names, func(c *verdictAt) bool { return c.reason != "" })
+		blocker := slices.IndexFunc(f.names, func(c *staleRef) bool { return !c.reason.IsZero() })
 		emptied := len(f.names) > 0 && blocker < 0 && len(imp.Uses) == 0
 		switch {
 		case f.whole == nil:
-		case emptied && f.whole.reason != "":
+		case emptied && !f.whole.reason.IsZero():
 			// The import goes with its last use, so what became of the rest of the package does not matter.
-			p.cases = slices.DeleteFunc(p.cases, func(c *verdictAt) bool { return c == f.whole })
-		case f.whole.reason != "":
+			p.cases = slices.DeleteFunc(p.cases, func(c *staleRef) bool { return c == f.whole })
+		case !f.whole.reason.IsZero():
 			held[imp.Path] = true
 		case blocker >= 0:
 			other := f.names[blocker]
-			f.whole.reason = fmt.Sprintf("line %d uses %s, which cannot go with it", p.at(other.Name).Line, other.From)
+			f.whole.reason = finding.Together.Because("line %d uses %s, which cannot go with it", p.at(other.Name).Line, other.From)
 			f.whole.advice = "change that use, and run fix again"
 			held[imp.Path] = true
 		}
 		if f.whole != nil && held[imp.Path] {
 			// Alone, such a name would bring in a second package of the same name.
 			for _, c := range f.names {
-				if c.reason == "" && c.Since != "" && c.To.Module == f.whole.To.Module {
-					c.reason, c.advice = "the import of its package is not rewritten", "mend that first, and run fix again"
+				if c.reason.IsZero() && c.Since != "" && c.To.Module == f.whole.To.Module {
+					c.reason, c.advice = finding.Together.Because("the import of its package is not rewritten"), "mend that first, and run fix again"
 				}
 			}
 		}
@@ -115,29 +118,29 @@ func (p *pass) declineTogether() {
 	}
 	for _, c := range p.cases {
 		switch {
-		case !c.Link || c.reason != "":
+		case !c.Link || !c.reason.IsZero():
 		case held[c.From.Module] && !p.resolver.Listed(c.From):
-			c.reason = "the import of its package is not rewritten"
+			c.reason = finding.Together.Because("the import of its package is not rewritten")
 		case staying[c.To.Module]:
-			c.reason = c.To.Module + " is the name of another import here"
+			c.reason = finding.Spelling.Because("%s is the name of another import here", c.To.Module)
 		}
 	}
 }
 
 // declineDotted holds back the names of a dot import if it cannot be told whether the import is needed without them.
-func (p *pass) declineDotted(imp *edit.Import, names []*verdictAt) {
-	used := len(imp.Uses) > 0 || slices.ContainsFunc(names, func(c *verdictAt) bool { return c.reason != "" && !c.doubtful })
-	var doubt string
+func (p *pass) declineDotted(imp *edit.Import, names []*staleRef) {
+	used := len(imp.Uses) > 0 || slices.ContainsFunc(names, func(c *staleRef) bool { return !c.reason.IsZero() && !c.mayBeField })
+	var doubt finding.Decline
 	switch {
 	case used && slices.ContainsFunc(p.imports, func(other *edit.Import) bool { return other != imp && other.Name == "." }):
-		doubt = "with several dot imports it cannot be told whether this one is still needed"
+		doubt = finding.Ambiguous.Because("with several dot imports it cannot be told whether this one is still needed")
 	case !used && p.keyed[imp]:
-		doubt = "it cannot be told whether the key of a literal still needs the dot import"
+		doubt = finding.Ambiguous.Because("it cannot be told whether the key of a literal still needs the dot import")
 	default:
 		return
 	}
 	for _, c := range names {
-		if c.reason == "" {
+		if c.reason.IsZero() {
 			c.reason, c.advice = doubt, "import the package by name, and run fix again"
 		}
 	}

@@ -16,7 +16,7 @@ func broken(v resolve.Verdict) bool { return v.Status == resolve.Moved || v.Stat
 func (p *pass) references(imp *edit.Import) {
 	if verdict := p.resolver.Resolve(manifest.Symbol{Module: imp.Path}); broken(verdict) {
 		site := edit.Site{Import: imp, Name: p.file.SpanOf(imp.Spec.Path), Move: verdict.Move}
-		p.cases = append(p.cases, &verdictAt{Site: site, Verdict: verdict})
+		p.cases = append(p.cases, &staleRef{Site: site, Verdict: verdict})
 	}
 	if imp.Name == "." {
 		p.dotReferences(imp)
@@ -30,14 +30,14 @@ func (p *pass) references(imp *edit.Import) {
 }
 
 func (p *pass) reference(imp *edit.Import, id *ast.Ident, expr ast.Expr, name *ast.Ident, qualifier syntax.Span) {
-	verdict, doubtful := p.resolver.Resolve(manifest.Symbol{Module: imp.Path, Name: name.Name}), p.file.MayBeField(id)
-	if doubtful {
+	verdict, mayBeField := p.resolver.Resolve(manifest.Symbol{Module: imp.Path, Name: name.Name}), p.file.MayBeField(id)
+	if mayBeField {
 		p.keyed[imp] = true
 	}
 	if broken(verdict) {
 		site := edit.Site{Import: imp, Qualifier: qualifier, Name: p.file.SpanOf(name), Move: verdict.Move}
-		p.cases = append(p.cases, &verdictAt{Site: site, Verdict: verdict, id: id, expr: expr, doubtful: doubtful})
-	} else if !doubtful {
+		p.cases = append(p.cases, &staleRef{Site: site, Verdict: verdict, id: id, expr: expr, mayBeField: mayBeField})
+	} else if !mayBeField {
 		imp.Uses = append(imp.Uses, id)
 	}
 }
