@@ -14,6 +14,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/pluginreport"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -94,7 +95,7 @@ func (app *app) compatInstalled(flags *scanFlags, profile string, asJSON bool) e
 	if asJSON {
 		err = compatJSON(app.stdout, in.opts.Moves, manifest.Python, in.byName())
 	} else {
-		err = report.InstalledText(app.stdout, in.describe(total, in.stepsAfterCheck(total)), flags.style(app.stdout))
+		err = pluginreport.InstalledText(app.stdout, in.describe(total, in.stepsAfterCheck(total)), flags.style(app.stdout))
 	}
 	if err != nil {
 		return written(err)
@@ -241,7 +242,7 @@ func (in *installation) finish(w io.Writer, flags *checkFlags, total *report.Rep
 	chosen := *flags
 	if chosen.format.Name == report.Formats()[0].Name {
 		chosen.format.Write = func(w io.Writer, _ *report.Report, style report.Style) error {
-			return report.InstalledText(w, in.describe(total, steps), style)
+			return pluginreport.InstalledText(w, in.describe(total, steps), style)
 		}
 	}
 	return chosen.finish(w, total, nil)

@@ -13,13 +13,14 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/pluginreport"
 )
 
 // describe words an installation plugin by plugin.
-func (in *installation) describe(total *report.Report, steps []report.Step) *report.Installed {
+func (in *installation) describe(total *report.Report, steps []report.Step) *pluginreport.Installed {
 	summary := *total
 	summary.Skipped = nil // named below by plugin, not from the working directory
-	out := &report.Installed{Total: &summary, Warnings: in.Warnings, Steps: steps}
+	out := &pluginreport.Installed{Total: &summary, Warnings: in.Warnings, Steps: steps}
 	if in.opts.Host == nil && hasErrors(total.Findings) {
 		out.Caveat = "No Hermes was read, so these verdicts are for one that has dropped the old paths. With an older one, the plugins may work today."
 	}
@@ -28,7 +29,7 @@ func (in *installation) describe(total *report.Report, steps []report.Step) *rep
 	}
 	for i, p := range in.Plugins {
 		r := in.reports[i]
-		block := report.InstalledPlugin{
+		block := pluginreport.InstalledPlugin{
 			Name: p.Name, Place: p.Dir, About: in.about(p), Notes: notesOn(p),
 			Losses: lossesOf(p, r.Findings), Findings: withinPlugin(p, r.Findings),
 		}

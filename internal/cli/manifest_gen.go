@@ -18,6 +18,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/golang/gen"
 	"github.com/hermes-compat/hermes-compat/internal/golang/surface"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/scan"
 	pygen "github.com/hermes-compat/hermes-compat/internal/python/gen"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -96,7 +97,7 @@ func (o genOptions) generate(before, after *snapshot.Snapshot) (m *manifest.Mani
 		m, unread, err = o.generateGo(before, after)
 	} else {
 		m = &manifest.Manifest{Language: lang}
-		m.Moves, err = pygen.Generate(before.Dir, after.Dir)
+		m.Moves, err = pygen.Generate(before.Dir, after.Dir, scan.AliasFile)
 	}
 	if err != nil {
 		return nil, nil, err

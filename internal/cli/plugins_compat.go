@@ -18,6 +18,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/goplugin"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/pluginreport"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -116,7 +117,7 @@ func compatJSON(w io.Writer, moves *manifest.Set, language manifest.Language, pl
 		return err
 	}
 	date := removalDate(moves, language)
-	return report.CompatJSON(w, &report.Compat{RemovalDate: date, InEffect: date <= today, Plugins: plugins})
+	return pluginreport.CompatJSON(w, &pluginreport.Compat{RemovalDate: date, InEffect: date <= today, Plugins: plugins})
 }
 
 // checkPlugin reports on the run-time files of the plugin in folder, by their

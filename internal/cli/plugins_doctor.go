@@ -12,6 +12,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/pluginreport"
 )
 
 func newDoctorCommand(app *app, profile *string) *cobra.Command {
@@ -41,7 +42,7 @@ Exit codes: 0, or with --ci 1 if there is an error; 2 the job could not be done.
 			if asJSON {
 				err = report.IndentedJSON(app.stdout, r)
 			} else {
-				err = report.DoctorText(app.stdout, r, flags.style(app.stdout))
+				err = pluginreport.DoctorText(app.stdout, r, flags.style(app.stdout))
 			}
 			if err == nil && ci && len(r.Errors) > 0 {
 				return ErrProblems
@@ -55,12 +56,12 @@ Exit codes: 0, or with --ci 1 if there is an error; 2 the job could not be done.
 	return cmd
 }
 
-func (app *app) doctor(flags *scanFlags, profile, target string) (*report.Doctor, error) {
-	c, err := app.openClinic(flags, profile)
+func (app *app) doctor(flags *scanFlags, profile, target string) (*pluginreport.Doctor, error) {
+	c, err := app.openPluginSet(flags, profile)
 	if err != nil {
 		return nil, err
 	}
-	r := &report.Doctor{Path: target, Errors: []string{}, Warnings: []string{}}
+	r := &pluginreport.Doctor{Path: target, Errors: []string{}, Warnings: []string{}}
 	p, err := c.target(target)
 	if err != nil {
 		r.Errors = append(r.Errors, err.Error())
@@ -80,7 +81,7 @@ func (app *app) doctor(flags *scanFlags, profile, target string) (*report.Doctor
 }
 
 // target returns the plugin in a folder, or else the installed one of that name.
-func (c *clinic) target(target string) (*discover.Plugin, error) {
+func (c *pluginSet) target(target string) (*discover.Plugin, error) {
 	dir, err := filepath.Abs(target)
 	if err != nil {
 		return nil, err

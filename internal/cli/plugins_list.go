@@ -9,6 +9,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/agent/diagnose"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/pluginreport"
 )
 
 // listFlags choose the rows of "plugins list", and how they are found out and printed.
@@ -65,7 +66,7 @@ func (f listFlags) depth(p *discover.Plugin) diagnose.Depth {
 }
 
 func (app *app) listPlugins(scan *scanFlags, profile string, flags listFlags) error {
-	c, err := app.openClinic(scan, profile)
+	c, err := app.openPluginSet(scan, profile)
 	if err != nil {
 		return err
 	}
@@ -79,7 +80,7 @@ func (app *app) listPlugins(scan *scanFlags, profile string, flags listFlags) er
 	if err != nil {
 		return err
 	}
-	rows := make([]report.Plugin, len(diagnoses))
+	rows := make([]pluginreport.Plugin, len(diagnoses))
 	for i, d := range diagnoses {
 		rows[i] = *c.row(d)
 	}
@@ -89,13 +90,13 @@ func (app *app) listPlugins(scan *scanFlags, profile string, flags listFlags) er
 	case len(c.Plugins) == 0:
 		_, err = io.WriteString(app.stdout, "No plugins installed.\n")
 	case flags.plain:
-		err = report.PluginsPlain(app.stdout, rows)
+		err = pluginreport.PluginsPlain(app.stdout, rows)
 	default:
 		var next report.Step
 		if slices.ContainsFunc(diagnoses, (*diagnose.Diagnosis).Fixable) {
 			next = report.Step{Lead: fixLead, Command: scan.fixCommand(nil, "--installed")}
 		}
-		err = report.PluginsText(app.stdout, rows, next, scan.style(app.stdout))
+		err = pluginreport.PluginsText(app.stdout, rows, next, scan.style(app.stdout))
 	}
 	return written(err)
 }
@@ -127,7 +128,7 @@ Exit codes: 0 it was found, 1 it was not, 2 the job could not be done.`,
 }
 
 func (app *app) showPlugin(scan *scanFlags, profile, name string, flags listFlags) error {
-	c, err := app.openClinic(scan, profile)
+	c, err := app.openPluginSet(scan, profile)
 	if err != nil {
 		return err
 	}
@@ -150,5 +151,5 @@ func (app *app) showPlugin(scan *scanFlags, profile, name string, flags listFlag
 	if flags.asJSON {
 		return written(report.IndentedJSON(app.stdout, c.row(d)))
 	}
-	return written(report.PluginText(app.stdout, c.row(d), nextFor(scan, d), scan.style(app.stdout)))
+	return written(pluginreport.PluginText(app.stdout, c.row(d), nextFor(scan, d), scan.style(app.stdout)))
 }

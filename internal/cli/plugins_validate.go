@@ -8,6 +8,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/agent/validate"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/pluginreport"
 )
 
 func newValidateCommand(app *app) *cobra.Command {
@@ -39,9 +40,9 @@ Exit codes: 0 passed, 1 a check failed, 2 the job could not be done.`,
 			}
 			switch style := flags.style(app.stdout); {
 			case asJSON || format.Name == "json":
-				err = report.ValidationJSON(app.stdout, v)
+				err = pluginreport.ValidationJSON(app.stdout, v)
 			case format.Name == "text":
-				err = report.ValidationText(app.stdout, v, style)
+				err = pluginreport.ValidationText(app.stdout, v, style)
 			default:
 				err = format.Write(app.stdout, v.Report, style)
 			}
@@ -60,7 +61,7 @@ Exit codes: 0 passed, 1 a check failed, 2 the job could not be done.`,
 	return cmd
 }
 
-func (app *app) validate(flags *scanFlags, path string, installDeps bool) (*report.Validation, error) {
+func (app *app) validate(flags *scanFlags, path string, installDeps bool) (*pluginreport.Validation, error) {
 	moves, err := pluginMoves(flags.manifests)
 	if err != nil {
 		return nil, err
@@ -85,10 +86,10 @@ func (app *app) validate(flags *scanFlags, path string, installDeps bool) (*repo
 	if err != nil {
 		return nil, err
 	}
-	v := &report.Validation{Report: newReport(check, &result.Source), Restated: validate.Catalog}
+	v := &pluginreport.Validation{Report: newReport(check, &result.Source), Restated: validate.Catalog}
 	v.Findings = result.Findings
 	for _, c := range result.Checks {
-		v.Checks = append(v.Checks, report.Check(c))
+		v.Checks = append(v.Checks, pluginreport.Check(c))
 	}
 	if slices.ContainsFunc(v.Findings, isFixable) {
 		v.Next = report.Step{Lead: fixLead, Command: flags.command("fix", []string{path})}

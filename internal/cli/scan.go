@@ -28,13 +28,14 @@ func (app *app) scan(opts engine.Options) (*engine.Result, error) {
 
 // newReport describes a result as the engine left it, with nothing written.
 func newReport(opts engine.Options, result *engine.Result) *report.Report {
-	r := &report.Report{Findings: result.Findings, Files: result.Files, Ignored: result.Ignored, RuntimeOnly: opts.RuntimeOnly}
-	r.GoOnly = slices.Equal(result.Languages, []manifest.Language{manifest.Go})
+	r := &report.Report{Findings: result.Findings, Files: result.Files, Ignored: result.Ignored}
+	hostMatters := !slices.Equal(result.Languages, []manifest.Language{manifest.Go})
 	scopes := result.Scopes
 	if len(scopes) == 0 {
 		scopes = []*engine.Scope{{Moves: opts.Moves, Host: opts.Host}}
 	}
-	r.Library = !slices.ContainsFunc(scopes, func(s *engine.Scope) bool { return scan.AboutHermes(s.Moves) })
+	isHermes := slices.ContainsFunc(scopes, func(s *engine.Scope) bool { return scan.AboutHermes(s.Moves) })
+	r.Notes = summaryNotes(isHermes, hostMatters, opts.RuntimeOnly)
 	for _, scope := range scopes {
 		for _, m := range scope.Moves.Manifests() {
 			if (len(result.Languages) == 0 || slices.Contains(result.Languages, m.Language)) && !slices.Contains(r.Manifests, m.Name) {
@@ -45,7 +46,7 @@ func newReport(opts engine.Options, result *engine.Result) *report.Report {
 	// A host is named as evidence only if it holds for every project.
 	host := scopes[0].Host
 	differs := func(s *engine.Scope) bool { return s.Host == nil || s.Host.Dir != host.Dir }
-	if host != nil && !r.GoOnly && !slices.ContainsFunc(scopes, differs) {
+	if host != nil && hostMatters && !slices.ContainsFunc(scopes, differs) {
 		r.Host = &report.Host{Name: host.Name, Version: host.Version, Path: filepath.ToSlash(host.Dir), Unnamed: !host.Known}
 	}
 	r.Rewrites = make(map[string]report.Rewrite, len(result.Rewrites))

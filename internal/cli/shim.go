@@ -3,11 +3,14 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-compat/hermes-compat/internal/agent/standin"
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/layer"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/internal/shim/goshim"
 	"github.com/hermes-compat/hermes-compat/internal/shim/pyshim"
@@ -77,7 +80,7 @@ func (p *shimProject) planAdd(oldDir string) (*shim.Plan, error) {
 	if p.manifest.Language == manifest.Go {
 		return goshim.Add(p.dir, oldDir, p.manifest)
 	}
-	return pyshim.Add(p.dir, oldDir, p.manifest)
+	return pyshim.Add(p.dir, oldDir, p.manifest, layer.Options(p.manifest))
 }
 
 // planRemove plans the removal of the layer from the source files.
@@ -85,5 +88,9 @@ func (p *shimProject) planRemove() ([]shim.File, error) {
 	if p.manifest.Language == manifest.Go {
 		return goshim.Remove(p.dir, p.manifest)
 	}
-	return pyshim.Remove(p.dir, p.manifest)
+	inert, err := fs.Sub(standin.Files(), "hermes_standin/hermes-tree")
+	if err != nil {
+		return nil, err
+	}
+	return layer.Remove(p.dir, p.manifest, inert)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/snapshot"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/scan"
 	"github.com/hermes-compat/hermes-compat/internal/shim/audit"
 )
 
@@ -35,7 +36,7 @@ Exit codes: 0 every import is served, 1 one is not or could not be resolved,
 			}
 			var result *audit.Result
 			err := compareVersions(args[0], args[1], repo, func(before, after *snapshot.Snapshot) (err error) {
-				result, err = audit.Run(before.Dir, after.Dir, entry)
+				result, err = audit.Run(before.Dir, after.Dir, entry, scan.AliasFile)
 				return err
 			})
 			switch {

@@ -13,8 +13,8 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/snapshot"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/layer"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
-	"github.com/hermes-compat/hermes-compat/internal/shim/pyshim"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
@@ -137,7 +137,7 @@ Exit codes: 0 done, 1 --diff found something to change, 2 the job could not be d
 			if len(plan.Files) == 0 {
 				lines = append(lines, fmt.Sprintf("%s has no layer for the manifest %q.", disk.DisplayPath(project.dir), m.Name))
 			}
-			lines = append(lines, pyshim.Leftovers(project.dir, sources)...)
+			lines = append(lines, layer.Leftovers(project.dir, sources)...)
 			return app.carryOut(project, plan, diff, lines)
 		},
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/scan"
 	"github.com/hermes-compat/hermes-compat/internal/shim/lint"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -32,7 +33,7 @@ not be done.`,
 			if err != nil {
 				return err
 			}
-			result, err := lint.Run(project.dir, project.manifest, flags.exclude)
+			result, err := lint.Run(project.dir, scan.AliasFile, project.manifest, flags.exclude)
 			if err != nil {
 				return err
 			}

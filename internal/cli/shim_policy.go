@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/scan"
 	"github.com/hermes-compat/hermes-compat/internal/shim/policy"
 )
 
@@ -31,7 +32,7 @@ Exit codes: 0 all four hold, 1 one does not, 2 the check could not be done.`,
 			if err != nil {
 				return err
 			}
-			conditions, err := policy.Check(project.dir, project.manifest)
+			conditions, err := policy.Check(project.dir, scan.AliasFile, project.manifest)
 			if err != nil {
 				return err
 			}

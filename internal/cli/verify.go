@@ -34,11 +34,11 @@ func verify(flags *scanFlags, paths []string, rewrites []engine.Rewrite, movesFo
 		}
 	}
 	verifyGo(inGo, verdict)
-	patients := byPlugin(inPython, plugins, verdict)
-	if err := findInHome(flags.host, paths, patients); err != nil {
+	targets := byPlugin(inPython, plugins, verdict)
+	if err := findInHome(flags.host, paths, targets); err != nil {
 		return nil, err
 	}
-	if err := verifyPython(flags.host, patients, movesFor, verdict); err != nil {
+	if err := verifyPython(flags.host, targets, movesFor, verdict); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(verdict.Unverified, func(a, b report.Skipped) int { return strings.Compare(a.Path, b.Path) })
@@ -47,8 +47,8 @@ func verify(flags *scanFlags, paths []string, rewrites []engine.Rewrite, movesFo
 	return verdict, nil
 }
 
-// A patient is a plugin with its rewrites, and the home whose settings it is loaded with, if it has one.
-type patient struct {
+// A verifyTarget is a plugin with its rewrites, and the home whose settings it is loaded with, if it has one.
+type verifyTarget struct {
 	*discover.Plugin
 	home     home.Home
 	rewrites []engine.Rewrite
@@ -57,15 +57,15 @@ type patient struct {
 }
 
 // byPlugin groups rewrites by the plugins that hold their files. Those in none are unverified.
-func byPlugin(rewrites []engine.Rewrite, plugins []*installed.Plugin, verdict *report.Verification) []*patient {
-	var patients []*patient
+func byPlugin(rewrites []engine.Rewrite, plugins []*installed.Plugin, verdict *report.Verification) []*verifyTarget {
+	var targets []*verifyTarget
 	for _, p := range plugins {
 		use := p.Uses[max(slices.IndexFunc(p.Uses, installed.Use.IsEnabled), 0)]
-		patients = append(patients, &patient{Plugin: use.Plugin, home: use.Home})
+		targets = append(targets, &verifyTarget{Plugin: use.Plugin, home: use.Home})
 	}
 	for _, rw := range rewrites {
 		held := false
-		for _, p := range patients[:len(plugins)] {
+		for _, p := range targets[:len(plugins)] {
 			if diagnose.Holds(p.Plugin, rw.Path) { // the entry points of one package share their files
 				held, p.rewrites = true, append(p.rewrites, rw)
 			}
@@ -78,19 +78,19 @@ func byPlugin(rewrites []engine.Rewrite, plugins []*installed.Plugin, verdict *r
 			verdict.Unverified = append(verdict.Unverified, report.Skipped{
 				Path: rw.File, Reason: "it is in no plugin that could be loaded: no folder around it has a plugin.yaml and an __init__.py",
 			})
-		} else if i := slices.IndexFunc(patients, func(p *patient) bool { return p.Dir == around.Dir }); i >= 0 {
-			patients[i].rewrites = append(patients[i].rewrites, rw)
+		} else if i := slices.IndexFunc(targets, func(p *verifyTarget) bool { return p.Dir == around.Dir }); i >= 0 {
+			targets[i].rewrites = append(targets[i].rewrites, rw)
 		} else {
-			patients = append(patients, &patient{Plugin: around, rewrites: []engine.Rewrite{rw}, named: true})
+			targets = append(targets, &verifyTarget{Plugin: around, rewrites: []engine.Rewrite{rw}, named: true})
 		}
 	}
-	return slices.DeleteFunc(patients, func(p *patient) bool { return len(p.rewrites) == 0 })
+	return slices.DeleteFunc(targets, func(p *verifyTarget) bool { return len(p.rewrites) == 0 })
 }
 
 // findInHome gives the current home to the plugins that were reached by a path, and their state to those that it has.
 // One of those is named only by its own folder or a path in it, not by a folder above.
-func findInHome(flag hostFlag, paths []string, patients []*patient) error {
-	if !slices.ContainsFunc(patients, func(p *patient) bool { return p.named }) {
+func findInHome(flag hostFlag, paths []string, targets []*verifyTarget) error {
+	if !slices.ContainsFunc(targets, func(p *verifyTarget) bool { return p.named }) {
 		return nil
 	}
 	h, err := home.Select("")
@@ -98,7 +98,7 @@ func findInHome(flag hostFlag, paths []string, patients []*patient) error {
 		return err
 	}
 	known := discover.Find(h, installedCheckout(flag)).Plugins
-	for _, p := range patients {
+	for _, p := range targets {
 		if !p.named {
 			continue
 		}
@@ -116,14 +116,14 @@ func findInHome(flag hostFlag, paths []string, patients []*patient) error {
 	return nil
 }
 
-func verifyPython(flag hostFlag, patients []*patient, movesFor func(string) *manifest.Set, verdict *report.Verification) error {
-	if len(patients) == 0 {
+func verifyPython(flag hostFlag, targets []*verifyTarget, movesFor func(string) *manifest.Set, verdict *report.Verification) error {
+	if len(targets) == 0 {
 		return nil
 	}
 	ctx, stop := interruptible()
 	defer stop()
 	examiners := map[*manifest.Set]*diagnose.Examiner{}
-	for _, p := range patients {
+	for _, p := range targets {
 		if !p.named && !p.IsEnabled() {
 			verdict.Loads = append(verdict.Loads, report.Load{
 				Plugin: p.Name, Before: string(diagnose.NotTried), After: string(diagnose.NotTried),

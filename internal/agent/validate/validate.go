@@ -30,9 +30,9 @@ import (
 )
 
 // The rules.
-const (
-	Catalog   finding.Rule = "catalog" // a fault or warning of one of the catalog's checks
-	unbounded finding.Rule = "unbounded-dependency"
+var (
+	Catalog   = finding.NewRule("catalog", "A check of the plugin catalog failed or warned.", "Follow the message.")
+	unbounded = finding.NewRule("unbounded-dependency", "A dependency has no upper bound.", "Add one with <, == or ~=.")
 )
 
 // Options says what a plugin is validated against.

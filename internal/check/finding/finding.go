@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Rule names the kind of problem.
@@ -76,14 +77,15 @@ type Finding struct {
 	Upcoming bool `json:"-"`
 	// DropsOld says that the rewrite will not work on hosts from before the move.
 	DropsOld bool `json:"-"`
-	// Source is the text of the line, as UTF-8, and Width the number of
-	// characters from Column that the finding covers.
+	// Source is the text of the line, as UTF-8. It is empty for a very long line.
 	Source string `json:"-"`
-	Width  int    `json:"-"`
-	// Offset and Length give the same span in bytes, for a Go finding.
-	Offset int `json:"-"`
-	Length int `json:"-"`
+	// Offset is the byte at which the finding starts, and Covered the text that it is about, as UTF-8.
+	Offset  int    `json:"-"`
+	Covered string `json:"-"`
 }
+
+// Width returns the number of characters that the finding covers.
+func (f *Finding) Width() int { return utf8.RuneCountInString(f.Covered) }
 
 // LongestSource is the length of the longest line that is kept as a Source.
 const LongestSource = 2000

@@ -7,33 +7,27 @@ type Help struct {
 }
 
 // Help returns the explanation of a rule. docs/rules.md has more.
-func (r Rule) Help() Help {
-	return map[Rule]Help{
-		Moved:        {"A name is used at a path that it has moved from.", "Run hermes-compat fix, or use the new path."},
-		Removed:      {"A name is used that was removed.", "Drop the use, or keep a copy of the old code in your project."},
-		Missing:      {"A name is used that the host does not have.", "See the candidates in the message, or update the host."},
-		Patch:        {"A patch is aimed at a name that is no longer there.", "Patch the name in the module that now reads it."},
-		Unparsed:     {"A file could not be read or parsed, so it was not fully checked.", "Correct the file, or exclude it."},
-		Stub:         {"A test has a stand-in for an old path, which fixed code will not see.", "Stub the new path."},
-		InString:     {"A string or directive still has an old path.", "Change it by hand."},
-		SourcePath:   {"A path names a source file of the host that was split.", "Do not depend on the content of the host's files."},
-		Unchecked:    {"Nothing could tell whether this name is still there.", "Check against a host with --host."},
-		Fallback:     {"A fallback to an old path is no longer needed.", "Run hermes-compat fix --drop-old."},
-		BadIgnore:    {"An ignore comment has no effect.", "Give it a reason, and name only rules that can be ignored."},
-		UnusedIgnore: {"An ignore comment covers no finding.", "Remove it."},
+func (r Rule) Help() Help { return helps[r] }
 
-		"catalog":              {"A check of the plugin catalog failed or warned.", "Follow the message."},
-		"core-override":        {"The plugin changes Hermes's core.", "Use a hook, middleware or another member of ctx."},
-		"unbounded-dependency": {"A dependency has no upper bound.", "Add one with <, == or ~=."},
-		"hook-name":            {"Hermes has no hook of this name.", "Correct the name, or remove the registration."},
-		"hook-kwargs":          {"A hook callback has no **kwargs.", "Add **kwargs, so that it takes the fields that Hermes adds."},
-		"undeclared-env":       {"An environment variable is read and not declared.", "Add it to requires_env or optional_env."},
-		"unpublished-import":   {"A name outside Hermes's published plugin API is used.", "Use a published name or a member of ctx."},
-		"memory-blocks":        {"A memory provider's sync_turn waits.", "Hand the work to spawn_context_thread."},
-		"memory-thread":        {"A memory provider starts a thread with no profile context.", "Use spawn_context_thread."},
-		"memory-path":          {"A memory provider ignores the home that it is given.", "Build paths from the hermes_home of initialize."},
-		"memory-instance":      {"A memory provider is shared between registrations.", "Build a new one in register()."},
-	}[r]
+// NewRule declares a rule that belongs to one analyzer. Call it only to initialize a package's variable.
+func NewRule(name Rule, summary, remedy string) Rule {
+	helps[name] = Help{summary, remedy}
+	return name
+}
+
+var helps = map[Rule]Help{
+	Moved:        {"A name is used at a path that it has moved from.", "Run hermes-compat fix, or use the new path."},
+	Removed:      {"A name is used that was removed.", "Drop the use, or keep a copy of the old code in your project."},
+	Missing:      {"A name is used that the host does not have.", "See the candidates in the message, or update the host."},
+	Patch:        {"A patch is aimed at a name that is no longer there.", "Patch the name in the module that now reads it."},
+	Unparsed:     {"A file could not be read or parsed, so it was not fully checked.", "Correct the file, or exclude it."},
+	Stub:         {"A test has a stand-in for an old path, which fixed code will not see.", "Stub the new path."},
+	InString:     {"A string or directive still has an old path.", "Change it by hand."},
+	SourcePath:   {"A path names a source file of the host that was split.", "Do not depend on the content of the host's files."},
+	Unchecked:    {"Nothing could tell whether this name is still there.", "Check against a host with --host."},
+	Fallback:     {"A fallback to an old path is no longer needed.", "Run hermes-compat fix --drop-old."},
+	BadIgnore:    {"An ignore comment has no effect.", "Give it a reason, and name only rules that can be ignored."},
+	UnusedIgnore: {"An ignore comment covers no finding.", "Remove it."},
 }
 
 // Sentence returns the message with the reason and the advice, for a format that has one field for them all.

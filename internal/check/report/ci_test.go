@@ -3,8 +3,6 @@ package report
 import (
 	"encoding/json"
 	"net/url"
-	"os"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -97,21 +95,5 @@ func TestUsersTextStaysTextInCI(t *testing.T) {
 	got := out.String()
 	if !strings.HasPrefix(got, "::error file=a%3Ab%2C c%250A#?.py,line=1,col=1,") || strings.Count(got, "\n") != 1 || strings.Contains(got, "##[") {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestEveryDocumentedRuleHasHelp(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/rules.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	rows := regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|").FindAllSubmatch(page, -1)
-	if len(rows) == 0 {
-		t.Fatal("the page lists no rule")
-	}
-	for _, row := range rows {
-		if help := finding.Rule(row[1]).Help(); help.Summary == "" || help.Remedy == "" {
-			t.Errorf("%s has no help", row[1])
-		}
 	}
 }

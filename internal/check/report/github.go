@@ -28,7 +28,7 @@ func GitHub(w io.Writer, r *Report, style Style) error {
 		}
 		line, column := max(f.Line, 1), max(f.Column, 1)
 		_, _ = fmt.Fprintf(out, "::%s file=%s,line=%d,col=%d,endColumn=%d,title=hermes-compat %s::%s\n",
-			levels[f.Severity], file, line, column, column+f.Width, f.Rule, data.Replace(printable(f.Sentence())))
+			levels[f.Severity], file, line, column, column+f.Width(), f.Rule, data.Replace(printable(f.Sentence())))
 	}
 	if t := tallyOf(r.Findings); !style.Quiet {
 		summary := []string{"hermes-compat:", countsSentence(r, t), setAsideSentence(r), evidenceSentence(r), uncheckedSentence(r, t, style.ListUnchecked)}

@@ -12,28 +12,28 @@ const narrowestColumn = 30
 // Usage lines and examples stay whole, so that they can be copied.
 func FitHelp(text string, t Terminal) string {
 	var fitted strings.Builder
-	p := newPrinter(&fitted, Style{Terminal: t})
+	p := NewPrinter(&fitted, Style{Terminal: t})
 	for block := range strings.SplitSeq(strings.TrimRight(text, "\n"), "\n\n") {
-		p.endBlock()
+		p.EndBlock()
 		switch lines := strings.Split(block, "\n"); {
 		case !t.Interactive(), lines[0] == "Usage:", lines[0] == "Examples:",
-			!slices.ContainsFunc(lines, func(line string) bool { return displayWidth(line) > t.Width }):
-			p.line(block)
+			!slices.ContainsFunc(lines, func(line string) bool { return DisplayWidth(line) > t.Width }):
+			p.Line(block)
 		case len(lines) > 1 && strings.HasPrefix(lines[1], "  "):
-			p.line(lines[0])
+			p.Line(lines[0])
 			for _, line := range lines[1:] {
 				p.entry(line)
 			}
 		default:
-			p.wrapped("", "", strings.Join(lines, " "))
+			p.Wrapped("", "", strings.Join(lines, " "))
 		}
 	}
-	_ = p.out.Flush() // a Builder does not fail
+	_ = p.Flush() // a Builder does not fail
 	return fitted.String()
 }
 
 // entry prints a line of a list of flags or commands. Its description follows the last gap.
-func (p *printer) entry(line string) {
+func (p *Printer) entry(line string) {
 	column := strings.LastIndex(line, "  ") + len("  ")
 	name, description := line[:column], line[column:]
 	if strings.TrimSpace(name) == "" { // the longest name of a list may have one blank after it
@@ -41,9 +41,9 @@ func (p *printer) entry(line string) {
 		name, description = line[:column], line[column:]
 	}
 	if p.Width-column >= narrowestColumn {
-		p.wrapped(name, strings.Repeat(" ", column), description)
+		p.Wrapped(name, strings.Repeat(" ", column), description)
 		return
 	}
-	p.line(strings.TrimRight(name, " "))
-	p.wrapped(indent+indent, indent+indent, description)
+	p.Line(strings.TrimRight(name, " "))
+	p.Wrapped(Indent+Indent, Indent+Indent, description)
 }

@@ -19,13 +19,13 @@ func Patch(w io.Writer, diff []byte, t Terminal) error {
 		switch {
 		case line[0] == '@':
 			inHeader = false
-			text = t.paint(cyan, text)
+			text = t.Paint(Cyan, text)
 		case inHeader:
-			text = t.paint(bold, text)
+			text = t.Paint(Bold, text)
 		case line[0] == '-':
-			text = t.paint(red, text)
+			text = t.Paint(Red, text)
 		case line[0] == '+':
-			text = t.paint(green, text)
+			text = t.Paint(Green, text)
 		}
 		b.WriteString(text + "\n")
 	}

@@ -7,56 +7,65 @@ import (
 )
 
 const (
-	indent     = "    "
+	// Indent starts a line that belongs to the one above.
+	Indent     = "    "
 	bufferSize = 64 << 10
 )
 
-// printer writes lines. Its buffer keeps the first write error until Flush.
-type printer struct {
+// Printer writes lines. Its buffer keeps the first write error until Flush.
+type Printer struct {
 	Style
 	out *bufio.Writer
 	// inBlock says that a line was printed since the last blank one.
 	inBlock bool
 }
 
-func newPrinter(w io.Writer, style Style) *printer {
-	return &printer{out: bufio.NewWriterSize(w, bufferSize), Style: style}
+// NewPrinter returns a Printer that writes to w. Call Flush at the end.
+func NewPrinter(w io.Writer, style Style) *Printer {
+	return &Printer{out: bufio.NewWriterSize(w, bufferSize), Style: style}
 }
 
-// line prints parts that are escaped already.
-func (p *printer) line(parts ...string) {
+// Flush writes what is buffered, and returns the first write error.
+func (p *Printer) Flush() error { return p.out.Flush() }
+
+// Command prints a command on a line of its own. It is never wrapped, so that it can be copied.
+func (p *Printer) Command(words []string) { p.Line(Indent, p.Paint(Bold, shellJoin(words))) }
+
+// Line prints parts that are escaped already.
+func (p *Printer) Line(parts ...string) {
 	_, _ = p.out.WriteString(inert(strings.Join(parts, ""))) // joining and wrapping can make a command of harmless parts
 	_ = p.out.WriteByte('\n')
 	p.inBlock = true
 }
 
-// endBlock prints a blank line, but never a leading or a second one.
-func (p *printer) endBlock() {
+// EndBlock prints a blank line, but never a leading or a second one.
+func (p *Printer) EndBlock() {
 	if p.inBlock {
-		p.line()
+		p.Line()
 		p.inBlock = false
 	}
 }
 
-func (p *printer) sentence(text string) {
+// Sentence escapes and prints text, unless it is empty.
+func (p *Printer) Sentence(text string) {
 	if text != "" {
-		p.wrapped("", "  ", Escape(text))
+		p.Wrapped("", "  ", Escape(text))
 	}
 }
 
-// step prints a suggestion, if it has a command.
-func (p *printer) step(next Step) {
+// Step prints a suggestion, if it has a command.
+func (p *Printer) Step(next Step) {
 	if len(next.Command) > 0 {
-		p.sentence("Next: " + next.Lead)
-		p.line(indent, p.paint(bold, shellJoin(next.Command))) // never wrapped, so that it can be copied
+		p.Sentence("Next: " + next.Lead)
+		p.Command(next.Command)
 	}
 }
 
-// wrapped prints escaped text after a prefix. On a terminal it breaks the text
+// Wrapped prints escaped text after a prefix. On a terminal it breaks the text
 // between words, and starts each further line with hang. An arrow stays with its target.
-func (p *printer) wrapped(prefix, hang, text string) {
+func (p *Printer) Wrapped(prefix, hang, text string) {
 	if !p.Interactive() {
-		p.line(prefix, text)
+		p.Line(prefix, text)
 		return
 	}
 	start, end, used := 0, 0, len(prefix)
@@ -66,21 +75,21 @@ func (p *printer) wrapped(prefix, hang, text string) {
 			word += firstWord(text[end+len(word):])
 		}
 		if end > start && used+paintedWidth(strings.TrimSuffix(word, " ")) > p.Width {
-			p.line(prefix, strings.TrimRight(text[start:end], " "))
+			p.Line(prefix, strings.TrimRight(text[start:end], " "))
 			prefix, start, used = hang, end, len(hang)
 		}
 		end += len(word)
 		used += paintedWidth(word)
 	}
-	p.line(prefix, text[start:])
+	p.Line(prefix, text[start:])
 }
 
 // Wrap returns escaped text as whole lines that fit t. The first starts with prefix, the others with hang.
 func (t Terminal) Wrap(prefix, hang, text string) string {
 	var lines strings.Builder
-	p := newPrinter(&lines, Style{Terminal: t})
-	p.wrapped(prefix, hang, text)
-	_ = p.out.Flush() // a Builder does not fail
+	p := NewPrinter(&lines, Style{Terminal: t})
+	p.Wrapped(prefix, hang, text)
+	_ = p.Flush() // a Builder does not fail
 	return lines.String()
 }
 
@@ -92,12 +101,12 @@ func firstWord(text string) string {
 	return text
 }
 
-// paintedWidth is displayWidth for text that may hold colours.
+// paintedWidth is DisplayWidth for text that may hold colours.
 func paintedWidth(text string) int {
 	n := 0
 	for text != "" {
 		plain, rest, _ := strings.Cut(text, "\x1b")
-		n += displayWidth(plain)
+		n += DisplayWidth(plain)
 		_, text, _ = strings.Cut(rest, "m")
 	}
 	return n

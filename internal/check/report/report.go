@@ -23,10 +23,6 @@ type Report struct {
 	Files int
 	// Manifests names the evidence that the verdicts rest on.
 	Manifests []string
-	// GoOnly says that no Python was checked, so that no host has a bearing.
-	GoOnly bool
-	// Library says that the manifests for Python are about another project than Hermes.
-	Library bool
 	// Host is the tree that they were checked against too, or nil.
 	Host *Host
 	// Ignored and Baselined count the findings that comments and the baseline have set aside.
@@ -35,14 +31,26 @@ type Report struct {
 	Settings []string
 	// Skipped lists what was left out on purpose.
 	Skipped []Skipped
-	// RuntimeOnly says that tests were left out too.
-	RuntimeOnly bool
+	// Notes are the caller's words for the summary.
+	Notes Notes
 	// Next is the suggested next step, or zero.
 	Next Step
 	// Undo is the command that takes back what was written, or nil.
 	Undo []string
 	// InRepository, if set, turns a file's name into that from its repository's root, which GitHub goes by.
 	InRepository func(name string) string
+}
+
+// Notes are the parts of a summary that depend on what was checked. Each may be zero.
+type Notes struct {
+	// PrivateNames is what to call the names that nothing could check, as in "3 uses of private Acme names".
+	PrivateNames string
+	// WithoutHost is the sentence on what may have been missed where no host was read.
+	WithoutHost string
+	// LeftOut names kinds of files that were not checked, beyond those in Skipped.
+	LeftOut []string
+	// Caution returns a warning about the finished report, to follow the counts, or "".
+	Caution func(*Report) string
 }
 
 func (r *Report) inRepository(name string) string {

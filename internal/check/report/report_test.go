@@ -21,7 +21,7 @@ func moved() finding.Finding {
 	return finding.Finding{
 		File: "a.py", Line: 12, Column: 21, Rule: finding.Moved, Severity: finding.Error,
 		Old: "old.f", New: "new.f", Effect: finding.Load, Fixable: true, Message: "old.f moved to new.f; the file fails to load",
-		Source: "    from old import f  # why", Width: 1,
+		Source: "    from old import f  # why", Covered: "f",
 	}
 }
 
@@ -36,6 +36,7 @@ func mixed() *Report {
 		},
 		Files:     3,
 		Manifests: []string{"one", "two"},
+		Notes:     Notes{PrivateNames: "private Acme names", WithoutHost: "No host tree was read, so a move that no manifest lists is not seen."},
 		Skipped:   []Skipped{{"v1", "environment"}, {"v2", "environment"}, {"v3", "cache"}, {"v4", "cache"}},
 		Next:      Step{Lead: "run", Command: []string{"tool", "fix", "my plugin"}},
 	}
@@ -61,7 +62,7 @@ b.py:1:1: warning: cannot be read
 
 2 errors and 1 warning found in 3 files; 1 can be rewritten.
 Evidence: manifests one, two. No host tree was read, so a move that no manifest lists is not seen.
-Not checked: 1 file that could not be read or parsed; 1 use of private Hermes names; skipped v1 (environment), v2 (environment), v3 (cache) and 1 more. List them with --list-unchecked.
+Not checked: 1 file that could not be read or parsed; 1 use of private Acme names; skipped v1 (environment), v2 (environment), v3 (cache) and 1 more. List them with --list-unchecked.
 Next: run
     tool fix 'my plugin'
 `
@@ -76,9 +77,9 @@ Next: run
 	}
 }
 
-func TestGoOnlyReportNamesNoHost(t *testing.T) {
+func TestReportWithoutNotesNamesNoHost(t *testing.T) {
 	const want = "No errors found in 1 file.\nEvidence: manifest go-std. A move that no manifest lists is not seen.\n"
-	if got := text(t, &Report{Files: 1, Manifests: []string{"go-std"}, GoOnly: true}, Style{}); got != want {
+	if got := text(t, &Report{Files: 1, Manifests: []string{"go-std"}}, Style{}); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
@@ -99,7 +100,7 @@ func TestSourceMarker(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			f := moved()
 			f.Source = tc.before + tc.marked + tc.after
-			f.Column, f.Width = utf8.RuneCountInString(tc.before)+1, utf8.RuneCountInString(tc.marked)
+			f.Column, f.Covered = utf8.RuneCountInString(tc.before)+1, tc.marked
 			got := text(t, &Report{Findings: []finding.Finding{f}}, Style{Terminal: Terminal{Width: 40}})
 			if want := "    12 | " + tc.line + "\n       | " + tc.marker + "\n"; !strings.Contains(got, want) {
 				t.Errorf("got\n%s\nwant in it\n%s", got, want)
@@ -114,7 +115,7 @@ func TestTerminalWrapsWithoutLosingWords(t *testing.T) {
 	r.Findings[0].Message = strings.Repeat("many 日本語 words ", 20)
 	wrapped := text(t, r, Style{Terminal: Terminal{Width: 40}})
 	for line := range strings.SplitSeq(wrapped, "\n") {
-		if displayWidth(line) > 40 {
+		if DisplayWidth(line) > 40 {
 			t.Errorf("wider than the terminal: %q", line)
 		}
 	}
@@ -128,7 +129,7 @@ const hostile = "a\x1b]0;title\a\r\n\x7f\u009b\u202e\u2066\U000e0001 é"
 func TestUsersTextStaysText(t *testing.T) {
 	f := finding.Finding{
 		File: hostile, Line: 1, Column: 2, Severity: finding.Error, Old: hostile, New: hostile,
-		Message: hostile, Reason: hostile, Advice: hostile, Source: hostile + "\xff", Width: 4,
+		Message: hostile, Reason: hostile, Advice: hostile, Source: hostile + "\xff", Covered: "four",
 	}
 	findings := []finding.Finding{f, {File: hostile, Message: hostile}}
 	r := &Report{
@@ -137,9 +138,6 @@ func TestUsersTextStaysText(t *testing.T) {
 	}
 	terminal := Terminal{Width: 200}
 	outputs := map[string]func(io.Writer) error{
-		"compat": func(w io.Writer) error {
-			return CompatJSON(w, &Compat{Plugins: map[string][]finding.Finding{hostile: findings}})
-		},
 		"patch": func(w io.Writer) error { return Patch(w, []byte("--- a\n@@\n+"+hostile+"\xff\n"), terminal) },
 	}
 	for _, format := range Formats() {
@@ -170,7 +168,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 func TestJSONRoundTrips(t *testing.T) {
 	r := mixed()
 	r.Findings[0].File = hostile
-	r.Findings[0].Source, r.Findings[0].Width = "", 0
+	r.Findings[0].Source, r.Findings[0].Covered = "", ""
 	var b bytes.Buffer
 	if err := JSON(&b, r, Style{}); err != nil {
 		t.Fatal(err)

@@ -98,7 +98,7 @@ func (s *sarifFile) result(f *finding.Finding, rule int) object {
 		"ruleId": f.Rule, "ruleIndex": rule, "level": f.Severity, "message": message(f.Sentence()),
 		"locations": []object{{"physicalLocation": object{
 			"artifactLocation": s.location,
-			"region":           object{"startLine": line, "startColumn": column, "endLine": line, "endColumn": column + f.Width},
+			"region":           object{"startLine": line, "startColumn": column, "endLine": line, "endColumn": column + f.Width()},
 		}}},
 		"partialFingerprints": object{"hermesCompat/v1": fmt.Sprintf("%x:%d", sum[:12], s.seen[sum])},
 		"properties":          object{"old": f.Old, "new": f.New, "effect": f.Effect},

@@ -18,23 +18,23 @@ const (
 )
 
 // source prints the line of a finding, cut to the terminal, with a marker below.
-func (p *printer) source(f *finding.Finding) {
+func (p *Printer) source(f *finding.Finding) {
 	if strings.TrimSpace(f.Source) == "" {
 		return
 	}
 	number := strconv.Itoa(f.Line)
-	gutter := indent + number + " | "
+	gutter := Indent + number + " | "
 	room := max(p.Width-len(gutter), minSourceWidth)
 
 	before, rest := cutAfter(strings.TrimRight(f.Source, " \t\r\n"), f.Column-1)
-	marked, after := cutAfter(rest, max(f.Width, 1))
+	marked, after := cutAfter(rest, max(f.Width(), 1))
 	before = strings.TrimLeft(before, " \t")
 	before, marked, after = fit(visible(before), visible(marked), visible(after), room)
 
-	p.line(p.paint(dim, gutter), before, marked, after)
-	p.line(p.paint(dim, indent+strings.Repeat(" ", len(number))+" | "),
-		strings.Repeat(" ", displayWidth(before)),
-		p.paint(severityColor(f.Severity), strings.Repeat("^", max(displayWidth(marked), 1))))
+	p.Line(p.Paint(Dim, gutter), before, marked, after)
+	p.Line(p.Paint(Dim, Indent+strings.Repeat(" ", len(number))+" | "),
+		strings.Repeat(" ", DisplayWidth(before)),
+		p.Paint(severityColor(f.Severity), strings.Repeat("^", max(DisplayWidth(marked), 1))))
 }
 
 // cutAfter splits s after n characters.
@@ -50,23 +50,23 @@ func cutAfter(s string, n int) (head, tail string) {
 
 // visible escapes source text, but shows a tab as the blank that it is.
 func visible(source string) string {
-	return printable(strings.ReplaceAll(source, "\t", indent))
+	return printable(strings.ReplaceAll(source, "\t", Indent))
 }
 
 // fit shortens a line to room columns. The marked part is cut last.
 func fit(before, marked, after string, room int) (string, string, string) {
-	if displayWidth(before)+displayWidth(marked)+displayWidth(after) <= room {
+	if DisplayWidth(before)+DisplayWidth(marked)+DisplayWidth(after) <= room {
 		return before, marked, after
 	}
-	marked = keepStart(marked, room-2*len(ellipsis))
-	room -= displayWidth(marked)
-	before = keepEnd(before, room-min(displayWidth(after), max(room/3, len(ellipsis))))
-	return before, marked, keepStart(after, room-displayWidth(before))
+	marked = KeepStart(marked, room-2*len(ellipsis))
+	room -= DisplayWidth(marked)
+	before = keepEnd(before, room-min(DisplayWidth(after), max(room/3, len(ellipsis))))
+	return before, marked, KeepStart(after, room-DisplayWidth(before))
 }
 
-// keepStart cuts the end off s, if it is wider than room.
-func keepStart(s string, room int) string {
-	if displayWidth(s) <= room {
+// KeepStart cuts the end off s, if it is wider than room.
+func KeepStart(s string, room int) string {
+	if DisplayWidth(s) <= room {
 		return s
 	}
 	used := len(ellipsis)
@@ -80,7 +80,7 @@ func keepStart(s string, room int) string {
 
 // keepEnd cuts the start off s, if it is wider than room.
 func keepEnd(s string, room int) string {
-	excess := displayWidth(s) - room
+	excess := DisplayWidth(s) - room
 	if excess <= 0 {
 		return s
 	}
@@ -91,8 +91,8 @@ func keepEnd(s string, room int) string {
 	return ellipsis + s
 }
 
-// displayWidth returns the terminal columns that escaped text takes.
-func displayWidth(s string) int {
+// DisplayWidth returns the terminal columns that escaped text takes.
+func DisplayWidth(s string) int {
 	n := 0
 	for _, r := range s {
 		n += runeWidth(r)

@@ -1,8 +1,8 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,26 +12,32 @@ import (
 // namedSkips is how many skipped paths a summary names.
 const namedSkips = 3
 
-// summary says what was found, on what evidence, what was not checked, and what to do next.
-func (p *printer) summary(r *Report) {
-	p.endBlock()
+// Summary says what was found, on what evidence, what was not checked, and what to do next.
+func (p *Printer) Summary(r *Report) {
 	t := tallyOf(r.Findings)
 	if r.Fix != nil && !r.Fix.Preview {
-		p.sentence(fixedSentence(r.Fix))
+		p.Sentence(fixedSentence(r.Fix))
 	}
 	if r.Fix != nil && r.Fix.Verification != nil {
-		p.sentence(verificationSentence(r.Fix.Verification))
+		p.Sentence(verificationSentence(r.Fix.Verification))
 	}
-	p.sentence(countsSentence(r, t))
-	p.sentence(dropsOldSentence(r))
-	p.sentence(setAsideSentence(r))
-	p.sentence(evidenceSentence(r))
-	p.sentence(uncheckedSentence(r, t, p.ListUnchecked))
-	p.step(r.Next)
+	p.Sentence(countsSentence(r, t))
+	if r.Notes.Caution != nil {
+		p.Sentence(r.Notes.Caution(r))
+	}
+	p.Sentence(setAsideSentence(r))
+	p.Coverage(r)
+	p.Step(r.Next)
 	if len(r.Undo) > 0 {
-		p.sentence("To take the fix back:")
-		p.line(indent, p.paint(bold, shellJoin(r.Undo)))
+		p.Sentence("To take the fix back:")
+		p.Command(r.Undo)
 	}
+}
+
+// Coverage says what the verdicts rest on, and what was not checked.
+func (p *Printer) Coverage(r *Report) {
+	p.Sentence(evidenceSentence(r))
+	p.Sentence(uncheckedSentence(r, tallyOf(r.Findings), p.ListUnchecked))
 }
 
 type tally struct {
@@ -102,26 +108,6 @@ func countsSentence(r *Report, t tally) string {
 	return text + "."
 }
 
-// dropsOldSentence warns that a rewrite, made or on offer, works only on hosts from after the move.
-func dropsOldSentence(r *Report) string {
-	drops := func(f finding.Finding) bool { return f.Fixable && f.DropsOld }
-	older := "older Hermes"
-	if r.Library {
-		older = "older versions of the library"
-	}
-	switch {
-	case r.Fix != nil && !r.Fix.Preview && slices.ContainsFunc(r.Fix.Fixed, drops):
-		remedy := "run undo and then fix --keep-old."
-		if r.Fix.Printed { // an undo would take back some earlier fix
-			remedy = "give the old source to fix --keep-old."
-		}
-		return "The fixed code no longer works on " + older + ". To serve both, " + remedy
-	case slices.ContainsFunc(r.Findings, drops):
-		return "A plain fix drops support for " + older + "; fix --keep-old serves both."
-	}
-	return ""
-}
-
 func setAsideSentence(r *Report) string {
 	var parts, sentences []string
 	if r.Ignored > 0 {
@@ -145,9 +131,6 @@ func evidenceSentence(r *Report) string {
 		noun = "manifests "
 	}
 	text := "Evidence: " + noun + strings.Join(r.Manifests, ", ")
-	if r.GoOnly {
-		return text + ". A move that no manifest lists is not seen."
-	}
 	if r.Host != nil {
 		name := r.Host.Name
 		if r.Host.Unnamed {
@@ -155,7 +138,7 @@ func evidenceSentence(r *Report) string {
 		}
 		return text + ", and " + name + " in " + r.Host.Path + ". The verdicts hold for that tree."
 	}
-	return text + ". No host tree was read, so a move that no manifest lists is not seen."
+	return text + ". " + cmp.Or(r.Notes.WithoutHost, "A move that no manifest lists is not seen.")
 }
 
 func uncheckedSentence(r *Report, t tally, listed bool) string {
@@ -164,17 +147,13 @@ func uncheckedSentence(r *Report, t tally, listed bool) string {
 		parts = append(parts, Count(t.unparsedFiles, "file")+" that could not be read or parsed")
 	}
 	if t.unchecked > 0 {
-		what := " of private Hermes names"
+		what := " of " + cmp.Or(r.Notes.PrivateNames, "the library's private names")
 		if r.Host != nil {
 			what = " of names that reading the host cannot confirm"
-		} else if r.Library {
-			what = " of the library's private names"
 		}
 		parts = append(parts, Count(t.unchecked, "use")+what)
 	}
-	if r.RuntimeOnly {
-		parts = append(parts, "test files that the plugin does not import")
-	}
+	parts = append(parts, r.Notes.LeftOut...)
 	if len(r.Skipped) > 0 {
 		parts = append(parts, skippedPhrase(r.Skipped))
 	}

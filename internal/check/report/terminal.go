@@ -34,20 +34,21 @@ func DetectTerminal(w io.Writer) Terminal {
 // Interactive reports whether the output is a terminal.
 func (t Terminal) Interactive() bool { return t.Width > 0 }
 
-// A color is the parameter of an ANSI "select graphic rendition" sequence.
-type color string
+// A Color is the parameter of an ANSI "select graphic rendition" sequence.
+type Color string
 
+// The colours.
 const (
-	bold   color = "1"
-	dim    color = "2"
-	red    color = "31"
-	green  color = "32"
-	yellow color = "33"
-	cyan   color = "36"
+	Bold   Color = "1"
+	Dim    Color = "2"
+	Red    Color = "31"
+	Green  Color = "32"
+	Yellow Color = "33"
+	Cyan   Color = "36"
 )
 
-// paint colours text, which must be escaped already.
-func (t Terminal) paint(c color, text string) string {
+// Paint colours text, which must be escaped already.
+func (t Terminal) Paint(c Color, text string) string {
 	if !t.Color {
 		return text
 	}

@@ -11,26 +11,27 @@ import (
 // Text prints one headline per finding, with its details indented below it,
 // and then a summary. A terminal also gets the line of source.
 func Text(w io.Writer, r *Report, style Style) error {
-	p := newPrinter(w, style)
+	p := NewPrinter(w, style)
 	if style.Quiet {
 		p.headlines(r)
-		return p.out.Flush()
+		return p.Flush()
 	}
 	var fixed []finding.Finding
 	if r.Fix != nil {
 		fixed = r.Fix.Fixed
 	}
-	p.findings(fixed, r.Findings, r.Fix)
-	p.skipped(r.Skipped)
+	p.Findings(fixed, r.Findings, r.Fix)
+	p.Skipped(r.Skipped)
 	if r.Fix != nil && r.Fix.Verification != nil {
-		p.verification(r.Fix.Verification)
+		p.Verification(r.Fix.Verification)
 	}
-	p.summary(r)
-	return p.out.Flush()
+	p.EndBlock()
+	p.Summary(r)
+	return p.Flush()
 }
 
-// findings prints what a fix has rewritten, and then what is left. fix may be nil.
-func (p *printer) findings(fixed, left []finding.Finding, fix *Fix) {
+// Findings prints what a fix has rewritten, and then what is left. fix may be nil.
+func (p *Printer) Findings(fixed, left []finding.Finding, fix *Fix) {
 	for i := range fixed {
 		p.rewritten("fixed", &fixed[i])
 	}
@@ -41,25 +42,26 @@ func (p *printer) findings(fixed, left []finding.Finding, fix *Fix) {
 		case f.Fixable && fix != nil && fix.Preview:
 			p.rewritten("in the patch", f)
 		default:
-			p.finding(f)
+			p.Finding(f)
 		}
 	}
 }
 
-// skipped lists what was left out, if that was asked for.
-func (p *printer) skipped(paths []Skipped) {
+// Skipped lists what was left out, if that was asked for.
+func (p *Printer) Skipped(paths []Skipped) {
 	if p.ListUnchecked {
 		for _, s := range paths {
-			p.line(p.paint(bold, Escape(s.Path)+":"), " ", p.paint(cyan, "skipped:"), " ", Escape(s.Reason))
+			p.Line(p.Paint(Bold, Escape(s.Path)+":"), " ", p.Paint(Cyan, "skipped:"), " ", Escape(s.Reason))
 		}
 	}
 }
 
-func (p *printer) finding(f *finding.Finding) {
+// Finding prints one finding with its details.
+func (p *Printer) Finding(f *finding.Finding) {
 	if p.Interactive() {
-		p.endBlock()
+		p.EndBlock()
 	}
-	p.wrapped("", "  ", p.headline(f))
+	p.Wrapped("", "  ", p.headline(f))
 	if p.Interactive() {
 		p.source(f)
 	}
@@ -67,27 +69,27 @@ func (p *printer) finding(f *finding.Finding) {
 	p.detail("not rewritten: ", f.Reason)
 	p.detail("advice: ", f.Advice)
 	if p.Interactive() {
-		p.endBlock()
+		p.EndBlock()
 	}
 }
 
-func (p *printer) headline(f *finding.Finding) string {
+func (p *Printer) headline(f *finding.Finding) string {
 	label := ""
 	if f.Severity != finding.Error {
-		label = p.paint(severityColor(f.Severity), string(f.Severity)+":") + " "
+		label = p.Paint(severityColor(f.Severity), string(f.Severity)+":") + " "
 	}
 	return p.position(f) + " " + label + p.subject(f)
 }
 
 // headlines prints one line for each error and warning, and why a verification failed.
-func (p *printer) headlines(r *Report) {
+func (p *Printer) headlines(r *Report) {
 	for i := range r.Findings {
 		if f := &r.Findings[i]; f.Severity != finding.Note {
-			p.line(p.headline(f))
+			p.Line(p.headline(f))
 		}
 	}
 	if r.Fix != nil && r.Fix.Verification != nil && !r.Fix.Verification.Passed() {
-		p.verification(r.Fix.Verification)
+		p.Verification(r.Fix.Verification)
 	}
 }
 
@@ -105,44 +107,44 @@ func beyondHeadline(f *finding.Finding) string {
 
 // rewritten prints a finding that is dealt with. Its advice still holds: it
 // names, for one, the test stubs that the rewrite disconnects.
-func (p *printer) rewritten(label string, f *finding.Finding) {
-	p.wrapped("", "  ", p.position(f)+" "+p.paint(green, label+":")+" "+p.subject(f))
+func (p *Printer) rewritten(label string, f *finding.Finding) {
+	p.Wrapped("", "  ", p.position(f)+" "+p.Paint(Green, label+":")+" "+p.subject(f))
 	p.detail("advice: ", f.Advice)
 }
 
-func (p *printer) position(f *finding.Finding) string {
+func (p *Printer) position(f *finding.Finding) string {
 	// A finding about a whole file has no line; editors need one to jump to.
 	line, column := max(f.Line, 1), max(f.Column, 1)
-	return p.paint(bold, Escape(f.File)+":"+strconv.Itoa(line)+":"+strconv.Itoa(column)+":")
+	return p.Paint(Bold, Escape(f.File)+":"+strconv.Itoa(line)+":"+strconv.Itoa(column)+":")
 }
 
-func (p *printer) subject(f *finding.Finding) string {
+func (p *Printer) subject(f *finding.Finding) string {
 	if f.Old == "" {
 		return Escape(f.Message)
 	}
-	old := p.paint(severityColor(f.Severity), Escape(f.Old))
+	old := p.Paint(severityColor(f.Severity), Escape(f.Old))
 	switch {
 	case f.New != "":
-		return old + " -> " + p.paint(green, Escape(f.New))
+		return old + " -> " + p.Paint(Green, Escape(f.New))
 	case f.Rule == finding.Removed:
 		return old + " -> (removed)"
 	}
 	return old
 }
 
-func (p *printer) detail(label, text string) {
+func (p *Printer) detail(label, text string) {
 	if text != "" {
-		p.wrapped(indent, indent, label+Escape(text))
+		p.Wrapped(Indent, Indent, label+Escape(text))
 	}
 }
 
-func severityColor(s finding.Severity) color {
+func severityColor(s finding.Severity) Color {
 	switch s {
 	case finding.Error:
-		return red
+		return Red
 	case finding.Warning:
-		return yellow
+		return Yellow
 	default:
-		return cyan
+		return Cyan
 	}
 }

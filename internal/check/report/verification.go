@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -73,26 +74,27 @@ func (v *Verification) doubts() (doubts []string) {
 // Passed reports whether the rewrites may be written: no check of them has failed, or found a new error.
 func (v *Verification) Passed() bool { return len(v.Errors) == 0 && len(v.Unverified) == 0 }
 
-func (p *printer) verification(v *Verification) {
-	p.endBlock()
+// Verification prints the outcome of checking the rewritten code.
+func (p *Printer) Verification(v *Verification) {
+	p.EndBlock()
 	for _, l := range v.Loads {
 		outcome := l.After
 		if l.After != "not tried" {
 			outcome = fmt.Sprintf("%s before, %s after; %d of %s ran",
-				l.Before, p.verdict(&Plugin{Load: l.After, Against: l.Against}), l.LinesRan, Count(l.Lines, "rewritten line"))
+				l.Before, p.Verdict(l.After, l.Against), l.LinesRan, Count(l.Lines, "rewritten line"))
 		}
-		p.line(p.paint(bold, Escape(l.Plugin)+":"), " trial load: ", outcome)
+		p.Line(p.Paint(Bold, Escape(l.Plugin)+":"), " trial load: ", outcome)
 		p.detail("", l.Reason)
 	}
 	if len(v.Loads) > 0 {
-		p.sentence(trialCaveat)
+		p.Sentence(TrialCaveat)
 	}
 	for _, e := range v.Errors {
 		position := Escape(e.File) + ":" + strconv.Itoa(e.Line) + ":" + strconv.Itoa(e.Column) + ":"
-		p.line(p.paint(bold, position), " ", p.paint(red, "after the rewrite:"), " ", Escape(e.Message))
+		p.Line(p.Paint(Bold, position), " ", p.Paint(Red, "after the rewrite:"), " ", Escape(e.Message))
 	}
 	for _, s := range v.Unverified {
-		p.line(p.paint(bold, Escape(s.Path)+":"), " ", p.paint(yellow, "not verified:"), " ", Escape(s.Reason))
+		p.Line(p.Paint(Bold, Escape(s.Path)+":"), " ", p.Paint(Yellow, "not verified:"), " ", Escape(s.Reason))
 	}
 }
 
@@ -125,4 +127,20 @@ func (j *jsonWriter) verification(v *Verification) {
 	jsonArray(j, "unverified", v.Unverified)
 	jsonArray(j, "loads", v.Loads)
 	j.raw("}")
+}
+
+// TrialCaveat says how little it shows that a plugin loads.
+const TrialCaveat = "A trial load runs import and register only: that a plugin loads does not show that it works."
+
+func verdictColor(verdict string) Color {
+	return cmp.Or(map[string]Color{"loaded": Green, "failed": Red, "degraded": Yellow, "inconclusive": Yellow}[verdict], Dim)
+}
+
+// Verdict returns the outcome of a trial load in its colour, with what it was tried against, if that is known.
+func (p *Printer) Verdict(load, against string) string {
+	verdict := p.Paint(verdictColor(load), load)
+	if against != "" {
+		verdict += " (against the " + Escape(against) + ")"
+	}
+	return verdict
 }

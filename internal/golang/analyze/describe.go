@@ -6,7 +6,6 @@ import (
 	"errors"
 	"go/scanner"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/mod/semver"
 
@@ -16,7 +15,7 @@ import (
 
 // At returns a finding that covers a span of the file called name. It shares no memory with the file.
 func At(name string, file *syntax.File, span syntax.Span) finding.Finding {
-	f := finding.Finding{File: name, Offset: span.Start, Length: span.End - span.Start, Width: utf8.RuneCount(file.Src[span.Start:span.End])}
+	f := finding.Finding{File: name, Offset: span.Start, Covered: string(file.Src[span.Start:span.End])}
 	f.Line, f.Column = file.Position(span.Start)
 	if line := file.Line(span.Start); len(line) <= finding.LongestSource {
 		f.Source = string(bytes.TrimRight(line, "\r\n"))

@@ -23,16 +23,16 @@ import (
 )
 
 // The rules.
-const (
-	coreOverride   finding.Rule = "core-override"
-	hookName       finding.Rule = "hook-name"
-	HookKwargs     finding.Rule = "hook-kwargs"
-	undeclaredEnv  finding.Rule = "undeclared-env"
-	unpublished    finding.Rule = "unpublished-import"
-	memoryBlocks   finding.Rule = "memory-blocks"
-	memoryThread   finding.Rule = "memory-thread"
-	memoryPath     finding.Rule = "memory-path"
-	memoryInstance finding.Rule = "memory-instance"
+var (
+	coreOverride   = finding.NewRule("core-override", "The plugin changes Hermes's core.", "Use a hook, middleware or another member of ctx.")
+	hookName       = finding.NewRule("hook-name", "Hermes has no hook of this name.", "Correct the name, or remove the registration.")
+	HookKwargs     = finding.NewRule("hook-kwargs", "A hook callback has no **kwargs.", "Add **kwargs, so that it takes the fields that Hermes adds.")
+	undeclaredEnv  = finding.NewRule("undeclared-env", "An environment variable is read and not declared.", "Add it to requires_env or optional_env.")
+	unpublished    = finding.NewRule("unpublished-import", "A name outside Hermes's published plugin API is used.", "Use a published name or a member of ctx.")
+	memoryBlocks   = finding.NewRule("memory-blocks", "A memory provider's sync_turn waits.", "Hand the work to spawn_context_thread.")
+	memoryThread   = finding.NewRule("memory-thread", "A memory provider starts a thread with no profile context.", "Use spawn_context_thread.")
+	memoryPath     = finding.NewRule("memory-path", "A memory provider ignores the home that it is given.", "Build paths from the hermes_home of initialize.")
+	memoryInstance = finding.NewRule("memory-instance", "A memory provider is shared between registrations.", "Build a new one in register().")
 )
 
 // plugin is the work on one plugin.

@@ -21,6 +21,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/pluginreport"
 )
 
 // reportFile is the file in a home from which Hermes's desktop application makes a dialog.
@@ -172,7 +173,7 @@ func (r *Report) Save(h home.Home, now time.Time) error {
 		return nil
 	}
 	var compat bytes.Buffer
-	if err := report.CompatJSON(&compat, r.compat()); err != nil {
+	if err := pluginreport.CompatJSON(&compat, r.compat()); err != nil {
 		return err
 	}
 	// The object of "plugins compat --json" with two more keys, in Hermes's order.
@@ -194,8 +195,8 @@ func (r *Report) Save(h home.Home, now time.Time) error {
 }
 
 // compat has the earliest date of any hit, so it has none for paths that no date was about.
-func (r *Report) compat() *report.Compat {
-	c := &report.Compat{Plugins: map[string][]finding.Finding{}}
+func (r *Report) compat() *pluginreport.Compat {
+	c := &pluginreport.Compat{Plugins: map[string][]finding.Finding{}}
 	for _, p := range r.Plugins {
 		c.Plugins[p.Key] = slices.Clone(p.Unread)
 		for _, h := range p.Hits {

@@ -179,8 +179,8 @@ func (p *pass) at(span syntax.Span) finding.Finding { return At(p.name, p.file, 
 // At returns a finding that covers a span of the file with that name.
 func At(name string, file *syntax.File, span syntax.Span) finding.Finding {
 	line, column := file.Position(span.Start)
-	_, end := file.Position(min(span.End, file.LineEnd(span.Start)))
-	f := finding.Finding{File: name, Line: line, Column: column, Width: end - column}
+	end := max(span.Start, min(span.End, file.LineEnd(span.Start)))
+	f := finding.Finding{File: name, Line: line, Column: column, Offset: span.Start, Covered: strings.Clone(file.Decode(file.Src[span.Start:end]))}
 	if file.LineEnd(span.Start)-file.LineStart(span.Start) <= finding.LongestSource {
 		f.Source = strings.Clone(file.LineText(span.Start))
 	}

@@ -40,15 +40,16 @@ type generator struct {
 
 // Generate returns the moves from the project in oldDir to that in newDir, sorted by their old path.
 // Each folder holds the project's packages, directly or in src, or both are one package under the same name.
-func Generate(oldDir, newDir string) ([]manifest.Move, error) {
+// aliasFile is as in [surface.Python], and may be empty.
+func Generate(oldDir, newDir, aliasFile string) ([]manifest.Move, error) {
 	oldDir, errOld := filepath.Abs(oldDir)
 	newDir, errNew := filepath.Abs(newDir)
 	if err := cmp.Or(errOld, errNew); err != nil {
 		return nil, err
 	}
 	isPackage := disk.IsFile(oldDir, "__init__.py") && disk.IsFile(newDir, "__init__.py") && filepath.Base(oldDir) == filepath.Base(newDir)
-	before, errOld := openTree(oldDir, isPackage)
-	after, errNew := openTree(newDir, isPackage)
+	before, errOld := openTree(oldDir, aliasFile, isPackage)
+	after, errNew := openTree(newDir, aliasFile, isPackage)
 	if err := cmp.Or(errOld, errNew); err != nil {
 		return nil, err
 	}

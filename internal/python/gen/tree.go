@@ -35,17 +35,19 @@ type module struct {
 }
 
 // openTree finds the packages of a project: in dir, in its src folder, or dir itself if isPackage.
-func openTree(dir string, isPackage bool) (*tree, error) {
+func openTree(dir, aliasFile string, isPackage bool) (*tree, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, fmt.Errorf("%w; name the folder of a project", err)
 	}
 	if isPackage {
-		return readTree(surface.OpenPython(filepath.Dir(dir)), []string{filepath.Base(dir)})
+		files := surface.OpenPython(filepath.Dir(dir))
+		files.AliasFile = aliasFile
+		return readTree(files, []string{filepath.Base(dir)})
 	}
-	files := surface.OpenProject(dir)
+	files := surface.OpenProject(dir, aliasFile)
 	if files.Dir != dir {
-		return openTree(files.Dir, false)
+		return openTree(files.Dir, aliasFile, false)
 	}
 	roots, hasPackage := files.Roots(), files.HasPackage()
 	// Beside a regular package, a folder without __init__.py holds scripts or examples; alone, it is a namespace package.

@@ -10,12 +10,15 @@ import (
 )
 
 // This file tells which folder of a Python project would be on sys.path: its top, or its src.
+// Each aliasFile becomes the tree's [Python.AliasFile], and may be empty.
 
 // OpenProject goes by the layout alone: it takes src if that is no package, and the top has none.
-func OpenProject(dir string) *Python {
+func OpenProject(dir, aliasFile string) *Python {
 	t := OpenPython(dir)
+	t.AliasFile = aliasFile
 	if src := t.Module("src"); src != nil && src.File == "" && !t.HasPackage() {
-		return OpenPython(filepath.Join(dir, "src"))
+		t = OpenPython(filepath.Join(dir, "src"))
+		t.AliasFile = aliasFile
 	}
 	return t
 }
@@ -39,9 +42,9 @@ func OpenSpokenOf(dir string, moves moveset.Index, aliasFile string) *Python {
 }
 
 // OpenLibrary is for the project that the manifests are about. It goes by them, and where they do not tell, by the layout.
-func OpenLibrary(dir string, moves moveset.Index) *Python {
-	if tree := OpenSpokenOf(dir, moves, ""); tree != nil {
+func OpenLibrary(dir string, moves moveset.Index, aliasFile string) *Python {
+	if tree := OpenSpokenOf(dir, moves, aliasFile); tree != nil {
 		return tree
 	}
-	return OpenProject(dir)
+	return OpenProject(dir, aliasFile)
 }

@@ -72,7 +72,7 @@ type auditor struct {
 }
 
 // Run audits the program whose entry file, relative to oldDir, runs while newDir takes that folder's place.
-func Run(oldDir, newDir, entry string) (*Result, error) {
+func Run(oldDir, newDir, entry, aliasFile string) (*Result, error) {
 	entry = filepath.Clean(entry)
 	if !filepath.IsLocal(entry) || !disk.IsFile(oldDir, entry) {
 		return nil, fmt.Errorf("--entry %s is not a file in OLD; give its path from the top of that tree", entry)
@@ -87,10 +87,10 @@ func Run(oldDir, newDir, entry string) (*Result, error) {
 	}
 	a := &auditor{fresh: set{}, result: Result{Findings: []Finding{}}}
 	var err error
-	if a.before, err = a.open(filepath.Join(oldDir, top)); err != nil {
+	if a.before, err = a.open(filepath.Join(oldDir, top), aliasFile); err != nil {
 		return nil, err
 	}
-	if a.after, err = a.open(filepath.Join(newDir, top)); err != nil {
+	if a.after, err = a.open(filepath.Join(newDir, top), aliasFile); err != nil {
 		return nil, err
 	}
 	a.audit(entry)
@@ -100,12 +100,13 @@ func Run(oldDir, newDir, entry string) (*Result, error) {
 	return &a.result, nil
 }
 
-func (a *auditor) open(dir string) (*version, error) {
+func (a *auditor) open(dir, aliasFile string) (*version, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
 	v := &version{Python: surface.OpenPython(dir), read: map[string][]need{}}
+	v.AliasFile = aliasFile
 	v.Claims = func(string) bool { return true } // Python imports any folder
 	v.owns = func(root string) bool {
 		return root != "" && (a.before.Module(root) != nil || a.after.Module(root) != nil)

@@ -57,12 +57,12 @@ type linter struct {
 }
 
 // Run checks the project in dir, which is absolute and has its links resolved.
-func Run(dir string, m *manifest.Manifest, exclude []string) (*Result, error) {
+func Run(dir, aliasFile string, m *manifest.Manifest, exclude []string) (*Result, error) {
 	set, err := manifest.Chain(m)
 	if err != nil {
 		return nil, err
 	}
-	l := &linter{manifest: m, moves: moveset.For(set, m.Language), tree: surface.OpenLibrary(dir, moveset.For(set, manifest.Python))}
+	l := &linter{manifest: m, moves: moveset.For(set, m.Language), tree: surface.OpenLibrary(dir, moveset.For(set, manifest.Python), aliasFile)}
 	isSource := analyze.IsSource
 	l.syntax, l.maxFileSize = pyshim.Syntax, python.MaxFileSize
 	if m.Language == manifest.Go {

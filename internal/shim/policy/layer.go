@@ -25,9 +25,9 @@ type layer interface {
 	notices([]lint.Block) []lint.Block
 }
 
-func openLayer(dir string, m *manifest.Manifest, moves moveset.Index) (layer, error) {
+func openLayer(dir, aliasFile string, m *manifest.Manifest, moves moveset.Index) (layer, error) {
 	if m.Language == manifest.Python {
-		return pythonLayer{surface.OpenLibrary(dir, moves)}, nil
+		return pythonLayer{surface.OpenLibrary(dir, moves, aliasFile)}, nil
 	}
 	tree, err := golangsurface.ReadGo(dir, "", false)
 	if err != nil {

@@ -36,8 +36,9 @@ type Problem struct {
 }
 
 type checker struct {
-	dir      string
-	manifest *manifest.Manifest
+	dir       string
+	aliasFile string
+	manifest  *manifest.Manifest
 	// moves has each row, followed to the end of its chain.
 	moves    []manifest.Move
 	uses     *lint.Result
@@ -46,20 +47,20 @@ type checker struct {
 }
 
 // Check judges the project in dir, which is absolute and has its links resolved.
-func Check(dir string, m *manifest.Manifest) ([]Condition, error) {
+func Check(dir, aliasFile string, m *manifest.Manifest) ([]Condition, error) {
 	set, err := manifest.Chain(m)
 	if err != nil {
 		return nil, err
 	}
-	c := &checker{dir: dir, manifest: m}
+	c := &checker{dir: dir, aliasFile: aliasFile, manifest: m}
 	for _, row := range moveset.For(set, m.Language).Rows() {
 		move, _ := moveset.For(set, m.Language).Lookup(row.From)
 		c.moves = append(c.moves, move)
 	}
-	if c.uses, err = lint.Run(dir, m, nil); err != nil {
+	if c.uses, err = lint.Run(dir, aliasFile, m, nil); err != nil {
 		return nil, err
 	}
-	if c.layer, err = openLayer(dir, m, moveset.For(set, m.Language)); err != nil {
+	if c.layer, err = openLayer(dir, aliasFile, m, moveset.For(set, m.Language)); err != nil {
 		return nil, err
 	}
 	newUses, err := c.newUses()
@@ -209,7 +210,7 @@ func (c *checker) newUses() ([]finding.Finding, error) {
 	if len(targets.Moves) == 0 {
 		return nil, nil
 	}
-	result, err := lint.Run(c.dir, targets, nil)
+	result, err := lint.Run(c.dir, c.aliasFile, targets, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -42,6 +42,16 @@ type layer struct {
 	isPackage bool
 }
 
+// Options say what is special about a project. Each may be empty.
+type Options struct {
+	// AliasFile is as in [surface.Python].
+	AliasFile string
+	// RuntimePackage is where the code that serves old names goes, if the project has that package.
+	RuntimePackage string
+	// WarningClass names the layer's warning. The default is made from the manifest's name.
+	WarningClass string
+}
+
 type adder struct {
 	manifest *manifest.Manifest
 	moves    moveset.Index
@@ -57,15 +67,15 @@ type adder struct {
 // Add plans the layer for a manifest in dir, which holds the packages directly or in src.
 // Deleted definitions are restored from oldDir, unless that is empty. Blocks that
 // the manifest already has are written anew, so a second run changes nothing.
-func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
+func Add(dir, oldDir string, m *manifest.Manifest, opts Options) (*shim.Plan, error) {
 	set, err := manifest.Chain(m)
 	if err != nil {
 		return nil, err
 	}
 	moves := moveset.For(set, manifest.Python)
-	a := &adder{manifest: m, moves: moves, tree: surface.OpenLibrary(dir, moves), layers: map[string]*layer{}, files: map[string]shim.File{}}
+	a := &adder{manifest: m, moves: moves, tree: surface.OpenLibrary(dir, moves, opts.AliasFile), layers: map[string]*layer{}, files: map[string]shim.File{}}
 	if oldDir != "" {
-		a.old = surface.OpenLibrary(oldDir, moves)
+		a.old = surface.OpenLibrary(oldDir, moves, opts.AliasFile)
 	}
 	if rows := a.moves.Rows(); len(rows) > 0 && !slices.ContainsFunc(rows, a.concernsTree) {
 		return nil, fmt.Errorf("%s holds none of the manifest's modules, such as %s; name the folder above the top package", dir, rows[0].From.Module)
@@ -82,14 +92,14 @@ func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
 			}
 		}
 	}
-	a.runtime = a.runtimeModule(modules)
+	a.runtime = a.runtimeModule(opts.RuntimePackage, modules)
 	for _, module := range modules {
 		if err := a.write(a.layers[module]); err != nil {
 			return nil, err
 		}
 	}
 	if len(a.plan.Served) > 0 {
-		if err := a.put(a.newFile(a.runtime, false), runtimeSource(m)); err != nil {
+		if err := a.put(a.newFile(a.runtime, false), runtimeSource(m, opts.WarningClass)); err != nil {
 			return nil, err
 		}
 	}
@@ -177,9 +187,12 @@ func (a *adder) takeModule(move manifest.Move) {
 }
 
 // runtimeModule places the serving code in a package that the project ships anyway.
-func (a *adder) runtimeModule(modules []string) string {
+func (a *adder) runtimeModule(preferred string, modules []string) string {
 	name := runtimePrefix + slug(a.manifest.Name)
-	candidates := []string{"hermes_cli"}
+	var candidates []string
+	if preferred != "" {
+		candidates = append(candidates, preferred)
+	}
 	for _, module := range modules {
 		candidates = append(candidates, dotted.Root(module))
 	}

@@ -47,10 +47,10 @@ func moves(t *testing.T, rows string) *manifest.Manifest {
 // add writes a layer, and checks that a second run would change nothing.
 func add(t *testing.T, dir, old string, m *manifest.Manifest) *shim.Plan {
 	t.Helper()
-	plan, err := Add(dir, old, m)
+	plan, err := Add(dir, old, m, Options{})
 	must(t, err)
 	must(t, plan.Write(dir))
-	again, err := Add(dir, old, m)
+	again, err := Add(dir, old, m, Options{})
 	must(t, err)
 	for _, file := range again.Files {
 		t.Errorf("a second run changes %s", file.Path)

@@ -1,6 +1,7 @@
 package pyshim
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"slices"
@@ -37,11 +38,8 @@ func identifier(name string) string {
 	return strings.TrimLeft(out.String(), "0123456789")
 }
 
-func runtimeSource(m *manifest.Manifest) string {
-	class := identifier(m.Name) + "CompatWarning"
-	if m.Name == "hermes" {
-		class = "HermesPluginCompatWarning" // the name that Hermes's own layer used, and that filters may hold
-	}
+func runtimeSource(m *manifest.Manifest, class string) string {
+	class = cmp.Or(class, identifier(m.Name)+"CompatWarning")
 	return strings.NewReplacer("CompatWarning", class, `"@REMOVAL@"`, literal(moveset.Deadline(m))).Replace(strings.ReplaceAll(runtimeTemplate, "\r\n", "\n")) + "\n\n"
 }
 
@@ -57,7 +55,7 @@ func (a *adder) block(l *layer, restored restoration, now *syntax.File) string {
 		start = blocks[own].Start
 	}
 	if len(blocks) > 0 && blocks[0].Start < start {
-		// An earlier layer, Hermes's own above all, may still read its table by name.
+		// An earlier layer may still read its table by name.
 		table, restore = table+"_"+strings.ToUpper(slug(a.manifest.Name)), restore+"_"+slug(a.manifest.Name)
 	}
 	redefines := ""

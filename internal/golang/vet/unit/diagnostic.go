@@ -26,7 +26,7 @@ func Span(f *finding.Finding, src []byte) (start, end int) {
 			start += bytes.IndexByte(src[start:], '\n') + 1
 		}
 	}
-	return start, min(start+f.Length, len(src))
+	return start, min(start+len(f.Covered), len(src))
 }
 
 // Edits returns sorted edits that turn before into after.

@@ -1,4 +1,4 @@
-package report
+package pluginreport
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
 )
 
 // Compat is the report of "plugins compat".
@@ -46,7 +47,7 @@ func CompatJSON(w io.Writer, c *Compat) error {
 			object.Plugins[name] = hits
 		}
 	}
-	return IndentedJSON(w, object)
+	return report.IndentedJSON(w, object)
 }
 
 // compatHits has no columns, so two uses of a name on one line are one hit.

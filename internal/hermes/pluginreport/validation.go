@@ -1,4 +1,4 @@
-package report
+package pluginreport
 
 import (
 	"fmt"
@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
 )
 
 const notValidated = "The catalog's security scan is not included, nor are its desktop, language-pack, oauth and trusted-inbound checks."
 
 // Validation is the outcome of "plugins validate".
 type Validation struct {
-	*Report
+	*report.Report
 	Checks []Check
 	// Restated is the rule whose errors only repeat the detail of a failed check.
 	Restated finding.Rule
@@ -48,42 +49,41 @@ func (v *Validation) warnings() []string {
 }
 
 // ValidationText prints Hermes's lines, and before the verdict the errors in the source and what was not checked.
-func ValidationText(w io.Writer, v *Validation, style Style) error {
-	p := newPrinter(w, style)
+func ValidationText(w io.Writer, v *Validation, style report.Style) error {
+	p := report.NewPrinter(w, style)
 	for _, c := range v.Checks {
-		mark := p.paint(green, "✓")
+		mark := p.Paint(report.Green, "✓")
 		if !c.OK {
-			mark = p.paint(red, "✗")
+			mark = p.Paint(report.Red, "✗")
 		}
-		p.wrapped("", "  ", mark+" "+c.Name+" — "+Escape(c.Detail))
+		p.Wrapped("", "  ", mark+" "+c.Name+" — "+report.Escape(c.Detail))
 	}
 	for _, warning := range v.warnings() {
-		p.wrapped("", "  ", p.paint(yellow, "⚠")+" "+Escape(warning))
+		p.Wrapped("", "  ", p.Paint(report.Yellow, "⚠")+" "+report.Escape(warning))
 	}
-	p.endBlock()
+	p.EndBlock()
 	for i := range v.Findings {
 		if f := &v.Findings[i]; f.Severity == finding.Error && f.Rule != v.Restated || f.Severity == finding.Note && style.ListUnchecked {
-			p.finding(f)
+			p.Finding(f)
 		}
 	}
-	p.endBlock()
+	p.EndBlock()
 	if v.Files > 0 {
-		p.sentence(evidenceSentence(v.Report))
-		p.sentence(uncheckedSentence(v.Report, tallyOf(v.Findings), style.ListUnchecked))
+		p.Coverage(v.Report)
 	}
-	p.sentence(notValidated)
-	p.step(v.Next)
+	p.Sentence(notValidated)
+	p.Step(v.Next)
 	if v.OK() {
-		p.line(p.paint(green, "Validation passed."))
+		p.Line(p.Paint(report.Green, "Validation passed."))
 	} else {
-		p.line(p.paint(red, "Validation failed."))
+		p.Line(p.Paint(report.Red, "Validation failed."))
 	}
-	return p.out.Flush()
+	return p.Flush()
 }
 
 // ValidationJSON prints Hermes's object, with the findings and a note on what is not included.
 func ValidationJSON(w io.Writer, v *Validation) error {
-	return IndentedJSON(w, struct {
+	return report.IndentedJSON(w, struct {
 		OK       bool              `json:"ok"`
 		Checks   []Check           `json:"checks"`
 		Warnings []string          `json:"warnings"`

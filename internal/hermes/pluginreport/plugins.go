@@ -1,4 +1,5 @@
-package report
+// Package pluginreport prints the reports on Hermes's plugins, in the forms that Hermes's own commands use.
+package pluginreport
 
 import (
 	"cmp"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
 )
 
 // Plugin is one plugin of "plugins list", "show" and "doctor". The JSON names are
@@ -48,56 +50,54 @@ type Plugin struct {
 	Tried, Registered bool `json:"-"`
 }
 
-const trialCaveat = "A trial load runs import and register only: that a plugin loads does not show that it works."
-
 // PluginsPlain prints the lines of Hermes's "plugins list --plain".
 func PluginsPlain(w io.Writer, plugins []Plugin) error {
-	p := newPrinter(w, Style{})
+	p := report.NewPrinter(w, report.Style{})
 	for _, row := range plugins {
-		p.line(fmt.Sprintf("%-12s %-8s %-8s %s", row.Status, row.Source, Escape(row.Version), Escape(row.Name)))
+		p.Line(fmt.Sprintf("%-12s %-8s %-8s %s", row.Status, row.Source, report.Escape(row.Version), report.Escape(row.Name)))
 	}
-	return p.out.Flush()
+	return p.Flush()
 }
 
 // PluginsText prints a table of plugins, and below it what is wrong with each.
-func PluginsText(w io.Writer, plugins []Plugin, next Step, style Style) error {
-	p := newPrinter(w, style)
-	p.line(p.paint(bold, "Plugins"))
-	p.table(plugins)
+func PluginsText(w io.Writer, plugins []Plugin, next report.Step, style report.Style) error {
+	p := report.NewPrinter(w, style)
+	p.Line(p.Paint(report.Bold, "Plugins"))
+	printTable(p, plugins)
 	var against []string
 	for i := range plugins {
 		row := &plugins[i]
 		if row.Reason != "" || len(row.Findings) > 0 || row.Tried && len(row.Notes) > 0 {
-			p.endBlock()
-			p.line(p.paint(bold, Escape(row.Name)+":"), " ", p.verdict(row))
-			p.diagnosis(row)
+			p.EndBlock()
+			p.Line(p.Paint(report.Bold, report.Escape(row.Name)+":"), " ", p.Verdict(row.Load, row.Against))
+			printDiagnosis(p, row)
 		}
 		if row.Against != "" && !slices.Contains(against, row.Against) {
 			against = append(against, row.Against)
 		}
 	}
-	p.endBlock()
+	p.EndBlock()
 	if len(against) > 0 {
-		p.sentence("Python plugins were tried against the " + strings.Join(against, " and the ") + ".")
+		p.Sentence("Python plugins were tried against the " + strings.Join(against, " and the ") + ".")
 	}
 	if slices.ContainsFunc(plugins, func(row Plugin) bool { return row.Registered }) {
-		p.sentence(trialCaveat)
+		p.Sentence(report.TrialCaveat)
 	}
-	p.step(next)
-	return p.out.Flush()
+	p.Step(next)
+	return p.Flush()
 }
 
-func (p *printer) table(plugins []Plugin) {
+func printTable(p *report.Printer, plugins []Plugin) {
 	const description, load, narrowest = 3, 5, 20
 	rows := [][6]string{{"Name", "Status", "Version", "Description", "Source", "Load"}}
 	for _, row := range plugins {
 		text := strings.Join(strings.Fields(row.Description), " ")
-		rows = append(rows, [6]string{Escape(row.Name), row.Status, Escape(row.Version), Escape(text), row.Source, row.Load})
+		rows = append(rows, [6]string{report.Escape(row.Name), row.Status, report.Escape(row.Version), report.Escape(text), row.Source, row.Load})
 	}
 	var widths [6]int
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], displayWidth(cell))
+			widths[i] = max(widths[i], report.DisplayWidth(cell))
 		}
 	}
 	if p.Interactive() {
@@ -110,58 +110,46 @@ func (p *printer) table(plugins []Plugin) {
 		}
 	}
 	for _, row := range rows {
-		row[description] = keepStart(row[description], widths[description])
+		row[description] = report.KeepStart(row[description], widths[description])
 		var line strings.Builder
 		for i, cell := range row[:load] {
 			if widths[i] > 0 {
-				line.WriteString(cell + strings.Repeat(" ", widths[i]-displayWidth(cell)+2))
+				line.WriteString(cell + strings.Repeat(" ", widths[i]-report.DisplayWidth(cell)+2))
 			}
 		}
-		p.line(line.String(), p.paint(verdictColor(row[load]), row[load]))
+		p.Line(line.String(), p.Verdict(row[load], ""))
 	}
 }
 
-func verdictColor(verdict string) color {
-	return cmp.Or(map[string]color{"loaded": green, "failed": red, "degraded": yellow, "inconclusive": yellow}[verdict], dim)
-}
-
-func (p *printer) verdict(row *Plugin) string {
-	verdict := p.paint(verdictColor(row.Load), row.Load)
-	if row.Against != "" {
-		verdict += " (against the " + Escape(row.Against) + ")"
-	}
-	return verdict
-}
-
-func (p *printer) diagnosis(row *Plugin) {
+func printDiagnosis(p *report.Printer, row *Plugin) {
 	if row.Reason != "" {
 		place := ""
 		if row.File != "" {
 			place = fmt.Sprintf("%s:%d: ", row.File, row.Line)
 		}
-		p.wrapped("  ", indent, Escape(place+row.Reason))
+		p.Wrapped("  ", report.Indent, report.Escape(place+row.Reason))
 	}
 	for _, note := range row.Notes {
-		p.wrapped("  ", indent, p.paint(cyan, "note:")+" "+Escape(note))
+		p.Wrapped("  ", report.Indent, p.Paint(report.Cyan, "note:")+" "+report.Escape(note))
 	}
 	for i := range row.Findings {
-		p.finding(&row.Findings[i])
+		p.Finding(&row.Findings[i])
 	}
 }
 
 // PluginText prints the lines of Hermes's "plugins show", and then the diagnosis.
-func PluginText(w io.Writer, row *Plugin, next Step, style Style) error {
-	p := newPrinter(w, style)
+func PluginText(w io.Writer, row *Plugin, next report.Step, style report.Style) error {
+	p := report.NewPrinter(w, style)
 	title := row.Name
 	if row.Version != "" {
 		title += " v" + row.Version
 	}
-	p.line(p.paint(bold, Escape(title)))
+	p.Line(p.Paint(report.Bold, report.Escape(title)))
 	if row.Description != "" {
-		p.wrapped("", "", Escape(strings.Join(strings.Fields(row.Description), " ")))
+		p.Wrapped("", "", report.Escape(strings.Join(strings.Fields(row.Description), " ")))
 	}
 	field := func(label string, values ...string) {
-		p.line(label, ": ", cmp.Or(Escape(strings.Join(values, ", ")), "(none)"))
+		p.Line(label, ": ", cmp.Or(report.Escape(strings.Join(values, ", ")), "(none)"))
 	}
 	field("Status", row.Status)
 	field("Source", row.Source)
@@ -175,11 +163,11 @@ func PluginText(w io.Writer, row *Plugin, next Step, style Style) error {
 		field("Hooks", row.Hooks...)
 		field("Also registers", row.Others...)
 	}
-	p.line("Load: ", p.verdict(row))
-	p.diagnosis(row)
+	p.Line("Load: ", p.Verdict(row.Load, row.Against))
+	printDiagnosis(p, row)
 	if row.Registered {
-		p.sentence(trialCaveat)
+		p.Sentence(report.TrialCaveat)
 	}
-	p.step(next)
-	return p.out.Flush()
+	p.Step(next)
+	return p.Flush()
 }

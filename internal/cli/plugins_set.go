@@ -18,6 +18,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/pluginreport"
 	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -31,13 +32,13 @@ That guards against accidents and is no sandbox: a plugin can read your files.`
 	fixLead = "to rewrite what is certain, run:"
 )
 
-// A clinic is the plugins of one home, and the means to diagnose them.
-type clinic struct {
+// A pluginSet holds the plugins of one home, and the means to diagnose them.
+type pluginSet struct {
 	*discover.Inventory
 	*diagnose.Examiner
 }
 
-func (app *app) openClinic(flags *scanFlags, profile string) (*clinic, error) {
+func (app *app) openPluginSet(flags *scanFlags, profile string) (*pluginSet, error) {
 	h, err := home.Select(profile)
 	if err != nil {
 		return nil, err
@@ -55,7 +56,7 @@ func (app *app) openClinic(flags *scanFlags, profile string) (*clinic, error) {
 	examiner.Host.Home, examiner.Host.Config = h, inventory.Config
 	examiner.Check = engine.Options{Moves: moves}
 	examiner.Check.Host, err = flags.host.open(nil, moves)
-	return &clinic{inventory, examiner}, err
+	return &pluginSet{inventory, examiner}, err
 }
 
 // newExaminer returns an examiner that launches against the Hermes of the flag, and has no home yet.
@@ -80,7 +81,7 @@ func (app *app) mentionFaults(inventory *discover.Inventory) {
 }
 
 // status returns one of the three states that Hermes's list knows.
-func (c *clinic) status(p *discover.Plugin) discover.State {
+func (c *pluginSet) status(p *discover.Plugin) discover.State {
 	listedIn := func(list []string) bool { return slices.Contains(list, p.Key) || slices.Contains(list, p.Name) }
 	switch {
 	case p.State == discover.Disabled || listedIn(c.Config.Disabled):
@@ -93,9 +94,9 @@ func (c *clinic) status(p *discover.Plugin) discover.State {
 }
 
 // row words a diagnosis. Its arrays are never nil.
-func (c *clinic) row(d *diagnose.Diagnosis) *report.Plugin {
+func (c *pluginSet) row(d *diagnose.Diagnosis) *pluginreport.Plugin {
 	p, failure := d.Plugin, d.Trial.Failure
-	row := &report.Plugin{
+	row := &pluginreport.Plugin{
 		Name: p.Name, Status: string(c.status(p)), Version: p.Version, Description: p.Description, Source: string(p.Source),
 		Key: p.Key, Kind: string(p.Kind), Path: p.Dir, Emits: append([]string{}, p.Emits...), Listens: append([]string{}, p.Listens...),
 		Load: string(d.Verdict), Against: d.Trial.Against, Reason: d.Reason,

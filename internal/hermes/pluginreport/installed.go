@@ -1,10 +1,11 @@
-package report
+package pluginreport
 
 import (
 	"io"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
 )
 
 // Installed is a report on the plugins of an installation.
@@ -12,14 +13,14 @@ type Installed struct {
 	// Caveat, if set, qualifies every verdict.
 	Caveat string
 	// Total holds the findings of all plugins together, for the summary.
-	Total *Report
+	Total *report.Report
 	// Homes are the folders that were searched.
 	Homes   []string
 	Plugins []InstalledPlugin
 	// Warnings are about the installation as a whole.
 	Warnings []string
 	// Steps say what to do next, in order. One may lack a command.
-	Steps []Step
+	Steps []report.Step
 }
 
 // InstalledPlugin is one plugin's part of the report. Files are relative to the plugin.
@@ -35,66 +36,65 @@ type InstalledPlugin struct {
 }
 
 // InstalledText prints a block for each plugin, then the summary and the next steps.
-func InstalledText(w io.Writer, in *Installed, style Style) error {
+func InstalledText(w io.Writer, in *Installed, style report.Style) error {
 	if style.Quiet {
-		return Text(w, in.Total, style)
+		return report.Text(w, in.Total, style)
 	}
-	p := newPrinter(w, style)
+	p := report.NewPrinter(w, style)
 	if in.Caveat != "" {
-		p.wrapped("", "", in.Caveat)
+		p.Wrapped("", "", in.Caveat)
 	}
 	broken := 0
 	for i := range in.Plugins {
-		p.plugin(&in.Plugins[i], in.Total.Fix)
+		printInstalled(p, &in.Plugins[i], in.Total.Fix)
 		if len(in.Plugins[i].Losses) > 0 {
 			broken++
 		}
 	}
 	if fix := in.Total.Fix; fix != nil && fix.Verification != nil {
-		p.verification(fix.Verification)
+		p.Verification(fix.Verification)
 	}
-	p.endBlock()
+	p.EndBlock()
 	for _, warning := range in.Warnings {
-		p.wrapped("", "  ", p.paint(yellow, "warning:")+" "+Escape(warning))
+		p.Wrapped("", "  ", p.Paint(report.Yellow, "warning:")+" "+report.Escape(warning))
 	}
-	p.skipped(in.Total.Skipped)
-	p.endBlock()
+	p.Skipped(in.Total.Skipped)
+	p.EndBlock()
 	homes := strings.Join(in.Homes, ", ")
 	if len(in.Plugins) == 0 {
-		p.sentence("No plugins are installed in " + homes + ".")
+		p.Sentence("No plugins are installed in " + homes + ".")
 	} else {
-		p.sentence("Checked " + Count(len(in.Plugins), "plugin") + " of " + homes + ": " + Count(broken, "plugin") + " with errors.")
-		p.inBlock = false // the summary goes on with this block
-		p.summary(in.Total)
+		p.Sentence("Checked " + report.Count(len(in.Plugins), "plugin") + " of " + homes + ": " + report.Count(broken, "plugin") + " with errors.")
+		p.Summary(in.Total)
 	}
 	if len(in.Steps) > 0 {
-		p.endBlock()
-		p.line("Next:")
+		p.EndBlock()
+		p.Line("Next:")
 	}
 	for _, step := range in.Steps {
-		p.wrapped("- ", "  ", Escape(step.Lead))
+		p.Wrapped("- ", "  ", report.Escape(step.Lead))
 		if len(step.Command) > 0 {
-			p.line(indent, p.paint(bold, shellJoin(step.Command)))
+			p.Command(step.Command)
 		}
 	}
-	return p.out.Flush()
+	return p.Flush()
 }
 
-func (p *printer) plugin(plugin *InstalledPlugin, fix *Fix) {
-	verdict := p.paint(red, strings.Join(plugin.Losses, ", "))
+func printInstalled(p *report.Printer, plugin *InstalledPlugin, fix *report.Fix) {
+	verdict := p.Paint(report.Red, strings.Join(plugin.Losses, ", "))
 	switch fixed := len(plugin.Fixed) > 0; {
 	case fixed && len(plugin.Losses) > 0:
 		verdict = "partly fixed; still " + verdict
 	case fixed:
-		verdict = p.paint(green, "fixed")
+		verdict = p.Paint(report.Green, "fixed")
 	case len(plugin.Losses) == 0:
-		verdict = p.paint(green, "no broken import found")
+		verdict = p.Paint(report.Green, "no broken import found")
 	}
-	p.endBlock()
-	p.wrapped("", "  ", p.paint(bold, Escape(plugin.Name)+":")+" "+verdict)
-	p.wrapped("  ", indent, Escape(plugin.Place+" ("+plugin.About+")"))
+	p.EndBlock()
+	p.Wrapped("", "  ", p.Paint(report.Bold, report.Escape(plugin.Name)+":")+" "+verdict)
+	p.Wrapped("  ", report.Indent, report.Escape(plugin.Place+" ("+plugin.About+")"))
 	for _, note := range plugin.Notes {
-		p.wrapped("  ", indent, p.paint(cyan, "note:")+" "+Escape(note))
+		p.Wrapped("  ", report.Indent, p.Paint(report.Cyan, "note:")+" "+report.Escape(note))
 	}
-	p.findings(plugin.Fixed, plugin.Findings, fix)
+	p.Findings(plugin.Fixed, plugin.Findings, fix)
 }
