@@ -67,7 +67,7 @@ verified.`,
 				return app.fixInput(&flags, opts.Input, result.Rewrites, r)
 			}
 			if verified {
-				if r.Fix.Verification, err = verify(&flags.scanFlags, opts.Paths, result.Rewrites, func(file string) *manifest.Set { return result.ScopeOf[file].Moves }, nil); err != nil {
+				if r.Fix.Verification, err = verifyRewrites(&flags.scanFlags, opts.Paths, result.Rewrites, func(file string) *manifest.Set { return result.ScopeOf[file].Moves }, nil); err != nil {
 					return err
 				} else if !r.Fix.Verification.Passed() {
 					return app.refuseFix(&flags, flags.command("fix", opts.Paths), r)

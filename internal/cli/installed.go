@@ -126,7 +126,7 @@ func (app *app) fixInstalled(flags *checkFlags, args []string, mode engine.Mode,
 	}
 	fix := &report.Fix{Preview: diff}
 	if verified {
-		if fix.Verification, err = verify(&flags.scanFlags, nil, in.rewrites(), func(string) *manifest.Set { return in.opts.Moves }, in.Plugins); err != nil {
+		if fix.Verification, err = verifyRewrites(&flags.scanFlags, nil, in.rewrites(), func(string) *manifest.Set { return in.opts.Moves }, in.Plugins); err != nil {
 			return err
 		} else if !fix.Verification.Passed() {
 			return app.refuseFix(flags, flags.fixCommand(nil, "--installed"), in.total(fix))

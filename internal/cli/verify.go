@@ -13,17 +13,17 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
-	goverify "github.com/hermes-compat/hermes-compat/internal/golang/verify"
+	"github.com/hermes-compat/hermes-compat/internal/golang/verify"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
-// verify tries rewrites without touching the user's files: Go by the type checker, Python by trial
+// verifyRewrites tries rewrites without touching the user's files: Go by the type checker, Python by trial
 // loads. A Python file belongs to the installed plugins that hold it, or else to the folder around it.
 // movesFor returns the manifests that a file was rewritten by, and paths are those that the user typed.
-func verify(flags *scanFlags, paths []string, rewrites []engine.Rewrite, movesFor func(file string) *manifest.Set, plugins []*installed.Plugin) (*report.Verification, error) {
+func verifyRewrites(flags *scanFlags, paths []string, rewrites []engine.Rewrite, movesFor func(file string) *manifest.Set, plugins []*installed.Plugin) (*report.Verification, error) {
 	verdict := &report.Verification{}
 	var inGo, inPython []engine.Rewrite
 	for _, rw := range rewrites {
@@ -165,7 +165,7 @@ func verifyPython(flag hostFlag, targets []*verifyTarget, movesFor func(string) 
 }
 
 func verifyGo(rewrites []engine.Rewrite, verdict *report.Verification) {
-	result := goverify.Verify(changesOf(rewrites))
+	result := verify.Verify(changesOf(rewrites))
 	verdict.OldErrors += result.Old
 	for _, e := range result.New {
 		verdict.Errors = append(verdict.Errors, report.NewError{

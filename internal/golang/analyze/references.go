@@ -12,7 +12,7 @@ import (
 
 func broken(v resolve.Verdict) bool { return v.Status == resolve.Moved || v.Status == resolve.Removed }
 
-// references records the import itself, if its package moved whole, and each use of a name with a fate of its own.
+// references records the import itself, if its package moved whole, and each use of a name that has a row of its own in a manifest.
 func (p *pass) references(imp *edit.Import) {
 	if verdict := p.resolver.Resolve(manifest.Symbol{Module: imp.Path}); broken(verdict) {
 		site := edit.Site{Import: imp, Name: p.file.SpanOf(imp.Spec.Path), Move: verdict.Move}

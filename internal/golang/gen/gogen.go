@@ -2,7 +2,7 @@
 //
 // It first gives each old package a home in the new tree, then follows
 // forwarders, then matches the names that are still lost by their bodies. Every
-// name so gets a fate, and the fates are folded into as few rows as say the same.
+// name ends up moved or removed, and names that moved together share one row.
 // A name alone is never evidence. docs/maintainers.md has the rules.
 package gen
 
@@ -95,7 +95,7 @@ func declarations(tree *surface.Go) (decls []*surface.GoDecl) {
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
-// doubt makes a row manual, for one more reason.
+// doubt marks a row as manual, and adds the reason to its note.
 func doubt(move *manifest.Move, reason string) {
 	if move.Note != "" {
 		move.Note += "; "

@@ -12,7 +12,7 @@ import (
 // home is the package of the new tree that continues an old one.
 type home struct {
 	path string
-	// evidence is set if the package was found by its contents, and doubt if those leave one.
+	// evidence is set if the package was found by its contents. doubt says why that match is uncertain, if it is.
 	evidence, doubt string
 }
 

@@ -24,7 +24,7 @@ func (m match) score() float64 {
 	return m.similarity
 }
 
-// matchBodies gives each lost name a fate: the best match that is still free, or removal.
+// matchBodies moves each lost name to its best match that no other name has taken, or else marks it as removed.
 func (c *comparison) matchBodies(lost []*surface.GoDecl) {
 	matches := c.candidates(c.followBackwards(lost))
 	rivals := map[*surface.GoDecl][]match{}

@@ -162,7 +162,7 @@ func (u *unit) imported() (paths []string) {
 // callsOf returns the calls of a method or function with the given name.
 func (u *unit) callsOf(name string) (calls []syntax.Node) {
 	for n := range u.File.Named(name) {
-		if call := n.Parent(); call.Kind() == syntax.Call && call.First() == n {
+		if call := n.Parent(); call.Callee() == n {
 			calls = append(calls, call)
 		}
 	}

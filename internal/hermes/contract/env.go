@@ -78,12 +78,12 @@ func (u *unit) declaredInCode() (names []string) {
 	}
 	for n := range u.File.Nodes(syntax.Keyword) {
 		if declares(n.Name()) {
-			collect(n.First())
+			collect(n.Value())
 		}
 	}
 	for n := range u.File.Nodes(syntax.KeyValue) {
-		if key, _ := n.First().StringValue(); declares(key) {
-			collect(n.Last())
+		if key, _ := n.Key().StringValue(); declares(key) {
+			collect(n.Value())
 		}
 	}
 	return names
@@ -97,7 +97,7 @@ type envAccess struct {
 
 func (u *unit) envAccesses() (found []envAccess) {
 	for _, call := range u.callsOf("getenv") {
-		if u.Is(call.First(), "os.getenv") {
+		if u.Is(call.Callee(), "os.getenv") {
 			found = append(found, envAccess{key: flow.Argument(call, 0, "key")})
 		}
 	}
@@ -105,7 +105,7 @@ func (u *unit) envAccesses() (found []envAccess) {
 		switch user := n.Parent(); {
 		case !u.Is(n, "os.environ"):
 		case user.Kind() == syntax.Subscript:
-			found = append(found, envAccess{user.Last(), user.Has(syntax.FlagStore | syntax.FlagDelete)})
+			found = append(found, envAccess{user.Index(), user.Has(syntax.FlagStore | syntax.FlagDelete)})
 		case user.Kind() == syntax.Attribute && (user.Name() == "get" || user.Name() == "setdefault"):
 			found = append(found, envAccess{flow.Argument(user.Parent(), 0, "key"), user.Name() == "setdefault"})
 		}

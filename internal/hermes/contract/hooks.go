@@ -26,13 +26,14 @@ func (p *plugin) hooks(u *unit) {
 			p.warn(u, nameArg, hookName, name, fmt.Sprintf("Hermes has no hook %q, so the callback never runs", name), advice)
 		}
 		for _, f := range p.functions(u, callback) {
-			params, name := f.def.Child(3), f.def.Child(1)
+			def := f.def.AsDef()
+			name := def.Name
 			if f.def.Kind() == syntax.Lambda {
-				params, name = f.def.First(), f.def
-			} else if !f.def.First().First().IsNil() {
+				name = f.def
+			} else if !def.Decorators.First().IsNil() {
 				continue // a decorator may give it another signature
 			}
-			if !params.Last().Has(syntax.FlagDoubleStar) {
+			if !def.Params.Last().Has(syntax.FlagDoubleStar) {
 				p.warn(f.unit, name, HookKwargs, text(name), "this hook callback has no **kwargs, so it misses the fields that Hermes adds, and plugins doctor refuses it", "add **kwargs")
 			}
 		}
@@ -43,7 +44,7 @@ func (p *plugin) hooks(u *unit) {
 func askedFor(call syntax.Node, name string) (found bool) {
 	for n := call; !n.IsNil(); n = n.Parent() {
 		if n.Kind() == syntax.If {
-			n.First().Walk(func(test syntax.Node) bool {
+			n.AsIf().Test.Walk(func(test syntax.Node) bool {
 				value, _ := test.First().StringValue()
 				found = found || test.Kind() == syntax.Compare && value == name
 				return true

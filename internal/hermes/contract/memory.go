@@ -16,7 +16,7 @@ func (p *plugin) memory(u *unit) {
 		if !isProvider(class) {
 			continue
 		}
-		for method := range class.Last().Children() {
+		for method := range class.Body().Children() {
 			switch method.Name() {
 			case "sync_turn":
 				p.blocking(definition{u, method}, map[syntax.Node]bool{})
@@ -35,14 +35,14 @@ func (p *plugin) memory(u *unit) {
 }
 
 func isProvider(class syntax.Node) bool {
-	return slices.ContainsFunc(slices.Collect(class.Child(3).Children()), func(base syntax.Node) bool {
+	return slices.ContainsFunc(slices.Collect(class.AsDef().Bases.Children()), func(base syntax.Node) bool {
 		return strings.Contains(base.Name(), "MemoryProvider")
 	})
 }
 
 // eachCall visits the calls that a function makes itself, and not those in functions that it only defines.
 func eachCall(def syntax.Node, visit func(call syntax.Node)) {
-	def.Last().Walk(func(n syntax.Node) bool {
+	def.Body().Walk(func(n syntax.Node) bool {
 		if n.Kind() == syntax.Call {
 			visit(n)
 		}
@@ -59,10 +59,10 @@ func (p *plugin) blocking(f definition, seen map[syntax.Node]bool) {
 	seen[f.def] = true
 	eachCall(f.def, func(call syntax.Node) {
 		if f.waits(call) {
-			p.warn(f.unit, call.First(), memoryBlocks, text(call.First()), "sync_turn waits here, which holds up the turns that follow",
+			p.warn(f.unit, call.Callee(), memoryBlocks, text(call.Callee()), "sync_turn waits here, which holds up the turns that follow",
 				"hand the work to a thread from agent.memory_provider.spawn_context_thread")
 		}
-		for _, callee := range p.functions(f.unit, call.First()) {
+		for _, callee := range p.functions(f.unit, call.Callee()) {
 			p.blocking(callee, seen)
 		}
 	})
@@ -70,7 +70,7 @@ func (p *plugin) blocking(f definition, seen map[syntax.Node]bool) {
 
 // waits reports whether a call sleeps, or waits for the network, a process, or a thread with no time limit.
 func (u *unit) waits(call syntax.Node) bool {
-	callee := call.First()
+	callee := call.Callee()
 	for _, path := range u.Spellings(callee) {
 		switch last := dotted.Last(path); dotted.Root(path) {
 		case "requests", "httpx", "urllib3":
@@ -88,7 +88,7 @@ func (u *unit) waits(call syntax.Node) bool {
 			return true
 		}
 	}
-	return callee.Name() == "run_until_complete" || callee.Name() == "result" && callee.First().First().Name() == "submit"
+	return callee.Name() == "run_until_complete" || callee.Name() == "result" && callee.Object().Callee().Name() == "submit"
 }
 
 // bareThreads reports the threads of a provider that start without the caller's context variables.
@@ -97,8 +97,8 @@ func (p *plugin) bareThreads(u *unit, class syntax.Node) {
 		for _, call := range u.callsOf(name) {
 			body := refs.Function(call).Text()
 			carried := strings.Contains(body, "copy_context") || strings.Contains(body, "spawn_context_thread")
-			if class.Contains(call) && u.Is(call.First(), "threading."+name) && !carried {
-				p.warn(u, call.First(), memoryThread, "threading."+name, "a bare thread has no profile context, so what it does goes to the default profile",
+			if class.Contains(call) && u.Is(call.Callee(), "threading."+name) && !carried {
+				p.warn(u, call.Callee(), memoryThread, "threading."+name, "a bare thread has no profile context, so what it does goes to the default profile",
 					"use agent.memory_provider.spawn_context_thread")
 			}
 		}
@@ -109,9 +109,9 @@ func (p *plugin) bareThreads(u *unit, class syntax.Node) {
 func (p *plugin) givenHome(u *unit, initialize syntax.Node) {
 	var own []syntax.Node
 	usesGiven := false
-	initialize.Last().Walk(func(n syntax.Node) bool {
+	initialize.Body().Walk(func(n syntax.Node) bool {
 		value, _ := n.StringValue()
-		isParam := n.Kind() == syntax.Name && n.Name() == "hermes_home" && slices.ContainsFunc(n.Symbol().Bindings(), initialize.Child(3).Contains)
+		isParam := n.Kind() == syntax.Name && n.Name() == "hermes_home" && slices.ContainsFunc(n.Symbol().Bindings(), initialize.AsDef().Params.Contains)
 		usesGiven = usesGiven || isParam || value == "hermes_home"
 		if n.Kind() != syntax.ExprStmt && findsHome(n) {
 			own = append(own, n)
@@ -131,7 +131,7 @@ func (p *plugin) givenHome(u *unit, initialize syntax.Node) {
 func findsHome(n syntax.Node) bool {
 	value, _ := n.StringValue()
 	return value == ".hermes" || value == "HERMES_HOME" || strings.HasPrefix(value, "~/.hermes") || strings.HasPrefix(value, ".hermes/") ||
-		n.Kind() == syntax.Call && n.First().Name() == "get_hermes_home"
+		n.Callee().Name() == "get_hermes_home"
 }
 
 func isHomeConstant(sym *syntax.Symbol) (found bool) {
@@ -158,12 +158,12 @@ func (p *plugin) isShared(u *unit, n syntax.Node, depth int) bool {
 		})
 	case n.Kind() == syntax.Name:
 		return slices.ContainsFunc(u.Reaching(sym, n), func(b syntax.Node) bool {
-			return b.Parent().Kind() == syntax.Assign && p.isShared(u, b.Parent().Last(), depth+1)
+			return b.Parent().Kind() == syntax.Assign && p.isShared(u, b.Parent().Value(), depth+1)
 		})
 	case n.Kind() == syntax.Call:
-		return slices.ContainsFunc(p.functions(u, n.First()), func(f definition) bool {
-			last := f.def.Last().Last()
-			return strings.Contains(f.def.First().Text(), "cache") || last.Kind() == syntax.Return && p.isShared(f.unit, last.First(), depth+1)
+		return slices.ContainsFunc(p.functions(u, n.Callee()), func(f definition) bool {
+			last := f.def.Body().Last()
+			return strings.Contains(f.def.AsDef().Decorators.Text(), "cache") || last.Kind() == syntax.Return && p.isShared(f.unit, last.Value(), depth+1)
 		})
 	}
 	return false

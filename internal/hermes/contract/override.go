@@ -26,17 +26,17 @@ func (u *unit) writes() (found []write) {
 	for _, kind := range []syntax.Kind{syntax.Attribute, syntax.Subscript} {
 		for n := range file.Nodes(kind) {
 			if n.Has(syntax.FlagStore | syntax.FlagDelete) {
-				found = append(found, write{at: n, object: n.First()})
+				found = append(found, write{at: n, object: n.Object()})
 			}
 		}
 	}
 	for call := range file.Nodes(syntax.Call) {
-		callee := call.First()
+		callee := call.Callee()
 		switch name := callee.Name(); {
-		case name == "setattr", name == "delattr", name == "object" && callee.First().Name() == "patch":
+		case name == "setattr", name == "delattr", name == "object" && callee.Object().Name() == "patch":
 			found = append(found, write{at: call, object: flow.Argument(call, 0, "target")})
 		case callee.Kind() == syntax.Attribute && slices.Contains(strings.Fields("append extend insert remove pop clear update setdefault add discard popitem"), name):
-			found = append(found, write{at: call, object: callee.First(), contents: true})
+			found = append(found, write{at: call, object: callee.Object(), contents: true})
 		}
 	}
 	return found
@@ -74,7 +74,7 @@ func (p *plugin) reachOf(u *unit, n syntax.Node, depth int) reach {
 	case syntax.Name:
 		for _, b := range u.Reaching(n.Symbol(), n) {
 			if assign := b.Parent(); r.path == "" && b.Kind() == syntax.Name && assign.Kind() == syntax.Assign {
-				r = p.reachOf(u, assign.Last(), depth+1)
+				r = p.reachOf(u, assign.Value(), depth+1)
 			}
 		}
 	}
@@ -101,16 +101,16 @@ func (p *plugin) reachOfCall(u *unit, call syntax.Node, depth int) reach {
 	switch name := u.ImportCall(call); {
 	case !name.IsNil():
 		return p.namedByPrefix(name)
-	case u.Is(call.First(), "sys.modules.get"):
+	case u.Is(call.Callee(), "sys.modules.get"):
 		return p.namedByPrefix(flow.Argument(call, 0, ""))
 	case flow.IsBuiltinCall(call, "getattr"), flow.IsBuiltinCall(call, "vars"):
 		r := p.reachOf(u, flow.Argument(call, 0, ""), depth+1)
 		attr, _ := flow.Argument(call, 1, "").StringValue()
-		r.private = r.private || strings.HasPrefix(attr, "_") || call.First().Name() == "vars"
+		r.private = r.private || strings.HasPrefix(attr, "_") || call.Callee().Name() == "vars"
 		return r
 	}
 	// What a private function returns, or a private table's method, is not itself private.
-	return reach{path: p.reachOf(u, call.First(), depth+1).path, called: true}
+	return reach{path: p.reachOf(u, call.Callee(), depth+1).path, called: true}
 }
 
 // namedByPrefix judges a module name such as f"tools.{name}".
@@ -176,9 +176,9 @@ func (u *unit) isPatchTarget(ref refs.Ref) bool {
 
 func (p *plugin) moduleTableWrites(u *unit) {
 	for n := range u.File.Nodes(syntax.Subscript) {
-		if n.Has(syntax.FlagStore|syntax.FlagDelete) && u.Is(n.First(), "sys.modules") {
-			names, _ := u.Strings(n.Last())
-			for _, name := range append(names, p.namedByPrefix(n.Last()).path) {
+		if n.Has(syntax.FlagStore|syntax.FlagDelete) && u.Is(n.Object(), "sys.modules") {
+			names, _ := u.Strings(n.Index())
+			for _, name := range append(names, p.namedByPrefix(n.Index()).path) {
 				if p.Owns(dotted.Root(name)) {
 					p.override(u, n, name, text(n))
 				}
@@ -190,12 +190,12 @@ func (p *plugin) moduleTableWrites(u *unit) {
 // handedOver reports a core value passed to a function in another file that writes to it.
 // Within a file, the write itself is reported.
 func (p *plugin) handedOver(u *unit, call syntax.Node, written map[syntax.Node]write) {
-	if len(written) == 0 || call.First().Next().IsNil() {
+	if len(written) == 0 || call.Callee().Next().IsNil() {
 		return
 	}
-	for _, callee := range p.functions(u, call.First()) {
+	for _, callee := range p.functions(u, call.Callee()) {
 		position := 0
-		for param := range callee.def.Child(3).Children() {
+		for param := range callee.def.AsDef().Params.Children() {
 			if w, ok := written[param]; ok && callee.unit != u {
 				arg := flow.Argument(call, position, param.Name())
 				if r := p.reachOf(u, arg, 0); r.changes(w) {

@@ -109,23 +109,23 @@ func (l *loading) block(block syntax.Node, path string, loss Loss) {
 		switch stmt.Kind() {
 		case syntax.FunctionDef:
 			if stmt.Name() == "register" && block.Kind() == syntax.Module {
-				l.block(stmt.Last(), path, loss)
+				l.block(stmt.Body(), path, loss)
 			}
 		case syntax.Try:
 			if swallows(stmt) {
-				l.block(stmt.First(), path, Silent)
+				l.block(stmt.AsTry().Body, path, Silent)
 			} else {
-				l.block(stmt.First(), path, loss)
+				l.block(stmt.AsTry().Body, path, loss)
 			}
 		case syntax.If:
-			if stmt.First().Text() == "__package__" { // always true under Hermes
-				l.block(stmt.Child(1), path, loss)
+			if stmt.AsIf().Test.Text() == "__package__" { // always true under Hermes
+				l.block(stmt.AsIf().Then, path, loss)
 			}
 		case syntax.With:
 			if !strings.Contains(stmt.First().Text(), "suppress") {
-				l.block(stmt.Last(), path, loss)
+				l.block(stmt.Body(), path, loss)
 			} else {
-				l.block(stmt.Last(), path, Silent)
+				l.block(stmt.Body(), path, Silent)
 			}
 		case syntax.Import, syntax.ImportFrom, syntax.ExprStmt, syntax.Assign, syntax.AnnAssign:
 			l.statement(stmt, path, loss)
@@ -140,7 +140,7 @@ func swallows(try syntax.Node) bool {
 		if handler.Kind() != syntax.Handler {
 			continue
 		}
-		switch handler.Last().Last().Kind() {
+		switch handler.Body().Last().Kind() {
 		case syntax.Raise, syntax.Import, syntax.ImportFrom:
 		default:
 			return true
@@ -164,10 +164,10 @@ func (l *loading) statement(stmt syntax.Node, path string, loss Loss) {
 		if alias.Kind() != syntax.Alias {
 			continue
 		}
-		name, level := alias.First().Path()
+		name, level := alias.Imported().Path()
 		if stmt.Kind() == syntax.ImportFrom {
 			var module string
-			module, level = stmt.First().Path()
+			module, level = stmt.Imported().Path()
 			name = strings.TrimPrefix(module+"."+name, ".")
 		}
 		if level == 0 {

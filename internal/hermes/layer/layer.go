@@ -102,7 +102,7 @@ func Leftovers(dir string, files []shim.File) (lines []string) {
 			continue
 		}
 		for alias := range syntax.Parse(src).Nodes(syntax.Alias) {
-			if name, _ := alias.First().Path(); alias.Parent().First().Text() == reporter && !updaterImports(name) {
+			if name, _ := alias.Imported().Path(); alias.Parent().Imported().Text() == reporter && !updaterImports(name) {
 				lines = append(lines, fmt.Sprintf("%s still imports %s from it; take that use out.", source.Module, name))
 			}
 		}

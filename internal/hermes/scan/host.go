@@ -36,7 +36,7 @@ func OpenHost(name string, paths []string, moves *manifest.Set) (*resolve.Host, 
 	if err != nil {
 		return nil, err
 	}
-	tree := surface.OpenSpokenOf(dir, moveset.For(moves, manifest.Python), AliasFile)
+	tree := surface.OpenMatching(dir, moveset.For(moves, manifest.Python), AliasFile)
 	if tree == nil {
 		return nil, fmt.Errorf("%s %w", found.Dir, ErrWrongHost)
 	}

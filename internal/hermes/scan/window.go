@@ -9,7 +9,7 @@ import (
 )
 
 // refuses reports whether the releases of the compatibility window see a reference. They look for
-// "from m import n", "m.n", "a.n" in a file with "import m as a", and the string "m.n", and heed neither scopes nor guards.
+// "from m import n", "m.n", "a.n" in a file with "import m as a", and the string "m.n", even where the name is shadowed or the use is in a try.
 func refuses(file string, ref refs.Ref) bool {
 	passedOver := func(name string) bool {
 		return strings.HasPrefix(name, ".") || slices.Contains([]string{"__pycache__", "node_modules", "tests", "test", "venv"}, name)
@@ -24,7 +24,7 @@ func refuses(file string, ref refs.Ref) bool {
 		base := syntax.ChainText(ref.Base)
 		for stmt := range ref.Node.File().Nodes(syntax.Import) {
 			for alias := range stmt.Children() {
-				if alias.Last().Exists() && alias.Name() == base && syntax.ImportedModule(alias) == ref.Symbol.Module {
+				if alias.Rename().Exists() && alias.Name() == base && syntax.ImportedModule(alias) == ref.Symbol.Module {
 					return true
 				}
 			}

@@ -42,7 +42,7 @@ func (f *Flow) imported(alias syntax.Node) Values {
 	switch {
 	case stmt.Kind() == syntax.ImportFrom:
 		path = join(f.Imported(stmt), path)
-	case !alias.Last().Exists():
+	case !alias.Rename().Exists():
 		path = dotted.Root(path)
 	}
 	return pathValue(path, standby(stmt))
@@ -55,12 +55,12 @@ func (f *Flow) assigned(target syntax.Node) Values {
 	}
 	switch parent := target.Parent(); parent.Kind() {
 	case syntax.Assign, syntax.NamedExpr, syntax.AnnAssign:
-		if !parent.Last().Exists() {
+		if !parent.Value().Exists() {
 			return nil // "x: int" declares and stores nothing
 		}
-		return f.eval(parent.Last()).with(standby(parent))
+		return f.eval(parent.Value()).with(standby(parent))
 	case syntax.For, syntax.CompFor:
-		return f.element(f.eval(parent.Child(1)), -1).with(Listed)
+		return f.element(f.eval(parent.AsFor().Iterable), -1).with(Listed)
 	case syntax.Paren:
 		return f.assigned(parent)
 	case syntax.Tuple, syntax.List:
@@ -88,7 +88,7 @@ func standby(n syntax.Node) Via {
 		}
 		const nearTheTop = 8 // such a getter is short; the bound keeps long functions linear
 		for i, before := 0, n.Parent().First(); before != n && i < nearTheTop; i, before = i+1, before.Next() {
-			if before.Kind() == syntax.Try && syntax.Leaves(before.First()) {
+			if before.Kind() == syntax.Try && syntax.Leaves(before.AsTry().Body) {
 				return Standby
 			}
 		}

@@ -12,11 +12,11 @@ import (
 // given keyword. It is nil if there is none, or if a * hides the position.
 func Argument(call syntax.Node, position int, keyword string) syntax.Node {
 	i := 0
-	for arg := call.First().Next(); !arg.IsNil(); arg = arg.Next() {
+	for arg := range call.Arguments() {
 		switch arg.Kind() {
 		case syntax.Keyword:
 			if arg.Name() == keyword {
-				return arg.First()
+				return arg.Value()
 			}
 		case syntax.Starred, syntax.DoubleStarred:
 			position = -1
@@ -32,13 +32,13 @@ func Argument(call syntax.Node, position int, keyword string) syntax.Node {
 
 // IsBuiltinCall reports whether call calls the builtin with that name.
 func IsBuiltinCall(call syntax.Node, name string) bool {
-	callee := call.First()
+	callee := call.Callee()
 	return call.Kind() == syntax.Call && callee.Kind() == syntax.Name && callee.Name() == name && callee.Symbol() == nil
 }
 
 // ImportCall returns the argument that names the module, if call imports one by name.
 func (f *Flow) ImportCall(call syntax.Node) syntax.Node {
-	callee := call.First()
+	callee := call.Callee()
 	switch name := callee.Name(); {
 	case name == "__import__":
 		if level := Argument(call, 4, "level"); !level.IsNil() && level.Text() != "0" {
@@ -57,13 +57,13 @@ func (f *Flow) importerAliases() []string {
 	if f.importers == nil {
 		f.importers = []string{}
 		for alias := range f.File.Nodes(syntax.Alias) {
-			if alias.Last().Exists() && alias.First().Text() == "import_module" {
+			if alias.Rename().Exists() && alias.Imported().Text() == "import_module" {
 				f.importers = append(f.importers, alias.Name())
 			}
 		}
 		for assign := range f.File.Nodes(syntax.Assign) {
-			if assign.Last().Name() == "import_module" {
-				f.importers = append(f.importers, assign.First().Name())
+			if assign.Value().Name() == "import_module" {
+				f.importers = append(f.importers, assign.Target().Name())
 			}
 		}
 	}
@@ -71,7 +71,7 @@ func (f *Flow) importerAliases() []string {
 }
 
 func (f *Flow) call(n syntax.Node) Values {
-	callee := n.First()
+	callee := n.Callee()
 	if name := f.ImportCall(n); !name.IsNil() {
 		return f.importCall(n, name)
 	}
@@ -96,7 +96,7 @@ func (f *Flow) call(n syntax.Node) Values {
 
 func (f *Flow) importCall(call, name syntax.Node) Values {
 	modules := f.modulesNamed(name)
-	if call.First().Name() != "__import__" {
+	if call.Callee().Name() != "__import__" {
 		pkg, _ := Argument(call, 1, "package").StringValue()
 		return modules.flatMap(func(v Value) Values {
 			if v.Kind == Path {
@@ -120,7 +120,7 @@ func (f *Flow) importCall(call, name syntax.Node) Values {
 // ReturnsLeaf reports whether an ImportCall returns the module that it names.
 // Without a fromlist, __import__ returns the top package instead.
 func ReturnsLeaf(call syntax.Node) bool {
-	if call.First().Name() != "__import__" {
+	if call.Callee().Name() != "__import__" {
 		return true
 	}
 	list := Argument(call, 3, "fromlist")
@@ -176,7 +176,7 @@ func (f *Flow) importsArgument(def syntax.Node) bool {
 	if def.Kind() != syntax.FunctionDef || !f.File.HasName("import_module") && !f.File.HasName("__import__") {
 		return false
 	}
-	param := def.Child(3).First()
+	param := def.AsDef().Params.First()
 	if !classOf(def).IsNil() {
 		param = param.Next()
 	}
@@ -189,7 +189,7 @@ func (f *Flow) importsArgument(def syntax.Node) bool {
 			return true
 		}
 		if call.Parent().Kind() == syntax.Assign {
-			for held := range call.Parent().First().Symbol().Uses() {
+			for held := range call.Parent().Target().Symbol().Uses() {
 				if held.Parent().Kind() == syntax.Return {
 					return true
 				}

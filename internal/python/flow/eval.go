@@ -92,17 +92,15 @@ func (f *Flow) evalKind(n syntax.Node) Values {
 	case syntax.Alias:
 		return f.binding(n)
 	case syntax.Attribute:
-		return f.attribute(f.eval(n.First()), n.Name())
+		return f.attribute(f.eval(n.Object()), n.Name())
 	case syntax.Call:
 		return f.call(n)
 	case syntax.Subscript:
 		return f.subscript(n)
-	case syntax.Paren, syntax.Await:
-		return f.eval(n.First())
-	case syntax.NamedExpr:
-		return f.eval(n.Last())
+	case syntax.Paren, syntax.Await, syntax.NamedExpr:
+		return f.eval(n.Value())
 	case syntax.IfExp:
-		return f.eval(n.First()).union(f.eval(n.Last()))
+		return f.eval(n.AsIf().Then).union(f.eval(n.AsIf().Else))
 	case syntax.Or:
 		return f.firstTrue(n)
 	case syntax.Tuple, syntax.List, syntax.Set:
@@ -195,7 +193,7 @@ func (f *Flow) attribute(base Values, name string) Values {
 }
 
 func (f *Flow) subscript(n syntax.Node) Values {
-	base, index := f.eval(n.First()), n.Last()
+	base, index := f.eval(n.Object()), n.Index()
 	if base.Index("sys.modules") >= 0 {
 		return f.modulesNamed(index)
 	}
@@ -211,8 +209,8 @@ func (f *Flow) subscript(n syntax.Node) Values {
 // entry returns what a dictionary was made with under key. It is Loose, as dictionaries change.
 func (f *Flow) entry(dict Value, key string) Values {
 	for i, entry := 0, dict.Node.First(); dict.Kind == Mapping && i < maxValues && !entry.IsNil(); i, entry = i+1, entry.Next() {
-		if text, ok := entry.First().StringValue(); ok && text == key {
-			return f.eval(entry.Last()).with(Loose)
+		if text, ok := entry.Key().StringValue(); ok && text == key {
+			return f.eval(entry.Value()).with(Loose)
 		}
 	}
 	return unknown()

@@ -7,7 +7,7 @@ import (
 
 // returned returns what calling a FunctionDef or Lambda gives.
 func (f *Flow) returned(def syntax.Node) Values {
-	body := def.Last()
+	body := def.Body()
 	if def.Kind() == syntax.Lambda {
 		return f.eval(body).with(Busy)
 	}
@@ -25,7 +25,7 @@ func (f *Flow) returned(def syntax.Node) Values {
 		if !syntax.Leaves(body) {
 			out = out.union(Values{{Kind: None}})
 		}
-		for decorator := range def.First().Children() {
+		for decorator := range def.AsDef().Decorators.Children() {
 			if !transparent(decorator) {
 				via |= Loose
 			}
@@ -35,10 +35,10 @@ func (f *Flow) returned(def syntax.Node) Values {
 }
 
 func (f *Flow) returnValue(stmt syntax.Node) Values {
-	if !stmt.First().Exists() {
+	if !stmt.Value().Exists() {
 		return Values{{Kind: None}}
 	}
-	return f.eval(stmt.First()).with(standby(stmt))
+	return f.eval(stmt.Value()).with(standby(stmt))
 }
 
 // walkStatements visits the statements below n, but not those of nested definitions.
@@ -68,9 +68,9 @@ func (f *Flow) onlyImports(stmt syntax.Node) bool {
 	case syntax.ExprStmt:
 		return syntax.IsDocstring(stmt)
 	case syntax.Return:
-		n := stmt.First()
+		n := stmt.Value()
 		for n.Kind() == syntax.Attribute {
-			n = n.First()
+			n = n.Object()
 		}
 		return n.Kind() == syntax.Name
 	}
@@ -86,7 +86,7 @@ func isRead(sym *syntax.Symbol) bool {
 
 func decoratorName(decorator syntax.Node) string {
 	if decorator.Kind() == syntax.Call {
-		decorator = decorator.First()
+		decorator = decorator.Callee()
 	}
 	return decorator.Name()
 }
@@ -101,7 +101,7 @@ func transparent(decorator syntax.Node) bool {
 }
 
 func decorated(def syntax.Node, name string) bool {
-	for decorator := range def.First().Children() {
+	for decorator := range def.AsDef().Decorators.Children() {
 		if decoratorName(decorator) == name {
 			return true
 		}
@@ -139,7 +139,7 @@ func (f *Flow) argument(param syntax.Node) Values {
 	}
 
 	var out Values
-	if fallback := param.Last(); fallback.Exists() {
+	if fallback := param.AsParam().Default; fallback.Exists() {
 		out = f.eval(fallback)
 	}
 	for _, call := range f.callsOf(def, class) {
@@ -153,7 +153,7 @@ func (f *Flow) argument(param syntax.Node) Values {
 // callsOf returns the calls of a function by its name, and of a method through self.
 func (f *Flow) callsOf(def, class syntax.Node) (calls []syntax.Node) {
 	add := func(callee syntax.Node) {
-		if call := callee.Parent(); call.Kind() == syntax.Call && call.First() == callee {
+		if call := callee.Parent(); call.Callee() == callee {
 			calls = append(calls, call)
 		}
 	}
@@ -241,7 +241,7 @@ func (f *Flow) member(class syntax.Node, name string) Values {
 }
 
 func (f *Flow) inherited(class syntax.Node, name string) Values {
-	for base := range class.Child(3).Children() {
+	for base := range class.AsDef().Bases.Children() {
 		for _, v := range f.eval(base) {
 			// A base is written before its subclass, which also ends the search.
 			if v.Kind == Instance && v.Node.End() <= class.Start() {

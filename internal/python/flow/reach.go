@@ -93,7 +93,7 @@ func pending(b, at syntax.Node) bool {
 	case syntax.Assign, syntax.AnnAssign, syntax.AugAssign:
 		return stmt.Contains(at)
 	case syntax.For:
-		return stmt.Child(1).Contains(at)
+		return stmt.AsFor().Iterable.Contains(at)
 	}
 	return false
 }
@@ -108,7 +108,7 @@ func exclusive(b, at syntax.Node) bool {
 	case syntax.If:
 		return branch.Kind() == syntax.Block
 	case syntax.Try:
-		return branch.Kind() == syntax.Handler && !fork.Last().Contains(at)
+		return branch.Kind() == syntax.Handler && !fork.AsTry().Finally.Contains(at)
 	}
 	return false
 }
@@ -127,16 +127,16 @@ func Dominates(b, at syntax.Node) bool {
 	}
 	switch stmt.Kind() {
 	case syntax.For:
-		return stmt.Child(2).Contains(at)
+		return stmt.AsFor().Body.Contains(at)
 	case syntax.Match:
 		return false
 	case syntax.AnnAssign:
-		if !stmt.Last().Exists() {
+		if !stmt.Value().Exists() {
 			return false
 		}
 	}
 	block := stmt.Parent()
-	if try := block.Parent(); try.Kind() == syntax.Try && block == try.First() && syntax.TryElse(try).Contains(at) {
+	if try := block.Parent(); try.Kind() == syntax.Try && block == try.AsTry().Body && syntax.TryElse(try).Contains(at) {
 		return true
 	}
 	return block.Contains(at)

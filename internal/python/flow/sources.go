@@ -25,11 +25,11 @@ func (f *Flow) Sources(n syntax.Node) []syntax.Node {
 		case syntax.Name:
 			for _, b := range f.Reaching(n.Symbol(), n) {
 				if b.Kind() == syntax.Name && (b.Parent().Kind() == syntax.Assign || b.Parent().Kind() == syntax.AnnAssign) {
-					add(b.Parent().Last())
+					add(b.Parent().Value())
 				} else if b.Kind() == syntax.FunctionDef {
-					walkStatements(b.Last(), func(stmt syntax.Node) {
+					walkStatements(b.Body(), func(stmt syntax.Node) {
 						if stmt.Kind() == syntax.Return {
-							add(stmt.First())
+							add(stmt.Value())
 						}
 					})
 				}

@@ -69,7 +69,7 @@ func eachDefinition(f *syntax.File, visit func(name string, stmt syntax.Node)) {
 				visit(n.Name(), n)
 			}
 		case syntax.Assign, syntax.AnnAssign, syntax.TypeAlias:
-			for target := n.First(); n.Last().Exists() && target != n.Last(); target = target.Next() {
+			for target := n.Target(); n.Value().Exists() && target != n.Value(); target = target.Next() {
 				target.Walk(func(part syntax.Node) bool {
 					if part.Kind() == syntax.Name && part.Has(syntax.FlagStore) {
 						visit(part.Name(), n)
@@ -84,7 +84,7 @@ func eachDefinition(f *syntax.File, visit func(name string, stmt syntax.Node)) {
 	})
 }
 
-func isOverload(def syntax.Node) bool { return def.First().First().Name() == "overload" }
+func isOverload(def syntax.Node) bool { return def.AsDef().Decorators.First().Name() == "overload" }
 
 // define summarises the statement that defines name. The result does not refer to the source.
 func define(name string, stmt syntax.Node) *definition {
@@ -92,14 +92,14 @@ func define(name string, stmt syntax.Node) *definition {
 	s := shingler{self: name}
 	switch d.kind {
 	case syntax.FunctionDef:
-		stmt.Last().Walk(s.visit)
+		stmt.Body().Walk(s.visit)
 	case syntax.ClassDef:
-		stmt.Child(3).Walk(s.visit)
-		stmt.Last().Walk(s.visit)
+		stmt.AsDef().Bases.Walk(s.visit)
+		stmt.Body().Walk(s.visit)
 	default:
 		d.kind = syntax.Assign
-		stmt.Last().Walk(s.visit)
-		d.perModule = strings.Contains(stmt.Last().Text(), "__name__") || strings.Contains(stmt.Last().Text(), "__file__")
+		stmt.Value().Walk(s.visit)
+		d.perModule = strings.Contains(stmt.Value().Text(), "__name__") || strings.Contains(stmt.Value().Text(), "__file__")
 	}
 	slices.Sort(s.shingles)
 	d.shingles = slices.Clone(slices.Compact(s.shingles))
@@ -125,14 +125,14 @@ func (s *shingler) visit(n syntax.Node) bool {
 		s.add(syntax.Param, n.Name())
 		return false
 	case syntax.FunctionDef:
-		n.Child(3).Walk(s.visit)
+		n.AsDef().Params.Walk(s.visit)
 		s.add(syntax.FunctionDef, n.Name())
-		n.Last().Walk(s.visit)
+		n.Body().Walk(s.visit)
 		return false
 	case syntax.AnnAssign:
 		s.add(syntax.Assign, "")
-		n.First().Walk(s.visit)
-		n.Last().Walk(s.visit)
+		n.Target().Walk(s.visit)
+		n.Value().Walk(s.visit)
 		return false
 	case syntax.String:
 		text = strings.Trim(n.Text(), `"'`)

@@ -36,14 +36,14 @@ func (r referrer) forwarder(stmt syntax.Node) (forwarder, bool) {
 
 // wrapped returns the function to which def passes each of its parameters, doing nothing else but import and warn.
 func wrapped(def syntax.Node) (none syntax.Node) {
-	for decorator := range def.First().Children() {
+	for decorator := range def.AsDef().Decorators.Children() {
 		if !strings.Contains(decorator.Text(), "deprecated") {
 			return none
 		}
 	}
-	last := def.Last().Last()
-	for stmt := range def.Last().Children() {
-		warns := stmt.Kind() == syntax.ExprStmt && stmt.First().First().Name() == "warn"
+	last := def.Body().Last()
+	for stmt := range def.Body().Children() {
+		warns := stmt.Kind() == syntax.ExprStmt && stmt.Value().Callee().Name() == "warn"
 		if stmt != last && !warns && !syntax.IsDocstring(stmt) && !syntax.IsImport(stmt) {
 			return none
 		}
@@ -52,17 +52,17 @@ func wrapped(def syntax.Node) (none syntax.Node) {
 	if awaits := call.Kind() == syntax.Await; awaits != def.Has(syntax.FlagAsync) {
 		return none
 	} else if awaits {
-		call = call.First()
+		call = call.Value()
 	}
 	if last.Kind() != syntax.Return || call.Kind() != syntax.Call {
 		return none
 	}
 	arg := call.Child(1)
-	for p := range def.Child(3).Children() {
+	for p := range def.AsDef().Params.Children() {
 		value := arg
 		if arg.Kind() == syntax.Keyword && arg.Name() == p.Name() || arg.Kind() == syntax.Starred && p.Has(syntax.FlagStar) ||
 			arg.Kind() == syntax.DoubleStarred && p.Has(syntax.FlagDoubleStar) {
-			value = arg.First()
+			value = arg.Value()
 		}
 		if value.Kind() != syntax.Name || value.Name() != p.Name() || value == arg && p.Has(syntax.FlagStar|syntax.FlagDoubleStar) {
 			return none
@@ -72,13 +72,13 @@ func wrapped(def syntax.Node) (none syntax.Node) {
 	if !arg.IsNil() {
 		return none
 	}
-	return call.First()
+	return call.Callee()
 }
 
 // resolve returns the symbol that a name or a dotted name spells, or zero.
 func (r referrer) resolve(n syntax.Node) symbol {
 	if n.Kind() == syntax.Attribute {
-		if base := r.resolve(n.First()); !base.IsZero() {
+		if base := r.resolve(n.Object()); !base.IsZero() {
 			return symbol{Module: base.String(), Name: n.Name()}
 		}
 	}
@@ -92,12 +92,12 @@ func (r referrer) resolve(n syntax.Node) symbol {
 		}
 		return symbol{Module: r.module, Name: n.Name()}
 	}
-	path, _ := binding.First().Path()
+	path, _ := binding.Imported().Path()
 	switch stmt := binding.Parent(); {
 	case stmt.Kind() == syntax.ImportFrom:
-		module, dots := stmt.First().Path()
+		module, dots := stmt.Imported().Path()
 		return symbol{Module: dotted.Absolute(r.pkg, dots, module), Name: path}
-	case binding.Last().Exists():
+	case binding.Rename().Exists():
 		return symbol{Module: path}
 	}
 	return symbol{Module: binding.Name()}

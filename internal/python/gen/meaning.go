@@ -27,35 +27,35 @@ type meaning struct {
 func meaningOf(name string, stmt syntax.Node) meaning {
 	m := meaning{code: codeOf(name, stmt), defaults: map[string]uint64{}}
 	addDefaults := func(prefix string, def syntax.Node) {
-		for p := range def.Child(3).Children() {
-			if p.Last().Exists() {
-				m.defaults[strings.Clone(prefix+p.Name())] = codeOf(name, p.Last())
+		for p := range def.AsDef().Params.Children() {
+			if p.AsParam().Default.Exists() {
+				m.defaults[strings.Clone(prefix+p.Name())] = codeOf(name, p.AsParam().Default)
 			}
 		}
 	}
 	switch stmt.Kind() {
 	case syntax.FunctionDef:
-		m.decorators = codeOf(name, stmt.First())
+		m.decorators = codeOf(name, stmt.AsDef().Decorators)
 		addDefaults("", stmt)
 	case syntax.ClassDef:
-		m.decorators = codeOf(name, stmt.First())
-		for base := range stmt.Child(3).Children() {
+		m.decorators = codeOf(name, stmt.AsDef().Decorators)
+		for base := range stmt.AsDef().Bases.Children() {
 			if base.Kind() == syntax.Subscript {
-				base = base.First()
+				base = base.Object()
 			}
 			if base.Name() != "object" {
 				m.bases = append(m.bases, strings.Clone(base.Name()))
 			}
 		}
-		for member := range stmt.Last().Children() {
+		for member := range stmt.Body().Children() {
 			if member.Kind() == syntax.FunctionDef {
 				addDefaults(member.Name()+".", member)
-			} else if member.Kind() == syntax.AnnAssign && member.Last().Exists() {
-				m.defaults[strings.Clone(member.First().Name())] = codeOf(name, member.Last())
+			} else if member.Kind() == syntax.AnnAssign && member.Value().Exists() {
+				m.defaults[strings.Clone(member.Target().Name())] = codeOf(name, member.Value())
 			}
 		}
 	default:
-		m.code, m.mutable = codeOf(name, stmt.Last()), stmt.Last().Kind() != syntax.Number && stmt.Last().Kind() != syntax.String
+		m.code, m.mutable = codeOf(name, stmt.Value()), stmt.Value().Kind() != syntax.Number && stmt.Value().Kind() != syntax.String
 	}
 	return m
 }
@@ -78,7 +78,7 @@ func codeOf(self string, root syntax.Node) uint64 {
 		kind, text := n.Kind(), n.Name()
 		switch kind {
 		case syntax.Paren:
-			write(n.First())
+			write(n.Value())
 			return
 		case syntax.AnnAssign:
 			kind = syntax.Assign
@@ -151,8 +151,9 @@ func (d *definition) contractChange(next *definition) string {
 	return ""
 }
 
-// vouch finds the routes on which an edit is plausibly an edit: some definition of a telling size took them
-// unchanged, or a whole module did and kept its name, as chat does in plugins.chat.adapter.
+// vouch finds the pairs of old and new module between which a changed definition may count as moved.
+// That needs other evidence: a definition that is too large to match by chance moved between them unchanged,
+// or the whole module moved and kept its name, as chat does in plugins.chat.adapter.
 func (g *generator) vouch() {
 	g.vouched, g.compared = map[route]bool{}, map[[2]symbol]bool{}
 	words := func(path string) []string {

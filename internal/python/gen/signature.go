@@ -21,7 +21,7 @@ type param struct {
 
 func signatureOf(def syntax.Node) (s signature) {
 	if def.Kind() == syntax.ClassDef {
-		for member := range def.Last().Children() {
+		for member := range def.Body().Children() {
 			if member.Kind() == syntax.FunctionDef && member.Name() == "__init__" {
 				s = signatureOf(member)
 			}
@@ -31,14 +31,14 @@ func signatureOf(def syntax.Node) (s signature) {
 		return s
 	}
 	s.known, s.async = true, def.Has(syntax.FlagAsync)
-	for p := range def.Child(3).Children() {
+	for p := range def.AsDef().Params.Children() {
 		switch {
 		case p.Has(syntax.FlagStar):
 			s.varargs = true
 		case p.Has(syntax.FlagDoubleStar):
 			s.varkwargs = true
 		default:
-			s.params = append(s.params, param{strings.Clone(p.Name()), !p.Has(syntax.FlagKeywordOnly), !p.Has(syntax.FlagPositionalOnly), p.Last().Exists()})
+			s.params = append(s.params, param{strings.Clone(p.Name()), !p.Has(syntax.FlagKeywordOnly), !p.Has(syntax.FlagPositionalOnly), p.AsParam().Default.Exists()})
 		}
 	}
 	return s

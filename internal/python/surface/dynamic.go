@@ -15,9 +15,9 @@ func (r *moduleReader) readDynamic() {
 	// Each layer of a module has a table of its own.
 	for _, table := range r.lazyTables() {
 		for entry := range tableOf(r.file, table).Children() {
-			name, ok := entry.First().StringValue()
-			module, _ := entry.Last().First().StringValue()
-			target, _ := entry.Last().Child(1).StringValue()
+			name, ok := entry.Key().StringValue()
+			module, _ := entry.Value().First().StringValue()
+			target, _ := entry.Value().Child(1).StringValue()
 			if ok {
 				r.set(name, Name{resolve.Leaving, manifest.Symbol{Module: module, Name: target}})
 			}
@@ -39,14 +39,14 @@ func (r *moduleReader) readDynamic() {
 			call := n.Parent()
 			inGetter := slices.ContainsFunc(getters, func(def syntax.Node) bool { return def.Contains(n) })
 			ownNames := name == "globals" || n.Scope().Kind == syntax.ModuleScope && (name == "exec" || call.Last() == n)
-			if call.Kind() == syntax.Call && call.First() == n && ownNames && !inGetter && r.presenceAt(n) == resolve.Present {
+			if call.Callee() == n && ownNames && !inGetter && r.presenceAt(n) == resolve.Present {
 				r.namespaceUse(call)
 			}
 		}
 	}
 	for n := range r.file.Occurrences("__name__") {
 		// sys.modules[__name__], replaced or written to.
-		if self := n.Parent(); self.Kind() == syntax.Subscript && self.First().Name() == "modules" && r.presenceAt(n) == resolve.Present {
+		if self := n.Parent(); self.Kind() == syntax.Subscript && self.Object().Name() == "modules" && r.presenceAt(n) == resolve.Present {
 			user := self.Parent()
 			r.dynamic = r.dynamic || self.Has(syntax.FlagStore) || user.Has(syntax.FlagStore) || user.First().Name() == "setattr" ||
 				user.Kind() == syntax.Assign && r.file.HasName("setattr")
@@ -73,10 +73,10 @@ func (r *moduleReader) namespaceUse(call syntax.Node) {
 		}
 	}
 	switch user := call.Parent(); {
-	case call.First().Name() == "exec":
+	case call.Callee().Name() == "exec":
 		r.dynamic = true
 	case user.Kind() == syntax.Subscript && user.Has(syntax.FlagStore):
-		literal(user.Last())
+		literal(user.Index())
 	case user.Kind() == syntax.Subscript, user.Kind() == syntax.Compare, user.Kind() == syntax.For, user.Kind() == syntax.CompFor,
 		slices.Contains([]string{"get", "items", "keys", "values", "copy"}, user.Name()):
 	case user.Name() == "update" && user.Next().Kind() == syntax.Dict && user.Next().Next().IsNil():
@@ -94,7 +94,7 @@ func (r *moduleReader) namespaceUse(call syntax.Node) {
 // its callers and does not run on import: one that loads an optional library.
 func loadsOnDemand(n syntax.Node) bool {
 	def := n.Scope().Node
-	if def.Kind() != syntax.FunctionDef || !def.Child(3).First().IsNil() || !def.First().First().IsNil() {
+	if def.Kind() != syntax.FunctionDef || !def.AsDef().Params.First().IsNil() || !def.AsDef().Decorators.First().IsNil() {
 		return false
 	}
 	for use := range def.Symbol().Uses() {
@@ -122,26 +122,26 @@ func (r *moduleReader) quotedNames() {
 // servesTable reports whether a __getattr__ refuses every name that the module does not spell out:
 // up to a statement that raises, it only ever looks its argument up among literals.
 func (r *moduleReader) servesTable(def syntax.Node) bool {
-	param := def.Child(3).First().Symbol()
+	param := def.AsDef().Params.First().Symbol()
 	looked := false
-	for stmt := range def.Last().Children() {
+	for stmt := range def.Body().Children() {
 		decides := stmt
 		switch stmt.Kind() {
 		case syntax.Raise:
 			return true
 		case syntax.If:
-			decides = stmt.First()
+			decides = stmt.AsIf().Test
 		}
 		for use := range param.Uses() {
-			inLaterArm := stmt.Kind() == syntax.If && stmt.Last().Contains(use) && use.Statement().Kind() != syntax.Raise
-			if decides.Contains(use) || inLaterArm && use.Statement().First().Contains(use) {
+			inElse := stmt.Kind() == syntax.If && stmt.AsIf().Else.Contains(use) && use.Statement().Kind() != syntax.Raise
+			if decides.Contains(use) || inElse && use.Statement().First().Contains(use) {
 				if !r.looksUp(use) {
 					return false
 				}
 				looked = true
 			}
 		}
-		if stmt.Kind() == syntax.If && looked && stmt.Child(1).Last().Kind() == syntax.Raise && isMiss(stmt.First()) {
+		if stmt.Kind() == syntax.If && looked && stmt.AsIf().Then.Last().Kind() == syntax.Raise && isMiss(stmt.AsIf().Test) {
 			return true
 		}
 	}
@@ -161,14 +161,14 @@ func (r *moduleReader) looksUp(use syntax.Node) bool {
 	case user.Kind() == syntax.Compare && user.First() == use:
 		table = user.Last()
 	case user.Kind() == syntax.Subscript:
-		table = user.First()
-	case user.Kind() == syntax.Call && user.First().Name() == "get":
-		table = user.First().First()
+		table = user.Object()
+	case user.Callee().Name() == "get":
+		table = user.Callee().Object()
 	}
 	return r.isLiteral(table, 0)
 }
 
-// isLiteral reports whether every key of a table is spelt out in the module.
+// isLiteral reports whether every key of a table is written as a literal in the module.
 func (r *moduleReader) isLiteral(n syntax.Node, depth int) bool {
 	const deepest = 6
 	every := func(part func(syntax.Node) syntax.Node) bool {
@@ -191,12 +191,12 @@ func (r *moduleReader) isLiteral(n syntax.Node, depth int) bool {
 		return every(syntax.Node.First)
 	case kind == syntax.Tuple, kind == syntax.List, kind == syntax.Set, kind == syntax.Paren:
 		return every(func(item syntax.Node) syntax.Node { return item })
-	case kind == syntax.Call && n.First().Kind() == syntax.Attribute: // TABLE.items()
-		return n.First() == n.Last() && r.isLiteral(n.First().First(), depth+1)
+	case kind == syntax.Call && n.Callee().Kind() == syntax.Attribute: // TABLE.items()
+		return n.Callee() == n.Last() && r.isLiteral(n.Callee().Object(), depth+1)
 	case kind == syntax.Call: // frozenset({...})
-		return n.First().Symbol() == nil && n.First().Name() != "dir" && n.First().Name() != "vars" && r.isLiteral(n.Last(), depth+1)
+		return n.Callee().Symbol() == nil && n.Callee().Name() != "dir" && n.Callee().Name() != "vars" && r.isLiteral(n.Last(), depth+1)
 	case kind == syntax.DictComp:
-		return n.First().First().Kind() == syntax.Name && r.isLiteral(n.Child(1).Child(1), depth+1)
+		return n.First().Key().Kind() == syntax.Name && r.isLiteral(n.Child(1).AsFor().Iterable, depth+1)
 	}
 	return false
 }

@@ -149,7 +149,7 @@ func (r *moduleReader) visit(n syntax.Node) bool {
 	case syntax.Block:
 		return !syntax.IsTypeCheckingArm(n) && !syntax.IsMainArm(n)
 	case syntax.AnnAssign:
-		return n.Last().Exists()
+		return n.Value().Exists()
 	case syntax.Alias:
 		r.imported(n)
 	case syntax.Name:
@@ -176,10 +176,10 @@ func (r *moduleReader) set(name string, binding Name) {
 }
 
 func (r *moduleReader) imported(alias syntax.Node) {
-	path, _ := alias.First().Path()
+	path, _ := alias.Imported().Path()
 	stmt := alias.Parent()
 	switch {
-	case stmt.Kind() == syntax.Import && alias.Last().Exists():
+	case stmt.Kind() == syntax.Import && alias.Rename().Exists():
 		r.bind(alias, manifest.Symbol{Module: path})
 	case stmt.Kind() == syntax.Import:
 		r.bind(alias, manifest.Symbol{Module: alias.Name()})
@@ -194,7 +194,7 @@ func (r *moduleReader) imported(alias syntax.Node) {
 
 // source returns the absolute path of the module in an ImportFrom.
 func (r *moduleReader) source(stmt syntax.Node) string {
-	path, level := stmt.First().Path()
+	path, level := stmt.Imported().Path()
 	if r.IsPackage {
 		return dotted.Absolute(r.Path, level, path)
 	}
@@ -225,8 +225,8 @@ func (t *Python) readAliases() map[string]string {
 	}
 	t.reader.parse(filepath.Join(t.Dir, t.AliasFile), func(f *syntax.File) {
 		for entry := range tableOf(f, "MOVES").Children() {
-			old, okOld := entry.First().StringValue()
-			if to, ok := entry.Last().StringValue(); ok && okOld {
+			old, okOld := entry.Key().StringValue()
+			if to, ok := entry.Value().StringValue(); ok && okOld {
 				aliases[strings.Clone(old)] = strings.Clone(to)
 			}
 		}
@@ -238,7 +238,7 @@ func (t *Python) readAliases() map[string]string {
 func tableOf(f *syntax.File, name string) (value syntax.Node) {
 	for _, b := range f.Module().Local(name).Bindings() {
 		if kind := b.Parent().Kind(); kind == syntax.Assign || kind == syntax.AnnAssign {
-			value = b.Parent().Last()
+			value = b.Parent().Value()
 		}
 	}
 	return value

@@ -23,9 +23,9 @@ func OpenProject(dir, aliasFile string) *Python {
 	return t
 }
 
-// OpenSpokenOf takes the first of the two that has a package which the manifests move names from or to, or returns nil.
-func OpenSpokenOf(dir string, moves moveset.Index, aliasFile string) *Python {
-	spokenOf := func(root string) bool {
+// OpenMatching opens dir or its src, whichever first has a package which the manifests move names from or to, or returns nil.
+func OpenMatching(dir string, moves moveset.Index, aliasFile string) *Python {
+	matches := func(root string) bool {
 		return moves.Owns(root) || slices.ContainsFunc(moves.Rows(), func(m manifest.Move) bool {
 			// A manifest with "roots" has said which are its own.
 			return dotted.Root(m.To.Module) == root && !moves.Private(dotted.Root(m.From.Module))
@@ -34,7 +34,7 @@ func OpenSpokenOf(dir string, moves moveset.Index, aliasFile string) *Python {
 	for _, dir := range []string{dir, filepath.Join(dir, "src")} {
 		tree := OpenPython(dir)
 		tree.Claims, tree.AliasFile = moves.Owns, aliasFile
-		if roots := tree.Roots(); slices.ContainsFunc(roots, spokenOf) || moves.Empty() && len(roots) > 0 {
+		if roots := tree.Roots(); slices.ContainsFunc(roots, matches) || moves.Empty() && len(roots) > 0 {
 			return tree
 		}
 	}
@@ -43,7 +43,7 @@ func OpenSpokenOf(dir string, moves moveset.Index, aliasFile string) *Python {
 
 // OpenLibrary is for the project that the manifests are about. It goes by them, and where they do not tell, by the layout.
 func OpenLibrary(dir string, moves moveset.Index, aliasFile string) *Python {
-	if tree := OpenSpokenOf(dir, moves, aliasFile); tree != nil {
+	if tree := OpenMatching(dir, moves, aliasFile); tree != nil {
 		return tree
 	}
 	return OpenProject(dir, aliasFile)

@@ -8,24 +8,24 @@ import (
 
 // IsDocstring reports whether a statement is nothing but a string.
 func IsDocstring(stmt Node) bool {
-	return stmt.Kind() == ExprStmt && stmt.First().Kind() == String
+	return stmt.Kind() == ExprStmt && stmt.Value().Kind() == String
 }
 
 // IsTypeCheckingArm reports whether n is the arm of an If that only a type checker takes.
 func IsTypeCheckingArm(n Node) bool {
 	branch := n.Parent()
-	if branch.Kind() != If || n == branch.First() {
+	if branch.Kind() != If || n == branch.AsIf().Test {
 		return false
 	}
-	test, negated := Condition(branch.First())
-	return test.Name() == "TYPE_CHECKING" && (n == branch.Child(1)) != negated
+	test, negated := Condition(branch.AsIf().Test)
+	return test.Name() == "TYPE_CHECKING" && (n == branch.AsIf().Then) != negated
 }
 
 // IsMainArm reports whether n is the Block of an If that runs only if the file is run as a script.
 func IsMainArm(n Node) bool {
 	branch := n.Parent()
-	test := Unparen(branch.First())
-	if branch.Kind() != If || n != branch.Child(1) || test.Kind() != Compare {
+	test := Unparen(branch.AsIf().Test)
+	if branch.Kind() != If || n != branch.AsIf().Then || test.Kind() != Compare {
 		return false
 	}
 	value, _ := test.Last().StringValue()
@@ -49,7 +49,7 @@ func Operator(compare Node) string {
 // Unparen returns n without the brackets that only group it.
 func Unparen(n Node) Node {
 	for n.Kind() == Paren {
-		n = n.First()
+		n = n.Value()
 	}
 	return n
 }
@@ -60,26 +60,26 @@ func Leaves(block Node) bool {
 	case Return, Raise, Continue, Break:
 		return true
 	case With:
-		return Leaves(last.Last())
+		return Leaves(last.Body())
 	case If:
 		return leavesIf(last)
 	case Try:
-		for handler := range last.Children() {
-			if handler.Kind() == Handler && !Leaves(handler.Last()) {
+		for handler := range last.AsTry().Handlers() {
+			if !Leaves(handler.Body()) {
 				return false
 			}
 		}
-		return Leaves(last.First()) || Leaves(TryElse(last))
+		return Leaves(last.AsTry().Body) || Leaves(TryElse(last))
 	}
 	return false
 }
 
 func leavesIf(n Node) bool {
 	for n.Kind() == If {
-		if !Leaves(n.Child(1)) {
+		if !Leaves(n.AsIf().Then) {
 			return false
 		}
-		n = n.Last()
+		n = n.AsIf().Else
 	}
 	return Leaves(n)
 }
@@ -136,7 +136,7 @@ func ImportedModule(n Node) string {
 func ChainText(n Node) string {
 	switch n = Unparen(n); n.Kind() {
 	case Attribute:
-		return ChainText(n.First()) + "." + n.Name()
+		return ChainText(n.Object()) + "." + n.Name()
 	case Name:
 		return n.Name()
 	}

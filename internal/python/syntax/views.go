@@ -137,3 +137,75 @@ func (n Node) Enclosing(kind Kind) Node {
 	}
 	return n
 }
+
+// Object returns the x of "x.name" or "x[i]".
+func (n Node) Object() Node {
+	switch n.Kind() {
+	case Attribute, Subscript:
+		return n.First()
+	}
+	return Node{}
+}
+
+// Index returns the i of "x[i]".
+func (n Node) Index() Node {
+	switch n.Kind() {
+	case Subscript:
+		return n.Last()
+	}
+	return Node{}
+}
+
+// Target returns the x of an assignment such as "x = 1" or "x := 1", the first if it has several.
+func (n Node) Target() Node {
+	switch n.Kind() {
+	case Assign, AnnAssign, AugAssign, NamedExpr, TypeAlias:
+		return n.First()
+	}
+	return Node{}
+}
+
+// Key returns the k of "k: v" in a dictionary.
+func (n Node) Key() Node {
+	switch n.Kind() {
+	case KeyValue:
+		return n.First()
+	}
+	return Node{}
+}
+
+// Value returns the v of a node that holds one value, as in "x = v", "k: v", "f(k=v)", "return v" or "(v)".
+func (n Node) Value() Node {
+	switch n.Kind() {
+	case Assign, AnnAssign, AugAssign, NamedExpr, TypeAlias, KeyValue, Keyword, Return, ExprStmt, Paren, Await, Starred, DoubleStarred:
+		return n.Last()
+	}
+	return Node{}
+}
+
+// Body returns what follows the colon of a definition, a lambda, a "with" or an "except".
+func (n Node) Body() Node {
+	switch n.Kind() {
+	case FunctionDef, ClassDef, Lambda, With, Handler:
+		return n.Last()
+	}
+	return Node{}
+}
+
+// Rename returns the b of the Alias "a as b".
+func (n Node) Rename() Node {
+	switch n.Kind() {
+	case Alias:
+		return n.Last()
+	}
+	return Node{}
+}
+
+// Imported returns the Dotted path of an Alias, or the module of an ImportFrom.
+func (n Node) Imported() Node {
+	switch n.Kind() {
+	case Alias, ImportFrom:
+		return n.First()
+	}
+	return Node{}
+}

@@ -7,7 +7,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
-	pyflow "github.com/hermes-compat/hermes-compat/internal/python/flow"
+	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -32,7 +32,7 @@ type need struct {
 // version reads the modules of one tree, each at most once.
 type version struct {
 	*surface.Python
-	project *pyflow.Project
+	project *flow.Project
 	owns    func(root string) bool
 	parser  syntax.Parser
 	read    map[string][]need
@@ -84,10 +84,10 @@ func (v *version) scan(path string) (needs []need) {
 	if len(file.Errors) > 0 {
 		doubt(file.Errors[0].Offset, "the file does not parse: "+file.Errors[0].Message)
 	}
-	flow := v.project.Flow(file, pyflow.Place{Path: path, Root: v.Dir})
-	context := refs.NewContext(flow)
-	for _, ref := range refs.Collect(flow, v, nil) {
-		imports := ref.Form == refs.FromImport || ref.Form == refs.ImportModule || ref.Form == refs.NamedModule && !flow.ImportCall(ref.Node).IsNil()
+	values := v.project.Flow(file, flow.Place{Path: path, Root: v.Dir})
+	context := refs.NewContext(values)
+	for _, ref := range refs.Collect(values, v, nil) {
+		imports := ref.Form == refs.FromImport || ref.Form == refs.ImportModule || ref.Form == refs.NamedModule && !values.ImportCall(ref.Node).IsNil()
 		reads := (ref.Form == refs.Attribute || ref.Form == refs.ByName) && !ref.Patch && !syntax.IsDunder(ref.Symbol.Name)
 		if !imports && !reads || neverRuns(ref.Node) {
 			continue
@@ -101,12 +101,12 @@ func (v *version) scan(path string) (needs []need) {
 		needs = append(needs, n)
 	}
 	for call := range file.Nodes(syntax.Call) {
-		if why := callDoubt(flow, call); why != "" {
+		if why := callDoubt(values, call); why != "" {
 			doubt(call.Start(), why)
 		}
 	}
 	for stmt := range file.Nodes(syntax.ImportFrom) {
-		if module := flow.Imported(stmt); strings.HasPrefix(module, ".") {
+		if module := values.Imported(stmt); strings.HasPrefix(module, ".") {
 			doubt(stmt.Start(), "the relative import of "+module+" leads out of the tree's packages")
 		}
 	}
@@ -114,20 +114,20 @@ func (v *version) scan(path string) (needs []need) {
 }
 
 // callDoubt says why it is not known what a call loads, or returns "".
-func callDoubt(flow *pyflow.Flow, call syntax.Node) string {
-	switch name := call.First().Name(); {
-	case name == "reload" && flow.Is(call.First(), "importlib.reload"):
+func callDoubt(values *flow.Flow, call syntax.Node) string {
+	switch name := call.Callee().Name(); {
+	case name == "reload" && values.Is(call.Callee(), "importlib.reload"):
 		return "it reloads a module, which may then differ from the one assumed to be in memory"
 	case name == "spec_from_file_location" || name == "run_path" || name == "run_module":
 		return "it loads code with " + name + ", which is not followed"
 	}
-	argument := flow.ImportCall(call)
+	argument := values.ImportCall(call)
 	if argument.IsNil() {
 		return ""
 	}
-	names, complete := flow.Strings(argument)
+	names, complete := values.Strings(argument)
 	for _, name := range names {
-		complete = complete && !strings.HasPrefix(flow.CallImported(call, name), ".")
+		complete = complete && !strings.HasPrefix(values.CallImported(call, name), ".")
 	}
 	if !complete {
 		return "the module's name is computed at run time"

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	gofix "github.com/hermes-compat/hermes-compat/internal/golang/edit"
+	"github.com/hermes-compat/hermes-compat/internal/golang/edit"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -131,7 +131,7 @@ func splitTypeArgs(text string) (args []string) {
 	if text == "" {
 		return nil
 	}
-	text = gofix.ReplaceQualified(text, func(importPath, name string) string { return ref(manifest.Symbol{Module: importPath, Name: name}) })
+	text = edit.ReplaceQualified(text, func(importPath, name string) string { return ref(manifest.Symbol{Module: importPath, Name: name}) })
 	depth, start := 0, 0
 	for i, r := range text {
 		switch {
@@ -169,7 +169,7 @@ func (w *forwarder) function(sig *ast.FuncType, callee string) string {
 
 // typeText returns a type of the new home as the old package has to write it.
 func (w *forwarder) typeText(typ ast.Expr) string {
-	var edits []edit
+	var edits []replacement
 	for n := range ast.Preorder(typ) {
 		switch n := n.(type) {
 		case *ast.StructType:
@@ -180,7 +180,7 @@ func (w *forwarder) typeText(typ ast.Expr) string {
 			if slices.Contains(w.file.Free(n.Name), n) {
 				edits = append(edits, w.qualify(n))
 			} else if arg, ok := w.typeArgs[n.Name]; ok {
-				edits = append(edits, edit{w.file.SpanOf(n), arg})
+				edits = append(edits, replacement{w.file.SpanOf(n), arg})
 			}
 		}
 	}
@@ -198,20 +198,20 @@ func (w *forwarder) checkMembers(members *ast.FieldList) {
 	}
 }
 
-func (w *forwarder) qualify(id *ast.Ident) edit {
+func (w *forwarder) qualify(id *ast.Ident) replacement {
 	if w.home.decls[id.Name] != nil {
 		if !id.IsExported() && w.home != w.layer.pkg {
 			w.fail(fmt.Errorf("its signature uses %s.%s, which is not exported", w.home.path, id.Name))
 		}
-		return edit{w.file.SpanOf(id), ref(manifest.Symbol{Module: w.home.path, Name: id.Name})}
+		return replacement{w.file.SpanOf(id), ref(manifest.Symbol{Module: w.home.path, Name: id.Name})}
 	}
 	if sym, span, ok := w.foreign(w.file, id, w.layer.module); ok {
-		return edit{span, ref(sym)}
+		return replacement{span, ref(sym)}
 	}
 	if types.Universe.Lookup(id.Name) == nil || w.layer.decls[id.Name] != nil {
 		w.fail(fmt.Errorf("its signature uses %s, which %s cannot name", id.Name, w.layer.path))
 	}
-	return edit{w.file.SpanOf(id), id.Name}
+	return replacement{w.file.SpanOf(id), id.Name}
 }
 
 // foreign returns the name of another package that a free identifier starts, and the bytes that spell it.

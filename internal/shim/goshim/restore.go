@@ -117,7 +117,7 @@ func countsInGroup(group *ast.GenDecl) bool {
 
 // take copies a declaration, and points its uses of other packages to where those names are now.
 func (r *restorer) take(d decl, prefix string) error {
-	var edits []edit
+	var edits []replacement
 	var needs []string
 	span := d.file.SpanOf(d.node)
 	for n := range ast.Preorder(d.node) {
@@ -133,7 +133,7 @@ func (r *restorer) take(d decl, prefix string) error {
 		if move, ok := r.moves.Lookup(sym); ok && !move.Removed() && !move.Manual && move.TypeArgs == "" {
 			sym = move.To
 		}
-		edits = append(edits, edit{at, ref(sym)})
+		edits = append(edits, replacement{at, ref(sym)})
 	}
 	r.pieces = append(r.pieces, piece{text: prefix + splice(d.file, span, edits)})
 	for _, name := range needs {
@@ -176,14 +176,14 @@ func (a *adder) compile(l *layer) error {
 	return err
 }
 
-// edit replaces some bytes of a file.
-type edit struct {
+// replacement replaces some bytes of a file.
+type replacement struct {
 	syntax.Span
 	text string
 }
 
 // splice returns a part of a file with edits, which are in order.
-func splice(f *syntax.File, span syntax.Span, edits []edit) string {
+func splice(f *syntax.File, span syntax.Span, edits []replacement) string {
 	var b strings.Builder
 	for _, e := range edits {
 		if e.Start >= span.Start { // else it lies in the selector that was just replaced

@@ -157,14 +157,14 @@ func (g *gathering) define(name string) error {
 // fills reports whether a use completes the value, as TABLE[key] = 1 and TABLE.update(more) do.
 func fills(use syntax.Node) bool {
 	n := use
-	for (n.Parent().Kind() == syntax.Attribute || n.Parent().Kind() == syntax.Subscript) && n.Parent().First() == n {
+	for n.Parent().Object() == n {
 		n = n.Parent()
 	}
 	call := n.Parent()
-	return n != use && (n.Has(syntax.FlagStore) || call.Kind() == syntax.Call && call.First() == n && call.Parent().Kind() == syntax.ExprStmt)
+	return n != use && (n.Has(syntax.FlagStore) || call.Callee() == n && call.Parent().Kind() == syntax.ExprStmt)
 }
 
-func isMainGuard(stmt syntax.Node) bool { return syntax.IsMainArm(stmt.Child(1)) }
+func isMainGuard(stmt syntax.Node) bool { return syntax.IsMainArm(stmt.AsIf().Then) }
 
 func topStatement(n syntax.Node) syntax.Node {
 	for n.Parent().Kind() != syntax.Module {
