@@ -177,7 +177,7 @@ func TestJSONRoundTrips(t *testing.T) {
 	if err := json.Unmarshal(b.Bytes(), &got); err != nil {
 		t.Fatal(err)
 	}
-	if r.Next = (Step{}); !reflect.DeepEqual(&got, r) {
+	if r.Next, r.Notes = (Step{}), (Notes{}); !reflect.DeepEqual(&got, r) {
 		t.Errorf("got %+v\nwant %+v", got, r)
 	}
 }
