@@ -26,7 +26,7 @@ func (p *pass) afterChoices(ref refs.Ref, verdict resolve.Verdict, fallback refs
 	case len(choices) == 0 || ref.Values.Index(verdict.To.Module) < 0, fallback.Cover != refs.Gated && fallback.Cover != refs.Miswired:
 	case p.comesFrom(ref.Base, choices):
 		fallback = refs.Fallback{Cover: refs.Covered}
-	case fallback.Cover == refs.Gated || ref.Values.Came(flow.Loose):
+	case fallback.Cover == refs.Gated || ref.Values.Came(flow.MayBeReplaced):
 		fallback = refs.Fallback{Cover: refs.Covered, Choice: fallback.Choice}
 	}
 	p.noteTests(fallback)

@@ -27,7 +27,7 @@ func (p *pass) missing(refs []pyref.Ref, i int, verdict resolve.Verdict) {
 		return // the module is reported where it is named
 	case ref.Node.Kind() == syntax.ImportFrom && ref.Node.Last().Name() != "*":
 		return // each of its names is reported, as they may have gone different ways
-	case ref.Values.Came(flow.Loose) && len(verdict.Candidates) == 0 && verdict.To.IsZero() && len(ref.Values) > 2,
+	case ref.Values.Came(flow.MayBeReplaced) && len(verdict.Candidates) == 0 && verdict.To.IsZero() && len(ref.Values) > 2,
 		ref.Computed && len(ref.Values) > 1:
 		// Several modules or names flow here, and this pairing may never happen.
 		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note)

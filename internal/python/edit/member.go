@@ -37,7 +37,7 @@ type binder struct {
 
 func (p *planner) member(s *Site) {
 	switch {
-	case s.Values.Came(flow.Loose):
+	case s.Values.Came(flow.MayBeReplaced):
 		s.decline(finding.Ambiguous.Because("the module arrives as an argument or attribute, so a caller may supply another object"), "")
 		return
 	case !s.Values.Only(s.Symbol.Module):
@@ -197,7 +197,7 @@ func (p *planner) canImportBefore(s *Site) bool {
 
 // onlyImports reports whether n is a call of a getter that can be left out once its module is imported directly.
 func (p *planner) onlyImports(s *Site, n syntax.Node) bool {
-	if n.Kind() != syntax.Call || s.Values.Came(flow.Busy) || s.Values.Has(flow.None) {
+	if n.Kind() != syntax.Call || s.Values.Came(flow.HasSideEffects) || s.Values.Has(flow.None) {
 		return false
 	}
 	if module, _ := p.flow.ImportCall(n).StringValue(); n.First() != n.Last() && (!s.KeepOld || module != s.Symbol.Module || n.First().Name() == "importorskip") {

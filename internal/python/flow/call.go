@@ -137,7 +137,7 @@ func (f *Flow) getattr(call syntax.Node) Values {
 		return f.attribute(base, name.Text)
 	})
 	if fallback := Argument(call, 2, ""); !fallback.IsNil() {
-		out = out.union(f.eval(fallback).with(Standby))
+		out = out.union(f.eval(fallback).with(FromFallback))
 	}
 	return out
 }
@@ -146,7 +146,7 @@ func (f *Flow) getattr(call syntax.Node) Values {
 func (f *Flow) callPath(call syntax.Node, path string) Values {
 	switch path {
 	case "importlib.reload":
-		return f.eval(Argument(call, 0, "module")).with(Busy)
+		return f.eval(Argument(call, 0, "module")).with(HasSideEffects)
 	case "typing.cast":
 		return f.eval(Argument(call, 1, "val"))
 	case "sys.modules.get":
@@ -201,5 +201,5 @@ func (f *Flow) importsArgument(def syntax.Node) bool {
 
 // throughImporter returns the result of such a helper. Most give None when the import fails.
 func (f *Flow) throughImporter(call syntax.Node) Values {
-	return f.modulesNamed(Argument(call, 0, "")).with(Busy).union(Values{{Kind: None}})
+	return f.modulesNamed(Argument(call, 0, "")).with(HasSideEffects).union(Values{{Kind: None}})
 }

@@ -128,7 +128,7 @@ func (f *Flow) firstTrue(or syntax.Node) Values {
 		if operand != or.Last() {
 			vs = slices.DeleteFunc(slices.Clone(vs), func(v Value) bool { return v.Kind == None })
 		}
-		out, via = out.union(vs.with(via)), Standby
+		out, via = out.union(vs.with(via)), FromFallback
 	}
 	return out
 }
@@ -206,11 +206,11 @@ func (f *Flow) subscript(n syntax.Node) Values {
 	return unknown()
 }
 
-// entry returns what a dictionary was made with under key. It is Loose, as dictionaries change.
+// entry returns what a dictionary was made with under key. It is marked MayBeReplaced, as dictionaries change.
 func (f *Flow) entry(dict Value, key string) Values {
 	for i, entry := 0, dict.Node.First(); dict.Kind == Mapping && i < maxValues && !entry.IsNil(); i, entry = i+1, entry.Next() {
 		if text, ok := entry.Key().StringValue(); ok && text == key {
-			return f.eval(entry.Value()).with(Loose)
+			return f.eval(entry.Value()).with(MayBeReplaced)
 		}
 	}
 	return unknown()

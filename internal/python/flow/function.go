@@ -9,7 +9,7 @@ import (
 func (f *Flow) returned(def syntax.Node) Values {
 	body := def.Body()
 	if def.Kind() == syntax.Lambda {
-		return f.eval(body).with(Busy)
+		return f.eval(body).with(HasSideEffects)
 	}
 	return f.memo(body, func() Values {
 		var out Values
@@ -19,7 +19,7 @@ func (f *Flow) returned(def syntax.Node) Values {
 				out = out.union(f.returnValue(stmt))
 			}
 			if !f.onlyImports(stmt) {
-				via = Busy
+				via = HasSideEffects
 			}
 		})
 		if !syntax.Leaves(body) {
@@ -27,7 +27,7 @@ func (f *Flow) returned(def syntax.Node) Values {
 		}
 		for decorator := range def.AsDef().Decorators.Children() {
 			if !transparent(decorator) {
-				via |= Loose
+				via |= MayBeReplaced
 			}
 		}
 		return out.with(via)
@@ -38,7 +38,7 @@ func (f *Flow) returnValue(stmt syntax.Node) Values {
 	if !stmt.Value().Exists() {
 		return Values{{Kind: None}}
 	}
-	return f.eval(stmt.Value()).with(standby(stmt))
+	return f.eval(stmt.Value()).with(fallbackMark(stmt))
 }
 
 // walkStatements visits the statements below n, but not those of nested definitions.
@@ -147,7 +147,7 @@ func (f *Flow) argument(param syntax.Node) Values {
 			out = out.union(f.eval(arg))
 		}
 	}
-	return out.union(f.fixture(param.Name())).with(Loose).union(unknown())
+	return out.union(f.fixture(param.Name())).with(MayBeReplaced).union(unknown())
 }
 
 // callsOf returns the calls of a function by its name, and of a method through self.
@@ -217,7 +217,7 @@ func (f *Flow) addMember(attr syntax.Node) {
 }
 
 // member returns what an attribute of a class or its objects may be.
-// It is Loose, since a subclass or any caller may set another.
+// It is marked MayBeReplaced, since a subclass or any caller may set another.
 func (f *Flow) member(class syntax.Node, name string) Values {
 	var out Values
 	if sym := class.Inner().Local(name); sym != nil {
@@ -237,7 +237,7 @@ func (f *Flow) member(class syntax.Node, name string) Values {
 	if len(out) == 0 {
 		out = f.inherited(class, name)
 	}
-	return out.with(Loose)
+	return out.with(MayBeReplaced)
 }
 
 func (f *Flow) inherited(class syntax.Node, name string) Values {

@@ -13,7 +13,7 @@ func (f *Flow) Strings(n syntax.Node) (texts []string, complete bool) {
 		if v.Kind == Str {
 			texts = append(texts, v.Text)
 		}
-		complete = complete && v.Kind == Str && v.Via&Loose == 0
+		complete = complete && v.Kind == Str && v.Via&MayBeReplaced == 0
 	}
 	return texts, complete && len(texts) > 0
 }
@@ -61,9 +61,9 @@ func concat(left, right Values) Values {
 // modulesNamed returns the modules that the string expression n names.
 func (f *Flow) modulesNamed(n syntax.Node) Values {
 	names := f.Of(n)
-	via := standby(n)
+	via := fallbackMark(n)
 	if len(names) > 1 {
-		via |= Listed
+		via |= OneOfSeveral
 	}
 	return names.flatMap(func(v Value) Values {
 		if v.Kind != Str || !syntax.IsDottedName(strings.TrimLeft(v.Text, ".")) {

@@ -131,7 +131,7 @@ func (c *collector) byName(ref Ref, base, nameExpr syntax.Node) {
 func (c *collector) namedModule(ref Ref, nameExpr syntax.Node) {
 	names, _ := c.flow.Strings(nameExpr)
 	for _, name := range names {
-		ref.Values = append(ref.Values, flow.Value{Kind: flow.Path, Text: name, Via: flow.Listed})
+		ref.Values = append(ref.Values, flow.Value{Kind: flow.Path, Text: name, Via: flow.OneOfSeveral})
 	}
 	for _, name := range names {
 		module := c.flow.CallImported(ref.Node, name)

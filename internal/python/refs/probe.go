@@ -81,14 +81,14 @@ func (s search) eitherModule(r Ref) Fallback {
 	if fresh < 0 || old < 0 || s.to.Name != r.Symbol.Name {
 		return Fallback{}
 	}
-	standby := func(i int) bool { return r.Values[i].Via&flow.Standby != 0 }
+	standby := func(i int) bool { return r.Values[i].Via&flow.FromFallback != 0 }
 	onlyStandby := !slices.ContainsFunc(r.Values, func(v flow.Value) bool {
-		return v.Text == r.Symbol.Module && v.Via&flow.Standby == 0
+		return v.Text == r.Symbol.Module && v.Via&flow.FromFallback == 0
 	})
 	switch wins, choice := s.newBindingWins(r); {
 	case r.Form == StarName, onlyStandby && !standby(fresh), wins:
 		return Fallback{Cover: Covered, Choice: choice}
-	case r.Values[old].Via&flow.Listed != 0:
+	case r.Values[old].Via&flow.OneOfSeveral != 0:
 		if r.Soft || !s.Catcher(r.Node, r.Raises()).IsNil() || fresh < old && !inLoop(r.Node) {
 			return Fallback{Cover: Covered}
 		}
