@@ -10,13 +10,14 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    flags: [-trimpath, -pgo=cmd/hermes-compat/release.pgo]
     ldflags: ["-s -w -X github.com/hermes-compat/hermes-compat/internal/base/version.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *build
     id: hermes
     main: ./cmd/hermes
     binary: hermes
+    flags: [-trimpath]
 
 # The host has an archive of its own, as its name would shadow Hermes Agent's command.
 archives:

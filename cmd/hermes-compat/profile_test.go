@@ -10,7 +10,7 @@ import (
 
 var tree = flag.String("tree", "../../examples", "the folder that BenchmarkCheck checks")
 
-// BenchmarkCheck is the work from which default.pgo is recorded; see docs/releasing.md.
+// BenchmarkCheck is the work from which release.pgo is recorded; see docs/releasing.md.
 func BenchmarkCheck(b *testing.B) {
 	for b.Loop() {
 		if code := cli.Main([]string{"check", "--host", "none", *tree}, io.Discard, io.Discard); code > 1 {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"flag"
 	"net/http"
 	"net/http/cgi"
@@ -9,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -30,16 +28,7 @@ func TestMain(m *testing.M) {
 // TestScripts runs both commands as a user types them. HERMES_HOME is the
 // script's folder "home". It needs python3 and go, and no network.
 func TestScripts(t *testing.T) {
-	repo, err := filepath.Abs("../..")
-	if err != nil {
-		t.Fatal(err)
-	}
-	// A version manager's shim may not work from another home.
-	python := strings.TrimSpace(output(t, "python3", "-c", "import sys; print(sys.executable)"))
-	var goEnv map[string]string
-	if err := json.Unmarshal([]byte(output(t, "go", "env", "-json", "GOCACHE", "GOMODCACHE")), &goEnv); err != nil {
-		t.Fatal(err)
-	}
+	setup := clitest.Setup(t, "../..")
 	testscript.Run(t, testscript.Params{
 		Dir:                 "../../testdata/script/hermes",
 		UpdateScripts:       *update,
@@ -48,29 +37,12 @@ func TestScripts(t *testing.T) {
 			"exits": clitest.Exits, "cpdir": clitest.CopyDir, "expand": expand, "model": model, "gitserver": gitServer,
 		},
 		Setup: func(env *testscript.Env) error {
-			home := t.TempDir()
-			env.Setenv("HOME", home)
-			env.Setenv("XDG_STATE_HOME", filepath.Join(home, "state"))
+			setup(env)
 			env.Setenv("HERMES_HOME", filepath.Join(env.WorkDir, "home"))
-			env.Setenv("PYTHON", python)
-			env.Setenv("PATH", env.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Dir(python))
-			env.Setenv("REPO", repo)
 			env.Setenv("GOPROXY", "off")
-			for name, value := range goEnv {
-				env.Setenv(name, value)
-			}
 			return nil
 		},
 	})
-}
-
-func output(t *testing.T, program string, args ...string) string {
-	t.Helper()
-	text, err := exec.Command(program, args...).Output()
-	if err != nil {
-		t.Fatalf("the tests need %s: %v", program, err)
-	}
-	return string(text)
 }
 
 // gitServer is "gitserver DIR TOKEN". It serves the repositories in DIR on loopback to

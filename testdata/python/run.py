@@ -5,6 +5,8 @@ sys.path. The answer is a line with what it printed and what it raised.
 """
 
 import contextlib
+import functools
+import importlib.machinery
 import importlib.util
 import io
 import json
@@ -14,6 +16,11 @@ from typing import Dict, List
 
 # Modules with these prefixes are forgotten between plugins.
 OURS = ("acme", "runner", "extlib", "things", "plugin")
+
+# Compiling takes most of the time, and the same text at the same path gives the same code.
+importlib.machinery.SourceFileLoader.source_to_code = staticmethod(
+    functools.lru_cache(256)(lambda text, path: compile(text, path, "exec", dont_inherit=True))
+)
 
 
 def load(folder: str, path: List[str]) -> Dict[str, str]:

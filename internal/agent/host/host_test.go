@@ -13,6 +13,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/host"
 	"github.com/hermes-compat/hermes-compat/internal/agent/launch"
+	"github.com/hermes-compat/hermes-compat/internal/base/testenv"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
@@ -56,6 +57,7 @@ func prepare(t *testing.T, names ...string) *running {
 	}
 	write("config.yaml", config)
 
+	t.Setenv("HERMES_PYTHON", testenv.Python(t))
 	moves, err := manifest.Chain(moveset.Defaults()...)
 	if err != nil {
 		t.Fatal(err)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/testenv"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -40,10 +41,8 @@ func TestMain(m *testing.M) {
 			log.Fatal(err)
 		}
 		shared = New(nil, moves)
-		if _, failure := shared.Command(context.Background()); failure != nil {
-			log.Print(failure.Message)
-			return 1
-		}
+		// It finds Python once, before any test changes the environment. A failure shows in the tests that need it.
+		_, _ = shared.Command(context.Background())
 		return m.Run()
 	}())
 }
@@ -96,6 +95,7 @@ type plugin struct {
 // start loads a plugin. Each option may change the request or the process first.
 func start(t *testing.T, source files, options ...func(*plugin)) *plugin {
 	t.Helper()
+	testenv.Python(t)
 	home := tempDir(t)
 	p := &plugin{t: t, runner: shared, stderr: filepath.Join(home, "stderr"), state: map[string]json.RawMessage{}}
 	p.load = protocol.Load{

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/standin"
+	"github.com/hermes-compat/hermes-compat/internal/base/testenv"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -27,10 +28,6 @@ func chain(t testing.TB, manifests ...*manifest.Manifest) *manifest.Set {
 // run executes Python code with the stand-in installed, and returns its output.
 func run(t *testing.T, moves *manifest.Set, code string) string {
 	t.Helper()
-	python, err := exec.LookPath("python3")
-	if err != nil || exec.Command(python, "-c", "import sys; sys.exit(sys.version_info < (3, 11))").Run() != nil {
-		t.Skip("needs python3, 3.11 or later")
-	}
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, standin.Files()); err != nil {
 		t.Fatal(err)
@@ -38,7 +35,7 @@ func run(t *testing.T, moves *manifest.Set, code string) string {
 	if err := os.WriteFile(filepath.Join(dir, "table"), standin.Table(moves), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.Command(python, "-S", "-")
+	cmd := exec.Command(testenv.Python(t), "-S", "-")
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "PYTHONPATH="+dir, "HERMES_HOME="+t.TempDir())
 	cmd.Stdin = strings.NewReader("import hermes_standin; hermes_standin.install('table')\n" + code)

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/testenv"
 )
 
 // buildHermes returns the real program. Without stubs, it lacks the way to the three functions.
@@ -149,7 +151,7 @@ func TestPythonUpdaterReachesTheStubsAfterTheSwap(t *testing.T) {
 			if c.stubs != "" {
 				write(t, filepath.Join(dir, "new/hermes_cli/plugin_compat.py"), c.stubs)
 			}
-			cmd := exec.CommandContext(t.Context(), "python3", "-B", "-S", "-m", "hermes_cli.update")
+			cmd := exec.CommandContext(t.Context(), testenv.Python(t), "-B", "-S", "-m", "hermes_cli.update")
 			var stderr bytes.Buffer
 			cmd.Env, cmd.Stderr = append(cmd.Environ(), "PYTHONPATH="+filepath.Join(dir, "checkout")), &stderr
 			stdin, err := cmd.StdinPipe()

@@ -113,6 +113,7 @@ func TestVerify(t *testing.T) {
 		"bad go.mod": {tree{"n/go.mod": "modul n\n", "n/a.go": "package a\n" + breaks}, []string{"unchecked n/a.go: its module does not load: go: errors parsing"}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			c.tree["go.mod"], c.tree["lib/lib.go"] = goMod, lib
 			got := verdict(t, c.tree)
 			// A want that starts with a star is looked for anywhere, as the go command's complaints vary.

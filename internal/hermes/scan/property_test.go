@@ -21,9 +21,11 @@ import (
 //	go test ./internal/hermes/scan -run Properties -rapid.checks 50000 -rapid.seed 2
 func TestFixProperties(t *testing.T) {
 	setUnlessGiven(t, map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true"})
-	host := startHost(t)
+	t.Parallel()
 	for _, m := range modes() {
 		t.Run(m.name, func(t *testing.T) {
+			t.Parallel()
+			host := startHost(t)
 			programs, mended := 0, 0
 			rapid.Check(t, func(t *rapid.T) {
 				programs++

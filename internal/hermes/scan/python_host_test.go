@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/testenv"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
@@ -105,10 +106,6 @@ type testHost struct {
 
 func startHost(t *testing.T) *testHost {
 	t.Helper()
-	python, err := exec.LookPath("python3")
-	if err != nil {
-		t.Skip("python3 is needed to run the rewritten plugins")
-	}
 	files, moves := loadHost(t)
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
@@ -122,7 +119,7 @@ func startHost(t *testing.T) *testHost {
 	both.write(t, filepath.Join(dir, bothTree))
 
 	// Without -B, a file rewritten within a second could be loaded from stale byte code.
-	cmd := exec.Command(python, "-I", "-B", "../../../testdata/python/run.py")
+	cmd := exec.Command(testenv.Python(t), "-I", "-B", "../../../testdata/python/run.py")
 	cmd.Stderr = os.Stderr
 	in, err := cmd.StdinPipe()
 	must(t, err)

@@ -33,10 +33,12 @@ var update = flag.Bool("update", false, "rewrite the golden files in testdata/py
 // The archives keep-old, drop-old and window hold the marks and golden files of those modes.
 // The plugins of the others are fixed with --keep-old and --drop-old too, and judged by executing them.
 func TestPython(t *testing.T) {
-	host := startHost(t)
+	t.Parallel()
 	for _, path := range archivePaths(t) {
 		name := strings.TrimSuffix(filepath.Base(path), ".txtar")
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			host := startHost(t)
 			archive, cases := readCases(t, path)
 			own := modeOf(name)
 			for _, c := range cases {

@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -11,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/testenv"
 )
 
 // oracle is a CPython process that runs testdata/oracle.py.
@@ -23,18 +24,16 @@ type oracle struct {
 
 func startOracle(t *testing.T) *oracle {
 	t.Helper()
-	chosen := os.Getenv("HERMES_COMPAT_TEST_PYTHON")
-	python, err := exec.LookPath(cmp.Or(chosen, "python3"))
-	if err != nil && chosen == "" {
-		t.Skip("no python3 to compare with")
-	}
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	must(err)
+	python := os.Getenv("HERMES_COMPAT_TEST_PYTHON")
+	if python == "" {
+		python = testenv.Python(t)
+	}
 	cmd := exec.CommandContext(t.Context(), python, "-I", "testdata/oracle.py")
 	cmd.Stderr = os.Stderr
 	in, err := cmd.StdinPipe()

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/base/testenv"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
@@ -60,7 +61,7 @@ func add(t *testing.T, dir, old string, m *manifest.Manifest) *shim.Plan {
 
 func runPython(t *testing.T, dir string, stdin []byte, args ...string) {
 	t.Helper()
-	cmd := exec.Command("python3", append([]string{"-B"}, args...)...)
+	cmd := exec.Command(testenv.Python(t), append([]string{"-B"}, args...)...)
 	cmd.Env, cmd.Stdin = append(os.Environ(), "PYTHONPATH="+dir), bytes.NewReader(stdin)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

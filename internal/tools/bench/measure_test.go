@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/testenv"
 )
 
 func TestMedianTakesEachFigureOnItsOwn(t *testing.T) {
@@ -20,7 +22,7 @@ func TestMedianTakesEachFigureOnItsOwn(t *testing.T) {
 func TestSidesTakeTurns(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "log")
 	side := func(mark string) command {
-		return command{mark, []string{"python3", "-Sc", "import sys; print(end=sys.argv[2], file=open(sys.argv[1], 'a')); sys.exit(1)", log, mark}}
+		return command{mark, []string{testenv.Python(t), "-Sc", "import sys; print(end=sys.argv[2], file=open(sys.argv[1], 'a')); sys.exit(1)", log, mark}}
 	}
 	prepare := func() error { _, err := side("-").run(nil); return err }
 	if _, _, err := (comparison{ours: side("a"), peer: side("b"), runs: 2, prepare: prepare}).measure(); err != nil {
@@ -32,7 +34,7 @@ func TestSidesTakeTurns(t *testing.T) {
 }
 
 func TestFailedRunIsNotMeasured(t *testing.T) {
-	broken := command{"broken", []string{"python3", "-Sc", "import sys; print('no such path', file=sys.stderr); sys.exit(2)"}}
+	broken := command{"broken", []string{testenv.Python(t), "-Sc", "import sys; print('no such path', file=sys.stderr); sys.exit(2)"}}
 	if _, err := broken.run(nil); err == nil || !strings.Contains(err.Error(), "no such path") {
 		t.Errorf("err = %v, want the command's complaint", err)
 	}
