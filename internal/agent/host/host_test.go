@@ -57,7 +57,7 @@ func prepare(t *testing.T, names ...string) *running {
 	}
 	write("config.yaml", config)
 
-	t.Setenv("HERMES_PYTHON", testenv.Python(t))
+	testenv.Python(t)
 	moves, err := manifest.Chain(moveset.Defaults()...)
 	if err != nil {
 		t.Fatal(err)
