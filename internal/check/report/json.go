@@ -42,7 +42,7 @@ func JSON(w io.Writer, r *Report, _ Style) error {
 	return j.flush()
 }
 
-// IndentedJSON prints a value as Hermes's plugins commands do, indented by two.
+// IndentedJSON prints a value indented by two spaces.
 func IndentedJSON(w io.Writer, value any) error {
 	j := newJSONWriter(w, "  ")
 	j.value(value)

@@ -29,7 +29,7 @@ for row in rows:
         warnings.simplefilter("always")
         for _ in range(2):
             exec(f"from {old['Module']} import {name} as value", got)
-    texts = [str(w.message) for w in seen if w.category.__name__ == "HermesPluginCompatWarning"]
+    texts = [str(w.message) for w in seen if w.category.__name__ == "HermesCompatWarning"]
     if got["value"] is not (want["value"] if new_name else importlib.import_module(new["Module"])):
         failures.append(f"{old}: the wrong object")
     if len(texts) != 1 or not texts[0].startswith(f"{old['Module']}.{name} has moved to {new['Module']}"):
