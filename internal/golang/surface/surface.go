@@ -1,3 +1,4 @@
+// Package surface reads what the packages of a Go tree declare, without building them.
 package surface
 
 import (
