@@ -1,3 +1,4 @@
+// Package backup replaces source files after saving their content, and puts that back on an undo.
 package backup
 
 import (
