@@ -44,8 +44,7 @@ func Check(ctx context.Context, c Config, paths ...string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Once ctx is done no further file is checked, and what was found is dropped.
-	opts.Omit = func(string) bool { return ctx.Err() != nil }
+	opts.Stop = ctx.Err
 	found, err := scan.Check(opts)
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -93,6 +94,7 @@ func builtinHint(word string) string {
 // COMPAT_MANIFEST.md; the content decides which. The path is only for messages
 // and the default name. The error is a [Problems].
 func Parse(path string, data []byte) (*Manifest, error) {
+	path = cmp.Or(path, unnamed)
 	m := &Manifest{File: path, Name: defaultName(path)}
 	r := &reader{manifest: m}
 	switch text, ok := r.decode(data); {

@@ -16,6 +16,9 @@ import (
 // ParseSymbol reads "module:name" or "module". Symbols end up in users' source
 // files, so it accepts nothing but a valid import path and identifier.
 func ParseSymbol(lang Language, spec string) (Symbol, error) {
+	if lang != Python && lang != Go {
+		return Symbol{}, fmt.Errorf("unknown language %s; use manifest.Python or manifest.Go", quote(string(lang)))
+	}
 	path, name, named := strings.Cut(spec, ":")
 	if err := checkModule(lang, path); err != nil {
 		return Symbol{}, err

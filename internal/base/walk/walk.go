@@ -31,6 +31,8 @@ type Options struct {
 	Recall func(*Held)
 	// Marker, if set, picks by base name the files that may start a project. See File.Project.
 	Marker func(name string) bool
+	// Stop, if set, is asked at each entry of a folder. Its first error ends the walk, and is returned.
+	Stop func() error
 }
 
 // File is a file to check.
@@ -80,8 +82,8 @@ type Tree struct {
 	Problems []Problem
 }
 
-// Find walks paths. It fails only for a path that cannot be found or a bad
-// pattern.
+// Find walks paths. It fails only for a path that cannot be found, a bad
+// pattern, or the error of [Options.Stop].
 //
 // It honours each .gitignore at or below a given folder as git does, so not for
 // tracked files, except that a link to a folder counts as a folder. Links are followed last, so a
@@ -98,7 +100,7 @@ func Find(paths []string, opts Options) (*Tree, error) {
 }
 
 // Stream is like [Find], but hands each file to take as the walk comes to it,
-// folder by folder, and keeps no list of them. If it fails, it has handed over none.
+// folder by folder, and keeps no list of them. If it fails and was not stopped, it has handed over none.
 func Stream(paths []string, opts Options, take func(File)) (*Tree, error) {
 	exclude, err := parseExcludes(opts.Exclude)
 	if err != nil {
@@ -126,6 +128,9 @@ func Stream(paths []string, opts Options, take func(File)) (*Tree, error) {
 		w.given[r.path] = true
 	}
 	for _, r := range roots {
+		if w.stopped() {
+			break
+		}
 		if r.info.IsDir() {
 			w.folder(entry{path: r.path, name: r.name, root: r.path})
 		} else if !w.taken(r.path) {
@@ -133,15 +138,26 @@ func Stream(paths []string, opts Options, take func(File)) (*Tree, error) {
 		}
 	}
 	w.followLinks()
-	if opts.Recall != nil && len(w.held.entries) > 0 {
+	if opts.Recall != nil && len(w.held.entries) > 0 && !w.stopped() {
 		opts.Recall(&w.held)
+	}
+	if w.stopErr != nil {
+		return nil, w.stopErr
 	}
 	return w.tree(), nil
 }
 
+// stopped reports whether the walk is to end early.
+func (w *walker) stopped() bool {
+	if w.stopErr == nil && w.opts.Stop != nil {
+		w.stopErr = w.opts.Stop()
+	}
+	return w.stopErr != nil
+}
+
 // followLinks empties the queue. Following one link can queue more.
 func (w *walker) followLinks() {
-	for len(w.links) > 0 {
+	for len(w.links) > 0 && !w.stopped() {
 		next := w.links[0]
 		w.links = w.links[1:]
 		w.follow(next)
@@ -172,6 +188,7 @@ type walker struct {
 	take    func(File)
 	given   map[string]bool
 	links   []entry
+	stopErr error
 
 	// A file that is taken from its folder's first listing leaves no record, so
 	// that memory does not grow with the files. See taken.
@@ -220,6 +237,9 @@ func (w *walker) folder(dir entry) {
 		dir.project = dir.path
 	}
 	for _, d := range list {
+		if w.stopped() {
+			return
+		}
 		switch mode := d.Type(); {
 		case mode&fs.ModeSymlink != 0, mode&fs.ModeIrregular != 0 && isJunction(w.child(dir, d.Name()).path):
 			w.links = append(w.links, w.child(dir, d.Name()))

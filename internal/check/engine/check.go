@@ -120,6 +120,7 @@ func (r *Result) gather(files []*File, langs languageList) {
 func walkOptions(opts Options) walk.Options {
 	options := walk.Options{
 		Exclude: opts.Exclude,
+		Stop:    opts.Stop,
 		Want:    func(name string) bool { return opts.Languages.ByName(name) != "" },
 	}
 	if opts.RuntimeOnly {

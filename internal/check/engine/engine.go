@@ -31,6 +31,8 @@ type Options struct {
 	Exclude   []string
 	// Omit, if set, leaves out the files whose absolute path it accepts, even if they were named.
 	Omit func(path string) bool
+	// Stop, if set, is asked as the walk goes. Its first error ends the check, and is returned.
+	Stop func() error
 	// Input, if set, is checked in place of the paths.
 	Input *Input
 	Moves *manifest.Set
