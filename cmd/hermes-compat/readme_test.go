@@ -21,7 +21,7 @@ func TestReadme(t *testing.T) {
 		stdout string
 	}{
 		"go run ./cmd/hermes-compat fix --diff examples/standup-plugin": {1, "from tools.approval_context import"},
-		"go install ./cmd/hermes-compat":                                {0, ""},
+		"CGO_ENABLED=0 go install ./cmd/hermes-compat":                  {0, ""},
 		"hermes-compat check path/to/plugin":                            {1, "4 errors found"},
 		"hermes-compat fix path/to/plugin":                              {1, "Fixed 3 references"},
 		"hermes-compat undo path/to/plugin":                             {0, "board.py: restored"},
@@ -54,10 +54,14 @@ func TestReadme(t *testing.T) {
 		delete(want, line)
 
 		words := strings.Fields(line)
+		var extra []string
+		for strings.Contains(words[0], "=") {
+			extra, words = append(extra, words[0]), words[1:]
+		}
 		// The go command keeps the user's home, for its caches.
-		program, dir, extra := words[0], repo, []string(nil)
+		program, dir := words[0], repo
 		if program != "go" {
-			program, dir, extra = filepath.Join(bin, program), work, []string{"HOME=" + home, "PATH=" + bin}
+			program, dir, extra = filepath.Join(bin, program), work, append(extra, "HOME="+home, "PATH="+bin)
 		}
 		var stderr strings.Builder
 		cmd := exec.CommandContext(t.Context(), program, words[1:]...)
