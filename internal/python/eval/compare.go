@@ -1,0 +1,303 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+)
+
+// Outcome says what the absence of a name does to a program.
+type Outcome uint8
+
+// The outcomes.
+const (
+	// Unseen means that neither run got there with that name.
+	Unseen Outcome = iota
+	// Skipped means that only the other version runs the line.
+	Skipped
+	// Handled means that the code does as well another way.
+	Handled
+	// Gated means that an unknown test chooses between the line and one that gets the same object.
+	Gated
+	// Silent means that the failure is caught, or only asked about, and something no longer happens.
+	Silent
+	// Raises means that an exception gets out.
+	Raises
+)
+
+// A Verdict is the outcome at one site, and the reason for it.
+type Verdict struct {
+	Outcome Outcome
+	Site    *Site
+	// At is the handler that hides the failure, or the test of a Gated one.
+	At Place
+	// Named is where the name is written, if it gets to the site in a string.
+	Named Place
+	// Lost is a use that no longer happens, and Object what it used. Fails is another line that now fails, as Failure says.
+	Lost, Fails     Place
+	Object, Failure string
+	// Behind holds the failures that decide whether the line runs.
+	Behind Cause
+	// OldOnly says that the line runs only on the other version, though what runs in its place fails.
+	OldOnly bool
+}
+
+// Broken reports whether the outcome is worse than on the other version.
+func (v Verdict) Broken() bool { return v.Outcome >= Silent }
+
+// A Comparison judges the failures of one run by a run on a version that has those names.
+type Comparison struct {
+	Good, Bad *Run
+	// Unrelated says that nothing tells which of the two versions' names are one thing, so that any may stand in for another.
+	Unrelated bool
+
+	verdicts map[Key]*Verdict
+}
+
+// Compare follows a program against a version that has some names and one that lacks them.
+func Compare(program Program, good, bad World) *Comparison {
+	focus := newFocus(program, good, bad)
+	return &Comparison{Good: follow(focus, good), Bad: follow(focus, bad)}
+}
+
+// of returns the events that a site had a part in.
+func (run *Run) of(key Key) []*event {
+	if run.bySite == nil {
+		run.bySite, run.usesAt = map[Key][]*event{}, map[syntax.Node][]*event{}
+		for _, e := range run.events {
+			for _, site := range e.why {
+				run.bySite[site.Key] = append(run.bySite[site.Key], e)
+			}
+			if e.action == uses || e.action == reads {
+				run.usesAt[e.node] = append(run.usesAt[e.node], e)
+			}
+		}
+	}
+	return run.bySite[key]
+}
+
+// skips returns the fewest skips on any way to a site.
+func (s *Site) skips() int {
+	if s == nil {
+		return 0
+	}
+	return slices.MinFunc(s.Reaches, func(a, b *Reach) int { return a.detour.skips() - b.detour.skips() }).detour.skips()
+}
+
+// depth returns the length of the shortest detour to a site.
+func (s *Site) depth() int {
+	return slices.MinFunc(s.Reaches, func(a, b *Reach) int { return a.detour.depth() - b.detour.depth() }).detour.depth()
+}
+
+// Runs reports whether the run itself gets to the site.
+func (s *Site) Runs() bool { return s.depth() == 0 }
+
+// Verdict judges the site of a name that the bad run's version lacks.
+func (c *Comparison) Verdict(key Key) Verdict {
+	if v := c.verdicts[key]; v != nil {
+		return *v
+	}
+	if c.verdicts == nil {
+		c.verdicts = map[Key]*Verdict{}
+	}
+	v := &Verdict{Outcome: Handled} // what a site that depends on itself sees
+	c.verdicts[key] = v
+	*v = c.judge(key)
+	return *v
+}
+
+func (c *Comparison) judge(key Key) Verdict {
+	site := c.Bad.sites[key]
+	if site == nil {
+		return c.judgeByOther(c.Good.sites[key])
+	}
+	v := Verdict{Outcome: Skipped, Site: site}
+	for _, reach := range site.Reaches {
+		one := c.judgeReach(site, reach)
+		if one.Outcome > v.Outcome || one.Outcome == v.Outcome && len(one.Behind) < len(v.Behind) {
+			v = one
+		}
+	}
+	return v
+}
+
+// judgeByOther judges a site that only the good run has, as the module in a variable is another on the bad version.
+func (c *Comparison) judgeByOther(site *Site) Verdict {
+	if site == nil {
+		return Verdict{}
+	}
+	v := Verdict{Outcome: Skipped, Site: site}
+	for _, reach := range site.Reaches {
+		why := reach.why.without(Cause{site})
+		if len(why) == 0 {
+			continue
+		}
+		if v.Behind = c.brokenOf(why, site); len(v.Behind) == 0 {
+			return Verdict{Outcome: Skipped, Site: site}
+		}
+		v.Outcome = Silent
+		if site.Raises != "" && reach.Catcher.Node.IsNil() {
+			v.Outcome = Raises
+		}
+		v.At, v.Named = reach.Catcher, reach.Named
+	}
+	if v.Outcome == Skipped {
+		v.Outcome = Unseen
+	}
+	return v
+}
+
+// brokenOf returns those of some sites, other than self, whose failure is not made up for.
+func (c *Comparison) brokenOf(sites Cause, self *Site) (broken Cause) {
+	for _, other := range sites {
+		here := c.Bad.sites[other.Key]
+		switch {
+		case other.Key == self.Key:
+		case here != nil && here.Presence != Absent:
+		case here != nil && !here.Differs, c.Verdict(other.Key).Broken() && (here != nil || other.Presence != Absent):
+			broken = append(broken, other)
+		}
+	}
+	return broken
+}
+
+func (c *Comparison) judgeReach(site *Site, reach *Reach) Verdict {
+	v := Verdict{Site: site, At: reach.Catcher, Named: reach.Named}
+	for d := reach.detour; d != nil; d = d.outer {
+		broken := c.brokenOf(d.why, site)
+		sameObject := func(other *Site) bool { return other.Object == site.Object || other.Module || site.Module }
+		if len(d.why) == 0 || len(broken) > 0 || d.unsure && !c.Unrelated && !slices.ContainsFunc(d.why, sameObject) {
+			v.Behind = v.Behind.with(broken)
+			continue
+		}
+		// The version is known to take the other way. That must work, though.
+		for _, other := range d.why {
+			if e := c.newFailure(other.Key); e != nil && other.Presence != Absent {
+				return Verdict{Outcome: Raises, Site: site, OldOnly: true, Fails: Place{e.source, e.node}, Failure: e.object}
+			}
+		}
+		return Verdict{Outcome: Skipped, Site: site}
+	}
+	v.Behind = v.Behind.with(c.brokenOf(reach.why, site))
+	switch {
+	case !reach.Gate.Node.IsNil():
+		v.Outcome, v.At = Gated, reach.Gate
+		return v
+	case site.Raises != "" && reach.Catcher.Node.IsNil():
+		v.Outcome = Raises
+		return v
+	}
+	v.Outcome = Silent
+	if e := c.newFailure(site.Key); e != nil {
+		v.Outcome, v.Fails, v.Failure = Raises, Place{e.source, e.node}, e.object
+	} else if e := c.lost(site); e != nil {
+		v.Lost, v.Object = Place{e.source, e.node}, e.object
+	} else if c.knowsVersion(site) {
+		v.Outcome = Handled
+	}
+	return v
+}
+
+// happens reports whether a run has an event, on a way that is as direct as that to a site.
+func (run *Run) happens(key eventKey, site Key) bool {
+	e := run.byKey[key]
+	return e != nil && e.detour.skips() <= run.sites[site].skips()
+}
+
+// newFailure returns an exception that a site's outcome leads to in the bad run alone.
+func (c *Comparison) newFailure(key Key) *event {
+	for _, e := range c.Bad.of(key) {
+		if e.action == fails && c.Bad.happens(e.eventKey, key) && !c.Good.happens(e.eventKey, key) {
+			return e
+		}
+	}
+	return nil
+}
+
+// only returns what one run does because of a site, and the other does not.
+func only(run, other *Run, key Key, a action) (events []*event) {
+	for _, e := range run.of(key) {
+		if e.action == a && run.happens(e.eventKey, key) && !other.happens(e.eventKey, key) {
+			events = append(events, e)
+		}
+	}
+	return events
+}
+
+// lost returns something that the good run does because a site works, and that the bad run does not make up for.
+func (c *Comparison) lost(site *Site) *event {
+	instead := only(c.Bad, c.Good, site.Key, uses)
+	made := map[string]bool{}
+	for _, e := range instead {
+		made[e.object] = made[e.object] || e.detour.depth() <= site.depth() || c.Good.byKey[e.eventKey] == nil && e.carried
+	}
+	for _, e := range only(c.Good, c.Bad, site.Key, uses) {
+		theirs := func(s *Site) bool { return s.Object == e.object && s.Key != site.Key }
+		switch {
+		case e.thing.kind != hosted && !e.carried, made[e.object], c.lostToOther(e, site):
+		case e.object != site.Object && slices.ContainsFunc(e.why, theirs): // that site answers for it
+		case c.Unrelated && len(instead) > 0:
+		default:
+			return e
+		}
+	}
+	if len(only(c.Bad, c.Good, site.Key, calls)) == 0 {
+		for _, e := range only(c.Good, c.Bad, site.Key, calls) {
+			if !c.lostToOther(e, site) {
+				return e
+			}
+		}
+	}
+	return nil
+}
+
+// lostToOther reports whether the bad run has an event on a detour that other sites have caused.
+func (c *Comparison) lostToOther(e *event, site *Site) bool {
+	there := c.Bad.byKey[e.eventKey]
+	return there != nil && !slices.Contains(there.detour.causes(), site)
+}
+
+// knowsVersion reports whether the failure of a site leads to code that is written for the bad run's version.
+func (c *Comparison) knowsVersion(site *Site) bool {
+	good := only(c.Good, c.Bad, site.Key, uses)
+	return slices.ContainsFunc(c.Bad.of(site.Key), func(e *event) bool {
+		if e.action != holds && e.action != uses || e.thing.ghost || e.detour.depth() > site.depth() {
+			return false
+		}
+		return e.object == site.Object || !c.Good.happens(e.eventKey, site.Key) && e.thing.kind == hosted &&
+			(e.thing.answer.Differs || slices.ContainsFunc(good, e.callsOtherwise))
+	})
+}
+
+// callsOtherwise reports whether two events call one object with different arguments, as code for two versions of it does.
+func (e *event) callsOtherwise(other *event) bool {
+	arguments := func(call syntax.Node) string {
+		return strings.Join(strings.Fields(call.Text()[call.Callee().End()-call.Start():]), "")
+	}
+	return e.action == uses && e.object == other.object && e.node.Kind() == syntax.Call && other.node.Kind() == syntax.Call && arguments(e.node) != arguments(other.node)
+}
+
+// A Stray is a name that is read from one module on the good version and from another on the bad, to which it has not moved.
+type Stray struct {
+	Place
+	Before, After string
+	// Object is where the name is on the bad version.
+	Object string
+}
+
+// Strays returns those of the two runs.
+func (c *Comparison) Strays() (strays []Stray) {
+	c.Good.of(Key{})
+	for _, e := range c.Bad.events {
+		if e.action != reads || e.detour.skips() > 0 {
+			continue
+		}
+		for _, old := range c.Good.usesAt[e.node] {
+			if old.action == reads && c.Bad.byKey[old.eventKey] == nil && old.thing.answer.Object != e.thing.answer.Object && !old.thing.ghost {
+				strays = append(strays, Stray{Place{e.source, e.node}, old.object, e.object, old.thing.answer.Object})
+			}
+		}
+	}
+	return strays
+}

@@ -1,0 +1,62 @@
+package eval
+
+import (
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// A World is one version of the library.
+type World interface {
+	// Owns reports whether a top-level module is the library's.
+	Owns(root string) bool
+	// Mentions reports whether a string may be a name or module that differs between the versions.
+	Mentions(text string) bool
+	// Lookup says what the version has at a name, or at a module if sym has no Name.
+	Lookup(sym manifest.Symbol) Answer
+}
+
+// Presence says whether a version has a name.
+type Presence uint8
+
+// The answers.
+const (
+	Present Presence = iota
+	Absent
+	Maybe
+)
+
+// Answer describes one name or module.
+type Answer struct {
+	Presence Presence
+	// Differs says that the version it is compared with may answer otherwise.
+	Differs bool
+	// Object is the same for all names of one thing, in every version.
+	Object string
+	// Module says that it is known to be a module, and Split that some of its names differ.
+	Module, Split bool
+	// Foreign says that the object is not the library's own, and needs no look at the library to be had.
+	Foreign bool
+	// NeedsImport marks a module that its package does not load.
+	NeedsImport bool
+}
+
+// Source is one parsed file of the program.
+type Source struct {
+	// Path is absolute.
+	Path string
+	File *syntax.File
+}
+
+// A Program is the code to follow. Its modules are named by absolute paths without ".py".
+type Program interface {
+	// Roots returns the files whose code is followed even if nothing calls it, importers first.
+	Roots() []*Source
+	// IsRoot reports whether a file is one of them.
+	IsRoot(*Source) bool
+	// Suspects returns the nodes of a file that must be judged.
+	Suspects(*Source) []syntax.Node
+	// Base returns the folder in which an import in a file finds its first name, given the number of its dots.
+	Base(from *Source, level int, first string) (dir string, ok bool)
+	// Module reports whether there is a module at a path. A folder without __init__.py has no Source.
+	Module(path string) (*Source, bool)
+}
