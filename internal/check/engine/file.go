@@ -70,10 +70,8 @@ func (w *worker) check(f *File, keep bool) {
 // Examine analyzes src as the file's content and verifies its rewrite, which it keeps if asked to.
 func (f *File) Examine(a Analyzer, src []byte, keep bool) {
 	defer func() {
-		// A fault of ours must not pass for a clean file, nor cost the user the other files' results.
 		if fault := recover(); fault != nil {
-			f.Findings, f.Rewrite = []finding.Finding{unreadable(f.Name, fmt.Errorf("internal error: %v", fault))}, nil
-			f.Findings[0].Advice = "please report this; leave the file out with --exclude meanwhile"
+			f.Fail(fault)
 		}
 	}()
 	report := a.Analyze(f.File, src)
@@ -90,12 +88,23 @@ func (f *File) Examine(a Analyzer, src []byte, keep bool) {
 		refuse(f.Findings, finding.FailedCheck.Because("the rewritten file failed its check: %v", err), "change it by hand")
 		return
 	}
+	f.Rewritten(src, after, remaining, keep)
+}
+
+// Rewritten records the file's new content and the findings that remain in it. The content is kept only if asked for.
+func (f *File) Rewritten(before, after []byte, remaining []finding.Finding, keep bool) {
 	markFixedLater(f.Findings, remaining)
 	if keep {
 		finding.Sort(remaining)
-		change := backup.Change{Path: f.Path, Via: f.Name, Before: bytes.Clone(src), After: after}
+		change := backup.Change{Path: f.Path, Via: f.Name, Before: bytes.Clone(before), After: after}
 		f.Rewrite = &Rewrite{Change: change, File: f.Name, Remaining: remaining}
 	}
+}
+
+// Fail records a fault of ours. It must not pass for a clean file, nor cost the user the other files' results.
+func (f *File) Fail(fault any) {
+	f.Findings, f.Rewrite = []finding.Finding{unreadable(f.Name, fmt.Errorf("internal error: %v", fault))}, nil
+	f.Findings[0].Advice = "please report this; leave the file out with --exclude meanwhile"
 }
 
 // settle applies a report's edits and checks the result again, until nothing is left to rewrite.

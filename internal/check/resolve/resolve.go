@@ -47,6 +47,8 @@ type Verdict struct {
 	OnlyKeepOld bool
 	// Hold, if set, is why there must be no rewrite.
 	Hold finding.Decline
+	// Older is where a host from before the move has what the code looks for at its new path.
+	Older manifest.Symbol
 	// Candidates are things of the same name, none of them known to be the one.
 	Candidates []manifest.Symbol
 	// NoModule says that a Missing name's module is missing too.

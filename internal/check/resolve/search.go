@@ -13,7 +13,8 @@ import (
 func (r *Resolver) search(sym, last manifest.Symbol) Verdict {
 	v := Verdict{Status: Missing, Move: manifest.Move{From: sym}, Basis: "host " + r.host.Name}
 	if older, ok := r.olderPath(last); ok {
-		v.Candidates, v.Hold = []manifest.Symbol{older}, finding.NeedsVersion.Because("this host is older than the code: it has the name at %s", older)
+		v.Older, v.Candidates = older, []manifest.Symbol{older}
+		v.Hold = finding.NeedsVersion.Because("%s is older than the code: it has the name at %s", r.host.Name, older)
 		return v
 	}
 	v.Candidates = r.host.Tree.Namesakes(last)

@@ -37,6 +37,8 @@ type Tree interface {
 	// HasModule reports whether there is such a module, and IsNamespace whether that is a folder which others may add to.
 	HasModule(module string) bool
 	IsNamespace(module string) bool
+	// NeedsImport reports whether importing a module's package leaves the module itself unloaded.
+	NeedsImport(module string) bool
 	// Namesakes returns what has the symbol's name elsewhere.
 	Namesakes(sym manifest.Symbol) []manifest.Symbol
 	// HadSameBody reports whether its history has, at the old path, the definition that is now at the new.

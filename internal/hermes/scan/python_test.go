@@ -17,7 +17,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files in testdata/python/cases")
+var update = flag.Bool("update", false, "rewrite the marks and golden files in testdata/python/cases")
 
 // TestPython runs the archives in testdata/python/cases. In an archive, each
 // top-level folder is a plugin written for the host in testdata/python/host.txtar.
@@ -212,14 +212,25 @@ func countDeclined(findings []finding.Finding) int {
 	return len(slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Fixable }))
 }
 
+func markOf(f finding.Finding) string {
+	mark := fmt.Sprintf("%s %s %s", f.Severity, f.Rule, f.Effect)
+	if f.Fixable {
+		mark += " fixable"
+	}
+	return mark
+}
+
+func holds(mark string, f finding.Finding) bool {
+	want, part, _ := strings.Cut(mark, ` "`)
+	return markOf(f) == want && strings.Contains(wording(f), strings.TrimSuffix(part, `"`))
+}
+
 func (c *pythonCase) compareFindings(t *testing.T, findings []finding.Finding) {
 	t.Helper()
 	left := maps.Clone(c.wants)
 	for _, f := range findings {
-		got := fmt.Sprintf("%s %s %s", f.Severity, f.Rule, f.Effect)
-		if f.Fixable {
-			got += " fixable"
-		} else if f.Rule == finding.Moved && f.Reason == "" {
+		got := markOf(f)
+		if !f.Fixable && f.Rule == finding.Moved && f.Decline == "" {
 			t.Errorf("%s:%d: declined without a reason", f.File, f.Line)
 		}
 		at := place{f.File, f.Line}
@@ -227,8 +238,7 @@ func (c *pythonCase) compareFindings(t *testing.T, findings []finding.Finding) {
 			t.Errorf("%s:%d: unexpected %s: %s", f.File, f.Line, got, wording(f))
 			continue
 		}
-		want, part, _ := strings.Cut(left[at][0], ` "`)
-		if got != want || !strings.Contains(wording(f), strings.TrimSuffix(part, `"`)) {
+		if !holds(left[at][0], f) {
 			t.Errorf("%s:%d: got %s: %s\nwant %s", f.File, f.Line, got, wording(f), left[at][0])
 		}
 		left[at] = left[at][1:]
@@ -240,9 +250,29 @@ func (c *pythonCase) compareFindings(t *testing.T, findings []finding.Finding) {
 	}
 }
 
+// updateGoldens also writes the marks anew, but for those that still hold.
 func (c *pythonCase) updateGoldens(t *testing.T, host *testHost, m mode) {
 	clear(c.goldens)
-	for name, text := range host.check(t, host.install(t, savings()[0].save(t, c.sources)), m).rewritten {
+	result := host.check(t, host.install(t, savings()[0].save(t, c.sources)), m)
+	marks := map[place][]string{}
+	for _, f := range result.findings {
+		at, mark := place{f.File, f.Line}, markOf(f)
+		if old := c.wants[at]; len(old) > len(marks[at]) && holds(old[len(marks[at])], f) {
+			mark = old[len(marks[at])]
+		} else if f.Decline != "" && f.Rule == finding.Moved {
+			mark += ` "` + strings.Join(strings.Fields(f.Reason)[:min(7, len(strings.Fields(f.Reason)))], " ") + `"`
+		}
+		marks[at] = append(marks[at], mark)
+	}
+	c.wants = marks
+	for name, text := range c.sources {
+		lines := strings.Split(text, "\n")
+		for i := range lines {
+			lines[i] = strings.Join(append(lines[i:i+1:i+1], marks[place{name, i + 1}]...), "  # want ")
+		}
+		c.marked[name] = strings.Join(lines, "\n")
+	}
+	for name, text := range result.rewritten {
 		if strings.Contains(text, latin1) {
 			var err error
 			text, err = charmap.ISO8859_1.NewDecoder().String(text)

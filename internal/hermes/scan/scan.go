@@ -26,9 +26,8 @@ func Check(opts engine.Options) (*engine.Result, error) {
 // Languages returns Python and Go.
 func Languages() engine.Languages {
 	return engine.Languages{python.Language(python.Library{
-		Name:    nameOf,
-		Markers: []string{"plugin.yaml", "plugin.yml", "plugin.json"},
-		Folder:  "hermes-agent", Namespace: namespace, CheckoutModules: 12,
+		Name:   nameOf,
+		Folder: "hermes-agent", Namespace: namespace, CheckoutModules: 12,
 		LiveCopy: liveCopy, Refuses: refuses,
 	}), golang.Language()}
 }

@@ -1,10 +1,12 @@
 // Package analyze finds the uses of moved symbols in Python files and plans their repair.
 //
-// It reads and never runs what it checks. A rewrite is planned only where it
-// is certain; every other error carries the reason why not.
+// It never runs what it checks. A first look at each file lists its references. The files that have
+// any to judge are then followed against the old version and the new, with the files that import
+// them, and so is each rewrite: one that loses anything is declined, with the line that is the reason.
 package analyze
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,23 +17,24 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/ignore"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
+	"github.com/hermes-compat/hermes-compat/internal/python/eval"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
+	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
-// Analyzer checks files one after another. Each goroutine needs its own; they may share a Project.
+// Analyzer takes the first look at files, one after another. Each goroutine needs its own.
 type Analyzer struct {
 	*frontEnd
 	parser syntax.Parser
 	refs   []refs.Ref
-	heeded tieSet
 }
 
 // pass is the work on one file.
 type pass struct {
-	*Analyzer
+	*frontEnd
 	name    string
 	file    *syntax.File
 	place   flow.Place
@@ -41,75 +44,107 @@ type pass struct {
 	inHost bool
 	// hostsItself is set if the checked folder holds the host in use, so that its modules leave no doubt.
 	hostsItself bool
+	// outside is set for a file that a link leads to, and that is not to be written.
+	outside bool
 
-	ignores ignore.Set
-	cases   []*verdictAt
-	seams   []seam
-	tied    tieSet
-	// oldArms holds the arms of working fallbacks, which serve old hosts and must stay as they are.
-	oldArms map[syntax.Node]bool
-	// spared holds the fallback of each use of a module whose import fails first, and has that fallback.
-	spared map[syntax.Node]refs.Fallback
-	// keptProbes holds the probes that working fallbacks rely on, and stubbedIn what each function stubs.
-	keptProbes, stubbedIn map[bond]bool
-	// chosen holds, for an old and a new module, the statements that choose between them by a test of the host, and their functions.
-	chosen map[[2]string]map[syntax.Node]bool
-	// layoutTests holds the code by which fallbacks tell hosts apart, and whether one that works does so.
-	layoutTests map[syntax.Node]bool
-	// splits holds, for an old module, those that were cut out of it.
-	splits map[string][]string
-	// stubbed holds what the file has stand-ins for, and created the names that it sets on host modules.
+	refs  []refs.Ref
+	items []*item
+	// stubs are the stand-ins that the file puts into sys.modules, which stubbed and keys index.
+	stubs []refs.Ref
+	keys  map[stubKey][]syntax.Node
+	// created holds the names that it sets on the host's modules.
 	stubbed, created map[manifest.Symbol]bool
+	mocks            []mock
+	// told holds the ties that it makes, and ties those of all run-time code.
+	told, ties tieSet
+
+	// The rest is set only if the file is followed.
+	source  *eval.Source
+	ignores ignore.Set
+	notes   []finding.Finding
+	edits   []rewrite.Edit
+	// unwraps says that the edits only take fallbacks apart.
+	unwraps bool
+	// liveAt remembers, for each old path, where the file needs the copy that the host runs.
+	liveAt map[manifest.Symbol]string
 }
 
-// verdictAt is a reference that will be reported.
-type verdictAt struct {
+// An item is a reference that may be reported.
+type item struct {
 	edit.Site
 	resolve.Verdict
+	pass     *pass
 	rule     finding.Rule
 	severity finding.Severity
-	// secondCopy marks a use of a copy of a class that the host does not run.
-	secondCopy bool
+	// doubtful says that the reference may mean something else altogether.
+	doubtful bool
+	// message, if set, says what is wrong in place of the usual words.
+	message string
+
+	// site is where the evaluator has it, if that is not at its own node.
+	site    eval.Key
+	outcome eval.Verdict
+	// at, lost and fails name the places of the outcome, and reader the fixed code that a stub must follow.
+	at, lost, fails, reader string
+	// withReader marks a test's patch of a name that the project's own code reads.
+	withReader bool
+	// keepsOld says that --keep-old would rewrite it too.
+	keepsOld bool
 }
 
-// Analyze checks src as the content of file. The report shares no memory with src.
-func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
-	p := &pass{Analyzer: a, name: file.Name, file: a.parser.Parse(src), place: flow.Place{Path: file.Path, Root: file.Root}}
-	p.flow = a.project.Flow(p.file, p.place)
+func (c *item) key() eval.Key { return cmp.Or(c.site, eval.Key{Node: c.Node, Symbol: c.Symbol}) }
+
+// open reports whether it is to be rewritten, as far as is known yet.
+func (c *item) open() bool { return (c.severity == finding.Error || c.Backwards) && c.Reason.IsZero() }
+
+// judged reports whether it is for the evaluator to say if the reference does harm.
+func (c *item) judged() bool { return c.severity == finding.Error && !c.Patch && c.message == "" }
+
+func (c *item) refuse(why finding.Decline, advice string) {
+	if !why.IsZero() {
+		c.Reason, c.Advice = why, advice
+	}
+}
+
+// newPass lists the references of a parsed file, in the memory of buf if they fit.
+func (e *frontEnd) newPass(file walk.File, parsed *syntax.File, buf []refs.Ref) *pass {
+	p := &pass{frontEnd: e, name: file.Name, file: parsed, place: flow.Place{Path: file.Path, Root: file.Root}, outside: file.Outside}
+	p.flow = e.project.Flow(p.file, p.place)
 	p.context = refs.NewContext(p.flow)
-	p.context.Gone = p.gone
-	p.oldArms, p.keptProbes, p.stubbedIn = map[syntax.Node]bool{}, map[bond]bool{}, map[bond]bool{}
-	p.spared, p.chosen, p.layoutTests = map[syntax.Node]refs.Fallback{}, map[[2]string]map[syntax.Node]bool{}, map[syntax.Node]bool{}
-	p.tied, p.splits = tieSet{}, map[string][]string{}
-	p.inHost = a.project.InHost(p.place)
-	if host := a.resolver.Host(); host != nil {
+	p.inHost = e.project.InHost(p.place)
+	if host := e.resolver.Host(); host != nil {
 		p.hostsItself = walk.Within(file.Root, host.Dir) && walk.Within(host.Dir, file.Path)
 	}
-	if a.project.Self != "" {
+	if e.project.Self != "" {
 		p.inHost, p.hostsItself = true, true
 	}
 	if p.inHost && !p.hostsItself && p.hasMovedNames() {
 		p.flow.Remember()
 	}
+	p.refs = refs.Collect(p.flow, p, buf)
+	p.list()
+	return p
+}
 
-	a.refs = refs.Collect(p.flow, p, a.refs)
-	p.judge(a.refs)
+// Analyze lists the references in src. If any needs judging, its findings are left to [frontEnd.Project].
+func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
+	p := a.newPass(file, a.parser.Parse(src), a.refs)
+	a.refs = p.refs
+	told := p.facts()
+	if told.follow {
+		return finding.Report{Facts: told}
+	}
 	p.readIgnores()
-	p.tieOthers()
-	slices.SortStableFunc(p.seams, func(a, b seam) int { return a.Line - b.Line })
-	report := finding.Report{Facts: facts{p.seams, p.tied.list()}}
-	if a.project.Self == "" { // the planner does not write relative imports
-		report.Edits = p.plan()
-	}
-	report.Findings = slices.Grow(report.Findings, len(p.cases))
-	for _, c := range p.cases {
+	report := p.report()
+	report.Facts = told
+	return report
+}
+
+// report words the file's findings. It shares no memory with the source.
+func (p *pass) report() (report finding.Report) {
+	report.Findings = slices.Grow(slices.Clone(p.notes), len(p.items))
+	for _, c := range p.items {
 		report.Findings = append(report.Findings, p.describe(c))
-	}
-	// These take a round of their own, as other edits may lie in or beside them.
-	notes, unwrapped := p.dropFallbacks()
-	report.Findings = append(report.Findings, notes...)
-	if unwrapped = append(unwrapped, p.unwrapLiterals()...); len(unwrapped) > 0 {
-		report.Edits = unwrapped
 	}
 	if len(p.file.Errors) > 0 {
 		report.Findings = append(report.Findings, p.unparsed())
@@ -122,6 +157,16 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	}
 	p.ignores.Apply(&report)
 	return report
+}
+
+// errors counts the file's errors, or only those that are declined.
+func (p *pass) errors(declined bool) (n int) {
+	for _, c := range p.items {
+		if c.severity == finding.Error && (!declined || !c.open()) {
+			n++
+		}
+	}
+	return n
 }
 
 // readIgnores finds the ignore comments, and keeps what they cover from being rewritten.
@@ -139,7 +184,7 @@ func (p *pass) readIgnores() {
 		last, _ := p.file.Position(stmt.End())
 		p.ignores.Extend(first, last)
 	}
-	for _, c := range p.cases {
+	for _, c := range p.items {
 		if line, _ := p.file.Position(c.Start); p.ignores.Covers(line, c.rule) {
 			c.Reason = ignore.Reason()
 		}
@@ -155,19 +200,6 @@ func (p *pass) hasMovedNames() bool {
 
 // Owns implements [refs.Watch].
 func (p *pass) Owns(root string) bool { return p.resolver.Owns(root) }
-
-// gone reports whether a dotted path is that of a name or module that has moved or was removed.
-func (p *pass) gone(path string) bool {
-	if !p.Owns(dotted.Root(path)) {
-		return false
-	}
-	sym := manifest.Symbol{Module: path}
-	if parent := dotted.Parent(path); parent != "" {
-		sym = manifest.Symbol{Module: parent, Name: dotted.Last(path)}
-	}
-	status := p.resolver.Resolve(sym).Status
-	return status == resolve.Moved || status == resolve.Removed
-}
 
 // Watches implements [refs.Watch].
 func (p *pass) Watches(name string) bool {
@@ -198,7 +230,7 @@ func (p *pass) unparsed() finding.Finding {
 	}
 	f.Message = "syntax error: " + first.Message + "; the file was checked only in part"
 	f.Advice = "correct the syntax, or leave the file out with --exclude"
-	if len(p.cases) == 0 && !p.namesHost() {
+	if len(p.items) == 0 && !p.namesHost() {
 		f.Severity = finding.Warning
 	}
 	return f

@@ -1,41 +1,37 @@
 package analyze
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
+	"github.com/hermes-compat/hermes-compat/internal/python/eval"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // describe words a finding: what happened, what it costs, and what to do.
-func (p *pass) describe(c *verdictAt) finding.Finding {
+func (p *pass) describe(c *item) finding.Finding {
 	f := p.at(c.Span)
-	f.Rule, f.Severity, f.Effect = c.rule, c.severity, p.context.Effect(c.Ref)
+	f.Rule, f.Severity, f.Effect, f.Basis = c.rule, c.severity, p.effect(c), c.Basis
 	f.Old, f.New = strings.Clone(c.Symbol.String()), strings.Clone(c.To.String())
-	f.Fixable = c.severity == finding.Error && c.Reason.IsZero()
-	f.Basis = c.Basis
-	if !c.Reason.IsZero() {
+	if f.Fixable = c.open(); !c.Reason.IsZero() {
 		f.Refuse(c.Reason, "")
 	}
-	f.DropsOld = f.Fixable && p.mode == engine.Plain && p.needsOld(c)
+	f.DropsOld = f.Fixable && p.opts.Mode == engine.Plain && p.needsOld(c)
 	f.Upcoming = c.Upcoming && !c.Literal && (c.Status == resolve.Moved || c.Status == resolve.Removed)
-	if c.Literal {
-		f.Effect = finding.Load
-	} else if c.secondCopy {
-		f.Effect = finding.Silent
-	}
-
-	f.Message = p.message(c, f)
+	f.Message = cmp.Or(c.message, p.message(c, f))
 
 	step := c.Advice
 	if step == "" && !f.Fixable {
-		step = nextStep(c)
+		step = p.nextStep(c)
 	}
 	f.Advice = finding.Join(c.Note, step)
 	if c.Status == resolve.Missing && c.Evidence != "" {
@@ -47,10 +43,26 @@ func (p *pass) describe(c *verdictAt) finding.Finding {
 	return f
 }
 
-func (p *pass) message(c *verdictAt, f finding.Finding) string {
+// effect says how the break shows: by the run where there was one, and else by the code around it.
+func (p *pass) effect(c *item) finding.Effect {
+	switch effect := p.context.Effect(c.Ref); {
+	case c.Literal:
+		return finding.Load
+	case effect == finding.Types:
+		return effect
+	case c.outcome.Outcome == eval.Silent:
+		return finding.Silent
+	case c.outcome.Outcome == eval.Raises:
+		return refs.When(c.Ref)
+	default:
+		return effect
+	}
+}
+
+func (p *pass) message(c *item, f finding.Finding) string {
 	switch host := p.resolver.Host(); {
-	case c.secondCopy:
-		return f.Old + " is a second copy of the class that really runs, so a patch on it has no effect and isinstance is False"
+	case c.message != "":
+		return ""
 	case c.rule == finding.Unchecked && host != nil:
 		return "reading " + host.Name + " does not tell whether " + f.Old + " is there"
 	case c.rule == finding.Unchecked:
@@ -69,16 +81,20 @@ func (p *pass) message(c *verdictAt, f finding.Finding) string {
 	return finding.Happened(f.Old, f.New) + "; " + p.cost(c, f.Effect)
 }
 
-func (p *pass) cost(c *verdictAt, effect finding.Effect) string {
+func (p *pass) cost(c *item, effect finding.Effect) string {
 	switch {
+	case c.rule == finding.Stub && c.reader != "":
+		return "once " + c.reader + " is fixed, it no longer sees this stub"
 	case c.rule == finding.Stub:
-		return "this stand-in keeps the test passing while real code fails, and fixed code will not see it"
+		return "this stub keeps the test passing while real code fails, and fixed code will not see it"
 	case c.rule == finding.InString:
 		return "this string still has the old path"
 	case c.rule == finding.SourcePath:
 		return "code that reads or edits this file may not find what it looks for"
 	case effect == finding.Types:
 		return "type checkers no longer find it"
+	case c.fails != "":
+		return c.fails + " then raises " + c.outcome.Failure
 	case effect == finding.Load:
 		return "the file fails to load with " + c.Raises()
 	case effect == finding.Call:
@@ -86,19 +102,55 @@ func (p *pass) cost(c *verdictAt, effect finding.Effect) string {
 	case c.Defaulted:
 		return "the star no longer brings it, so the value from before silently stays"
 	case c.Soft && c.Patch:
-		return "the patch sets a name that the host no longer reads"
+		return "the patch sets a name that nothing reads there any more"
 	case c.Soft:
-		return "the probe finds nothing, so the feature is silently taken for absent"
+		return answer(c.Node) + p.consequence(c)
 	}
 	guard := p.context.Swallower(c.Ref)
 	line, _ := p.file.Position(guard.Start())
-	return fmt.Sprintf("the guard on line %d hides the %s, so the feature silently stops%s", line, c.Raises(), p.alsoLost(c, guard))
+	hides := "the except on "
+	if c.outcome.At.Node.Kind() == syntax.With || guard.Kind() == syntax.With {
+		hides = "the with statement on "
+	}
+	return hides + cmp.Or(c.at, fmt.Sprintf("line %d", line)) + " hides the " + c.Raises() + p.consequence(c) + p.alsoLost(c, guard)
+}
+
+// answer says what an expression that only asks for a name now gives.
+func answer(n syntax.Node) string {
+	switch name := n.Callee().Name(); name {
+	case "hasattr":
+		return "hasattr is now False"
+	case "getattr", "get":
+		return name + " now gives its default"
+	case "find_spec":
+		return "find_spec is now None"
+	}
+	return "the name is no longer found"
+}
+
+// consequence names the lines that a silent failure keeps from doing their work.
+func (p *pass) consequence(c *item) string {
+	branch := c.Node.Statement().AsIf()
+	if test, negated := syntax.Condition(branch.Test); test == c.Node && !negated {
+		first, _ := p.file.Position(branch.Then.Start())
+		if last, _ := p.file.Position(branch.Then.End()); last > first {
+			return fmt.Sprintf(", so lines %d-%d never run", first, last)
+		}
+		return fmt.Sprintf(", so line %d never runs", first)
+	}
+	switch {
+	case c.lost != "" && c.outcome.Object != "":
+		return ", so " + c.lost + " silently stops using " + dotted.Last(c.outcome.Object)
+	case c.lost != "":
+		return ", so " + c.lost + " silently stops running"
+	}
+	return ", so the feature silently stops"
 }
 
 // alsoLost names the sound imports that the same guard gives up on.
-func (p *pass) alsoLost(c *verdictAt, guard syntax.Node) string {
+func (p *pass) alsoLost(c *item, guard syntax.Node) string {
 	const mostNamed, mostRead = 5, 50
-	if c.Node.Kind() != syntax.Alias {
+	if c.Node.Kind() != syntax.Alias || guard.IsNil() {
 		return ""
 	}
 	var names []string
@@ -120,32 +172,46 @@ func (p *pass) alsoLost(c *verdictAt, guard syntax.Node) string {
 
 // reported reports whether an import's alias is an error of its own.
 func (p *pass) reported(alias syntax.Node) bool {
-	i, ok := slices.BinarySearchFunc(p.cases, alias.Start(), func(c *verdictAt, offset int) int { return c.Start - offset })
-	return ok && p.cases[i].severity != finding.Note
+	i, ok := slices.BinarySearchFunc(p.items, alias.Start(), func(c *item, offset int) int { return c.Start - offset })
+	return ok && p.items[i].severity != finding.Note
 }
 
-func nextStep(c *verdictAt) string {
+func (p *pass) nextStep(c *item) string {
 	switch {
 	case c.rule == finding.Unchecked, c.rule == finding.SourcePath:
 		return ""
 	case c.Hold.Code == finding.Unconfirmed:
 		return "run fix with --host and the folder of the version that you upgrade to; if that has it, write: " + edit.Import(c.Site.Move)
-	case len(c.Candidates) > 0 && c.Status == resolve.Missing && !c.Hold.IsZero():
-		return "update the host, or fall back to the older path"
+	case !c.Older.IsZero():
+		return "update " + p.resolver.Host().Name + ", or fall back to the older path"
 	case len(c.Candidates) > 0:
-		return candidateList(c.Candidates)
+		return p.resolver.Host().Name + " has that name at " + candidateList(c.Candidates) + "; see whether it is the same thing"
 	case !c.Hold.IsZero() || c.Status == resolve.Missing && c.Removed():
-		return "nothing in the host has that name: it was removed or renamed, or needs a newer host"
+		return "nothing in " + p.resolver.Host().Name + " has that name: it was removed or renamed, or needs a newer version"
 	case c.Status == resolve.Removed && c.Note != "":
 		return ""
 	case c.Status == resolve.Removed:
 		return "drop the use, or keep a copy of the old code in your project"
 	case c.rule == finding.Stub:
-		return "stub " + c.To.String() + " instead"
+		return fmt.Sprintf("also put the stub into sys.modules as %q", c.To.Module)
+	case c.withReader:
+		return fmt.Sprintf("patch %q instead", c.To)
 	case c.rule == finding.Patch:
-		return "see which module the reader now takes the name from, and patch it there (it is defined in " + c.To.Module + ")"
+		return "see which module the code that uses it now takes the name from, and patch it there (it is defined in " + c.To.Module + ")"
 	case c.Form == refs.InString, c.Form == refs.NamedModule:
 		return "write " + c.To.String() + " instead"
 	}
 	return "by hand: " + edit.Import(c.Site.Move)
+}
+
+func candidateList(candidates []manifest.Symbol) string {
+	const mostNamed = 5
+	var names []string
+	for _, c := range candidates[:min(len(candidates), mostNamed)] {
+		names = append(names, c.String())
+	}
+	if len(candidates) > mostNamed {
+		names = append(names, "and more")
+	}
+	return strings.Join(names, ", ")
 }

@@ -10,34 +10,18 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
+	"github.com/hermes-compat/hermes-compat/internal/python/eval"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
-// timeless reports whether the target of a move is there on older hosts too: it is
-// in the standard library, or is a library that the old module imported under its own name.
-func (p *pass) timeless(move manifest.Move) bool {
-	root := dotted.Root(move.To.Module)
-	return !p.resolver.Owns(root) && (syntax.IsStandard(root) || move.To == manifest.Symbol{Module: move.From.Name})
-}
-
 // needsOld reports whether a plain rewrite of c would stop working on older hosts.
-func (p *pass) needsOld(c *verdictAt) bool {
+func (p *pass) needsOld(c *item) bool {
 	neverRuns := (c.Form == refs.FromImport || c.Form == refs.ImportModule) &&
 		(p.context.Effect(c.Ref) == finding.Types || strings.HasSuffix(p.name, ".pyi"))
-	return !neverRuns && !p.timeless(c.Verdict.Move)
-}
-
-// standsIn reports whether ref loads a module that moved whole only to stand in for
-// the other arm of a pair. Names that left the module for other homes are fetched so.
-func (p *pass) standsIn(ref refs.Ref) bool {
-	if ref.Form != refs.NamedModule {
-		return false
-	}
-	pair, arm, ok := p.context.PairAround(ref.Node)
-	return ok && arm == 1 && p.supersedes(pair, 0, func(resolve.Verdict) bool { return true })
+	return !neverRuns && c.rule != finding.Stub && !p.onEveryVersion(c.Site.Move)
 }
 
 // supersedes reports whether the arm of a pair with the given index gets each of its variables
@@ -102,9 +86,9 @@ func (p *pass) certain(v resolve.Verdict) bool {
 	return !own && !v.Manual && v.Hold.IsZero()
 }
 
-// behind reports whether a move is certain, and the host, if there is one, has its target.
-func (p *pass) behind(v resolve.Verdict) bool {
-	if host := p.resolver.Host(); host != nil && !p.timeless(v.Move) {
+// hostHasTarget reports whether a move is certain, and the host, if there is one, has its target.
+func (p *pass) hostHasTarget(v resolve.Verdict) bool {
+	if host := p.resolver.Host(); host != nil && !p.onEveryVersion(v.Move) {
 		// Of a target outside the host's own modules, a verdict says nothing.
 		if p.resolver.Resolve(v.To).Status != resolve.Fine || v.Upcoming && !slices.Contains(host.Tree.Roots(), dotted.Root(v.To.Module)) {
 			return false
@@ -113,12 +97,25 @@ func (p *pass) behind(v resolve.Verdict) bool {
 	return p.certain(v) && !v.OnlyKeepOld
 }
 
-// dropFallbacks returns a note and an edit for each pair whose old arm no host after the move ever needs.
-func (p *pass) dropFallbacks() (notes []finding.Finding, edits []rewrite.Edit) {
-	if p.mode != engine.DropOld || len(p.file.Errors) > 0 {
-		return nil, nil
+// dropFallbacks notes each pair whose old arm no version after the move ever needs, and returns the edits that remove them.
+func (r *round) dropFallbacks(p *pass) (edits []rewrite.Edit) {
+	if p.notes = nil; r.mode != engine.DropOld || len(p.file.Errors) > 0 {
+		return nil
 	}
-	leanedOn := func(f refs.Fetch) bool { return edit.LeansOn(p.flow, f.Symbol.Module, nil) }
+	// Without the fallback from one module to another, an error that rests on it would no longer show.
+	hides := func(f refs.Fetch) bool {
+		return slices.ContainsFunc(r.passes, func(other *pass) bool {
+			return slices.ContainsFunc(other.items, func(c *item) bool {
+				return c.severity != finding.Note && !c.Base.IsNil() && (len(c.Values) > 1 || c.Computed) && c.Symbol.Module == f.Symbol.String()
+			})
+		})
+	}
+	leanedOn := func(f refs.Fetch) bool { return edit.NeedsImplicitImport(p.flow, f.Symbol.Module) }
+	drop := func(note finding.Finding, e rewrite.Edit) {
+		if p.notes = append(p.notes, note); !p.ignores.Covers(note.Line, note.Rule) {
+			edits = append(edits, e)
+		}
+	}
 	for try := range p.file.Nodes(syntax.Try) {
 		pair, ok := p.context.Pair(try)
 		for index := 0; ok && index < len(pair.Arms); index++ {
@@ -126,16 +123,23 @@ func (p *pass) dropFallbacks() (notes []finding.Finding, edits []rewrite.Edit) {
 				break // an old arm that is tried first loads its module even though it fails
 			}
 			var basis string
-			if p.supersedes(pair, index, func(v resolve.Verdict) bool { basis = v.Basis; return p.behind(v) }) && !p.holdsUp(pair, index) {
-				note := p.fallbackNote(pair, index, basis)
-				if notes = append(notes, note); !p.ignores.Covers(note.Line, note.Rule) {
-					edits = append(edits, edit.Unwrap(pair, index))
-				}
+			if p.supersedes(pair, index, func(v resolve.Verdict) bool { basis = v.Basis; return p.hostHasTarget(v) }) &&
+				!slices.ContainsFunc(slices.Concat(pair.Arms[0].Fetches, pair.Arms[1].Fetches), hides) {
+				drop(p.fallbackNote(pair, index, basis), edit.Unwrap(pair, index))
 				break
 			}
 		}
 	}
-	return notes, edits
+	for _, choice := range refs.Choices(p.file) {
+		v := p.destination(manifest.Symbol{Module: choice.Old, Name: choice.Name})
+		if e, ok := edit.Settle(choice); ok && !v.Removed() && v.To.Module == choice.New && p.hostHasTarget(v) {
+			drop(p.dropNote(choice.Call, choice.Call.Span(), choice.Old, choice.New, v.Basis), e)
+		}
+	}
+	if len(edits) == 0 {
+		return edit.DropHelper(p.file)
+	}
+	return edits
 }
 
 func (p *pass) fallbackNote(pair refs.Pair, index int, basis string) finding.Finding {
@@ -144,43 +148,39 @@ func (p *pass) fallbackNote(pair refs.Pair, index int, basis string) finding.Fin
 		return !slices.ContainsFunc(fresh, func(f refs.Fetch) bool { return f.Symbol == o.Symbol })
 	}), 0)]
 	to := fresh[slices.IndexFunc(fresh, func(f refs.Fetch) bool { return f.Local == from.Local })]
-	f := p.at(from.Span)
+	return p.dropNote(pair.Try, from.Span, from.Symbol.String(), to.Symbol.String(), basis)
+}
+
+func (p *pass) dropNote(n syntax.Node, span syntax.Span, old, fresh, basis string) finding.Finding {
+	f := p.at(span)
 	f.Rule, f.Severity, f.Fixable, f.Basis = finding.Fallback, finding.Note, true, basis
-	f.Effect = p.context.Effect(refs.Ref{Node: pair.Try})
-	f.Old, f.New = strings.Clone(from.Symbol.String()), strings.Clone(to.Symbol.String())
-	f.Message = "the fallback to " + f.Old + " serves only hosts from before the move to " + f.New
+	f.Effect = p.context.Effect(refs.Ref{Node: n})
+	f.Old, f.New = strings.Clone(old), strings.Clone(fresh)
+	f.Message = "the fallback to " + f.Old + " serves only versions from before the move to " + f.New
 	return f
 }
 
-// literal reports a reference with a working fallback, if the host refuses the plugin for spelling it all the same.
-func (p *pass) literal(ref refs.Ref, verdict resolve.Verdict) {
-	if !p.resolver.RefusesLiterals() || resolve.IsPrivate(ref.Symbol.Name) || ref.Symbol.Name == "" ||
-		!p.resolver.Listed(ref.Symbol) || p.inHost || p.library.Refuses == nil || !p.library.Refuses(filepath.ToSlash(strings.TrimPrefix(p.place.Path, p.place.Root)), ref) {
-		return
+// literal reports whether the host refuses the plugin for spelling a reference that has a working fallback, and marks it so.
+func (p *pass) literal(c *item) bool {
+	if !p.resolver.RefusesLiterals() || resolve.IsPrivate(c.Symbol.Name) || c.Symbol.Name == "" || c.Removed() || c.site != (eval.Key{}) ||
+		!p.resolver.Listed(c.Symbol) || p.inHost || p.library.Refuses == nil || !p.library.Refuses(filepath.ToSlash(strings.TrimPrefix(p.place.Path, p.place.Root)), c.Ref) {
+		return false
 	}
-	if _, own := p.own(verdict.From); own {
-		return
+	c.Literal, c.rule, c.severity = true, finding.Moved, finding.Error
+	if c.Form != refs.FromImport && c.Form != refs.Attribute {
+		c.refuse(finding.Spelling.Because("it is in a string"), "name the module and the symbol in separate strings")
 	}
-	c := p.add(ref, verdict, finding.Moved, finding.Error)
-	c.Literal = true
-	switch {
-	case ref.Form != refs.FromImport && ref.Form != refs.Attribute:
-		c.Reason, c.Advice = finding.Spelling.Because("it is in a string"), "name the module and the symbol in separate strings"
-	case !verdict.Hold.IsZero():
-		c.Reason = verdict.Hold
-	case p.mode != engine.KeepOld:
-		c.Reason, c.Advice = finding.NeedsKeepOld.Because("the fallback is there to serve older hosts"), "run fix --keep-old, which converts it to a form that this host accepts"
-	}
+	return true
 }
 
 // unwrapLiterals returns the edits that reduce each literal pair to its old import, for the next round to
 // give that a fallback of the accepted form. In any other shape the old import gets one where it stands.
 func (p *pass) unwrapLiterals() (edits []rewrite.Edit) {
 	declined := func(pair refs.Pair) bool {
-		return slices.ContainsFunc(p.cases, func(c *verdictAt) bool { return !c.Reason.IsZero() && pair.Try.Contains(c.Node) })
+		return slices.ContainsFunc(p.items, func(c *item) bool { return !c.Reason.IsZero() && pair.Try.Contains(c.Node) })
 	}
 	stays := func(f refs.Fetch) bool { return p.resolver.Resolve(f.Symbol).Removed() } // it has no target, so it would get no fallback
-	for _, c := range p.cases {
+	for _, c := range p.items {
 		if !c.Literal || c.Form != refs.FromImport {
 			continue
 		}

@@ -1,6 +1,9 @@
 package analyze
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/gen"
@@ -51,4 +54,21 @@ func (t hostTree) Namesakes(sym manifest.Symbol) []manifest.Symbol {
 		found[i].Module = t.SpeltLike(found[i].Module, sym.Module)
 	}
 	return found
+}
+
+// NeedsImport reports whether importing a module's package leaves the module itself unloaded.
+func (t hostTree) NeedsImport(module string) bool {
+	seen := map[string]bool{}
+	var loads func(path string) bool
+	loads = func(path string) bool {
+		m := t.Module(path)
+		if seen[path] || m == nil || dotted.Root(path) != dotted.Root(module) {
+			return false
+		}
+		seen[path] = true
+		return dotted.Within(path, module) || m.Dynamic() || slices.ContainsFunc(append(slices.Collect(maps.Values(m.Names)), m.Stars...), func(n surface.Name) bool {
+			return loads(n.From.Module) || loads(n.From.String())
+		})
+	}
+	return dotted.Parent(module) != "" && t.HasModule(module) && !loads(dotted.Parent(module))
 }

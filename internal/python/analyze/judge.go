@@ -1,191 +1,237 @@
 package analyze
 
 import (
-	"path/filepath"
+	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
-	pyref "github.com/hermes-compat/hermes-compat/internal/python/refs"
+	"github.com/hermes-compat/hermes-compat/internal/python/eval"
+	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
-// judge decides which references are findings, and of what rule and severity.
-func (p *pass) judge(refs []pyref.Ref) {
-	p.stubbed, p.created = map[manifest.Symbol]bool{}, map[manifest.Symbol]bool{}
-	for _, ref := range refs {
-		if ref.Patch && ref.Soft {
-			p.created[ref.Symbol] = true
-		}
-		if ref.Form == pyref.StubName || ref.Form == pyref.StubModule {
-			p.stubbed[ref.Symbol] = true
-			p.stubbedIn[bond{pyref.Function(ref.Node), ref.Symbol}] = true
+// judge gives each listed reference its verdict, and lists those that only following finds.
+func (r *round) judge() {
+	listed := map[eval.Key]bool{}
+	for _, p := range r.passes {
+		for _, ref := range p.refs {
+			listed[eval.Key{Node: ref.Node, Symbol: ref.Symbol}] = ref.Form != refs.InString
 		}
 	}
-	for i, ref := range refs {
-		if i > 0 && refs[i-1].Span == ref.Span && refs[i-1].Symbol == ref.Symbol {
+	named := r.listFollowed(listed)
+	r.listStrays()
+	r.listBlind(listed)
+	for _, p := range r.passes {
+		p.items = slices.DeleteFunc(p.items, func(c *item) bool { return !r.stands(p, c, named) })
+		r.listNewOnly(p)
+		r.listForTests(p)
+		slices.SortStableFunc(p.items, func(a, b *item) int { return a.Start - b.Start })
+		p.readIgnores()
+	}
+}
+
+// listFollowed lists the failures that no reference of a file spells out, as where a module is handed to another file.
+// It returns the strings that name what is fetched.
+func (r *round) listFollowed(listed map[eval.Key]bool) (named map[syntax.Node]bool) {
+	named = map[syntax.Node]bool{}
+	for _, site := range slices.Concat(r.moves.Bad.Sites, r.moves.Good.Sites) {
+		for _, reach := range site.Reaches {
+			named[reach.Named.Node] = true
+		}
+		verdict := r.resolver.Resolve(site.Symbol)
+		if listed[site.Key] || verdict.Status != resolve.Moved && verdict.Status != resolve.Removed {
 			continue
 		}
-		verdict := p.resolver.Resolve(ref.Symbol)
-		if ref.Form == pyref.StubModule && len(p.resolver.Names(ref.Symbol.Module)) > 0 {
-			p.seam(ref)
+		listed[site.Key] = true
+		v := r.moves.Verdict(site.Key)
+		at := eval.Place{Source: site.Source, Node: site.Node}
+		if v.Named.Source != nil && r.files[v.Named.Source.Path] != nil {
+			at = v.Named
 		}
-		switch {
-		case ref.Form == pyref.SourcePath:
-			p.sourcePath(ref, verdict)
-		case ref.Defaulted && verdict.Status != resolve.Moved:
-			// Nothing says that the star ever brought this name, or the default is all that is left.
-		case verdict.Status == resolve.Unchecked:
-			p.unchecked(ref, verdict)
-		case (verdict.Status == resolve.Missing || verdict.Status == resolve.Removed) && p.servedByName(refs, i, verdict):
-			// It has a working fallback, though not for the module itself.
-		case verdict.Status == resolve.Missing:
-			p.missing(refs, i, verdict)
-		case verdict.Status != resolve.Moved && verdict.Status != resolve.Removed:
-			// It is fine, or is reported where its module is named.
-		case ref.Form == pyref.StubName || ref.Form == pyref.StubModule:
-			if !p.stubbed[verdict.To] { // else the test has stand-ins for both homes
-				p.seam(ref)
-				p.add(ref, verdict, finding.Stub, finding.Warning)
+		fresh := r.passOf[at.Source] == nil
+		if v.Outcome < eval.Gated || r.pass(at.Source) == nil {
+			continue
+		}
+		p := r.pass(at.Source)
+		if fresh && slices.ContainsFunc(p.items, func(c *item) bool { return c.key() == site.Key }) {
+			continue
+		}
+		if c := p.broken(followedRef(at.Node, site.Symbol, site.Raises), verdict); c != nil {
+			c.site = site.Key
+			if c.Reason.IsZero() {
+				c.refuse(finding.Ambiguous.Because("%s gets the module or the name from elsewhere, so there is no one path to change", r.place(p, eval.Place{Source: site.Source, Node: site.Node})), "")
 			}
-		default:
-			p.broken(ref, verdict)
 		}
 	}
-	p.keepFromSecondCopies()
-	p.keepLayoutTests()
-	p.keepQuestions(refs)
-	p.tellModules(refs)
+	return named
 }
 
-func (p *pass) add(ref pyref.Ref, verdict resolve.Verdict, rule finding.Rule, severity finding.Severity) *verdictAt {
-	c := &verdictAt{Site: edit.Site{Ref: ref, Move: verdict.Move}, Verdict: verdict, rule: rule, severity: severity}
-	p.cases = append(p.cases, c)
-	return c
-}
-
-func (p *pass) seam(ref pyref.Ref) {
-	line, _ := p.file.Position(ref.Start)
-	p.seams = append(p.seams, seam{Old: strings.Clone(ref.Symbol.String()), File: p.name, Line: line})
-}
-
-func (p *pass) sourcePath(ref pyref.Ref, verdict resolve.Verdict) {
-	split := slices.ContainsFunc(p.resolver.Names(ref.Symbol.Module), func(m manifest.Move) bool {
-		return p.resolver.Owns(dotted.Root(m.To.Module))
-	})
-	if _, own := p.project.Own(p.place, ref.Symbol.Module, ""); !own && (split || verdict.Status == resolve.Moved || verdict.Status == resolve.Removed) {
-		p.add(ref, verdict, finding.SourcePath, finding.Warning)
-	}
-}
-
-func (p *pass) unchecked(ref pyref.Ref, verdict resolve.Verdict) {
-	if ref.Form == pyref.StubName || ref.Form == pyref.StubModule || ref.Form == pyref.InString || p.inHost {
-		return
-	}
-	if _, own := p.project.Own(p.place, ref.Symbol.Module, ref.Symbol.Name); !own {
-		p.add(ref, verdict, finding.Unchecked, finding.Note)
-	}
-}
-
-// broken records a reference to a moved or removed symbol, unless it has a working fallback.
-func (p *pass) broken(ref pyref.Ref, verdict resolve.Verdict) {
-	whole := verdict.From.Name == ""
-	if whole && (p.namedByImport(ref, verdict.From.Module) || p.standsIn(ref)) {
-		return
-	}
-	if whole && ref.Form == pyref.DottedTarget {
-		ref.Patch = false // the patch moves with its module
-	}
-	var fallback pyref.Fallback
-	if !verdict.Removed() {
-		if fallback = p.spared[ref.Node]; fallback.Cover != pyref.Covered {
-			fallback = p.context.Fallback(ref, verdict.Move)
-		}
-		if fallback = p.afterChoices(ref, verdict, fallback); fallback.Cover == pyref.Covered {
-			p.covered(ref, verdict, fallback)
-			return
-		}
-	}
-
-	c := p.add(ref, verdict, finding.Moved, finding.Error)
+// followedRef returns a reference at a node that the listing does not know as one.
+func followedRef(n syntax.Node, sym manifest.Symbol, raises string) refs.Ref {
+	ref := refs.Ref{Symbol: sym, Form: refs.ByName, Node: n, Span: n.Span(), Computed: true, Soft: raises == ""}
 	switch {
-	case ref.Form == pyref.InString:
-		c.rule, c.severity = finding.InString, finding.Warning
-	case ref.Patch:
-		c.rule = finding.Patch
-		p.seam(ref)
-	case verdict.Status == resolve.Removed:
-		c.rule = finding.Removed
-	case verdict.Status == resolve.Missing:
-		c.rule = finding.Missing
+	case n.Kind() == syntax.Attribute:
+		ref.Form, ref.Base, ref.Span = refs.Attribute, n.First(), refs.AttributeSpan(n)
+	case sym.Name == "":
+		ref.Form = refs.NamedModule
 	}
-	switch file, own := p.own(verdict.From); {
-	case own:
-		name, _ := filepath.Rel(p.place.Root, file) // file is inside Root
+	return ref
+}
+
+// listStrays lists the names that are read from a variable that now holds a new module, to which they did not move.
+func (r *round) listStrays() {
+	for _, stray := range r.moves.Strays() {
+		before, sym := dotted.Parent(stray.Before), manifest.Symbol{Module: dotted.Parent(stray.After), Name: dotted.Last(stray.After)}
+		split := slices.ContainsFunc(r.resolver.Names(before), func(m manifest.Move) bool { return m.To.Module == sym.Module })
+		host := r.resolver.Host()
+		if !split || host != nil && host.Tree.HasModule(sym.Module) || r.pass(stray.Source) == nil {
+			continue // with a host that has the module, the listing knows
+		}
+		p := r.pass(stray.Source)
+		p.items = slices.DeleteFunc(p.items, func(c *item) bool { return c.Node == stray.Node })
+		c := p.add(followedRef(stray.Node, sym, "AttributeError"), resolve.Verdict{Status: resolve.Missing}, finding.Missing, finding.Error)
+		c.message = fmt.Sprintf("on the new version this reads %s from %s, but it is %s", sym.Name, sym.Module, stray.Object)
+		c.refuse(finding.Ambiguous.Because("one variable holds the old module or the new"), "import "+sym.Name+" by itself")
+	}
+}
+
+// listBlind lists the reads of a moved name from an unknown object, if its old module was handed to unknown code.
+func (r *round) listBlind(listed map[eval.Key]bool) {
+	run := r.moves.Bad
+	for _, module := range slices.Sorted(maps.Keys(run.Escapes)) {
+		for _, blind := range run.Blind {
+			key := eval.Key{Node: blind.Node, Symbol: manifest.Symbol{Module: module, Name: blind.Name}}
+			if r.isTest || listed[key] || !r.resolver.Listed(key.Symbol) || r.pass(blind.Source) == nil {
+				continue
+			}
+			listed[key] = true
+			p, verdict := r.pass(blind.Source), r.resolver.Resolve(key.Symbol)
+			if verdict.Status != resolve.Moved && verdict.Status != resolve.Removed {
+				continue
+			}
+			if c := p.broken(followedRef(blind.Node, key.Symbol, "AttributeError"), verdict); c != nil && c.Reason.IsZero() {
+				c.refuse(finding.Ambiguous.Because("this may be %s, which %s hands to code that was not followed", module, r.place(p, run.Escapes[module])), "")
+			}
+		}
+	}
+}
+
+// stands gives a case the evaluator's verdict, and reports whether it is still a finding.
+func (r *round) stands(p *pass, c *item, named map[syntax.Node]bool) bool {
+	switch {
+	case c.rule == finding.InString:
+		return !named[c.Node] && !r.handledInString(c) || p.literal(c) && named[c.Node]
+	case !c.judged():
+		return true
+	case c.Status == resolve.Missing:
+		c.outcome = r.onHost().Verdict(c.key())
+	default:
+		c.outcome = r.moves.Verdict(c.key())
+	}
+	v := c.outcome
+	c.at, c.lost, c.fails = r.place(p, v.At), r.place(p, v.Lost), r.place(p, v.Fails)
+	switch eitherModule := !c.Removed() && c.To.Module != c.Symbol.Module && c.Values.Index(c.To.Module) >= 0; {
+	case v.Outcome == eval.Skipped, v.Outcome == eval.Handled, v.Outcome == eval.Unseen && eitherModule && c.Form == refs.Annotation:
+		return p.literal(c)
+	case v.Outcome == eval.Gated:
 		c.severity = finding.Warning
-		c.Reason = finding.Ambiguous.Because("this project has %s itself, in %s, so the import may mean that", verdict.From.String(), filepath.ToSlash(name))
-		c.Advice = "if it means the project's own, make the import relative"
-	case fallback.Cover == pyref.Gated:
-		c.severity = finding.Warning
-		c.Reason = finding.Ambiguous.Because("the other branch uses the new path, but is chosen by a test that does not ask the host")
-		c.Advice = "a version number does not tell the layout; try the new import and fall back on ImportError"
-	case fallback.Steers:
-		c.Reason = finding.MakesWorse.Because("the code turns to the new module when this probe finds nothing, and would no longer do so")
-		c.Advice = "get the name from its new home in that arm too"
-	case fallback.Cover == pyref.Miswired:
-		c.Reason = finding.MakesWorse.Because("another arm gets the new path, but does not take over when this one fails")
-		c.Advice = "try the new path first, fall back on ImportError, and bind the same names in both arms"
-	case ref.Form == pyref.StarName && slices.ContainsFunc(ref.Values, func(v flow.Value) bool { return !p.resolver.Owns(dotted.Root(v.Text)) }):
-		c.severity, c.Reason = finding.Warning, finding.Ambiguous.Because("another star import may provide this name")
-	case ref.Form == pyref.FromImport && syntax.ImportedModule(ref.Node.Parent()) != ref.Symbol.Module,
-		ref.Form == pyref.StarName && ref.Values.Came(flow.Starred):
-		c.Reason = finding.Ambiguous.Because("it comes through a star import in another file")
-	case p.stubbedIn[bond{pyref.Function(ref.Node), manifest.Symbol{Module: ref.Symbol.Module}}] && ref.Form != pyref.InString:
-		c.Reason, c.Advice = finding.Patched.Because("the same code puts a stand-in in the module's place"), "change the stand-in and this together"
-	case c.severity != finding.Error:
-	case !verdict.Hold.IsZero():
-		c.Reason = verdict.Hold
-	case verdict.Status == resolve.Missing && verdict.Removed():
-		c.Reason = finding.NoTarget.Because("the host does not show for certain where it went")
-	case verdict.OnlyKeepOld && p.mode != engine.KeepOld && !ref.Patch && !verdict.Manual:
-		c.Reason, c.Advice = finding.NeedsKeepOld.Because("this host is from before the move"), "run fix --keep-old, which serves both layouts"
+		c.refuse(finding.Ambiguous.Because("the test on %s chooses between this and the new path, and its outcome is not known", c.at),
+			"a version number does not tell the layout; try the new import and fall back on ImportError")
+	case v.Outcome == eval.Unseen && c.Status == resolve.Missing && (len(c.Values) > 2 || c.Computed && len(c.Values) > 1):
+		// Several modules or names flow here, and this pairing may never happen.
+		c.Verdict, c.rule, c.severity = resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note
+	case v.OldOnly:
+		c.refuse(finding.Together.Because("only older versions run this line"), "bind the same names on both ways")
+	case r.moves.Bad.Stopped[p.source] || r.moves.Good.Stopped[p.source]:
+		c.refuse(finding.NotRead.Because("the file has too many ways through it to follow them all"), "")
 	}
+	return true
 }
 
-// covered records a reference that has a working fallback.
-func (p *pass) covered(ref pyref.Ref, verdict resolve.Verdict, fallback pyref.Fallback) {
-	p.oldArms[fallback.Arm] = true
-	if ref.Soft && fallback.Arm.Kind() != syntax.Handler {
-		p.keptProbes[bondOfProbe(ref, verdict.From)] = true
-	}
-	p.literal(ref, verdict)
-}
-
-// own returns the file in which the project has a symbol itself, if that puts an import of it in doubt.
-func (p *pass) own(sym manifest.Symbol) (string, bool) {
-	if p.hostsItself {
-		return "", false
-	}
-	return p.project.Own(p.place, sym.Module, sym.Name)
-}
-
-// namedByImport reports whether ref is the "a.b" that an "import a.b" brought in, which is reported there.
-func (p *pass) namedByImport(ref pyref.Ref, module string) bool {
-	if ref.Form != pyref.Attribute && ref.Form != pyref.Annotation {
+// handledInString reports whether a reference in a quoted program has a fallback there.
+func (r *round) handledInString(c *item) bool {
+	inner, ok := c.Quoted()
+	if !ok {
 		return false
 	}
-	base := syntax.ChainText(ref.Base)
-	if ref.Base.IsNil() {
-		base = string(p.file.Src[ref.BaseSpan.Start:ref.BaseSpan.End])
+	program := lone{&eval.Source{Path: "quoted.py", File: inner.Node.File()}}
+	if r.quoted[program.File] == nil {
+		r.quoted[program.File] = eval.Compare(program, world{r.frontEnd, oldSide}, world{r.frontEnd, newSide})
 	}
-	root := ref.Node.Scope().Lookup(dotted.Root(base))
-	return root != nil && slices.ContainsFunc(root.Bindings(), func(b syntax.Node) bool {
-		return b.Parent().Kind() == syntax.Import && dotted.Within(syntax.ImportedModule(b), module)
-	})
+	outcome := r.quoted[program.File].Verdict(eval.Key{Node: inner.Node, Symbol: inner.Symbol}).Outcome
+	return outcome == eval.Skipped || outcome == eval.Handled
+}
+
+// lone is a program of one source that is in no file.
+type lone struct{ *eval.Source }
+
+func (l lone) Roots() []*eval.Source { return []*eval.Source{l.Source} }
+func (l lone) Suspects(*eval.Source) []syntax.Node {
+	return slices.Collect(l.File.Nodes(syntax.FunctionDef))
+}
+func (lone) IsRoot(*eval.Source) bool                      { return true }
+func (lone) Base(*eval.Source, int, string) (string, bool) { return "", false }
+func (lone) Module(string) (*eval.Source, bool)            { return nil, false }
+
+// listNewOnly prepares the fallbacks for code that has only the new paths.
+func (r *round) listNewOnly(p *pass) {
+	for _, c := range p.items {
+		if c.Status == resolve.Missing && c.severity == finding.Error && c.outcome.Outcome != eval.Gated {
+			r.addFallback(c, c.Older)
+		}
+	}
+	if r.mode != engine.KeepOld || r.resolver.Host() != nil {
+		return
+	}
+	backwards := &eval.Comparison{Good: r.moves.Bad, Bad: r.moves.Good}
+	for _, site := range r.moves.Good.Sites {
+		if site.Source != p.source || site.Node.Kind() != syntax.Alias || site.Presence == eval.Present || !site.Runs() || !backwards.Verdict(site.Key).Broken() {
+			continue
+		}
+		ref := refs.Ref{Symbol: site.Symbol, Form: refs.FromImport, Node: site.Node, Span: site.Node.First().Span()}
+		if site.Symbol.Name == "" {
+			ref.Form = refs.ImportModule
+		}
+		older, ok := r.targets().oldHome(site.Symbol)
+		if !ok {
+			older = manifest.Symbol{}
+		}
+		c := &item{Site: edit.Site{Ref: ref}, rule: finding.Fallback, severity: finding.Note}
+		// Only a module that was cut out of the old one is sure to be new.
+		if r.addFallback(c, older) && p.context.Effect(ref) != finding.Types &&
+			(r.resolver.SplitFrom(c.Site.Move.To.Module, c.Site.Move.From.Module) || r.resolver.Listed(manifest.Symbol{Module: c.Site.Move.From.Module})) {
+			c.message = fmt.Sprintf("older versions have %s as %s", site.Symbol, c.Site.Move.From)
+			p.items = append(p.items, c)
+		}
+	}
+}
+
+// addFallback turns an import of a new path into a site that is to fall back on the old one, and reports whether it could.
+func (r *round) addFallback(c *item, older manifest.Symbol) bool {
+	to := c.Symbol
+	if c.Node.Kind() != syntax.Alias {
+		return false
+	}
+	if older.IsZero() {
+		// It may be a new module, all of whose names that are used here come from one old module.
+		for use := range c.Node.Symbol().Uses() {
+			from, ok := r.targets().oldHome(manifest.Symbol{Module: c.Symbol.String(), Name: use.Parent().Name()})
+			if !ok || use.Parent().Kind() != syntax.Attribute || from.Name != use.Parent().Name() || older.Module != "" && older.Module != from.Module {
+				return false
+			}
+			older, c.Site.Needs = manifest.Symbol{Module: from.Module}, from.Name
+		}
+		to = manifest.Symbol{Module: c.Symbol.String()}
+	}
+	if older.IsZero() || refs.ImportsSubmodule(c.Node) || len(c.Node.Symbol().Bindings()) > 1 && c.Site.Needs != "" {
+		return false
+	}
+	c.Site.Move, c.Backwards = manifest.Move{From: older, To: to}, true
+	return true
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
@@ -19,8 +20,6 @@ import (
 type Library struct {
 	// Name returns what to call the library that a move is of, or "".
 	Name func(*resolve.Resolver, manifest.Move) string
-	// Markers are the files of which any makes a folder a plugin.
-	Markers []string
 	// Folder is the usual name of the library's checkout, and Namespace the package under which it loads plugins.
 	Folder, Namespace string
 	// CheckoutModules is how many of the library's top-level modules make a folder a checkout of it.
@@ -45,8 +44,10 @@ func Language(library Library) *engine.Language {
 				return nil
 			}
 			project := flow.NewProject(resolver.Owns)
-			project.Self, project.Markers, project.Folder, project.CheckoutModules = opts.Self, library.Markers, library.Folder, library.CheckoutModules
-			return &frontEnd{opts: opts, mode: opts.Mode, library: library, resolver: resolver, project: project}
+			project.Self, project.Folder, project.CheckoutModules = opts.Self, library.Folder, library.CheckoutModules
+			e := &frontEnd{opts: opts, library: library, resolver: resolver, project: project}
+			e.targets = sync.OnceValue(e.indexTargets)
+			return e
 		},
 	}
 }
@@ -54,11 +55,11 @@ func Language(library Library) *engine.Language {
 // frontEnd is Python in one scope.
 type frontEnd struct {
 	opts     engine.Options
-	mode     engine.Mode
 	library  Library
 	resolver *resolve.Resolver
 	project  *flow.Project
 	recall   *recall
+	targets  func() *targets
 }
 
 // NewAnalyzer implements [engine.FrontEnd].

@@ -1,151 +1,204 @@
 package analyze
 
 import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
-	"github.com/hermes-compat/hermes-compat/internal/python/refs"
-	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+	"github.com/hermes-compat/hermes-compat/internal/python/eval"
 	"github.com/hermes-compat/hermes-compat/manifest"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
-// plan returns the edits for every error that can be rewritten, and gives each other one its Reason.
-func (p *pass) plan() []rewrite.Edit {
-	var errors []*verdictAt
-	for _, c := range p.cases {
-		if c.severity == finding.Error {
-			errors = append(errors, c)
-			c.KeepOld = p.mode == engine.KeepOld && p.needsOld(c)
-			if c.KeepOld && p.library.Name != nil {
-				c.Library = p.library.Name(p.resolver, c.Site.Move)
-			}
-			if c.Reason.IsZero() {
-				c.Reason = p.obstacle(c)
+// plan gives each file the edits for every error that can be rewritten, and each other error its reason.
+func (r *round) plan() {
+	byKey := map[eval.Key]*item{}
+	for _, p := range r.passes {
+		for _, c := range p.items {
+			c.pass, byKey[c.key()] = p, c
+			if c.open() {
+				p.prepare(c, r.mode)
+				c.refuse(r.obstacle(p, c))
 			}
 		}
 	}
-	for {
-		p.declineTogether(errors)
-		var sites []*edit.Site
-		for _, c := range errors {
-			if c.Reason.IsZero() {
-				c.Advice = ""
-				sites = append(sites, &c.Site)
-			}
+	for again := true; again; {
+		r.declineTogether(byKey)
+		again = false
+		for _, p := range r.passes {
+			var complete bool
+			p.edits, complete = p.planEdits()
+			again = again || !complete
 		}
-		if len(sites) == 0 {
-			return nil
-		}
-		edits, complete := edit.Plan(p.flow, sites, p.heeded.has(takesAllTie, p.place.Path, "")), true
-		for _, s := range sites {
-			complete = complete && s.Reason.IsZero()
-		}
-		if complete {
-			return edits
+	}
+	for _, p := range r.passes {
+		// These take a round of their own, as other edits may lie in or beside them.
+		edits := append(r.dropFallbacks(p), p.unwrapLiterals()...)
+		if p.unwraps = len(edits) > 0 && r.frozen[p.place.Path] == nil && !p.outside; p.unwraps {
+			p.edits = edits
 		}
 	}
 }
 
-// obstacle returns what rules out a rewrite, however the reference is written.
-func (p *pass) obstacle(c *verdictAt) finding.Decline {
-	switch {
-	case c.rule == finding.Patch:
-		return finding.Patched.Because("a patch must hit the binding that its reader uses, and a move does not say which that is")
+// prepare says in what form a case is to be rewritten.
+func (p *pass) prepare(c *item, mode engine.Mode) {
+	c.KeepOld = mode == engine.KeepOld && p.needsOld(c)
+	if c.KeepOld {
+		c.Library = p.libraryName(c.Site.Move)
+		c.Hidden = c.Library != "" || p.resolver.RefusesLiterals()
+		c.Whole = p.resolver.SplitFrom(c.Site.Move.To.Module, c.Site.Move.From.Module)
+	}
+}
+
+func (p *pass) libraryName(move manifest.Move) string {
+	if p.library.Name == nil {
+		return ""
+	}
+	return p.library.Name(p.resolver, move)
+}
+
+// planEdits returns the edits for the open cases, and whether the planner has taken them all.
+func (p *pass) planEdits() ([]rewrite.Edit, bool) {
+	var sites []*edit.Site
+	for _, c := range p.items {
+		if c.open() {
+			c.Advice = ""
+			sites = append(sites, &c.Site)
+		}
+	}
+	if len(sites) == 0 || p.project.Self != "" { // the planner does not write relative imports
+		return nil, true
+	}
+	edits := edit.Plan(p.flow, sites, p.ties.has(tie{takesAll, p.place.Path, ""}))
+	return edits, !slices.ContainsFunc(sites, func(s *edit.Site) bool { return !s.Reason.IsZero() })
+}
+
+// obstacle returns what rules out a rewrite, however the reference is written, and what to do about it.
+func (r *round) obstacle(p *pass, c *item) (finding.Decline, string) {
+	switch module := filepath.FromSlash("/" + strings.ReplaceAll(c.To.Module, ".", "/")); {
+	case c.rule == finding.Patch && !c.withReader:
+		return p.patchObstacle(c)
+	case !c.Hold.IsZero() && !c.Backwards:
+		return c.Hold, ""
 	case c.rule == finding.Removed:
-		return finding.NoTarget.Because("it has no new home")
+		return finding.NoTarget.Because("it has no new home"), ""
+	case c.Site.Move.Removed():
+		return finding.NoTarget.Because("nothing shows for certain where it went"), ""
 	case c.Manual:
-		return finding.Manual.Because("the move needs a person's judgement")
+		return finding.Manual.Because("the move needs a person's judgement"), ""
 	case len(p.file.Errors) > 0:
-		return finding.NotRead.Because("the file does not parse")
+		return finding.NotRead.Because("the file does not parse"), ""
+	case p.outside:
+		return finding.NotOurs.Because("a link leads to this file from outside the paths given"), "name " + p.place.Path + " itself"
+	case r.frozen[p.place.Path] != nil:
+		return finding.FailedCheck.Because("the rewritten file failed its check: %v", r.frozen[p.place.Path]), "change it by hand"
+	case p.project.Self == "" && (strings.HasSuffix(p.place.Path, module+".py") || strings.HasSuffix(p.place.Path, filepath.Join(module, "__init__.py"))) && p.isOwn(c.To.Module):
+		return finding.Unreachable.Because("this file is its new home, and would import itself"), "drop the import"
+	}
+	if why, advice := p.secondCopyObstacle(c); !why.IsZero() {
+		return why, advice
+	}
+	if place := p.ties[tie{patches, "", c.From.String()}]; place != "" && c.rule != finding.Stub && !r.isTest {
+		return finding.Together.Because("%s patches it at the old path, which the rewritten code would bypass", p.nearby(place)), "change them together"
+	}
+	if _, place := p.swapped(c, p.ties); place != "" {
+		return finding.Patched.Because("%s patches the module on its way here, which the rewritten code would bypass", p.nearby(place)), "change them together"
+	}
+	if (c.OnlyKeepOld || c.Backwards || c.Literal) && r.mode != engine.KeepOld {
+		return r.keepOldAdvice(p, c)
+	}
+	return finding.Decline{}, ""
+}
+
+// isOwn reports whether the checked folder has a module of that path.
+func (p *pass) isOwn(module string) bool {
+	file, _ := p.project.Locate(module, p.place)
+	return file == p.place.Path
+}
+
+// keepOldAdvice declines a case that only --keep-old can serve. It names the flag only if that would rewrite it.
+func (r *round) keepOldAdvice(p *pass, c *item) (finding.Decline, string) {
+	if why := r.withKeepOld(c); !why.IsZero() {
+		return why, ""
+	}
+	switch {
 	case c.Literal:
-		return finding.Decline{} // converting it leaves the fallback around it as it is
-	case p.keptProbes[bond{Symbol: c.From}], p.keptProbes[bond{refs.Function(c.Node), c.From}]:
-		return finding.MakesWorse.Because("a probe of the old path chooses between old and new hosts here")
+		return finding.NeedsKeepOld.Because("the fallback is there to serve older versions"), "run fix --keep-old, which converts it to a form that this version accepts"
+	case c.Backwards:
+		return finding.NeedsKeepOld.Because("%s is older than the code: it has this at %s", p.resolver.Host().Name, c.Site.Move.From), "run fix --keep-old, which serves both"
 	}
-	if place := p.swappedAt(c); place != "" {
-		c.Advice = "change them together"
-		return finding.Patched.Because("%s patches the module on its way here, which the rewritten code would bypass", place)
-	}
-	if c.KeepOld && c.Form == refs.ByName {
-		if _, arm, ok := p.context.PairAround(c.Node); ok && arm == 1 {
-			c.Advice = "get it from its new home in the other arm"
-			return finding.MakesWorse.Because("it is in the arm of a fallback that serves older hosts")
-		}
-	}
-	for n := c.Node; len(p.oldArms) > 0 && !n.IsNil(); n = n.Parent() {
-		if p.oldArms[n] {
-			c.Advice = "get it from its new home in the other arm too"
-			return finding.MakesWorse.Because("it is in the arm of a fallback that serves older hosts")
-		}
-	}
-	return finding.Decline{}
+	return finding.NeedsKeepOld.Because("%s does not have the new path yet", p.resolver.Host().Name), "run fix --keep-old, which serves both"
 }
 
-// bond is something that makes references belong together.
-type bond struct {
-	function syntax.Node // with a module: its references in one function
-	manifest.Symbol
-}
-
-// bondOfProbe ties a probe to the uses of its name in its function, or in the whole file if its answer gets out.
-func bondOfProbe(probe refs.Ref, sym manifest.Symbol) bond {
-	function, stmt := refs.Function(probe.Node), probe.Node.Statement()
-	local := stmt.Kind() != syntax.Assign || stmt.First().Symbol().Scope() == stmt.Scope()
-	if function.Kind() == syntax.Module || stmt.Kind() == syntax.Return || !local {
-		return bond{Symbol: sym}
+// withKeepOld returns why --keep-old would not rewrite a case, if it would not.
+func (r *round) withKeepOld(c *item) finding.Decline {
+	if r.kept == nil {
+		other := *r.group
+		other.mode, other.frozen, r.kept = engine.KeepOld, map[string]error{}, map[eval.Key]finding.Decline{}
+		trial := other.newRound(maps.Clone(r.sources))
+		trial.rewrite()
+		for _, p := range trial.passes {
+			for _, c := range p.items {
+				r.kept[c.key()] = c.Reason
+			}
+		}
 	}
-	return bond{function, sym}
+	return r.kept[c.key()]
 }
 
 // declineTogether spreads each refusal to what must change with it or not at all:
-//   - a patch, and the reads of the same name that save or wrap it;
-//   - a probe, the uses that its answer can guard, and the module's uses in the same function;
+//   - a test of the version, and what runs only if it succeeds;
+//   - a patch, and the reads of the same name in its file, which may save or wrap it;
 //   - a module that moved whole, and those of its names that did not go with it.
-func (p *pass) declineTogether(errors []*verdictAt) {
-	bonds := map[bond]bool{}
-	for _, c := range errors {
-		switch {
-		case c.Patch, c.From.Name == "":
-			bonds[bond{Symbol: c.From}] = true
-		case c.Soft:
-			bonds[bondOfProbe(c.Ref, c.From)] = true
-			bonds[bond{refs.Function(c.Node), manifest.Symbol{Module: c.From.Module}}] = true
-		}
-	}
-	for spread := len(bonds) > 0; spread; {
+func (r *round) declineTogether(byKey map[eval.Key]*item) {
+	for spread := true; spread; {
 		spread = false
-		refused := map[bond]*verdictAt{}
-		for _, c := range errors {
-			for _, b := range c.bonds() {
-				if !c.Reason.IsZero() && bonds[b] && refused[b] == nil {
-					refused[b] = c
+		for _, p := range r.passes {
+			patch, whole, names := map[manifest.Symbol]*item{}, map[string]*item{}, map[string]*item{}
+			for _, c := range p.items {
+				switch {
+				case c.severity != finding.Error || c.Reason.IsZero() || c.rule == finding.Stub:
+				case c.Patch:
+					patch[c.From] = cmp.Or(patch[c.From], c)
+				case c.From.Name == "":
+					whole[c.From.Module] = cmp.Or(whole[c.From.Module], c)
+				default:
+					names[c.From.Module] = cmp.Or(names[c.From.Module], c)
 				}
 			}
-		}
-		for _, c := range errors {
-			for _, b := range c.bonds() {
-				if other := refused[b]; other != nil && c.Reason.IsZero() {
-					line, _ := p.file.Position(other.Start)
-					c.Reason = finding.Together.Because("it belongs with %s on line %d, which is not rewritten", other.noun(), line)
-					c.Advice, spread = "change them together", true
+			for _, c := range p.items {
+				if !c.open() || c.rule == finding.Stub {
+					continue
+				}
+				other := cmp.Or(patch[c.From], whole[c.From.Module])
+				if c.From.Name == "" {
+					other = cmp.Or(other, names[c.From.Module])
+				}
+				for _, site := range c.outcome.Behind {
+					if test := byKey[site.Key]; test != nil && !test.Reason.IsZero() && (test.Soft || test.Reason.Code == finding.MakesWorse) {
+						other = test
+					}
+				}
+				if other != nil {
+					c.refuse(finding.Together.Because("it belongs with %s on %s, which is not rewritten", other.noun(), r.where(p, other.pass.place.Path, other.Start)), "change them together")
+					spread = true
 				}
 			}
 		}
 	}
 }
 
-func (c *verdictAt) bonds() [3]bond {
-	module := manifest.Symbol{Module: c.From.Module}
-	return [...]bond{{Symbol: c.From}, {Symbol: module}, {refs.Function(c.Node), module}}
-}
-
-func (c *verdictAt) noun() string {
+func (c *item) noun() string {
 	switch {
 	case c.Patch:
-		return "the patch on " + c.From.String()
+		return "the patch on " + c.Symbol.String()
 	case c.Soft:
-		return "the probe for " + c.From.String()
+		return "the test for " + c.Symbol.String()
 	}
-	return "the use of " + c.From.String()
+	return "the use of " + c.Symbol.String()
 }

@@ -1,95 +1,145 @@
 package analyze
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
-	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 )
 
-// facts is what one file has to tell the others.
+// facts is what the first look at a file tells the others. It shares no memory with the source.
 type facts struct {
-	seams []seam
-	ties  []tie
+	// imports are the dotted paths that may lead into other files of the project.
+	imports []string
+	// follow says that the file has something to judge or to mend, and stubs that it has stand-ins or mocks, which may have to move.
+	follow, stubs bool
+	ties          tieSet
 }
 
-// seam is a stub or patch that swaps out an old name or module. Code that is
-// rewritten to the new home no longer sees it.
-type seam struct {
-	// Old is the dotted path of the name or module.
-	Old  string
-	File string
-	Line int
+func factsOf(f *engine.File) facts {
+	told, _ := f.Facts.(facts)
+	return told
 }
 
-// tie is something that one file does which limits how another may be rewritten.
-type tie struct {
-	Kind tieKind
-	// Path is the other file, absolute. It is empty if that may be any.
-	Path string
-	Name string
-	// Place is the "file:line" that does it. It is empty for what many files do.
-	Place string
+// A job is the work on all files of a scope.
+type job struct {
+	*frontEnd
+	files map[string]*engine.File
+	// ties holds what run-time code does to other files, and what it reads.
+	ties tieSet
+	// imports holds the files that each one imports, once that is known, and runs those that are not just tests.
+	imports map[*engine.File][]*engine.File
+	runs    map[*engine.File]bool
+	// readers is what the fix of the run-time code has changed, for the tests to follow.
+	readers readers
 }
 
-// tieKind says what a tie is about.
-type tieKind uint8
-
-// The kinds of tie.
-const (
-	// swapsTie means that the file's global Name, or what that dotted path leads to, is patched.
-	swapsTie tieKind = iota
-	// takesAllTie means that the file is imported with a star.
-	takesAllTie
-	// goesThroughTie means that this file gets a module by way of the other's globals, and so heeds the swapsTie of those.
-	goesThroughTie
-	// knowsTie means that the project or plugin in the folder Path uses the host's module Name, which may be a new home.
-	// With no Name, it has a fallback whose arm may be chosen by any of its code.
-	knowsTie
-	// asksTie means that this file may test the host's layout, and so heeds the knowsTie with the same Path and Name.
-	asksTie
-	// restsOnTie means that an error shows only because a fallback still names the first of the two modules in Name.
-	restsOnTie
-	// needsLiveTie means that the file patches, or tests for, the copy of the module Name that the host runs.
-	needsLiveTie
-)
-
-// Project checks again each file that has something to rewrite and that other files have tied. Such files are few.
+// Project follows the files that have something to judge: first the run-time code, then each test by itself.
 func (e *frontEnd) Project(files []*engine.File) {
-	byPath, known := map[string][]tie{}, map[[2]string][]tie{}
-	var seams []seam
+	if !slices.ContainsFunc(files, func(f *engine.File) bool { return factsOf(f).follow }) {
+		return
+	}
+	j := &job{
+		frontEnd: e, files: map[string]*engine.File{}, ties: tieSet{},
+		imports: map[*engine.File][]*engine.File{}, runs: map[*engine.File]bool{}, readers: newReaders(),
+	}
 	for _, f := range files {
-		told, _ := f.Facts.(facts)
-		seams = append(seams, told.seams...)
-		for _, t := range told.ties {
-			switch key := [2]string{t.Path, t.Name}; {
-			case t.Kind == goesThroughTie, t.Kind == asksTie:
-			case t.Kind != knowsTie:
-				byPath[t.Path] = append(byPath[t.Path], t)
-			case known[key] == nil:
-				known[key] = []tie{t}
+		j.files[f.Path] = f
+	}
+	for _, f := range files {
+		if !isTest(f.File) {
+			j.markRunning(f)
+		}
+	}
+	for _, f := range files {
+		for t, place := range factsOf(f).ties {
+			if j.runs[f] || t.kind == takesAll {
+				j.ties.add(t, place)
 			}
 		}
 	}
-	a := e.NewAnalyzer().(*Analyzer)
+	groups := j.groups(files)
+	j.fixAll(groups)
+	for _, g := range groups {
+		g.tellReaders()
+	}
+	var tests []*group
 	for _, f := range files {
-		if !slices.ContainsFunc(f.Findings, func(f finding.Finding) bool { return f.Fixable }) {
-			continue
-		}
-		told, _ := f.Facts.(facts)
-		ties := slices.Concat(byPath[f.Path], byPath[""])
-		for _, t := range told.ties {
-			switch t.Kind {
-			case goesThroughTie:
-				ties = append(ties, byPath[t.Path]...)
-			case asksTie:
-				ties = append(ties, known[[2]string{t.Path, t.Name}]...)
-			}
-		}
-		if src, err := f.Read(nil); err == nil && len(ties) > 0 {
-			a.Heed(ties)
-			f.Examine(a, src, e.opts.Rewrites)
+		if told := factsOf(f); !j.runs[f] && (told.follow || told.stubs && len(j.readers.rewritten) > 0) {
+			tests = append(tests, &group{job: j, mode: j.opts.Mode, roots: []*engine.File{f}, isTest: true})
 		}
 	}
-	nameSeams(files, seams)
+	j.fixAll(tests)
+}
+
+func (*job) fixAll(groups []*group) {
+	walk.Each(len(groups), func() any { return nil }, func(_ any, i int) { groups[i].run() })
+}
+
+// isTest reports whether a file is named as a test, or lies among them.
+func isTest(file walk.File) bool {
+	folders := strings.Split(filepath.ToSlash(strings.TrimPrefix(filepath.Dir(file.Path), file.Root)), "/")
+	return IsTestFile(filepath.Base(file.Path)) || slices.ContainsFunc(append(folders, filepath.Base(file.Root)), IsTestFolder)
+}
+
+// markRunning notes that a file is run-time code, and so is all that it imports.
+func (j *job) markRunning(f *engine.File) {
+	if j.runs[f] {
+		return
+	}
+	j.runs[f] = true
+	for _, path := range factsOf(f).imports {
+		file, _ := j.project.Locate(path, flow.Place{Path: f.Path, Root: f.Root})
+		if other := j.files[file]; other != nil && other != f && !slices.Contains(j.imports[f], other) {
+			j.imports[f] = append(j.imports[f], other)
+			j.markRunning(other)
+		}
+	}
+}
+
+// groups returns the run-time files to follow and their importers, parted where no import connects them.
+func (j *job) groups(files []*engine.File) (groups []*group) {
+	importers := map[*engine.File][]*engine.File{}
+	for _, f := range files {
+		for _, other := range j.imports[f] {
+			importers[other] = append(importers[other], f)
+		}
+	}
+	isRoot, groupOf := map[*engine.File]bool{}, map[*engine.File]*group{}
+	var order []*engine.File // importers first
+	var addRoot func(*engine.File)
+	addRoot = func(f *engine.File) {
+		if !isRoot[f] {
+			isRoot[f] = true
+			for _, importer := range importers[f] {
+				addRoot(importer)
+			}
+			order = append(order, f)
+		}
+	}
+	for _, f := range files {
+		if j.runs[f] && factsOf(f).follow {
+			addRoot(f)
+		}
+	}
+	var join func(*engine.File, *group)
+	join = func(f *engine.File, g *group) {
+		if groupOf[f] == nil {
+			groupOf[f] = g
+			for _, other := range slices.Concat(j.imports[f], importers[f]) {
+				join(other, g)
+			}
+		}
+	}
+	for _, f := range order {
+		if groupOf[f] == nil {
+			groups = append(groups, &group{job: j, mode: j.opts.Mode})
+			join(f, groups[len(groups)-1])
+		}
+		groupOf[f].roots = append(groupOf[f].roots, f)
+	}
+	return groups
 }

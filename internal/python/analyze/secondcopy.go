@@ -1,14 +1,15 @@
 package analyze
 
 import (
-	"fmt"
-	"path/filepath"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/python/eval"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -25,8 +26,8 @@ func (p *pass) liveCopy(path string) (live, advice string) {
 	return p.library.LiveCopy(p.resolver, path)
 }
 
-// keepFromSecondCopies keeps code that needs the running adapter from being sent to the other copy, and reports code that is there.
-func (p *pass) keepFromSecondCopies() {
+// listSecondCopies reports code that needs the running class and has the other copy, and notes code that a rewrite would send there.
+func (p *pass) listSecondCopies() {
 	if p.inHost {
 		return
 	}
@@ -36,45 +37,44 @@ func (p *pass) keepFromSecondCopies() {
 			if v.Kind != flow.Path || !p.Owns(dotted.Root(v.Text)) {
 				continue
 			}
-			if live, advice := p.liveCopy(v.Text); live != "" && values.Only(v.Text) && strings.HasSuffix(live, "Adapter") && !p.isTest() {
+			if live, advice := p.liveCopy(v.Text); live != "" && values.Only(v.Text) && strings.HasSuffix(live, "Adapter") && !isTest(walk.File{Path: p.place.Path, Root: p.place.Root}) {
 				ref := refs.Ref{Symbol: manifest.Symbol{Module: dotted.Parent(v.Text), Name: dotted.Last(v.Text)}, Form: refs.Attribute, Node: n, Span: n.Span()}
 				c := p.add(ref, resolve.Verdict{}, finding.Patch, finding.Error)
-				c.secondCopy, c.Reason, c.Advice = true, finding.Patched.Because("the running class can be reached only once the host has loaded it"), advice
+				c.message = v.Text + " is a second copy of the class that really runs, so a patch on it has no effect and isinstance is False"
+				c.outcome.Outcome = eval.Silent
+				c.refuse(finding.Patched.Because("the running class can be reached only once the host has loaded it"), advice)
 			} else if to := p.destination(manifest.Symbol{Module: v.Text}).To; live == "" {
 				if live, _ = p.liveCopy(to.Module); live != "" {
-					p.tell(needsLiveTie, "", adapterOf(live), n.Start())
+					p.tell(needsLive, "", adapterOf(live), n.Start())
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(p.cases, func(a, b *verdictAt) int { return a.Start - b.Start })
-	places := map[string]string{}
-	for _, c := range p.cases {
-		live, advice := p.liveCopy(c.To.String())
-		if from, _ := p.liveCopy(c.From.Module); live == "" || from != "" || c.severity != finding.Error {
-			continue
-		}
-		place, known := places[c.From.String()]
-		if !known {
-			place = p.needsLive(c.From, adapterOf(live))
-			places[c.From.String()] = place
-		}
-		if c.Form == refs.DottedTarget {
-			place = "this patch"
-		}
-		if place != "" {
-			c.Reason, c.Advice = finding.Patched.Because("%s needs the adapter that really runs, and the new path gives a second copy of it", place), advice
-		}
+}
+
+// secondCopyObstacle keeps code that needs the running adapter from being sent to the other copy.
+func (p *pass) secondCopyObstacle(c *item) (finding.Decline, string) {
+	live, advice := p.liveCopy(c.To.String())
+	if from, _ := p.liveCopy(c.From.Module); live == "" || from != "" || p.inHost || c.rule == finding.Stub {
+		return finding.Decline{}, ""
 	}
+	if p.liveAt == nil {
+		p.liveAt = map[manifest.Symbol]string{}
+	}
+	place, known := p.liveAt[c.From]
+	if !known {
+		place = p.needsLive(c.From, adapterOf(live))
+		p.liveAt[c.From] = place
+	}
+	if c.Form == refs.DottedTarget {
+		place = "this patch"
+	} else if place == "" {
+		return finding.Decline{}, ""
+	}
+	return finding.Patched.Because("%s needs the adapter that really runs, and the new path gives a second copy of it", place), advice
 }
 
 func adapterOf(live string) string { return dotted.Root(live[strings.IndexByte(live, '.')+1:]) }
-
-// isTest reports whether the file is a test, beside which no gateway runs.
-func (p *pass) isTest() bool {
-	folders := strings.Split(filepath.ToSlash(strings.TrimPrefix(p.place.Path, p.place.Root)), "/")
-	return IsTestFile(filepath.Base(p.name)) || slices.ContainsFunc(folders, IsTestFolder)
-}
 
 // identityUses returns the expressions that are patched, or whose identity is tested.
 func (p *pass) identityUses() (uses []syntax.Node) {
@@ -100,10 +100,8 @@ func (p *pass) identityUses() (uses []syntax.Node) {
 
 // needsLive returns a place that does more with an adapter than call it, subclass it or read its constants, or "".
 func (p *pass) needsLive(old manifest.Symbol, adapter string) string {
-	for _, ties := range []tieSet{p.tied, p.heeded} {
-		if place := ties.placeOf(needsLiveTie, "", adapter); place != "" {
-			return place
-		}
+	if t := (tie{needsLive, "", adapter}); p.told.has(t) || p.ties.has(t) {
+		return cmp.Or(p.told[t], p.ties[t])
 	}
 	for _, kind := range []syntax.Kind{syntax.Name, syntax.Attribute, syntax.Call} {
 		for n := range p.file.Nodes(kind) {
@@ -112,8 +110,7 @@ func (p *pass) needsLive(old manifest.Symbol, adapter string) string {
 			}
 			for _, v := range p.flow.Of(n) {
 				if v.Kind == flow.Path && dotted.Within(v.Text, old.String()) && !anyCopyServes(n, strings.TrimPrefix(v.Text, old.Module)) {
-					line, _ := p.file.Position(n.Start())
-					return fmt.Sprintf("%s:%d", p.name, line)
+					return p.fileLine(n.Start())
 				}
 			}
 		}

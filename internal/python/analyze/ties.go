@@ -1,173 +1,167 @@
 package analyze
 
 import (
-	"fmt"
+	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
-	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
-	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
-// This file tells other files what this one needs of their rewrites, and heeds what they have told it.
+// A tie is something that one file does which bears on the rewrite of another.
+type tie struct {
+	kind tieKind
+	// path is the other file, or "" if that may be any.
+	path, name string
+}
 
-// tieSet holds the first place at which each tie is made. Its keys have no Place.
+type tieKind uint8
+
+const (
+	swaps     tieKind = iota // it replaces the other file's global name, or with a final dot reaches through it
+	takesAll                 // it imports the other file with a star
+	needsLive                // it needs the copy of the module name that the host runs
+	patches                  // it patches name, an old path
+	reads                    // it reads name, a new path
+)
+
+// tieSet holds the first "file:line" at which each tie is made.
 type tieSet map[tie]string
 
-// placeOf returns the place of a tie, or "".
-func (s tieSet) placeOf(kind tieKind, path, name string) string {
-	return s[tie{Kind: kind, Path: path, Name: name}]
-}
+func (s tieSet) has(t tie) bool { return s[t] != "" }
 
-func (s tieSet) has(kind tieKind, path, name string) bool {
-	_, ok := s[tie{Kind: kind, Path: path, Name: name}]
-	return ok
-}
-
-func (s tieSet) add(t tie) {
-	if !s.has(t.Kind, t.Path, t.Name) {
-		s[tie{Kind: t.Kind, Path: t.Path, Name: t.Name}] = t.Place
-	}
-}
-
-func (s tieSet) list() (ties []tie) {
-	for t, place := range s {
-		t.Place = place
-		ties = append(ties, t)
-	}
-	return ties
-}
-
-// Heed sets the ties for the files that are analyzed from now on.
-func (a *Analyzer) Heed(ties []tie) {
-	a.heeded = tieSet{}
-	for _, t := range ties {
-		a.heeded.add(t)
+func (s tieSet) add(t tie, place string) {
+	if !s.has(t) {
+		s[t] = place
 	}
 }
 
 func (p *pass) tell(kind tieKind, path, name string, offset int) {
-	if p.tied.has(kind, path, name) {
+	if p.told.has(tie{kind, path, name}) {
 		return
 	}
+	if p.told == nil {
+		p.told = tieSet{}
+	}
+	p.told[tie{kind, strings.Clone(path), strings.Clone(name)}] = p.fileLine(offset)
+}
+
+func (p *pass) fileLine(offset int) string {
 	line, _ := p.file.Position(offset)
-	p.tied.add(tie{Kind: kind, Path: strings.Clone(path), Name: strings.Clone(name), Place: fmt.Sprintf("%s:%d", p.name, line)})
+	return p.name + ":" + strconv.Itoa(line)
+}
+
+// nearby shortens a "file:line" to "line N" if it is in this file.
+func (p *pass) nearby(place string) string {
+	if line, ok := strings.CutPrefix(place, p.name+":"); ok {
+		return "line " + line
+	}
+	return place
+}
+
+// A mock is a place where a file replaces a global of another.
+type mock struct {
+	node syntax.Node
+	tie
 }
 
 // Swapped implements [refs.SwapWatch].
 func (p *pass) Swapped(n syntax.Node, path, variable string) {
-	p.tell(swapsTie, path, variable, n.Start())
+	p.mocks = append(p.mocks, mock{n, tie{swaps, path, variable}})
+	p.tell(swaps, path, variable, n.Start())
 }
 
-// StubbedGetter implements [refs.SwapWatch]. It is a stand-in for the module like any other, which a rewrite names.
-func (p *pass) StubbedGetter(n syntax.Node, module string) {
-	p.seam(refs.Ref{Symbol: manifest.Symbol{Module: module}, Span: n.Span()})
-}
-
-// tieOthers records the ties that the file's star imports and errors make.
-func (p *pass) tieOthers() {
+// facts returns what the other files need to know of this one.
+func (p *pass) facts() facts {
+	told := facts{stubs: len(p.stubs)+len(p.mocks) > 0}
 	for _, star := range p.flow.Stars() {
 		if path, steps := p.flow.Locate(p.flow.Imported(star)); path != "" && len(steps) == 0 {
-			p.tell(takesAllTie, path, "", star.Start())
+			p.tell(takesAll, path, "", star.Start())
 		}
 	}
-	for _, c := range p.cases {
-		for _, source := range p.sourcesOf(c) {
-			for _, g := range p.importedGlobals(source) {
-				if g.path != p.place.Path {
-					p.tell(goesThroughTie, g.path, "", c.Start)
-				}
-			}
+	for _, c := range p.items {
+		told.follow = told.follow || c.severity == finding.Error || c.rule == finding.InString && !c.doubtful
+		if c.rule == finding.Patch && !c.doubtful {
+			p.tell(patches, "", c.From.String(), c.Start)
 		}
-		if p.mode == engine.DropOld {
-			for _, name := range choicesOf(c) {
-				p.tell(restsOnTie, "", name, c.Start)
-			}
+	}
+	ordinary := !p.inHost || p.hostsItself
+	for _, ref := range p.refs {
+		if ordinary && ref.Symbol.Name != "" && ref.Form <= refs.ByName && !ref.Patch && p.resolver.Lists(ref.Symbol.Name) && !p.resolver.Listed(ref.Symbol) {
+			p.tell(reads, "", ref.Symbol.String(), ref.Start)
+		}
+		told.follow = told.follow || !p.inHost && (ref.Form == refs.NamedModule || ref.Form == refs.InString) && len(p.resolver.Names(ref.Symbol.String())) > 0
+	}
+	for _, kind := range [...]syntax.Kind{syntax.Import, syntax.ImportFrom} {
+		for stmt := range p.file.Nodes(kind) {
+			p.noteImport(stmt, &told)
+		}
+	}
+	told.ties = p.told
+	return told
+}
+
+// noteImport notes the project's files that a statement may import, and whether it gets a module that the file may hand on.
+func (p *pass) noteImport(stmt syntax.Node, told *facts) {
+	from := ""
+	if stmt.Kind() == syntax.ImportFrom {
+		if from = p.flow.Imported(stmt); !strings.HasSuffix(from, ".") {
+			from += "."
+		}
+	}
+	for alias := range stmt.Aliases() {
+		root := dotted.Root(cmp.Or(from, syntax.ImportedModule(alias)))
+		switch owned := p.Owns(root); {
+		case root != "" && !owned && p.opts.Mode != engine.Plain && p.targets().modules[root], owned && p.opts.Mode != engine.Plain:
+			told.follow = true // it may be a fallback to drop, or a new path that needs one
+		case owned:
+			told.follow = told.follow || !p.inHost && len(p.resolver.Names(from+syntax.ImportedModule(alias))) > 0
+		case !syntax.IsStandard(root):
+			told.imports = append(told.imports, strings.Clone(from+syntax.ImportedModule(alias)))
 		}
 	}
 }
 
-// choicesOf names each pair of the module that a finding is about and another that the code may get in its place.
-// Without the fallback from the one to the other the code is as broken, and nothing shows it any more.
-func choicesOf(c *verdictAt) (choices []string) {
-	for _, v := range c.Values {
-		if c.severity != finding.Note && c.Form != refs.NamedModule && v.Kind == flow.Path && v.Text != c.Symbol.Module {
-			choices = append(choices, choice(c.Symbol.Module, v.Text))
+// swapped returns the first of some ties that replaces a global which a rewrite of c would stop using, and its place.
+func (p *pass) swapped(c *item, ties tieSet) (tie, string) {
+	for _, t := range p.bypasses(c) {
+		if ties.has(t) {
+			return t, ties[t]
 		}
 	}
-	return choices
+	return tie{}, ""
 }
 
-func choice(old, fresh string) string { return old + " " + fresh }
-
-// holdsUp reports whether a finding, here or in another file, rests on the arm of a pair that is not the one at index.
-func (p *pass) holdsUp(pair refs.Pair, index int) bool {
-	for _, fresh := range pair.Arms[index].Fetches {
-		for _, old := range pair.Arms[1-index].Fetches {
-			name := choice(old.Symbol.String(), fresh.Symbol.String())
-			if p.heeded.has(restsOnTie, "", name) || p.tied.has(restsOnTie, "", name) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// A global is a variable of the file at path, or a dotted path that starts at one.
-type global struct{ path, name string }
-
-// globalsBehind returns the globals, of this file or another, which a rewrite of c would stop using.
-func (p *pass) globalsBehind(c *verdictAt) (globals []global) {
+// bypasses returns the replacements of globals, in this file or another, that would no longer reach c once it is rewritten.
+func (p *pass) bypasses(c *item) (ties []tie) {
 	addOwn := func(at syntax.Node, chain string) {
 		if sym := at.Scope().Lookup(dotted.Root(chain)); sym != nil && sym.Scope().Kind == syntax.ModuleScope {
 			for ; chain != ""; chain = dotted.Parent(chain) {
-				globals = append(globals, global{p.place.Path, chain})
+				ties = append(ties, tie{swaps, p.place.Path, chain})
 			}
 		}
 	}
-	if c.KeepOld && refs.ImportsSubmodule(c.Node) { // the fallback binds another variable
+	if root := c.Node.Name(); refs.ImportsSubmodule(c.Node) && (c.KeepOld || root != dotted.Root(c.To.Module)) { // another variable is bound
 		addOwn(c.Node, c.Symbol.Module)
+		ties = append(ties, tie{swaps, p.place.Path, root + "."})
 	}
-	for _, source := range p.sourcesOf(c) {
+	if c.Base.IsNil() {
+		return ties
+	}
+	for _, source := range p.flow.Sources(c.Base) {
 		addOwn(source, syntax.ChainText(source))
-		globals = append(globals, p.importedGlobals(source)...)
-	}
-	return globals
-}
-
-// sourcesOf returns the expressions by which an error gets its module.
-func (p *pass) sourcesOf(c *verdictAt) []syntax.Node {
-	if c.severity != finding.Error || c.Base.IsNil() {
-		return nil
-	}
-	return p.flow.Sources(c.Base)
-}
-
-// importedGlobals returns the globals that n reads as an attribute of one of the project's modules.
-func (p *pass) importedGlobals(n syntax.Node) (globals []global) {
-	if n.Kind() != syntax.Attribute {
-		return nil
-	}
-	for _, spelling := range p.flow.Spellings(n) {
-		if path, steps := p.flow.Locate(spelling); path != "" && len(steps) > 0 {
-			globals = append(globals, global{path, strings.Join(steps, ".")})
+		if source.Kind() != syntax.Attribute {
+			continue
 		}
-	}
-	return globals
-}
-
-// swappedAt returns the place that patches one of the globals behind c, or "".
-func (p *pass) swappedAt(c *verdictAt) string {
-	if len(p.heeded) > 0 {
-		for _, g := range p.globalsBehind(c) {
-			if place := p.heeded.placeOf(swapsTie, g.path, g.name); place != "" {
-				return place
+		for _, spelling := range p.flow.Spellings(source) {
+			if path, steps := p.flow.Locate(spelling); path != "" && len(steps) > 0 {
+				ties = append(ties, tie{swaps, path, strings.Join(steps, ".")})
 			}
 		}
 	}
-	return ""
+	return ties
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
@@ -21,10 +22,12 @@ type origin struct {
 	name string
 	// source is the manifest of the move. Names from different ones may have moved in different releases.
 	source string
-	// needs lists, between spaces, the names that the new module must have. An older host may have it without them.
+	// needs is a name that the new module must have. An older version may have the module without it.
 	needs string
 	// marker is the comment of the handler.
 	marker string
+	// hidden says that the old path must not be spelt as an import.
+	hidden bool
 }
 
 // origin returns the old home of a site's symbol, if the site is to fall back on it.
@@ -32,7 +35,7 @@ func (s *Site) origin() origin {
 	if !s.KeepOld {
 		return origin{}
 	}
-	return origin{module: s.Move.From.Module, name: s.Move.From.Name, source: s.Move.Source, marker: s.marker()}
+	return origin{module: s.Move.From.Module, name: s.Move.From.Name, source: s.Move.Source, marker: s.marker(), hidden: s.Hidden, needs: s.Needs}
 }
 
 func (s *Site) marker() string { return markerStart + cmp.Or(s.Library, "versions") }
@@ -50,72 +53,74 @@ func (b binding) group() group {
 	return g
 }
 
-// hiddenBuiltin returns a builtin that a fallback needs and that means something else at n, or "".
+// hiddenBuiltin returns a name that a fallback needs and that means something else at n, or "".
 func hiddenBuiltin(n syntax.Node) string {
-	for _, name := range [...]string{"ImportError", "__import__", "getattr", "hasattr", "all"} {
+	for _, name := range [...]string{"ImportError", "__import__", "getattr", "hasattr"} {
 		if n.Scope().Lookup(name) != nil {
 			return name
 		}
+	}
+	if sym := n.Scope().Lookup(refs.Helper); sym != nil && sym != refs.HelperDef(n.File()).Symbol() {
+		return refs.Helper
 	}
 	return ""
 }
 
 // guarded puts the text of a statement, which binds the names of one group, into a try with their fallback.
-func (l layout) guarded(text string, names []binding) string {
+func (p *planner) guarded(l layout, text string, names []binding) string {
 	old := names[0].old
-	if old.module == "" {
+	switch {
+	case old.module == "":
 		return text
+	case old.needs != "":
+		lead, module := names[0].variable()+" = ", strings.TrimSuffix(names[0].module+"."+names[0].name, ".")
+		return lead + p.helperCall(l, lead, l.indent, old.marker, old.needs, module, old.module)
 	}
-	var checks, handler []string
-	needs := strings.Fields(old.needs)
-	atOnce := max(len(needs), 1)
-	if l.node.Scope().Kind == syntax.ClassScope {
-		atOnce = 1 // a generator cannot see a class's variable
-	}
-	for some := range slices.Chunk(needs, atOnce) {
-		checks = append(checks, "if not "+hasAll(some, func(string) string { return names[0].variable() })+":", l.unit()+"raise ImportError")
-	}
-	load := func(name string) string { return `__import__("` + old.module + `", fromlist=[` + name + "])" }
-	var wanted []string
+	inner := l.indent + l.unit()
+	var handler, items []string
 	for _, b := range names {
-		switch name := `"` + b.old.name + `"`; {
+		was := binding{module: old.module, name: b.old.name, local: b.variable(), explicit: b.explicit}
+		switch lead := b.variable() + " = "; {
 		case b.name == "*":
 			handler = append(handler, "from "+old.module+" import *")
-		case b.old.name == "":
-			handler = append(handler, b.variable()+" = "+load(`"__name__"`))
+		case was.name == "" && old.hidden:
+			handler = append(handler, lead+`__import__("`+old.module+`", fromlist=["__name__"])`)
+		case was.name == "":
+			handler = append(handler, was.String())
+		case old.hidden:
+			handler = append(handler, lead+p.helperCall(l, lead, inner, old.marker, was.name, old.module))
 		default:
-			wanted = append(wanted, b.old.name)
-			handler = append(handler, b.variable()+" = getattr("+load(name)+", "+name+")")
+			items = append(items, was.item())
 		}
 	}
-	if len(wanted) > 0 {
-		handler = append([]string{"if not " + hasAll(slices.Compact(wanted), load) + ":", l.unit() + "raise"}, handler...)
+	if len(items) > 0 {
+		handler = append(handler, l.fit("from "+old.module+" import "+strings.Join(items, ", "), inner))
 	}
-	return l.try(text, checks, old.marker, handler)
+	next := l.newline + inner
+	return "try:" + next + l.fit(reindent(text, l.indent, inner), inner) +
+		l.newline + l.indent + "except ImportError:  " + old.marker + next + strings.Join(handler, next)
 }
 
-// try writes a try statement from the text of its first statement, further lines of its body, and its handler's comment and lines.
-func (l layout) try(text string, more []string, marker string, handler []string) string {
-	inner := l.newline + l.indent + l.unit()
-	body := append([]string{"try:", reindent(text, l.indent, l.indent+l.unit())}, more...)
-	return strings.Join(body, inner) + l.newline + l.indent + "except ImportError:  " + marker + inner + strings.Join(handler, inner)
-}
-
-// hasAll writes the test that a module has the names. The module's text may depend on the expression for a name.
-func hasAll(names []string, module func(name string) string) string {
-	list := `"` + strings.Join(names, `", "`) + `"`
-	if len(names) == 1 {
-		return "hasattr(" + module(list) + ", " + list + ")"
+// fit brackets the names of a one-line "from" import that is too long at an indentation.
+func (l layout) fit(text, indent string) string {
+	code, comment, commented := strings.Cut(text, "#")
+	head, names, ok := strings.Cut(code, " import ")
+	if !ok || !strings.HasPrefix(code, "from ") || width(indent+text) <= widest || strings.ContainsAny(text, "\r\n") || strings.ContainsAny(code, "(*") {
+		return text
 	}
-	each := "n"
-	if module(each) == each {
-		each = "name"
+	if commented {
+		comment = "  #" + comment
 	}
-	return "all(hasattr(" + module(each) + ", " + each + ") for " + each + " in (" + list + "))"
+	inner := l.newline + indent + l.unit()
+	if names = strings.TrimSpace(names); width(inner+names) > widest {
+		names = strings.ReplaceAll(names, ", ", ","+inner)
+	}
+	return head + " import (" + comment + inner + names + "," + l.newline + indent + ")"
 }
 
 // guardInPlace folds the edits from number first on, which all lie in l's statement, into one that also guards it.
-func (p *planner) guardInPlace(l layout, first int, names []binding) {
+// It reports whether the result was put off, so that the statement's lines are gone.
+func (p *planner) guardInPlace(l layout, first int, names []binding) bool {
 	span := syntax.Span{Start: l.startWithDirective(), End: p.file.LineEnd(l.node.End())}
 	edits := slices.Clone(p.edits[first:])
 	for i := range edits {
@@ -124,10 +129,31 @@ func (p *planner) guardInPlace(l layout, first int, names []binding) {
 	}
 	text, err := rewrite.Apply([]byte(l.text(span)), edits)
 	if err != nil {
-		return // the same edits fail again when the file is rewritten, and that is reported
+		return false // the same edits fail again when the file is rewritten, and that is reported
 	}
 	p.edits = p.edits[:first]
-	p.replace(span, l.guarded(string(text), names))
+	guarded := p.guarded(l, string(text), names)
+	if p.putsOff(l, guarded, names) {
+		p.replace(syntax.Span{Start: span.Start, End: span.End + len(l.newline)}, "")
+		return true
+	}
+	p.replace(span, guarded)
+	return false
+}
+
+// addFallback gives an import of a new path a fallback to the old one.
+func (p *planner) addFallback(s *Site) {
+	alias, stmt := s.Node, s.Node.Parent()
+	b := binding{module: s.Move.To.Module, name: s.Move.To.Name, local: localName(alias), old: s.origin()}
+	if stmt.Kind() == syntax.ImportFrom && b.name == "" {
+		b = moduleBinding(b.module, b.local)
+		b.old = s.origin()
+	}
+	if s.Needs != "" && !p.uncommented(syntax.Span{Start: newLayout(p.file, stmt).startWithDirective(), End: p.file.LineEnd(stmt.End())}) {
+		s.decline(finding.Spelling.Because("the comment on the import would have no place"), "")
+		return
+	}
+	p.statement(stmt).aliases[alias] = &b
 }
 
 // keptModule handles `x = import_module("m")` for a module that moved whole, by trying the same with the new path.

@@ -106,8 +106,6 @@ func (p *planner) fromImport(s *Site) {
 		s.decline(finding.Spelling.Because("the statement shares its line with another and holds comments, which would have no place"), "")
 	case boundTwice(alias):
 		s.decline(twiceReason(alias), "")
-	case p.leansOn(s.Symbol.Module):
-		s.decline(finding.MakesWorse.Because("the file also spells %s, which may be loaded by this import alone", s.Symbol.Module), "add \"import "+s.Symbol.Module+"\", and run fix again")
 	default:
 		p.statement(stmt).aliases[alias] = &b
 	}

@@ -33,6 +33,7 @@ type binder struct {
 	module string // what the name is bound to
 	path   string // what is imported to bind it, if that is a submodule
 	old    string // the module that the name falls back on, if any
+	name   string // the one name that it serves, where an older version may have the module with only some
 }
 
 func (p *planner) member(s *Site) {
@@ -49,7 +50,10 @@ func (p *planner) member(s *Site) {
 	case s.Move.To.Name == "" && s.Form == refs.ByName:
 		s.decline(finding.Spelling.Because("the name is now a module of its own, which cannot be looked up this way"), "")
 		return
-	case s.Form == refs.ByName && s.Node.First().Kind() != syntax.Name:
+	case s.Form == refs.ByName && s.Base.IsNil():
+		s.decline(finding.Spelling.Because("the name is a keyword of the call"), "")
+		return
+	case s.Form == refs.ByName && s.Base.Parent() != s.Node && s.Base.Parent().Kind() != syntax.Keyword:
 		s.decline(finding.Spelling.Because("the name is looked up in the module's dictionary"), "")
 		return
 	case s.KeepOld && s.Move.To.Name != s.Move.From.Name:
@@ -65,15 +69,22 @@ func (p *planner) member(s *Site) {
 	u := use{site: s, at: s.Node}
 	key := binder{scope: s.Node.Scope(), module: s.Move.To.Module, path: s.Move.Import}
 	if s.KeepOld {
-		key.old = s.Move.From.Module
+		if key.old = s.Move.From.Module; !s.Whole {
+			key.name = s.Move.To.Name
+		}
 	}
 	if root := p.rootName(s); root != "" {
 		u.root = s.Node.Scope().Lookup(root)
 		u.anchors = p.anchors(s, u.root)
 	}
-	if len(u.anchors) > 0 {
+	why, advice := p.beforeObstacle(s)
+	switch {
+	case len(u.anchors) > 0 && (!why.IsZero() || !p.guardedApart(s, u.anchors)):
 		key.scope, key.root = u.root.Scope(), u.root
-	} else if !p.canImportBefore(s) {
+	case why.IsZero():
+		u.anchors = nil
+	default:
+		s.decline(why, advice)
 		return
 	}
 	if p.uses[key] == nil {
@@ -167,32 +178,39 @@ func (p *planner) anchors(s *Site, root *syntax.Symbol) []syntax.Node {
 	return reaching
 }
 
-// canImportBefore reports whether an import right before the site's statement
-// is as good as evaluating the module expression. If not, it declines the site.
-func (p *planner) canImportBefore(s *Site) bool {
+// guardedApart reports whether a use stands in a try that would catch a failed import, and its module was got outside.
+func (p *planner) guardedApart(s *Site, anchors []syntax.Node) bool {
+	guard := refs.NewContext(p.flow).Catcher(s.Node, "ImportError")
+	if guard.Kind() == syntax.Handler {
+		guard = guard.Parent()
+	}
+	return !guard.IsNil() && !s.Values.Has(flow.None) && !slices.ContainsFunc(anchors, guard.Contains)
+}
+
+// beforeObstacle returns why an import right before the site's statement
+// is not as good as evaluating the module expression, and what to do about it.
+func (p *planner) beforeObstacle(s *Site) (finding.Decline, string) {
 	const assignFirst = "assign the module to a variable on a line of its own, and run fix again"
 	getter := chainRoot(s.Base)
 	switch {
 	case s.Form == refs.Annotation:
-		s.decline(finding.Spelling.Because("the annotation's module has no import to put the new one beside"), "")
+		return finding.Spelling.Because("the annotation's module has no import to put the new one beside"), ""
 	case getter.Kind() != syntax.Name && !p.onlyImports(s, getter):
-		s.decline(finding.MakesWorse.Because("the expression that yields the module may do more than import it"), assignFirst)
+		return finding.MakesWorse.Because("the expression that yields the module may do more than import it"), assignFirst
 	case conditional(s.Node):
-		s.decline(finding.MakesWorse.Because("the module is not always needed when this statement runs, so it cannot be imported before it"), "")
+		return finding.MakesWorse.Because("the module is not always needed when this statement runs, so it cannot be imported before it"), ""
 	case slices.ContainsFunc(p.flow.Reaching(getter.Symbol(), getter), func(b syntax.Node) bool {
 		return b.Parent().Kind() == syntax.NamedExpr && b.Statement() == s.Node.Statement()
 	}):
-		s.decline(finding.Spelling.Because("the same statement gets the module, so its new home cannot be imported before it"), assignFirst)
+		return finding.Spelling.Because("the same statement gets the module, so its new home cannot be imported before it"), assignFirst
 	case s.Node.Scope().Kind == syntax.ClassScope:
-		s.decline(finding.Spelling.Because("an import here would add an attribute to the class"), "import the module outside the class, and run fix again")
+		return finding.Spelling.Because("an import here would add an attribute to the class"), "import the module outside the class, and run fix again"
 	case s.Values.Has(flow.None) && s.Soft:
-		s.decline(finding.MakesWorse.Because("the module may be None here, and importing its new home would then fail"), "")
+		return finding.MakesWorse.Because("the module may be None here, and importing its new home would then fail"), ""
 	case s.Values.Has(flow.None) && p.expectsNone(s):
-		s.decline(finding.MakesWorse.Because("the module may be None here, and the guard around it would not catch a failed import"), "")
-	default:
-		return true
+		return finding.MakesWorse.Because("the module may be None here, and the guard around it would not catch a failed import"), ""
 	}
-	return false
+	return finding.Decline{}, ""
 }
 
 // onlyImports reports whether n is a call of a getter that can be left out once its module is imported directly.

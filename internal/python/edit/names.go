@@ -16,7 +16,7 @@ import (
 func (p *planner) bind(key binder, uses []use) {
 	b, qualifier := p.choose(key, uses)
 	if key.old != "" {
-		b.old = origin{module: key.old, needs: namesUsed(uses), marker: uses[0].site.marker()}
+		b.old = origin{module: key.old, needs: uses[0].site.Move.To.Name, marker: uses[0].site.marker()}
 	}
 	for _, u := range uses {
 		s := u.site
@@ -34,17 +34,6 @@ func (p *planner) bind(key binder, uses []use) {
 			p.replace(s.Span, s.Move.To.Name)
 		}
 	}
-}
-
-// namesUsed returns the names that the uses take from their module, between spaces.
-func namesUsed(uses []use) string {
-	var names []string
-	for _, u := range uses {
-		if name := u.site.Move.To.Name; !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, " ")
 }
 
 // choose returns an import of the new module in the style of the old one, and
@@ -79,6 +68,12 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 	if strings.HasPrefix(style.Name(), "_") && !strings.HasPrefix(stem, "_") && stem != key.module {
 		stem = "_" + stem // the author keeps such names private
 	}
+	if key.old != "" && slices.ContainsFunc(uses, func(u use) bool { return p.overflows(u.site, stem) }) {
+		stem = dotted.Last(p.baseText(uses[0].site)) + "2"
+		if !syntax.IsDottedName(stem) {
+			stem = "m2"
+		}
+	}
 	for attempt := 0; ; attempt++ {
 		name := p.numbered(key.scope, stem, attempt)
 		b := moduleBinding(key.module, name)
@@ -89,6 +84,13 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 			return b, name
 		}
 	}
+}
+
+// overflows reports whether a name for a site's module would make its line too long.
+func (p *planner) overflows(s *Site, name string) bool {
+	span := s.moduleSpan()
+	line, text := p.file.LineText(span.Start), string(p.file.Src[span.Start:span.End])
+	return width(line) <= widest && width(line)+strings.Count(line, text)*(len(name)-len(text)) > widest
 }
 
 // numbered returns the name to try for a module, after that many have been found taken.

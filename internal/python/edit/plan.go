@@ -8,7 +8,9 @@ package edit
 import (
 	"bytes"
 	"slices"
+	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
@@ -24,8 +26,16 @@ type Site struct {
 	// KeepOld asks for a fallback to the old home, and Library is the name for its comment, if there is one.
 	KeepOld bool
 	Library string
+	// Hidden says that the fallback must not spell the old path, and Whole that an older version lacks the new module altogether.
+	Hidden, Whole bool
 	// Literal marks a site that has a working fallback, and is only to stop spelling its old path.
 	Literal bool
+	// Backwards marks an import of the new path, which is only to gain a fallback. For a module, Needs is a name that it must have.
+	Backwards bool
+	Needs     string
+	// Keys are where the stand-in of a stub goes into sys.modules. InPackage says that its package must have it as an attribute.
+	Keys      []syntax.Node
+	InPackage bool
 	// Reason is set by Plan when it declines the site.
 	Reason finding.Decline
 	// Advice is what to do about a declined site, or after a rewritten one.
@@ -44,7 +54,8 @@ func (s *Site) decline(reason finding.Decline, advice string) { s.Reason, s.Advi
 func Plan(flow *flow.Flow, sites []*Site, starred bool) []rewrite.Edit {
 	p := &planner{
 		flow: flow, file: flow.File, leaks: starred && !listsExports(flow.File),
-		leanedOn:    map[string]bool{},
+		twinned:     map[twin]bool{},
+		grown:       map[int]int{},
 		statements:  map[syntax.Node]*statement{},
 		uses:        map[binder][]use{},
 		replaced:    map[syntax.Node]bool{},
@@ -76,9 +87,12 @@ func Plan(flow *flow.Flow, sites []*Site, starred bool) []rewrite.Edit {
 		}
 		return p.edits
 	}
+	p.findHelperPlace()
+	slices.SortStableFunc(p.order, func(a, b *statement) int { return a.node.Start() - b.node.Start() })
 	for _, stmt := range p.order {
 		p.emit(stmt)
 	}
+	p.emitHelper()
 	return p.edits
 }
 
@@ -99,9 +113,13 @@ type planner struct {
 	file  *syntax.File
 	edits []rewrite.Edit
 	// leaks says that a new public global would end up in other files too.
-	leaks bool
-	// leanedOn remembers the answers of leansOn.
-	leanedOn map[string]bool
+	leaks  bool
+	helper helper
+	// early is the first statement that calls the helper where it stands.
+	early syntax.Node
+	// twinned holds the stubs that have their twin, and grown how much longer each line gets, by its start.
+	twinned map[twin]bool
+	grown   map[int]int
 
 	// statements holds what is to happen in and around each statement, and order lists them as first met.
 	statements map[syntax.Node]*statement
@@ -148,7 +166,7 @@ func (p *planner) uncommented(span syntax.Span) bool {
 
 // cover notes the module expression that rewriting s does away with.
 func (p *planner) cover(s *Site) {
-	if s.Literal {
+	if s.Literal || s.Form == refs.StubName || s.Form == refs.StubModule {
 		return
 	}
 	if inString(s) {
@@ -171,6 +189,8 @@ func inString(s *Site) bool { return s.Form == refs.Annotation || s.Form == refs
 func (p *planner) site(s *Site) {
 	to := s.Move.To
 	switch {
+	case s.Form == refs.StubName, s.Form == refs.StubModule:
+		p.stub(s)
 	case s.Computed:
 		s.decline(finding.Ambiguous.Because("the name is not written here as a plain string"), "change it where the string is made")
 	case (s.KeepOld || s.Literal) && hiddenBuiltin(s.Node) != "":
@@ -179,6 +199,8 @@ func (p *planner) site(s *Site) {
 		s.decline(finding.Spelling.Because("the old path is not ASCII, and the file is not in UTF-8"), "")
 	case !p.writable(to.String() + s.Move.Import):
 		s.decline(finding.Spelling.Because("the new path is not ASCII, and the file is not in UTF-8"), "")
+	case s.Backwards:
+		p.addFallback(s)
 	case s.Form == refs.FromImport:
 		p.fromImport(s)
 	case s.Form == refs.ImportModule:
@@ -193,15 +215,34 @@ func (p *planner) site(s *Site) {
 		p.spellApart(s)
 	case s.Form == refs.NamedModule && s.KeepOld:
 		p.keptModule(s)
-	case s.Form == refs.DottedTarget && s.KeepOld:
-		s.decline(finding.Spelling.Because("one string cannot name both homes"), "import the module, and patch the object")
+	case s.Form == refs.DottedTarget:
+		p.dottedTarget(s)
 	case s.Form == refs.NamedModule:
 		p.replace(s.Span, to.Module)
-	case s.Form == refs.DottedTarget:
-		p.replace(syntax.Span{Start: s.BaseSpan.Start, End: s.End}, to.Module)
 	default:
 		p.member(s)
 	}
+}
+
+// dottedTarget repoints the string of a patch.
+func (p *planner) dottedTarget(s *Site) {
+	span, to := syntax.Span{Start: s.BaseSpan.Start, End: s.End}, s.Move.To
+	if !s.KeepOld {
+		p.replace(span, to.String()+s.Rest)
+		return
+	}
+	whole, _ := refs.LiteralSpan(s.Node)
+	rest := strings.TrimPrefix(to.String()+s.Rest+string(p.file.Src[span.End:whole.End]), to.Module)
+	if to.Name != s.Move.From.Name || rest == "" {
+		s.decline(finding.Spelling.Because("one string cannot name both homes"), "import the module, and patch the object")
+		return
+	}
+	l := newLayout(p.file, s.Node.Statement())
+	line := p.file.LineStart(s.Node.Start())
+	indent, tail := indentAt(p.file, line), `.__name__ + "`+rest+`"`
+	around := string(p.file.Src[line+len(indent):s.Node.Start()]) + tail + string(p.file.Src[s.Node.End():p.file.LineEnd(line)])
+	p.needsHelperAt(l.node)
+	p.replace(s.Node.Span(), p.helperCall(l, around, indent, s.marker(), dotted.Root(rest[1:]), to.Module, s.Move.From.Module)+tail)
 }
 
 // writable reports whether text means the same in the file's encoding.

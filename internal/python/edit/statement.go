@@ -17,6 +17,9 @@ type statement struct {
 	// before and after are further imports, and nones further names to set to None.
 	before, after []binding
 	nones         []string
+	// twins are further statements to follow it, and unused says that it goes, as nothing reads what it assigns.
+	twins  []string
+	unused bool
 	// named is the site of an assignment that imports a module by name, and is to get a fallback.
 	named *Site
 }
@@ -55,7 +58,10 @@ type entry struct {
 func (p *planner) emit(stmt *statement) {
 	l := newLayout(p.file, stmt.node)
 	for _, b := range stmt.before {
-		p.insert(l.startWithDirective(), l.guarded(b.String(), []binding{b})+l.separatorBefore())
+		if b.old.needs != "" {
+			p.needsHelperAt(l.node)
+		}
+		p.insert(l.startWithDirective(), p.guarded(l, b.String(), []binding{b})+l.separatorBefore())
 	}
 	if stmt.named != nil {
 		p.emitNamed(l, stmt.named)
@@ -71,9 +77,7 @@ func (p *planner) emit(stmt *statement) {
 		p.replaceStatement(l, l.render(groups[0]), taken)
 		staying, groups = bindingsOf(groups[0]), groups[1:]
 	}
-	if staying[0].old.module != "" {
-		p.guardInPlace(l, first, staying)
-	}
+	gone := staying[0].old.module != "" && p.guardInPlace(l, first, staying)
 	var added []string
 	annotated := func(text string) string {
 		if l.alone {
@@ -82,10 +86,21 @@ func (p *planner) emit(stmt *statement) {
 		return text
 	}
 	for _, group := range groups {
-		added = append(added, l.guarded(annotated(l.render(group)), bindingsOf(group)))
+		if text := p.guarded(l, annotated(l.render(group)), bindingsOf(group)); !p.putsOff(l, text, bindingsOf(group)) {
+			added = append(added, text)
+		}
 	}
 	for _, name := range stmt.nones {
 		added = append(added, annotated(name+" = None"))
+	}
+	added = append(added, stmt.twins...)
+	switch {
+	case gone && len(added) > 0:
+		p.insert(p.file.LineEnd(l.node.End())+len(l.newline), strings.Join(added, l.newline)+l.newline)
+		return
+	case stmt.unused && len(added) > 0:
+		p.replace(stmt.node.Span(), added[0])
+		added = added[1:]
 	}
 	// One edit holds them all, as two that are equal would count once.
 	var text strings.Builder

@@ -4,19 +4,19 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	pyflow "github.com/hermes-compat/hermes-compat/internal/python/flow"
+	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
-// dropUnused removes an import that the plan leaves without a use, where that is provable:
-// inside a function. A module-level name may be imported from elsewhere, so it only gets advice.
+// dropUnused removes a variable that the plan leaves without a use, where that is provable: inside a function.
+// A module-level name may be imported from elsewhere, so it stays.
 func (p *planner) dropUnused() {
 	left := map[*syntax.Symbol]int{}
 	var roots []use
 	for _, key := range p.binders {
 		for _, u := range p.uses[key] {
-			if key.root == nil || u.site.Form == refs.Annotation {
+			if u.root == nil || u.site.Form == refs.Annotation {
 				continue
 			}
 			if _, seen := left[u.root]; !seen {
@@ -29,43 +29,58 @@ func (p *planner) dropUnused() {
 	readsLocals, nonlocal := p.readsLocals(), p.nonlocals()
 	for _, u := range roots {
 		sym, first := u.root, u.root.Bindings()[0]
-		if left[sym] > 0 || p.reused[sym] || refs.ImportsSubmodule(first) || !u.site.Reason.IsZero() {
+		if left[sym] > 0 || p.reused[sym] || !u.site.Reason.IsZero() || refs.ImportsSubmodule(first) && !u.site.KeepOld {
 			continue
 		}
-		provable := sym.Scope().Kind == syntax.FunctionScope && len(sym.Bindings()) == 1 && first.Kind() == syntax.Alias &&
-			!readsLocals && !nonlocal[sym] && !p.leansOn(u.site.Symbol.Module) && !p.quotes(sym.Scope().Node, sym.Name()+".")
+		owner := first.Parent()
+		provable := sym.Scope().Kind == syntax.FunctionScope && len(sym.Bindings()) == 1 && !refs.ImportsSubmodule(first) &&
+			!readsLocals && !nonlocal[sym] && !p.quotes(sym.Scope().Node, sym.Name()+".") && p.uncommented(owner.Span())
 		// The statement must get something in the name's place, or its block could end up empty.
-		if stmt := p.statements[first.Parent()]; provable && stmt != nil && len(stmt.after) > 0 && p.uncommented(stmt.node.Span()) {
+		stmt := p.statements[owner]
+		replaced := stmt != nil && len(stmt.after) > 0
+		switch {
+		case provable && first.Kind() == syntax.Alias && replaced && !NeedsImplicitImport(p.flow, u.site.Symbol.Module):
 			stmt.aliases[first] = nil
-		} else {
+		case provable && owner.Kind() == syntax.Assign && first.Next() == owner.Last() && owner.Last().Kind() == syntax.Call:
+			if l := newLayout(p.file, owner); replaced && l.alone && !u.site.Values.Came(flow.HasSideEffects) && l.plain(owner.End(), p.file.LineEnd(owner.End())) {
+				stmt.unused = true
+			} else {
+				p.replace(syntax.Span{Start: first.Start(), End: owner.Last().Start()}, "")
+			}
+		default:
 			u.site.Advice = sym.Name() + " is no longer used in this file; remove it if nothing else needs it"
+			if u.site.KeepOld {
+				p.excuseUnused(sym)
+			}
 		}
 	}
 }
 
-// LeansOn reports whether a file reaches a module as "a.b" with no more than "import a", other than at the
-// replaced nodes. That works only as long as some other import loads it.
-func LeansOn(flow *pyflow.Flow, module string, replaced map[syntax.Node]bool) bool {
+// excuseUnused tells linters that the imports of a variable are left for other files.
+func (p *planner) excuseUnused(sym *syntax.Symbol) {
+	for _, b := range sym.Bindings() {
+		end := p.file.LineEnd(b.End())
+		l := newLayout(p.file, b.Statement())
+		if stmt := p.statements[b.Parent()]; b.Kind() == syntax.Alias && l.alone && l.plain(b.Start(), end) && p.file.Src[end-1] != '\\' && (stmt == nil || len(stmt.aliases) == 0) {
+			p.insert(end, "  # noqa: F401")
+		}
+	}
+}
+
+// NeedsImplicitImport reports whether a file reaches a module as "a.b" with no more than "import a".
+// That works only as long as some other import loads it.
+func NeedsImplicitImport(f *flow.Flow, module string) bool {
 	loads := func(b syntax.Node) bool {
 		return b.Kind() != syntax.Alias || refs.ImportsSubmodule(b) && dotted.Within(syntax.ImportedModule(b), module)
 	}
-	for n := range flow.File.Named(dotted.Last(module)) {
+	for n := range f.File.Named(dotted.Last(module)) {
 		root := chainRoot(n)
-		if n.Kind() == syntax.Attribute && !replaced[n] && root.Kind() == syntax.Name && flow.Of(n).Only(module) &&
-			slices.Contains(flow.Spellings(n), module) && !slices.ContainsFunc(root.Symbol().Bindings(), loads) {
+		if n.Kind() == syntax.Attribute && root.Kind() == syntax.Name && f.Of(n).Only(module) &&
+			slices.Contains(f.Spellings(n), module) && !slices.ContainsFunc(root.Symbol().Bindings(), loads) {
 			return true
 		}
 	}
 	return false
-}
-
-func (p *planner) leansOn(module string) bool {
-	leans, known := p.leanedOn[module]
-	if !known {
-		leans = LeansOn(p.flow, module, p.replaced)
-		p.leanedOn[module] = leans
-	}
-	return leans
 }
 
 func (p *planner) readsLocals() bool {

@@ -14,13 +14,12 @@ func Unwrap(pair refs.Pair, keep int) rewrite.Edit {
 	file := pair.Try.File()
 	l := newLayout(file, pair.Try)
 	end, handler := file.LineEnd(pair.Try.End()), pair.Arms[1]
-	ours := handler.Statements[0].Kind() == syntax.Assign || handler.Fetches[0].Local == "*"
 	var lines, late []string
 	done := pair.Try.Start()
 	commentsUpTo := func(offset int) {
 		for _, comment := range file.Comments(done, offset) {
 			switch inHandler := comment.Start >= handler.Node.Start(); {
-			case ours && inHandler && strings.HasPrefix(l.text(comment), markerStart) && len(strings.Fields(l.text(comment))) == 3:
+			case inHandler && comment.Start < handler.Statements[0].Start() && (handler.Statements[0].Kind() == syntax.Assign || handler.Fetches[0].Local == "*" || l.text(comment) == markerStart+"versions") && strings.HasPrefix(l.text(comment), markerStart) && len(strings.Fields(l.text(comment))) == 3:
 			case keep == 1 && !inHandler:
 				late = append(late, l.text(comment))
 			default:

@@ -45,7 +45,7 @@ func (f *Flow) imported(alias syntax.Node) Values {
 	case !alias.Rename().Exists():
 		path = dotted.Root(path)
 	}
-	return pathValue(path, fallbackMark(stmt))
+	return pathValue(path, 0)
 }
 
 // assigned returns what is stored in a target: a Name, an Attribute, or a tuple of targets.
@@ -58,9 +58,9 @@ func (f *Flow) assigned(target syntax.Node) Values {
 		if !parent.Value().Exists() {
 			return nil // "x: int" declares and stores nothing
 		}
-		return f.eval(parent.Value()).with(fallbackMark(parent))
+		return f.eval(parent.Value())
 	case syntax.For, syntax.CompFor:
-		return f.element(f.eval(parent.AsFor().Iterable), -1).with(OneOfSeveral)
+		return f.element(f.eval(parent.AsFor().Iterable), -1)
 	case syntax.Paren:
 		return f.assigned(parent)
 	case syntax.Tuple, syntax.List:
@@ -74,24 +74,4 @@ func (f *Flow) assigned(target syntax.Node) Values {
 		return f.element(f.assigned(parent), i)
 	}
 	return unknown()
-}
-
-// fallbackMark returns FromFallback for code that runs only when an earlier attempt has
-// failed: an exception handler, or what follows a try that returns.
-func fallbackMark(n syntax.Node) Via {
-	for ; !n.IsNil() && n.Kind() != syntax.FunctionDef; n = n.Parent() {
-		if n.Kind() == syntax.Handler {
-			return FromFallback
-		}
-		if n.Parent().Kind() != syntax.Block || n.Parent().Parent().Kind() != syntax.FunctionDef {
-			continue
-		}
-		const nearTheTop = 8 // such a getter is short; the bound keeps long functions linear
-		for i, before := 0, n.Parent().First(); before != n && i < nearTheTop; i, before = i+1, before.Next() {
-			if before.Kind() == syntax.Try && syntax.Leaves(before.AsTry().Body) {
-				return FromFallback
-			}
-		}
-	}
-	return 0
 }

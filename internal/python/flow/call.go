@@ -137,7 +137,7 @@ func (f *Flow) getattr(call syntax.Node) Values {
 		return f.attribute(base, name.Text)
 	})
 	if fallback := Argument(call, 2, ""); !fallback.IsNil() {
-		out = out.union(f.eval(fallback).with(FromFallback))
+		out = out.union(f.eval(fallback))
 	}
 	return out
 }

@@ -122,13 +122,12 @@ func (f *Flow) evalKind(n syntax.Node) Values {
 // firstTrue evaluates "a or b": only the last operand can contribute None.
 func (f *Flow) firstTrue(or syntax.Node) Values {
 	var out Values
-	var via Via
 	for operand := range or.Children() {
 		vs := f.eval(operand)
 		if operand != or.Last() {
 			vs = slices.DeleteFunc(slices.Clone(vs), func(v Value) bool { return v.Kind == None })
 		}
-		out, via = out.union(vs.with(via)), FromFallback
+		out = out.union(vs)
 	}
 	return out
 }

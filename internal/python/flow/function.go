@@ -38,7 +38,7 @@ func (f *Flow) returnValue(stmt syntax.Node) Values {
 	if !stmt.Value().Exists() {
 		return Values{{Kind: None}}
 	}
-	return f.eval(stmt.Value()).with(fallbackMark(stmt))
+	return f.eval(stmt.Value())
 }
 
 // walkStatements visits the statements below n, but not those of nested definitions.

@@ -1,11 +1,13 @@
 package flow
 
 import (
+	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -25,7 +27,7 @@ func (f *Flow) Locate(path string) (file string, steps []string) {
 	if f.project.host(dotted.Root(path)) {
 		return "", nil
 	}
-	return f.project.locate(path, f.place)
+	return f.project.Locate(path, f.place)
 }
 
 // ImportsProject reports whether the file gets another of the project, by a statement or by a string.
@@ -68,3 +70,17 @@ func (f *Flow) Follow(module, name string) Values { return f.settle(pathValue(jo
 
 // Returns returns what a function in one of the project's modules may give.
 func (f *Flow) Returns(module, name string) Values { return f.Follow(module, join(name, callStep)) }
+
+// ImportsBack reports whether a dotted path leads into a file of the project whose text suggests that it imports this one.
+func (f *Flow) ImportsBack(path string) bool {
+	file, _ := f.Locate(path)
+	if file == "" {
+		return false
+	}
+	src, _ := walk.Read(file, nil, syntax.MaxFileSize) // an unreadable file is reported in its own turn
+	name := strings.TrimSuffix(filepath.Base(f.place.Path), ".py")
+	if name == "__init__" {
+		return bytes.Contains(src, []byte(". import ")) || bytes.Contains(src, []byte(filepath.Base(filepath.Dir(f.place.Path))+" import "))
+	}
+	return bytes.Contains(src, []byte(name+" import ")) || bytes.Contains(src, []byte("import "+name))
+}

@@ -35,9 +35,8 @@ type Project struct {
 	// Self, if set before first use, says that the project is the host, with this absolute
 	// folder on sys.path. A relative import of a host module then counts as the absolute one.
 	Self string
-	// Markers are the files of which any makes a folder a plugin. Folder is the usual name of the host's
+	// Folder is the usual name of the host's
 	// checkout, and CheckoutModules how many of its top-level modules make a folder one. Set them before first use.
-	Markers         []string
 	Folder          string
 	CheckoutModules int
 
@@ -65,7 +64,7 @@ func (p *Project) follow(v Value, from Place, seen *trail) Values {
 	if v.Kind != Path || p.host(dotted.Root(v.Text)) {
 		return Values{v}
 	}
-	file, steps := p.locate(v.Text, from)
+	file, steps := p.Locate(v.Text, from)
 	if steps == nil && !strings.HasPrefix(v.Text, ".") && !strings.Contains(v.Text, callStep) {
 		return Values{v} // a library
 	}
@@ -100,19 +99,19 @@ func (p *Project) follow(v Value, from Place, seen *trail) Values {
 	})
 }
 
-// locate returns the project's file that a path leads into, and the steps that follow.
+// Locate returns the project's file that a path leads into, and the steps that follow.
 // Those are nil if the path is not the project's at all.
-func (p *Project) locate(path string, from Place) (file string, steps []string) {
+func (p *Project) Locate(path string, from Place) (file string, steps []string) {
 	rest := strings.TrimLeft(path, ".")
-	base, ok := p.baseOf(from, len(path)-len(rest), dotted.Root(rest))
+	base, ok := p.Base(from, len(path)-len(rest), dotted.Root(rest))
 	if !ok {
 		return "", nil
 	}
 	return p.descend(base, strings.Split(rest, "."))
 }
 
-// baseOf returns the folder in which an import with that many dots, starting with first, is looked up.
-func (p *Project) baseOf(from Place, level int, first string) (string, bool) {
+// Base returns the folder in which an import with that many dots, starting with first, is looked up.
+func (p *Project) Base(from Place, level int, first string) (string, bool) {
 	if from.Path == "" {
 		return "", false
 	}
@@ -166,15 +165,16 @@ func (p *Project) Top(root string) string {
 	return root
 }
 
-// Plugin returns the outermost folder below the project's Top that is a plugin and holds the file, or "".
-func (p *Project) Plugin(file Place) (plugin string) {
-	top := p.Top(file.Root)
-	for dir := filepath.Dir(file.Path); dir != top && walk.Within(top, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if entries := p.entries(dir); slices.ContainsFunc(p.Markers, func(name string) bool { return entries[name] }) {
-			plugin = dir
-		}
+// ModuleFile returns the file of the module at a path without ".py", and whether there is such a module. A plain folder has no file.
+func (p *Project) ModuleFile(path string) (string, bool) {
+	entries, name := p.entries(filepath.Dir(path)), filepath.Base(path)
+	switch {
+	case entries[name] && p.entries(path)["__init__.py"]:
+		return filepath.Join(path, "__init__.py"), true
+	case entries[name+".py"]:
+		return path + ".py", true
 	}
-	return plugin
+	return "", entries[name]
 }
 
 // descend follows steps through folders to a source file, and returns it with the steps left over.
@@ -204,7 +204,7 @@ func (p *Project) entries(dir string) map[string]bool {
 	names := map[string]bool{}
 	list, _ := os.ReadDir(dir) // the walk reports unreadable folders
 	for _, entry := range list {
-		if name := entry.Name(); !entry.Type().IsRegular() || strings.HasSuffix(name, ".py") || name == ".git" || name == "pyproject.toml" || slices.Contains(p.Markers, name) {
+		if name := entry.Name(); !entry.Type().IsRegular() || strings.HasSuffix(name, ".py") || name == ".git" || name == "pyproject.toml" {
 			names[name] = true
 		}
 	}

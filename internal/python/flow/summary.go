@@ -168,7 +168,7 @@ func (s *summary) lookup(steps []string) (Values, []string) {
 
 // MayUseStar reports whether module is a file of the project that may hold a star import. It parses nothing.
 func (f *Flow) MayUseStar(module string) bool {
-	file, steps := f.project.locate(module, f.place)
+	file, steps := f.project.Locate(module, f.place)
 	if file == "" || len(steps) > 0 {
 		return false
 	}

@@ -60,15 +60,10 @@ func concat(left, right Values) Values {
 
 // modulesNamed returns the modules that the string expression n names.
 func (f *Flow) modulesNamed(n syntax.Node) Values {
-	names := f.Of(n)
-	via := fallbackMark(n)
-	if len(names) > 1 {
-		via |= OneOfSeveral
-	}
-	return names.flatMap(func(v Value) Values {
+	return f.Of(n).flatMap(func(v Value) Values {
 		if v.Kind != Str || !syntax.IsDottedName(strings.TrimLeft(v.Text, ".")) {
 			return unknown()
 		}
-		return pathValue(v.Text, via)
+		return pathValue(v.Text, 0)
 	})
 }

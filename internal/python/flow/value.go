@@ -35,20 +35,10 @@ type Via uint8
 
 // The routes.
 const (
-	// FromFallback marks a value made only after an earlier attempt failed:
-	//
-	//	try: import new as m
-	//	except ImportError: import old as m
-	FromFallback Via = 1 << iota
 	// MayBeReplaced marks a value that code out of sight may replace: an argument or an attribute.
-	MayBeReplaced
+	MayBeReplaced Via = 1 << iota
 	// HasSideEffects marks the result of a call that does more than import it.
 	HasSideEffects
-	// OneOfSeveral marks a module named by one of several candidate strings:
-	//
-	//	for name in ("new", "old"):
-	//	    m = import_module(name)
-	OneOfSeveral
 	// Starred marks a name that another file of the project has from a star import.
 	Starred
 )

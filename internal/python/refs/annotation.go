@@ -54,7 +54,7 @@ func (c *collector) quotedType(n syntax.Node) {
 		whole := u.span(attr.Span())
 		c.member(Ref{
 			Form: Annotation, Node: n,
-			Span:     u.span(attributeSpan(attr)),
+			Span:     u.span(AttributeSpan(attr)),
 			BaseSpan: u.span(attr.First().Span()),
 			Computed: string(c.file.Src[whole.Start:whole.End]) != attr.Text(),
 			Values:   c.flow.OfChain(n, steps[0], steps[1:]),

@@ -28,6 +28,13 @@ func (c *collector) call(n syntax.Node) {
 		}
 	case "vars", "dir":
 		c.namespace(n, flow.Argument(n, 0, ""))
+	case "files", "get_data", "run_module", "read_text", "read_binary", "open_text", "open_binary":
+		// These import the package whose name they get.
+		for _, path := range c.flow.Spellings(callee) {
+			if strings.HasPrefix(path, "importlib.resources.") || strings.HasPrefix(path, "importlib_resources.") || path == "pkgutil.get_data" || path == "runpy.run_module" {
+				c.namedModule(Ref{Form: NamedModule, Node: n}, flow.Argument(n, 0, ""))
+			}
+		}
 	case "find_spec":
 		c.namedModule(Ref{Form: NamedModule, Node: n, Soft: true}, flow.Argument(n, 0, "name"))
 	case "setattr", "delattr":
@@ -131,7 +138,7 @@ func (c *collector) byName(ref Ref, base, nameExpr syntax.Node) {
 func (c *collector) namedModule(ref Ref, nameExpr syntax.Node) {
 	names, _ := c.flow.Strings(nameExpr)
 	for _, name := range names {
-		ref.Values = append(ref.Values, flow.Value{Kind: flow.Path, Text: name, Via: flow.OneOfSeveral})
+		ref.Values = append(ref.Values, flow.Value{Kind: flow.Path, Text: name})
 	}
 	for _, name := range names {
 		module := c.flow.CallImported(ref.Node, name)
@@ -191,7 +198,7 @@ func (c *collector) dotted(ref Ref, path string) {
 		if !computed {
 			ref.Span = syntax.Span{Start: whole.Start + start, End: whole.Start + start + len(name)}
 		}
-		if start == 0 || c.watch.Watches(name) {
+		if start == 0 || c.watch.Watches(name) || ref.Form == InString {
 			c.refs = append(c.refs, ref)
 		}
 		start += len(name) + 1

@@ -7,27 +7,10 @@ import (
 )
 
 // Context answers questions about the code around the references of one file.
-type Context struct {
-	// Gone, if set, reports whether a dotted path is known to fail on a new host.
-	Gone func(path string) bool
-
-	flow    *flow.Flow
-	gotten  map[syntax.Node]map[string]bool
-	exits   map[syntax.Node][]syntax.Node
-	used    map[useQuery]bool
-	choices map[branchOfMove]Choice
-	relays  map[syntax.Node]bool
-	// exports and quotedNames are filled when they are first needed.
-	exports, quotedNames map[string]bool
-}
+type Context struct{ flow *flow.Flow }
 
 // NewContext returns the Context for a file.
-func NewContext(flow *flow.Flow) *Context {
-	return &Context{
-		flow: flow, gotten: map[syntax.Node]map[string]bool{}, exits: map[syntax.Node][]syntax.Node{},
-		used: map[useQuery]bool{}, choices: map[branchOfMove]Choice{}, relays: map[syntax.Node]bool{},
-	}
-}
+func NewContext(flow *flow.Flow) *Context { return &Context{flow} }
 
 // Raises returns the exception that the reference raises once its symbol is gone.
 func (r Ref) Raises() string {
@@ -122,27 +105,26 @@ func aborts(block syntax.Node) bool {
 	return last.Kind() == syntax.Raise || last.Kind() == syntax.ExprStmt && last.First().First().Name() == "exit"
 }
 
-// insisted reports whether a probe that finds nothing leads straight to an exception.
-func insisted(probe syntax.Node) bool {
-	stmt := probe.Statement()
-	test, negated := syntax.Condition(stmt.First())
-	return test == probe && (stmt.Kind() == syntax.Assert && !negated || stmt.Kind() == syntax.If && aborts(armOf(stmt, negated)))
+// Effect says how the reference shows that its symbol is gone, by the code around it alone.
+func (c *Context) Effect(r Ref) finding.Effect {
+	switch effect := When(r); {
+	case effect == finding.Types, r.Form == InString:
+		return effect
+	case r.Form == StubName, r.Form == StubModule, r.Form == SourcePath, r.Defaulted, r.Soft, !c.Swallower(r).IsNil():
+		return finding.Silent
+	default:
+		return effect
+	}
 }
 
-// Effect says how the reference shows that its symbol is gone.
-func (c *Context) Effect(r Ref) finding.Effect {
+// When says when the reference is evaluated: at load, when a function is called, or only by type checkers.
+func When(r Ref) finding.Effect {
 	effect := finding.Load
-	switch r.Form {
-	case Annotation:
+	switch {
+	case r.Form == Annotation:
 		return finding.Types
-	case StubName, StubModule, SourcePath:
-		return finding.Silent
-	case InString:
+	case r.Form == InString, r.Form == StarName && r.Node.Kind() == syntax.String: // __all__ is read when another file imports this one
 		return finding.Call
-	case StarName:
-		if r.Node.Kind() == syntax.String {
-			return finding.Call // __all__ is read when another file imports this one
-		}
 	}
 	for child, parent := r.Node, r.Node.Parent(); !parent.IsNil(); child, parent = parent, parent.Parent() {
 		switch {
@@ -151,9 +133,6 @@ func (c *Context) Effect(r Ref) finding.Effect {
 		case isBody(child), syntax.IsMainArm(child), child.Kind() == syntax.Decorators && r.Patch:
 			effect = finding.Call
 		}
-	}
-	if r.Defaulted || r.Soft && !insisted(r.Node) || !c.Swallower(r).IsNil() {
-		return finding.Silent
 	}
 	return effect
 }

@@ -2,6 +2,7 @@ package refs
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -104,11 +105,17 @@ func (a *Arm) readImport(stmt syntax.Node) {
 	}
 }
 
-// assignedFetch reads `x = import_module("m")` or `x = getattr(import_module("m"), "n")`, or the same with __import__.
+// assignedFetch reads `x = import_module("m")` or `x = getattr(import_module("m"), "n")`, the same with __import__, or a call of the helper.
 func (c *Context) assignedFetch(stmt syntax.Node) (Fetch, bool) {
 	target, value := stmt.First(), syntax.Unparen(stmt.Last())
 	if target.Kind() != syntax.Name || target.Next() != stmt.Last() {
 		return Fetch{}, false
+	}
+	if args := slices.Collect(value.Arguments()); IsHelperCall(value) && len(args) == 2 {
+		name, okName := args[0].StringValue()
+		module, ok := args[1].StringValue()
+		span, _ := LiteralSpan(args[0])
+		return Fetch{target.Name(), manifest.Symbol{Module: module, Name: name}, span}, ok && okName
 	}
 	var name syntax.Node
 	if flow.IsBuiltinCall(value, "getattr") && value.Child(2) == value.Last() {
@@ -163,4 +170,40 @@ func (c *Context) PairAround(n syntax.Node) (pair Pair, arm int, ok bool) {
 	}
 	pair, ok = c.Pair(owner)
 	return pair, arm, ok
+}
+
+// Helper is the function that --keep-old adds to a file. It gets a name from a module without spelling the import.
+const Helper = "_moved"
+
+// HelperDef returns the helper's definition, or nil.
+func HelperDef(file *syntax.File) syntax.Node {
+	if all := file.Module().Local(Helper).Bindings(); len(all) == 1 && all[0].AsDef().Params.First().Name() == "name" && strings.Contains(all[0].Text(), "__import__(home") {
+		return all[0]
+	}
+	return syntax.Node{}
+}
+
+// IsHelperCall reports whether n calls the helper.
+func IsHelperCall(n syntax.Node) bool {
+	return n.Callee().Kind() == syntax.Name && n.Callee().Name() == Helper && !HelperDef(n.File()).IsNil()
+}
+
+// A Choice is a call of the helper that gives the module New if that has Name, and else Old.
+type Choice struct {
+	Call           syntax.Node
+	Name, New, Old string
+}
+
+// Choices returns those of a file.
+func Choices(file *syntax.File) (choices []Choice) {
+	for n := range file.Occurrences(Helper) {
+		if args := slices.Collect(n.Parent().Arguments()); IsHelperCall(n.Parent()) && len(args) == 4 {
+			c := Choice{Call: n.Parent()}
+			c.Name, _ = args[0].StringValue()
+			c.New, _ = args[1].StringValue()
+			c.Old, _ = args[2].StringValue()
+			choices = append(choices, c)
+		}
+	}
+	return choices
 }

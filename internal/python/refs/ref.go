@@ -1,8 +1,8 @@
 // Package refs lists the places where a Python file reaches into a host, and
-// describes their surroundings: what guards them, and whether they have a fallback.
+// describes what guards them.
 //
-// It knows Python's forms and nothing about what has moved; package pymoves
-// judges the references, and package pyfix rewrites them.
+// It knows Python's forms and nothing about what has moved; package analyze
+// judges the references, and package edit rewrites them.
 package refs
 
 import (
@@ -49,6 +49,9 @@ type Ref struct {
 	Base     syntax.Node
 	BaseSpan syntax.Span
 	Values   flow.Values
+	// Indirect marks a DottedTarget that gets to the module through a variable of the project. Rest is what follows the name there.
+	Indirect bool
+	Rest     string
 	// Patch marks a write to the name.
 	Patch bool
 	// Soft marks a form that does not raise when the name is absent.
@@ -58,7 +61,10 @@ type Ref struct {
 	// NoModule may be set by whoever finds that the name's module is gone too, which changes the exception.
 	NoModule bool
 
-	quoted *quoted
+	// Plain marks a StubModule that is a bare module, and so has only the names that it is given.
+	Plain bool
+
+	quoted *Ref
 }
 
 // Watch says which references are worth listing.
@@ -99,8 +105,8 @@ func Collect(flow *flow.Flow, watch Watch, buf []Ref) []Ref {
 
 func (c *collector) owned(path string) bool { return c.watch.Owns(dotted.Root(path)) }
 
-// attributeSpan covers the name of an Attribute as it is written, which may be longer than its normal form.
-func attributeSpan(n syntax.Node) syntax.Span {
+// AttributeSpan covers the name of an Attribute as it is written, which may be longer than its normal form.
+func AttributeSpan(n syntax.Node) syntax.Span {
 	return syntax.Span{Start: n.Start() + strings.LastIndexAny(n.Text(), ". \t\f\r\n") + 1, End: n.End()}
 }
 
@@ -140,7 +146,7 @@ func (c *collector) attribute(n syntax.Node) {
 		return
 	}
 	c.member(Ref{
-		Form: Attribute, Node: n, Span: attributeSpan(n),
+		Form: Attribute, Node: n, Span: AttributeSpan(n),
 		Base: base, BaseSpan: base.Span(), Values: c.flow.Of(base),
 		Patch: stored || n.Has(syntax.FlagDelete),
 		Soft:  stored && n.Parent().Kind() != syntax.AugAssign,

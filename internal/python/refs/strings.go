@@ -15,6 +15,11 @@ import (
 func (c *collector) text(n syntax.Node) {
 	const shortest = len(`"a.b"`)
 	raw := n.Text()
+	if raw == `"-m"` || raw == "'-m'" { // as in [python, "-m", "package"]
+		if module, _ := n.Next().StringValue(); !strings.Contains(module, ".") && c.owned(module) {
+			c.dotted(Ref{Form: InString, Node: n.Next()}, module)
+		}
+	}
 	if len(raw) < shortest || n.Parent().Kind() == syntax.ExprStmt {
 		return
 	}
@@ -98,21 +103,22 @@ func (c *collector) code(n syntax.Node) {
 	}
 	inner := flow.NewProject(c.watch.Owns).Flow(syntax.Parse(u.text), flow.Place{})
 	refs := Collect(inner, c.watch, nil)
-	context := NewContext(inner)
 	for _, ref := range refs {
 		if ref.Form != SourcePath && ref.Form != StubModule && ref.End > ref.Start {
 			c.refs = append(c.refs, Ref{
 				Symbol: ref.Symbol, Form: InString, Node: n, Span: u.span(ref.Span), Computed: true,
-				quoted: &quoted{context, ref},
+				quoted: &ref,
 			})
 		}
 	}
 }
 
-// quoted is a reference as it stands in the program inside a string.
-type quoted struct {
-	context *Context
-	ref     Ref
+// Quoted returns the reference as it stands in the program inside a string, if it is in one.
+func (r Ref) Quoted() (Ref, bool) {
+	if r.quoted == nil {
+		return Ref{}, false
+	}
+	return *r.quoted, true
 }
 
 // sourcePath lists a path to one of the host's files, whole or built up with "/" or join.

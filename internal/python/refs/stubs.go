@@ -77,7 +77,7 @@ func (c *collector) stub(key, object syntax.Node) {
 	if len(names) == 1 && values.Index(names[0]) >= 0 || len(values) == 1 && values[0].Kind == flow.None {
 		return // it puts the real module back, or blocks it
 	}
-	c.namedModule(Ref{Form: StubModule, Node: key}, key)
+	c.namedModule(Ref{Form: StubModule, Node: key, Plain: len(values) == 1 && values[0].Kind == flow.Stub && isFresh(c.flow, object)}, key)
 	if len(names) != 1 || !c.owned(names[0]) {
 		return
 	}
@@ -125,4 +125,12 @@ func (c *collector) stubFactory(call syntax.Node) {
 			})
 		}
 	}
+}
+
+// isFresh reports whether an expression is a module that its own function makes with ModuleType.
+func isFresh(f *flow.Flow, object syntax.Node) bool {
+	for _, b := range f.Reaching(object.Symbol(), object) {
+		object = b.Parent().Last()
+	}
+	return object.Callee().Name() == "ModuleType"
 }

@@ -17,10 +17,8 @@ import (
 // SwapWatch is a Watch that also wants to know of such variables.
 type SwapWatch interface {
 	// Swapped is told that the code at n patches by way of variable, a global of the file at path that holds
-	// something of the host. It is a dotted path if the patch reaches into that.
+	// something of the host. Or it returns one. A final dot says that the patch only reaches through it.
 	Swapped(n syntax.Node, path, variable string)
-	// StubbedGetter is told that the code at n replaces a function of the project that returns the host's module.
-	StubbedGetter(n syntax.Node, module string)
 }
 
 // swappedMember reports the write to base.name, if base is a module of the project.
@@ -86,13 +84,9 @@ func (c *collector) swapped(n syntax.Node, module, variable string) {
 	watch, ok := c.watch.(SwapWatch)
 	if file, steps := c.flow.Locate(module); ok && file != "" && len(steps) == 0 {
 		ofHost := func(v flow.Value) bool { return v.Kind == flow.Path && c.owned(v.Text) }
-		if slices.ContainsFunc(c.flow.Follow(module, variable), ofHost) {
+		name := strings.TrimSuffix(variable, ".")
+		if slices.ContainsFunc(c.flow.Follow(module, name), ofHost) || slices.ContainsFunc(c.flow.Returns(module, name), ofHost) {
 			watch.Swapped(n, file, variable)
-		}
-		for _, v := range c.flow.Returns(module, variable) {
-			if ofHost(v) {
-				watch.StubbedGetter(n, v.Text)
-			}
 		}
 	}
 }
@@ -105,15 +99,18 @@ func (c *collector) throughProject(ref Ref, path string) {
 	}
 	module := strings.TrimSuffix(path, "."+strings.Join(steps, "."))
 	c.swapped(ref.Node, module, strings.Join(steps, "."))
+	if len(steps) > 1 {
+		c.swapped(ref.Node, module, steps[0]+".")
+	}
 	if !slices.ContainsFunc(steps[1:], c.watch.Watches) {
 		return
 	}
-	ref.Span, _ = LiteralSpan(ref.Node)
-	ref.BaseSpan, ref.Computed = ref.Span, true // the host's path is not what is written
+	ref.Span, ref.Computed = LiteralSpan(ref.Node)
+	ref.BaseSpan, ref.Indirect = ref.Span, true
 	for _, v := range c.flow.Follow(module, steps[0]) {
 		for i, name := range steps[1:] {
 			if v.Kind == flow.Path && c.owned(v.Text) && c.watch.Watches(name) {
-				ref.Symbol = manifest.Symbol{Module: v.Text, Name: name}
+				ref.Symbol, ref.Rest = manifest.Symbol{Module: v.Text, Name: name}, strings.Join(append([]string{""}, steps[i+2:]...), ".")
 				c.refs = append(c.refs, ref)
 				c.swapped(ref.Node, module, strings.Join(steps[:i+2], "."))
 			}

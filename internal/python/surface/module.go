@@ -243,3 +243,6 @@ func tableOf(f *syntax.File, name string) (value syntax.Node) {
 	}
 	return value
 }
+
+// Dynamic reports whether the module may bind any name at run time.
+func (m *Module) Dynamic() bool { return m.dynamic }
