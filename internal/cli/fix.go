@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,14 +37,18 @@ type-checked first, which runs the go command. A copy of each changed Python
 plugin is loaded without and with the rewrites, which runs its code. Nothing is
 written unless every changed file was checked and there is no new error.
 
+With --verify-with, your shell runs COMMAND in the current folder before and
+after the change. If it passed and now fails, the change is taken back.
+
 Exit codes: 0 no error remains, 1 an error remains (with --strict, a warning
 too; with --diff, there is something to change; with --verify, a rewrite would
-cause one), 2 the job could not be done, or a file could not be written or
-verified.`,
+cause one; with --verify-with, the tests fail), 2 the job could not be done, or
+a file could not be written or verified.`,
 		Example: `  hermes-compat fix my-plugin
   hermes-compat fix --diff > fix.patch; git apply fix.patch
   hermes-compat fix --installed
   hermes-compat fix --verify my-module
+  hermes-compat fix --verify-with "pytest -q"
   hermes-compat fix --format json my-plugin`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			var mode engine.Mode
@@ -52,7 +57,12 @@ verified.`,
 			} else if dropOld {
 				mode, flags.modeFlag = engine.DropOld, "--drop-old"
 			}
-			if installed {
+			switch {
+			case flags.given("verify-with") && strings.TrimSpace(flags.tests) == "":
+				return errors.New(`--verify-with needs a command, such as "pytest -q"`)
+			case flags.tests != "" && diff:
+				return errors.New("--verify-with tests the changed files, so it does not go with --diff, which changes none")
+			case installed:
 				return app.fixInstalled(&flags, args, mode, diff, verified)
 			}
 			opts, result, err := app.scanPaths(&flags, args, mode, true)
@@ -61,8 +71,8 @@ verified.`,
 			}
 			r := newReport(opts, result)
 			r.Fix = &report.Fix{Preview: diff}
-			if opts.Input != nil && verified {
-				return errors.New("--verify needs files on disk, and cannot check standard input")
+			if opts.Input != nil && (verified || flags.tests != "") {
+				return errors.New("--verify needs files on disk, as does --verify-with: neither can check standard input")
 			} else if opts.Input != nil {
 				return app.fixInput(&flags, opts.Input, result.Rewrites, r)
 			}
@@ -85,6 +95,7 @@ verified.`,
 	cmd.Flags().BoolVar(&dropOld, "drop-old", false, "in Python, also remove the fallbacks to old paths")
 	cmd.MarkFlagsMutuallyExclusive("keep-old", "drop-old")
 	cmd.Flags().BoolVar(&verified, "verify", false, "first type-check rewritten Go and load rewritten plugins; write nothing if they got worse")
+	cmd.Flags().StringVar(&flags.tests, "verify-with", "", "run `COMMAND` before and after; take the change back if it passed and now fails")
 	cmd.Flags().BoolVar(&installed, "installed", false, "fix the plugins of every profile of your Hermes, instead of paths")
 	return cmd
 }
@@ -92,14 +103,22 @@ verified.`,
 // applyFix writes the rewrites and reports what is left. The report comes even
 // after a failure, as some files may have been written by then.
 func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Rewrite, r *report.Report) error {
-	outcome, writeErr := writeAndSettle(r, rewrites)
+	outcome, writeErr := app.writeAndSettle(flags, r, rewrites)
+	tests := r.Fix.Tests
+	if tests != nil && writeErr != nil {
+		return writeErr
+	}
 	err := flags.finish(app.stdout, r, func(left []finding.Finding) report.Step {
 		var next report.Step
 		switch {
 		case writeFailed(outcome, writeErr):
 			next = report.Step{Lead: "clear the failure named below, then try again:", Command: flags.command("fix", paths)}
+		case tests != nil && tests.TakenBack:
+			next = afterTakingBack(flags.fixCommand(paths, "--diff"))
 		case hasErrors(left):
 			next = flags.nextAfterCheck(left, paths)
+		case len(outcome.Done) > 0 && tests != nil:
+			return report.Step{Lead: "review the change. To take it back:", Command: undoCommand(paths)}
 		case len(outcome.Done) > 0:
 			return report.Step{Lead: "review the change and run the tests. To take it back:", Command: undoCommand(paths)}
 		}
@@ -115,8 +134,12 @@ func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Re
 }
 
 // writeAndSettle writes rewrites and brings r up to date. The error names each file that was not written.
-func writeAndSettle(r *report.Report, rewrites []engine.Rewrite) (backup.Outcome, error) {
-	outcome, err := write(rewrites)
+func (app *app) writeAndSettle(flags *checkFlags, r *report.Report, rewrites []engine.Rewrite) (outcome backup.Outcome, err error) {
+	if flags.tests != "" {
+		outcome, err = app.writeTested(flags.tests, r.Fix, rewrites)
+	} else {
+		outcome, err = write(rewrites)
+	}
 	settle(r, rewrites, outcome)
 	for _, failure := range r.Fix.Failed {
 		err = errors.Join(err, fmt.Errorf("%s was not written: %s", report.Escape(failure.File), failure.Error))

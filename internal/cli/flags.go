@@ -119,6 +119,8 @@ type checkFlags struct {
 	baselineFile  string
 	writeBaseline bool
 	stdinName     string
+	// tests is the command of --verify-with, or "".
+	tests string
 	// given reports whether a flag is on the command line, and stdin returns the command's input.
 	given func(flag string) bool
 	stdin func() io.Reader
@@ -155,7 +157,7 @@ func (f *checkFlags) finish(w io.Writer, r *report.Report, next func(left []find
 	if err := f.format.Write(w, r, f.style(w)); err != nil {
 		return written(err)
 	}
-	if slices.ContainsFunc(r.Findings, f.fails) {
+	if slices.ContainsFunc(r.Findings, f.fails) || r.Fix != nil && r.Fix.Tests != nil && r.Fix.Tests.After == report.Failed {
 		return ErrProblems
 	}
 	return nil

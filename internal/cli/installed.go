@@ -140,7 +140,10 @@ func (app *app) fixInstalled(flags *checkFlags, args []string, mode engine.Mode,
 	}
 	rewrites := in.rewrites()
 	total := in.total(fix)
-	outcome, writeErr := writeAndSettle(total, rewrites)
+	outcome, writeErr := app.writeAndSettle(flags, total, rewrites)
+	if fix.Tests != nil && writeErr != nil {
+		return writeErr
+	}
 	for i, p := range in.Plugins {
 		own := outcome
 		own.Failed = nil

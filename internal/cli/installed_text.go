@@ -188,6 +188,10 @@ func (in *installation) stepsAfterFix(total *report.Report, failed bool) []repor
 	if failed {
 		steps = append(steps, report.Step{Lead: "Clear the failure named below, then try again:", Command: in.flags.fixCommand(nil, "--installed")})
 	}
+	if tests := total.Fix.Tests; tests != nil && tests.TakenBack {
+		step := afterTakingBack(in.flags.fixCommand(nil, "--installed"))
+		steps = append(steps, report.Step{Lead: "Next, " + step.Lead, Command: append(step.Command, "--diff")})
+	}
 	if len(total.Fix.Fixed) > 0 {
 		steps = append(steps,
 			report.Step{Lead: restartStep},

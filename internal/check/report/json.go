@@ -27,6 +27,10 @@ func JSON(w io.Writer, r *Report, _ Style) error {
 		if r.Fix.Verification != nil {
 			j.verification(r.Fix.Verification)
 		}
+		if r.Fix.Tests != nil {
+			j.raw(",\n \"tests\": ")
+			j.value(r.Fix.Tests)
+		}
 	}
 	jsonArray(j, "skipped", r.Skipped)
 	j.raw(",\n \"manifests\": ")

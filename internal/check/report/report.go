@@ -85,6 +85,8 @@ type Fix struct {
 	Failed []Failure
 	// Verification is nil unless it was asked for.
 	Verification *Verification
+	// Tests is nil unless they were asked for.
+	Tests *Tests
 }
 
 // Failure is a file that could not be written.

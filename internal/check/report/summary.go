@@ -21,6 +21,9 @@ func (p *Printer) Summary(r *Report) {
 	if r.Fix != nil && r.Fix.Verification != nil {
 		p.Sentence(verificationSentence(r.Fix.Verification))
 	}
+	if r.Fix != nil && r.Fix.Tests != nil {
+		p.Sentence(testsSentence(r.Fix.Tests))
+	}
 	p.Sentence(countsSentence(r, t))
 	if r.Notes.Caution != nil {
 		p.Sentence(r.Notes.Caution(r))
