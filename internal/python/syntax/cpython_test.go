@@ -43,7 +43,7 @@ func TestLibraryMatchesCPython(t *testing.T) {
 			t.Errorf("%s: %s", path, v.difference)
 		}
 		if v.rejection != "" {
-			if rejected++; len(f.Errors) == 0 && o.minor >= 14 {
+			if rejected++; len(f.Errors) == 0 && o.minor >= 15 {
 				t.Errorf("%s: accepted, but CPython says: %s", path, v.rejection)
 			}
 		}
@@ -61,7 +61,7 @@ func TestSamplesMatchCPython(t *testing.T) {
 		for _, newline := range []string{"\n", "\r\n", "\r"} {
 			f := Parse([]byte(strings.ReplaceAll(sample, "\n", newline)))
 			v := o.compare(t, f)
-			if len(f.Errors) > 0 || v.difference != "" || v.rejection != "" && o.minor >= 14 {
+			if len(f.Errors) > 0 || v.difference != "" || v.rejection != "" && o.minor >= 15 {
 				t.Errorf("%q: errors %v, %+v", f.Src, f.Errors, v)
 			}
 		}
@@ -103,7 +103,7 @@ func TestMutantsMatchCPython(t *testing.T) {
 		switch {
 		case v.rejection == "" && v.difference == "", v.rejection != "" && len(f.Errors) > 0:
 		case strings.Contains(v.rejection, "unknown Unicode character name"): // a documented gap
-		case o.minor < 14: // the grammar has since changed
+		case o.minor < 15: // the grammar has since changed
 			if newer++; v.rejection != "" && o.compare(t, Parse([]byte(strings.Join(seed, "")))).rejection != "" {
 				newer--
 			}
@@ -116,7 +116,7 @@ func TestMutantsMatchCPython(t *testing.T) {
 	}
 	t.Logf("Python 3.%d: %d mutants, %d invalid, %d read otherwise by this older version", o.minor, count, rejected, newer)
 	if newer > count/200 {
-		t.Error("too many differences to be changes of grammar; run with Python 3.14 to list them")
+		t.Error("too many differences to be changes of grammar; run with Python 3.15 to list them")
 	}
 }
 

@@ -1,7 +1,7 @@
-// Package syntax reads Python 3.8 to 3.14 source into a syntax tree and resolves
+// Package syntax reads Python 3.8 to 3.15 source into a syntax tree and resolves
 // its names by Python's scoping rules. It never runs the code.
 //
-// It accepts what the parser of CPython 3.14 accepts. Errors that CPython finds
+// It accepts what the parser of CPython 3.15 accepts. Errors that CPython finds
 // only while compiling, such as "return" outside a function, are not reported.
 // After a syntax error it resumes at the next statement, so a broken file still
 // has a tree. Every offset is a byte offset into the original source, whatever

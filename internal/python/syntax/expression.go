@@ -58,6 +58,18 @@ func (p *parser) unpacked(kind Kind) {
 	p.close(kind, 0, m)
 }
 
+// firstUnpacked parses the "*" that starts a tuple or generator, or the "**" that starts a dictionary.
+// Only a comprehension lets it take a whole expression.
+func (p *parser) firstUnpacked(kind Kind) {
+	p.unpacked(kind)
+	switch p.nodes[p.last().first].kind {
+	case Lambda, IfExp, Or, And, Not, Compare:
+		if p.tok != tFor && p.tok != tAsync {
+			p.fail("the unpacked expression needs brackets")
+		}
+	}
+}
+
 // element parses an element of a list, set or bracketed tuple.
 func (p *parser) element() {
 	if p.tok == tStar {
@@ -263,7 +275,11 @@ func (p *parser) parenthesized() {
 		p.value()
 		kind, flags = Paren, 0
 	default:
-		p.element()
+		if p.tok == tStar {
+			p.firstUnpacked(Starred)
+		} else {
+			p.namedExpression()
+		}
 		switch {
 		case p.comprehension():
 			kind, flags = GeneratorExp, 0
@@ -308,7 +324,7 @@ func (p *parser) braces() {
 	switch first := p.open(); p.tok {
 	case tRBrace:
 	case tDoubleStar:
-		p.starred(DoubleStarred)
+		p.firstUnpacked(DoubleStarred)
 	default:
 		p.element()
 		if key := p.last().kind; p.tok == tColon && key != Starred && key != NamedExpr {
@@ -350,9 +366,6 @@ func (p *parser) comprehension() bool {
 	if p.tok != tFor && p.tok != tAsync {
 		return false
 	}
-	if kind := p.last().kind; kind == Starred || kind == DoubleStarred {
-		p.fail("a comprehension cannot unpack its element")
-	}
 	for p.tok == tFor || p.tok == tAsync {
 		m := p.open()
 		var flags Flag
@@ -375,7 +388,7 @@ func (p *parser) arguments(call bool) {
 	list := p.open()
 	p.next()
 	var keywords, mapping bool
-	for p.tok != tRParen {
+	for first := true; p.tok != tRParen; first = false {
 		switch m := p.open(); p.tok {
 		case tStar:
 			if mapping {
@@ -393,11 +406,12 @@ func (p *parser) arguments(call bool) {
 				p.keyword(m, (*parser).expression)
 			case keywords:
 				p.failAt(m.start, "a positional argument cannot follow a keyword argument")
-			case call && m.node == list.node && p.comprehension():
-				p.expect(tRParen, "a generator needs its own brackets unless it is the only argument")
-				p.close(GeneratorExp, 0, list)
-				return
 			}
+		}
+		if call && first && !keywords && p.comprehension() {
+			p.expect(tRParen, "a generator needs its own brackets unless it is the only argument")
+			p.close(GeneratorExp, 0, list)
+			return
 		}
 		if !p.accept(tComma) {
 			break

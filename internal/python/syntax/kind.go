@@ -28,8 +28,8 @@ const (
 	Continue    // none
 	Global      // Ident...
 	Nonlocal    // Ident...
-	Import      // Alias...
-	ImportFrom  // Dotted, Alias...; FlagParens when the names are bracketed
+	Import      // Alias...; FlagLazy after "lazy", which is part of the span
+	ImportFrom  // Dotted, Alias...; FlagParens when the names are bracketed; FlagLazy
 	If          // test, Block, [Block or, for elif, If with FlagElif]
 	While       // test, Block, [Block]
 	For         // target, iterable, Block, [Block]; FlagAsync
@@ -105,4 +105,5 @@ const (
 	FlagPositionalOnly
 	FlagBytes
 	FlagFormat
+	FlagLazy
 )

@@ -195,7 +195,7 @@ var kindNames = strings.Fields(`Invalid Empty Module Block Bad ExprStmt Assign A
 
 // flagLetters has a letter for each flag of n, in the order of their declaration.
 func flagLetters(n Node) (letters string) {
-	for i, letter := range "sdpiea*2k/bf" {
+	for i, letter := range "sdpiea*2k/bfl" {
 		if n.Has(1 << i) {
 			letters += string(letter)
 		}

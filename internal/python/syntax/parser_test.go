@@ -109,7 +109,7 @@ func TestRejects(t *testing.T) {
 		`"\x4"`, `"\U00110000"`, `"\N"`, `b"é"`, `b"" ""`, `t"" f""`, `ur""`, `bb""`,
 		`f"{}"`, `f"}"`, `f"{a!x}"`, `f"{a! r}"`, `f"{lambda: 1}"`, `f"{a:{b:{c:{d}}}}"`,
 		"f(a=1, b)", "f(**a, *b)", "f(a for a in b, c)", "class A(a for a in b): pass", "f(a.b=1)",
-		"(*a)", "[*a for a in b]", "{a := 1: 2}", "a := 1", "(a.b := 1)", "a + not b", "await await a",
+		"(*a)", "[**a for a in b]", "{a := 1: 2}", "a := 1", "(a.b := 1)", "a + not b", "await await a",
 		"a, b += 1", "[a]: int", "del *a", "f() = 1", "for f() in a: pass", "None = 1",
 		"def f(a=1, b): pass", "def f(*): pass", "def f(/): pass", "def f(**a, b): pass", "def f[](): pass",
 		"from a import b,", "from import a", "import a.b as c.d", "@a\nb", "async a", "if a: if b: c",

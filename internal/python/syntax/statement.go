@@ -120,18 +120,40 @@ func (p *parser) simpleStatement() {
 	case tNonlocal:
 		p.declaration(Nonlocal)
 	case tImport:
-		p.next()
-		for more := true; more; more = p.accept(tComma) {
-			p.alias(true)
-		}
-		p.close(Import, 0, m)
+		p.importModules(m, 0)
 	case tFrom:
-		p.importFrom()
+		p.importFrom(m, 0)
 	default:
-		if !p.atWord("type") || !p.typeAlias() {
+		switch {
+		case p.atWord("type") && p.typeAlias():
+		case p.atWord("lazy") && p.lazyImport():
+		default:
 			p.expressionStatement()
 		}
 	}
+}
+
+// lazyImport parses a lazy import, or reports that "lazy" is an ordinary name here.
+func (p *parser) lazyImport() bool {
+	m, c := p.open(), p.save()
+	switch p.next(); p.tok {
+	case tImport:
+		p.importModules(m, FlagLazy)
+	case tFrom:
+		p.importFrom(m, FlagLazy)
+	default:
+		p.rewind(&c)
+		return false
+	}
+	return true
+}
+
+func (p *parser) importModules(m mark, flags Flag) {
+	p.next()
+	for more := true; more; more = p.accept(tComma) {
+		p.alias(true)
+	}
+	p.close(Import, flags, m)
 }
 
 func (p *parser) declaration(kind Kind) {
@@ -263,8 +285,7 @@ func (p *parser) asName() {
 	}
 }
 
-func (p *parser) importFrom() {
-	m := p.open()
+func (p *parser) importFrom(m mark, flags Flag) {
 	p.next()
 	module := p.open()
 	for p.tok == tDot || p.tok == tEllipsis {
@@ -277,14 +298,13 @@ func (p *parser) importFrom() {
 	}
 	p.close(Dotted, 0, module)
 	p.expect(tImport, "expected 'import'")
-	var flags Flag
 	switch star := p.open(); {
 	case p.tok == tStar:
 		p.token(Dotted)
 		p.absent()
 		p.close(Alias, 0, star)
 	case p.accept(tLParen):
-		flags = FlagParens
+		flags |= FlagParens
 		for more := true; more; more = p.accept(tComma) && p.tok != tRParen {
 			p.alias(false)
 		}

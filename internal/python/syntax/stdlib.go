@@ -2,7 +2,7 @@ package syntax
 
 import "strings"
 
-// standardModules lists the public top-level modules of Python 3.11 to 3.14, between spaces.
+// standardModules lists the public top-level modules of Python 3.11 to 3.15, between spaces.
 const standardModules = " __future__ abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64" +
 	" bdb binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections" +
 	" colorsys compileall compression concurrent configparser contextlib contextvars copy copyreg crypt csv ctypes" +
@@ -12,7 +12,7 @@ const standardModules = " __future__ abc aifc annotationlib antigravity argparse
 	" itertools json keyword lib2to3 linecache locale logging lzma mailbox mailcap marshal math mimetypes mmap" +
 	" modulefinder msilib msvcrt multiprocessing netrc nis nntplib nt ntpath nturl2path numbers opcode operator" +
 	" optparse os ossaudiodev pathlib pdb pickle pickletools pipes pkgutil platform plistlib poplib posix posixpath" +
-	" pprint profile pstats pty pwd py_compile pyclbr pydoc pydoc_data pyexpat queue quopri random re readline reprlib" +
+	" pprint profile profiling pstats pty pwd py_compile pyclbr pydoc pydoc_data pyexpat queue quopri random re readline reprlib" +
 	" resource rlcompleter runpy sched secrets select selectors shelve shlex shutil signal site smtpd smtplib sndhdr" +
 	" socket socketserver spwd sqlite3 sre_compile sre_constants sre_parse ssl stat statistics string stringprep" +
 	" struct subprocess sunau symtable sys sysconfig syslog tabnanny tarfile telnetlib tempfile termios textwrap this" +

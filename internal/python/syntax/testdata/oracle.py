@@ -66,7 +66,9 @@ def as_generators(text: str, tree: Any) -> str:
         if kind(node) in COMPREHENSIONS[:3]:
             start = lines[node.lineno] + node.col_offset
             edits += [(start, 1, b"("), (end(node) - 1, 1, b")")]
-            if kind(node) == "DictComp":
+            if kind(node) == "DictComp" and not node.value:  # "**d" becomes "*d"
+                edits.append((data.index(b"**", start), 1, b""))
+            elif kind(node) == "DictComp":
                 edits += [(start, 0, b"("), (after(node.key), 1, b","), (after(node.value), 0, b")")]
     edited = bytearray(data)
     for at, size, new in sorted(edits, reverse=True):
@@ -244,7 +246,6 @@ PLAIN = {
     "Pass": "Pass",
     "Break": "Break",
     "Continue": "Continue",
-    "Import": "Import *names",
     "If": "If test body orelse",
     "While": "While test body orelse",
     "For": "For target iter body orelse",
@@ -411,9 +412,11 @@ def other(node: Any) -> Shape:
         pairs = [(key, node.values[i]) for i, key in enumerate(node.keys)]
         return Shape(k, [Shape("KeyValue", p) if p[0] else Shape("DoubleStarred", p[1:]) for p in pairs])
     if k == "DictComp":
-        return Shape(k, [Shape("KeyValue", [node.key, node.value]), *node.generators])
-    if k == "ImportFrom":
-        return Shape(k, [dotted(node.module or "", node.level), *node.names])
+        element = Shape("KeyValue", [node.key, node.value]) if node.value else Shape("DoubleStarred", [node.key])
+        return Shape(k, [element, *node.generators])
+    if k in ("Import", "ImportFrom"):
+        module = [dotted(node.module or "", node.level)] if k == "ImportFrom" else []
+        return Shape(k, [*module, *node.names], "l" * bool(getattr(node, "is_lazy", 0)))
     if k in ("Global", "Nonlocal"):
         return Shape(k, [ident(name) for name in node.names])
     if k == "ExceptHandler":
