@@ -214,7 +214,11 @@ func (l layout) render(group []entry) string {
 		items[i] = e.item()
 		commented = commented || e.beside != "" || len(e.above) > 0
 	}
-	line := group[0].head() + strings.Join(items, ", ")
+	head := group[0].head()
+	if l.node.Has(syntax.FlagLazy) {
+		head = "lazy " + head
+	}
+	line := head + strings.Join(items, ", ")
 	if group[0].name == "" {
 		var text strings.Builder
 		for _, comment := range group[0].above {
@@ -227,7 +231,7 @@ func (l layout) render(group []entry) string {
 		return line
 	}
 	var text strings.Builder
-	text.WriteString(group[0].head() + "(" + l.newline)
+	text.WriteString(head + "(" + l.newline)
 	for i, e := range group {
 		for _, comment := range e.above {
 			text.WriteString(inner + comment + l.newline)

@@ -197,6 +197,8 @@ func (p *planner) site(s *Site) {
 		s.decline(finding.Spelling.Because("a fallback needs the builtin %s, and the name means something else here", hiddenBuiltin(s.Node)), "rename that, and run fix again")
 	case s.KeepOld && !p.writable(s.Move.From.String()):
 		s.decline(finding.Spelling.Because("the old path is not ASCII, and the file is not in UTF-8"), "")
+	case (s.KeepOld || s.Backwards) && lazy(s):
+		s.decline(finding.Spelling.Because("a fallback needs a try, where Python allows no lazy import"), `remove "lazy", and run fix again`)
 	case !p.writable(to.String() + s.Move.Import):
 		s.decline(finding.Spelling.Because("the new path is not ASCII, and the file is not in UTF-8"), "")
 	case s.Backwards:
