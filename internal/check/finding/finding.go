@@ -77,6 +77,8 @@ type Finding struct {
 	Upcoming bool `json:"-"`
 	// DropsOld says that the rewrite will not work on hosts from before the move.
 	DropsOld bool `json:"-"`
+	// NoFallback says that --keep-old would decline it, so that flag is no remedy.
+	NoFallback bool `json:"-"`
 	// Source is the text of the line, as UTF-8. It is empty for a very long line.
 	Source string `json:"-"`
 	// Offset is the byte at which the finding starts, and Covered the text that it is about, as UTF-8.

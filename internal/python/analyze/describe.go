@@ -19,6 +19,9 @@ import (
 
 // describe words a finding: what happened, what it costs, and what to do.
 func (p *pass) describe(c *item) finding.Finding {
+	if c == p.items[0] {
+		p.tryKeepOld()
+	}
 	f := p.at(c.Span)
 	f.Rule, f.Severity, f.Effect, f.Basis = c.rule, c.severity, p.effect(c), c.Basis
 	f.Old, f.New = strings.Clone(c.Symbol.String()), strings.Clone(c.To.String())
@@ -26,6 +29,7 @@ func (p *pass) describe(c *item) finding.Finding {
 		f.Refuse(c.Reason, "")
 	}
 	f.DropsOld = f.Fixable && p.opts.Mode == engine.Plain && p.needsOld(c)
+	f.NoFallback = f.DropsOld && !c.keepsOld
 	f.Upcoming = c.Upcoming && !c.Literal && (c.Status == resolve.Moved || c.Status == resolve.Removed)
 	f.Message = cmp.Or(c.message, p.message(c, f))
 
@@ -43,6 +47,29 @@ func (p *pass) describe(c *item) finding.Finding {
 	return f
 }
 
+// tryKeepOld marks the plain rewrites of the file for which a fallback could be written too.
+func (p *pass) tryKeepOld() {
+	if p.opts.Mode != engine.Plain || len(p.edits) == 0 {
+		return
+	}
+	var open []*item
+	var sites []*edit.Site
+	for _, c := range p.items {
+		if c.open() {
+			trial := *c
+			p.prepare(&trial, engine.KeepOld)
+			open, sites = append(open, c), append(sites, &trial.Site)
+		}
+	}
+	edit.Plan(p.flow, sites, p.ties.has(tie{takesAll, p.place.Path, ""}))
+	for i, c := range open {
+		c.keepsOld = sites[i].Reason.IsZero()
+	}
+}
+
+// isLazy reports whether a reference is in a lazy import, which fails only once its name is used.
+func isLazy(c *item) bool { return c.Node.Statement().Has(syntax.FlagLazy) }
+
 // effect says how the break shows: by the run where there was one, and else by the code around it.
 func (p *pass) effect(c *item) finding.Effect {
 	switch effect := p.context.Effect(c.Ref); {
@@ -50,6 +77,8 @@ func (p *pass) effect(c *item) finding.Effect {
 		return finding.Load
 	case effect == finding.Types:
 		return effect
+	case isLazy(c):
+		return finding.Call
 	case c.outcome.Outcome == eval.Silent:
 		return finding.Silent
 	case c.outcome.Outcome == eval.Raises:
@@ -93,6 +122,8 @@ func (p *pass) cost(c *item, effect finding.Effect) string {
 		return "code that reads or edits this file may not find what it looks for"
 	case effect == finding.Types:
 		return "type checkers no longer find it"
+	case isLazy(c):
+		return "the first use of the name raises " + c.Raises()
 	case c.fails != "":
 		return c.fails + " then raises " + c.outcome.Failure
 	case effect == finding.Load:
