@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
@@ -128,7 +129,7 @@ func (r *round) stands(p *pass, c *item, named map[syntax.Node]bool) bool {
 	case c.rule == finding.InString:
 		return !named[c.Node] && !r.handledInString(c) || p.literal(c) && named[c.Node]
 	case !c.judged():
-		return true
+		return !c.Patch || c.Form == refs.StubName || r.moves.Verdict(c.key()).Outcome != eval.Skipped
 	case c.Status == resolve.Missing:
 		c.outcome = r.onHost().Verdict(c.key())
 	default:
@@ -203,13 +204,17 @@ func (r *round) listNewOnly(p *pass) {
 			older = manifest.Symbol{}
 		}
 		c := &item{Site: edit.Site{Ref: ref}, rule: finding.Fallback, severity: finding.Note}
-		// Only a module that was cut out of the old one is sure to be new.
-		if r.addFallback(c, older) && p.context.Effect(ref) != finding.Types &&
-			(r.resolver.SplitFrom(c.Site.Move.To.Module, c.Site.Move.From.Module) || r.resolver.Listed(manifest.Symbol{Module: c.Site.Move.From.Module})) {
+		if r.addFallback(c, older) && p.context.Effect(ref) != finding.Types && r.isNewHome(c.Site.Move) {
 			c.message = fmt.Sprintf("older versions have %s as %s", site.Symbol, c.Site.Move.From)
 			p.items = append(p.items, c)
 		}
 	}
+}
+
+// isNewHome reports whether a move's target is sure to be new: it is named after the old module, or took its place.
+// Any other module may have had the name all along.
+func (r *round) isNewHome(move manifest.Move) bool {
+	return strings.HasPrefix(move.To.Module, move.From.Module+"_") || r.resolver.Listed(manifest.Symbol{Module: move.From.Module})
 }
 
 // addFallback turns an import of a new path into a site that is to fall back on the old one, and reports whether it could.

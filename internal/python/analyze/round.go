@@ -103,7 +103,7 @@ func (r *round) IsRoot(source *eval.Source) bool { return r.isRoot[source] }
 func (r *round) Suspects(source *eval.Source) (nodes []syntax.Node) {
 	if p := r.passOf[source]; p != nil {
 		for _, c := range p.items {
-			if c.judged() || c.rule == finding.InString {
+			if c.judged() || c.rule == finding.InString || c.rule == finding.Patch && !r.isTest {
 				nodes = append(nodes, c.Node)
 			}
 		}

@@ -100,6 +100,7 @@ func (w world) Lookup(sym manifest.Symbol) eval.Answer {
 		a.Object = move.To.String()
 	}
 	host, gone := w.resolver.Host(), v.Status == resolve.Moved || v.Status == resolve.Removed
+	a.Removed = v.Status == resolve.Removed || moved && move.Removed()
 	if host != nil && a.Module && !host.Known {
 		a.NeedsImport = host.Tree.NeedsImport(path)
 	}
@@ -113,7 +114,7 @@ func (w world) Lookup(sym manifest.Symbol) eval.Answer {
 	_, isTarget := w.targets().oldHome(sym)
 	newModule := a.Module && w.targets().modules[path] && !a.Split && (strings.Contains(path, ".") || !w.hasOldModules(path))
 	switch {
-	case gone:
+	case gone, a.Split && host != nil && !host.Known && w.isUpgraded(host) && !host.Tree.HasModule(path):
 		if a.Differs = true; w.side == newSide {
 			a.Presence = eval.Absent
 		}

@@ -84,18 +84,23 @@ func (r *runner) hostAttribute(a access, t *thing, name string) value {
 		}
 		inner := Answer{Differs: t.answer.Differs, Foreign: t.answer.Foreign, Object: t.answer.Object + "." + name}
 		return of(&thing{kind: hosted, text: sym.String(), answer: inner, ghost: t.ghost, of: t})
-	case r.isImported(sym.String()):
+	case a.node.Kind() != syntax.Alias && r.isImported(sym.String()):
 		return of(r.hostThing(manifest.Symbol{Module: sym.String()}))
 	default:
 		v := r.get(a, sym)
 		switch got := v.only(); {
+		case got != nil && got.ghost && a.node.Kind() == syntax.Attribute && r.failed[got.text] != nil:
+			r.note(fails, a.node, "AttributeError: "+got.text+" was not imported", nil, r.failed[got.text])
 		case got == nil || got.ghost:
 		case got.answer.Module && a.node.Kind() == syntax.Alias:
 			r.noteImported(got.text)
 		case got.answer.Module && a.raises != "":
 			return r.readUnloaded(a, got)
-		case len(a.why) > 0 && a.raises != "" && r.catching(a.raises) == nil:
-			r.note(reads, a.node, got.text, got, a.why)
+		case len(a.why) > 0 && a.raises != "":
+			r.note(reads, a.node, got.text, got, a.why.with(r.cause()))
+			if handler := r.catching(a.raises); handler != nil {
+				r.byKey[eventKey{reads, a.node, got.text}].handler = handler.node
+			}
 		}
 		return v
 	}
@@ -241,6 +246,9 @@ func (r *runner) setAttribute(n syntax.Node, base value, name string, v value) {
 		case t.kind == module && t.frame != nil:
 			c = r.attr(&t.frame.vars, name)
 		default:
+			if sym := (manifest.Symbol{Module: t.text, Name: name}); t.kind == hosted && t.answer.Split && r.hostThing(sym).answer.Differs {
+				r.reach(Key{n, sym}, r.hostThing(sym).answer, "", base.why, Place{})
+			}
 			r.escape(v, n)
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -167,7 +168,8 @@ func (c *Comparison) judgeReach(site *Site, reach *Reach) Verdict {
 	for d := reach.detour; d != nil; d = d.outer {
 		broken := c.brokenOf(d.why, site)
 		sameObject := func(other *Site) bool { return other.Object == site.Object || other.Module || site.Module }
-		if len(d.why) == 0 || len(broken) > 0 || d.unsure && !c.Unrelated && !slices.ContainsFunc(d.why, sameObject) {
+		replaced := d.fallback && site.Removed && len(broken) == 0 // the code tries its successor first
+		if !replaced && (len(d.why) == 0 || len(broken) > 0 || d.unsure && !c.Unrelated && !slices.ContainsFunc(d.why, sameObject)) {
 			v.Behind = v.Behind.with(broken)
 			continue
 		}
@@ -232,12 +234,16 @@ func (c *Comparison) lost(site *Site) *event {
 	for _, e := range instead {
 		made[e.object] = made[e.object] || e.detour.depth() <= site.depth() || c.Good.byKey[e.eventKey] == nil && e.carried
 	}
+	isOther := func(e *event) bool {
+		return e.thing.kind == hosted && !slices.ContainsFunc(c.Good.of(site.Key), func(old *event) bool { return old.object == e.object && c.Good.happens(old.eventKey, site.Key) })
+	}
 	for _, e := range only(c.Good, c.Bad, site.Key, uses) {
-		theirs := func(s *Site) bool { return s.Object == e.object && s.Key != site.Key }
+		theirs := func(s *Site) bool { return s.Object == e.object && s.Key != site.Key && c.answers(s.Key, site) }
 		switch {
 		case e.thing.kind != hosted && !e.carried, made[e.object], c.lostToOther(e, site):
 		case e.object != site.Object && slices.ContainsFunc(e.why, theirs): // that site answers for it
 		case c.Unrelated && len(instead) > 0:
+		case e.object != site.Object && e.thing.answer.Removed && slices.ContainsFunc(instead, isOther): // that is used in its place
 		default:
 			return e
 		}
@@ -252,6 +258,19 @@ func (c *Comparison) lost(site *Site) *event {
 	return nil
 }
 
+// answers reports whether a site fails in the bad run by itself, and not only on a detour that another has caused.
+func (c *Comparison) answers(key Key, other *Site) bool {
+	site := c.Bad.sites[key]
+	return site == nil || site.Presence == Absent && slices.ContainsFunc(site.Reaches, func(r *Reach) bool { return !slices.Contains(r.detour.causes(), other) })
+}
+
+// turnsTo reports whether an event is about the module to which a site's name has moved.
+func (e *event) turnsTo(site *Site) bool {
+	home := dotted.Parent(site.Object)
+	return !site.Module && home != site.Symbol.Module && !site.Foreign &&
+		(e.action == chooses && e.object == home || e.action == uses && e.thing.kind == hosted && dotted.Parent(e.thing.text) == home)
+}
+
 // lostToOther reports whether the bad run has an event on a detour that other sites have caused.
 func (c *Comparison) lostToOther(e *event, site *Site) bool {
 	there := c.Bad.byKey[e.eventKey]
@@ -262,6 +281,9 @@ func (c *Comparison) lostToOther(e *event, site *Site) bool {
 func (c *Comparison) knowsVersion(site *Site) bool {
 	good := only(c.Good, c.Bad, site.Key, uses)
 	return slices.ContainsFunc(c.Bad.of(site.Key), func(e *event) bool {
+		if e.turnsTo(site) && e.detour.depth() <= site.depth() && !c.Good.happens(e.eventKey, site.Key) {
+			return true
+		}
 		if e.action != holds && e.action != uses || e.thing.ghost || e.detour.depth() > site.depth() {
 			return false
 		}
@@ -284,6 +306,19 @@ type Stray struct {
 	Before, After string
 	// Object is where the name is on the bad version.
 	Object string
+
+	good *event
+}
+
+// providesFor reports whether the handler around a read asks for the name again.
+func (e *event) providesFor(t *thing) (found bool) {
+	if e.handler.Kind() == syntax.Handler {
+		e.handler.Walk(func(n syntax.Node) bool {
+			found = found || strings.Trim(n.Text(), `"'`) == dotted.Last(t.answer.Object)
+			return !found
+		})
+	}
+	return found
 }
 
 // Strays returns those of the two runs.
@@ -294,8 +329,8 @@ func (c *Comparison) Strays() (strays []Stray) {
 			continue
 		}
 		for _, old := range c.Good.usesAt[e.node] {
-			if old.action == reads && c.Bad.byKey[old.eventKey] == nil && old.thing.answer.Object != e.thing.answer.Object && !old.thing.ghost {
-				strays = append(strays, Stray{Place{e.source, e.node}, old.object, e.object, old.thing.answer.Object})
+			if old.action == reads && c.Bad.byKey[old.eventKey] == nil && old.thing.answer.Object != e.thing.answer.Object && !old.thing.ghost && !e.providesFor(old.thing) {
+				strays = append(strays, Stray{Place{e.source, e.node}, old.object, e.object, old.thing.answer.Object, old})
 			}
 		}
 	}

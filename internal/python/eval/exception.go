@@ -41,6 +41,8 @@ type clause struct {
 	caught  exception
 	from    int
 	passed  Cause
+	// fallback says that it is for the absence of a name that every version is taken to have.
+	fallback bool
 }
 
 // frozen returns a copy for a detour, which must leave no mark on the run itself.
@@ -210,7 +212,10 @@ func (r *runner) try(n syntax.Node) {
 		open := risky && (slices.Contains(one.types, "Exception") || slices.Contains(one.types, "BaseException"))
 		if !one.entered.live {
 			unsure = unsure || open
-			r.skip(one.node, passed.join(before), one.passed, open, handle)
+			r.skip(one.node, passed.join(before), one.passed, open, func() {
+				r.detour.fallback = one.fallback
+				handle()
+			})
 			continue
 		}
 		r.state = one.entered

@@ -105,7 +105,7 @@ func (r *runner) name(n syntax.Node) value {
 		if found := r.starred(n, global, name); len(found.things) > 0 || !r.live {
 			return found.because(v.why)
 		}
-	case sym == nil:
+	case sym == nil, len(v.things) == 0 && r.frame.holder(sym) == r.frame && r.detour == nil:
 		r.note(fails, n, "NameError: "+name+" is not defined", nil, nil)
 	}
 	if v.is(unbound) {

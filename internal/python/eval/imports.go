@@ -31,6 +31,11 @@ func (r *runner) get(a access, sym manifest.Symbol) value {
 	}
 	v := of(t).because(a.why)
 	if !t.answer.Differs && !t.ghost {
+		if sym.Name != "" && a.raises != "" {
+			if handler := r.catching(a.raises); handler != nil && handler.of.frame == r.frame {
+				handler.fallback = true
+			}
+		}
 		return v
 	}
 	var named Place
@@ -49,6 +54,9 @@ func (r *runner) get(a access, sym manifest.Symbol) value {
 		handler.pass(self)
 	default:
 		if r.send(handler, exception{lineage(a.raises), self}); t.ghost {
+			if sym.Name == "" && a.node.Kind() == syntax.Alias {
+				r.failed[sym.Module] = self
+			}
 			r.end(self)
 			return value{}
 		}
@@ -230,8 +238,8 @@ func (r *runner) importStatement(n syntax.Node) {
 		reached = r.state
 		if name == "*" {
 			r.importAll(from)
-		} else {
-			r.store(r.variable(alias), r.attribute(access{node: alias, raises: "ImportError"}, from, name))
+		} else if v := r.attribute(access{node: alias, raises: "ImportError"}, from, name); !failed {
+			r.store(r.variable(alias), v)
 		}
 		if failed {
 			r.end(died.with(r.died))

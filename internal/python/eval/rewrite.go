@@ -108,7 +108,7 @@ func (w Rewrite) blame(why Cause) (keys []Key) {
 func (w Rewrite) Objections(bothVersions bool) []Objection {
 	good := w.eventsOf(w.Before.Good)
 	before, after := w.eventsOf(w.Before.Bad), w.eventsOf(w.After.Bad)
-	objections := slices.Concat(w.newlyReached(), w.newFailures(w.After.Bad, before, good), w.newlySkipped(after))
+	objections := slices.Concat(w.newlyReached(), w.newStrays(), w.newFailures(w.After.Bad, before, good), w.newlySkipped(after))
 	if !bothVersions {
 		return objections
 	}
@@ -183,10 +183,32 @@ func (w Rewrite) newFailures(run *Run, before, good map[eventSpot]*event) (objec
 	return objections
 }
 
+// newStrays objects where a rewrite leads to the read of a name from a module that it has not moved to.
+func (w Rewrite) newStrays() (objections []Objection) {
+	known := map[Spot]bool{}
+	for _, stray := range w.Before.Strays() {
+		known[w.end(stray.Place)] = true
+	}
+	var good map[eventSpot]*event
+	for _, stray := range w.After.Strays() {
+		if at := w.end(stray.Place); !known[at] {
+			if good == nil {
+				good = w.eventsOf(w.Before.Good)
+			}
+			o := Objection{Harm: WouldReach, Spot: at, What: stray.After, Path: at.Path}
+			if was := good[w.spotOf(stray.good)]; was != nil {
+				o.Blame = w.blame(was.why)
+			}
+			objections = append(objections, o)
+		}
+	}
+	return objections
+}
+
 // newlySkipped objects where a failure leads to code for the new version, which would no longer run.
 func (w Rewrite) newlySkipped(after map[eventSpot]*event) (objections []Objection) {
 	for _, e := range w.Before.Bad.events {
-		if e.action != uses && e.action != loads || e.detour.skips() > 0 || e.action == uses && (e.thing.kind != hosted || e.thing.ghost) {
+		if e.action != uses && e.action != loads && e.action != chooses || e.detour.skips() > 0 || e.action == uses && (e.thing.kind != hosted || e.thing.ghost) {
 			continue
 		}
 		at, blame := w.spotOf(e), w.blame(e.why)
@@ -199,7 +221,8 @@ func (w Rewrite) newlySkipped(after map[eventSpot]*event) (objections []Objectio
 				return e.action == loads || e.callsOtherwise(old)
 			})
 		}
-		if e.action == uses && e.thing.answer.Differs || slices.ContainsFunc(blame, inBoth) {
+		turns := func(key Key) bool { return e.turnsTo(w.Before.Bad.sites[key]) }
+		if e.action == uses && e.thing.answer.Differs || slices.ContainsFunc(blame, inBoth) || slices.ContainsFunc(blame, turns) {
 			objections = append(objections, Objection{WouldSkip, at.Spot, e.object, blame, e.source.Path})
 		}
 	}

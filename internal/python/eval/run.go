@@ -48,8 +48,8 @@ type detour struct {
 	outer *detour
 	// why holds the sites that caused the skip. With none, the code is dead on every version.
 	why Cause
-	// unsure marks a handler that other exceptions lead to as well.
-	unsure bool
+	// unsure marks a handler that other exceptions lead to as well, and fallback one that is for a version without some name.
+	unsure, fallback bool
 	// length counts the detours in the chain, and caused those that have a why.
 	length, caused int
 }
@@ -85,6 +85,7 @@ const (
 	uses                   // calls it, subclasses it or hands it to unknown code
 	calls                  // calls anything else, under a branch that a site decided
 	loads                  // imports one of the program's modules
+	chooses                // stores one of the program's functions, which imports the module in object
 	fails                  // raises an exception that nothing catches; object says which
 	unloaded               // reads a submodule that nothing has imported
 	reads                  // reads a name from a module that a site chose
@@ -106,6 +107,8 @@ type event struct {
 	thing *thing
 	// carried says that a site decided which object is used, and not just that the line runs.
 	carried bool
+	// handler is what would catch the failure of a read.
+	handler syntax.Node
 }
 
 // A Run is what following a program against one version shows.
@@ -152,7 +155,9 @@ type runner struct {
 	externals map[string]value
 	modules   map[string]*loaded
 	imported  map[string]*cell
-	shapes    map[syntax.Node]*shape
+	// failed holds the sites of the library's modules whose import has failed.
+	failed map[string]Cause
+	shapes map[syntax.Node]*shape
 	// log lists the reaches of the running entry, in order.
 	log  []logged
 	sent []sent
@@ -178,7 +183,7 @@ func follow(focus *focus, world World) *Run {
 		},
 		program: focus.program, world: world, focus: focus,
 		things: map[manifest.Symbol]*thing{}, externals: map[string]value{}, modules: map[string]*loaded{},
-		imported: map[string]*cell{}, shapes: map[syntax.Node]*shape{},
+		imported: map[string]*cell{}, failed: map[string]Cause{}, shapes: map[syntax.Node]*shape{},
 		schedule: newSchedule(),
 	}
 	r.followAll()
@@ -205,7 +210,7 @@ func (r *runner) note(a action, n syntax.Node, object string, t *thing, why Caus
 	key := eventKey{a, n, object}
 	switch e := r.byKey[key]; {
 	case e == nil:
-		e = &event{key, r.frame.source, r.detour, why, t, false}
+		e = &event{eventKey: key, source: r.frame.source, detour: r.detour, why: why, thing: t}
 		r.byKey[key], r.events = e, append(r.events, e)
 	case r.detour.skips() < e.detour.skips():
 		e.detour, e.why, e.thing = r.detour, why, t
@@ -224,6 +229,12 @@ func (r *runner) noteHeld(v value) {
 			r.note(holds, r.frame.at, t.answer.Object, t, v.why)
 		} else if t.kind == external {
 			r.note(holds, r.frame.at, t.text, t, v.why)
+		} else if t.kind == function {
+			for _, n := range r.shapeOf(t.node.AsDef().Body).targets {
+				if n.Kind() == syntax.Alias && n.Parent().Kind() == syntax.ImportFrom {
+					r.note(chooses, r.frame.at, syntax.ImportedModule(n.Parent()), nil, v.why)
+				}
+			}
 		}
 	}
 }

@@ -34,6 +34,8 @@ type Answer struct {
 	Object string
 	// Module says that it is known to be a module, and Split that some of its names differ.
 	Module, Split bool
+	// Removed says that it has no home on the new version.
+	Removed bool
 	// Foreign says that the object is not the library's own, and needs no look at the library to be had.
 	Foreign bool
 	// NeedsImport marks a module that its package does not load.
