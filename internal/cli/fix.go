@@ -48,7 +48,7 @@ a file could not be written or verified.`,
   hermes-compat fix --diff > fix.patch; git apply fix.patch
   hermes-compat fix --installed
   hermes-compat fix --verify my-module
-  hermes-compat fix --verify-with "pytest -q"
+  hermes-compat fix --verify-with pytest
   hermes-compat fix --format json my-plugin`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			var mode engine.Mode
