@@ -1,18 +1,25 @@
 """Load plugins on request, each as if in a new interpreter.
 
-A request is a line of JSON with the plugin's folder and the folders for
-sys.path. The answer is a line with what it printed and what it raised.
+A request is a line of JSON with the plugin's folder, the folders for sys.path
+and the tests to skip. The answer is a line with what it printed and what it raised.
+
+After __init__.py, the functions of each test_*.py run, much as under pytest,
+and a line is printed for each.
 """
 
 import contextlib
 import functools
 import importlib.machinery
 import importlib.util
+import inspect
 import io
 import json
 import os
 import sys
-from typing import Dict, List
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Dict, List, Optional
+from unittest import mock
 
 # Modules with these prefixes are forgotten between plugins.
 OURS = ("acme", "runner", "extlib", "things", "plugin")
@@ -23,22 +30,58 @@ importlib.machinery.SourceFileLoader.source_to_code = staticmethod(
 )
 
 
-def load(folder: str, path: List[str]) -> Dict[str, str]:
-    saved, printed = sys.path[:], io.StringIO()
+class Fixture:
+    """What the cases use of pytest's monkeypatch and mocker."""
+
+    def setattr(self, *args: Any, raising: bool = True) -> None:
+        patch: Any = mock.patch if isinstance(args[0], str) else mock.patch.object
+        patch(*args, create=not raising).start()
+
+    def setitem(self, mapping: Any, key: str, value: Any) -> None:
+        mock.patch.dict(mapping, {key: value}).start()
+
+    def spy(self, target: Any, name: str) -> None:
+        mock.patch.object(target, name, wraps=getattr(target, name)).start()
+
+
+def execute(name: str, file: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec and spec.loader
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def run_tests(file: Path, skipped: List[str]) -> None:
+    for name, test in list(vars(execute(file.stem, file)).items()):
+        if name.startswith("test") and name not in skipped:
+            try:
+                test(*(Fixture() for _ in inspect.signature(test).parameters))
+                print(file.name, name, "passed")
+            except Exception:
+                print(file.name, name, "FAILED")
+            mock.patch.stopall()
+
+
+def load(folder: str, path: List[str], skipped: Optional[List[str]] = None) -> Dict[str, str]:
+    saved, known, printed = sys.path[:], set(sys.modules), io.StringIO()
     raised = detail = ""
-    sys.path[:0] = path
+    sys.path[:] = [*path, *saved, folder]
     try:
-        spec = importlib.util.spec_from_file_location("plugin", os.path.join(folder, "__init__.py"))
-        assert spec and spec.loader
-        sys.modules["plugin"] = importlib.util.module_from_spec(spec)
         with contextlib.redirect_stdout(printed):
-            spec.loader.exec_module(sys.modules["plugin"])
+            for file in Path(folder).glob("__init__.py"):
+                execute("plugin", file)
+            for file in Path(folder).rglob("conftest.py"):
+                execute("conftest", file)
+            for file in sorted(Path(folder).rglob("test_*.py")):
+                run_tests(file, skipped or [])
     except (Exception, SystemExit) as error:
         raised, detail = type(error).__name__, str(error)
     sys.path[:] = saved
     sys.path_importer_cache.pop(folder, None)
-    for name in [name for name in sys.modules if name.startswith(OURS)]:
-        del sys.modules[name]
+    for name in set(sys.modules) - known:
+        if name.startswith(OURS) or str(getattr(sys.modules[name], "__file__", "")).startswith(folder):
+            del sys.modules[name]
     return {"printed": printed.getvalue(), "raised": raised, "detail": detail}
 
 

@@ -74,6 +74,9 @@ func modes() []mode {
 
 // modeOf returns the mode that the marks and golden files of an archive are for.
 func modeOf(archive string) mode {
+	if archive == "new-host" {
+		return mode{name: archive, trees: []string{newTree}, host: newTree}
+	}
 	if archive == "window" {
 		return mode{name: archive, fix: engine.KeepOld, trees: []string{newTree, oldTree}, host: bothTree, window: true}
 	}
@@ -102,6 +105,8 @@ type testHost struct {
 	moves    *manifest.Set
 	requests *json.Encoder
 	answers  *json.Decoder
+	// skipped names the test functions that are not run.
+	skipped []string
 }
 
 func startHost(t *testing.T) *testHost {
@@ -148,7 +153,7 @@ type behaviour struct{ Printed, Raised, Detail string }
 func (h *testHost) run(t failer, dir, tree string) (b behaviour) {
 	t.Helper()
 	path := []string{filepath.Join(h.dir, tree), filepath.Join(h.dir, "lib")}
-	must(t, h.requests.Encode(map[string]any{"folder": dir, "path": path}))
+	must(t, h.requests.Encode(map[string]any{"folder": dir, "path": path, "skipped": h.skipped}))
 	must(t, h.answers.Decode(&b))
 	return b
 }

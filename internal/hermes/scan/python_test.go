@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -27,11 +28,13 @@ var update = flag.Bool("update", false, "rewrite the marks and golden files in t
 //	# want SEVERITY RULE EFFECT [fixable] ["part of the wording"]
 //
 // The marks are cut off before the check. FILE.fixed is what fix makes of FILE;
-// a file without one must stay as it is. A plugin that is rewritten, or has no
-// finding, is also executed, and every plugin is tried in each way of saving it.
+// a file without one must stay as it is. Every plugin is tried in each way of saving it.
 //
-// The archives keep-old, drop-old and window hold the marks and golden files of those modes.
-// The plugins of the others are fixed with --keep-old and --drop-old too, and judged by executing them.
+// Every plugin is also executed on both trees. With an error it must do something else on the new one,
+// with neither an error nor a warning the same, and its rewrite may lose nothing.
+//
+// The archives keep-old, drop-old, new-host and window hold the marks and golden files of those modes.
+// The plugins of the others are fixed in the other modes too, and judged by executing them.
 func TestPython(t *testing.T) {
 	t.Parallel()
 	for _, path := range archivePaths(t) {
@@ -51,8 +54,8 @@ func TestPython(t *testing.T) {
 							break
 						}
 					}
-					for _, m := range modes() {
-						if own.fix == engine.Plain && m.fix != engine.Plain {
+					for _, m := range append(modes(), modeOf("window")) {
+						if own.name == "fix" && m.fix != engine.Plain {
 							t.Run(m.name, func(t *testing.T) { c.runOther(t, host, m) })
 						}
 					}
@@ -175,41 +178,85 @@ func (c *pythonCase) run(t *testing.T, host *testHost, m mode, s saving) {
 			t.Errorf("%s is rewritten to:\n%s\nwant (go test -update stores the above):\n%s", name, got, want)
 		}
 	}
-	if len(result.findings) > 0 && len(result.rewritten) == 0 {
-		return
+	for _, f := range result.findings {
+		if f.Rule == finding.Unparsed && host.run(t, host.install(t, plugin{"__init__.py": saved[f.File]}), oldTree).Raised == "" {
+			t.Errorf("Python reads %s, and we do not", f.File)
+		}
+		if f.Rule == finding.Unparsed && f.File == "__init__.py" {
+			return
+		}
 	}
 
 	promised := host.promises(t, dir, m)
-	breaks := slices.ContainsFunc(result.findings, func(f finding.Finding) bool {
-		return f.Fixable && f.Severity == finding.Error && f.Effect != finding.Types && !m.window
-	})
-	if breaks && host.run(t, dir, newTree) == promised[newTree] {
-		t.Error("the original works on the new tree too, so running the rewrite would show nothing")
+	old, now := promised[bothTree], host.run(t, dir, newTree)
+	// A test that the old path is gone fails on the old tree by design.
+	for line := range strings.Lines(old.Printed) {
+		if test, failed := strings.CutSuffix(line, " FAILED\n"); failed {
+			old.Printed = strings.Replace(old.Printed, line, test+" passed\n", 1)
+		}
 	}
-	host.apply(t, dir, m, result.rewritten)
-	host.verify(t, dir, promised)
+	switch errors := slices.ContainsFunc(result.findings, breaks); {
+	case errors && now == old && !m.window:
+		t.Errorf("an error is reported, but both trees give %+v", old)
+	case !errors && now != old && !slices.ContainsFunc(result.findings, doubts):
+		t.Errorf("no error is reported, but the old tree gives\n%+v\nand the new\n%+v", old, now)
+	}
+	c.tryRewrite(t, host, dir, m, result)
 }
 
-// runOther executes what another mode makes of a plugin that a plain fix rewrites, or finds nothing in.
+// breaks reports whether a finding says that the plugin runs worse on the new tree.
+func breaks(f finding.Finding) bool { return f.Severity == finding.Error && f.Effect != finding.Types }
+
+// doubts reports whether a finding says that it may.
+func doubts(f finding.Finding) bool { return f.Severity == finding.Warning && f.Effect != finding.Types }
+
+// runOther executes what another mode makes of a plugin.
 func (c *pythonCase) runOther(t *testing.T, host *testHost, m mode) {
 	dir := host.install(t, savings()[0].save(t, c.sources))
-	plain, result := host.check(t, dir, modes()[0]), host.check(t, dir, m)
-	if len(result.rewritten) == 0 || len(plain.findings) > 0 && len(plain.rewritten) == 0 {
+	c.tryRewrite(t, host, dir, m, host.check(t, dir, m))
+}
+
+// tryRewrite writes a result and tests that it keeps the promises. Where work is left for a person,
+// it takes back the one for the new tree: there the plugin must only lose nothing that worked.
+func (c *pythonCase) tryRewrite(t *testing.T, host *testHost, dir string, m mode, result checked) {
+	t.Helper()
+	if len(result.rewritten) == 0 {
 		return
 	}
+	host.skipped = c.testsToMend(result.findings)
+	defer func() { host.skipped = nil }()
 	promised := host.promises(t, dir, m)
-	if countDeclined(result.findings) > countDeclined(plain.findings) {
-		delete(promised, newTree)
-	}
+	old, before := promised[bothTree], host.run(t, dir, newTree)
 	host.apply(t, dir, m, result.rewritten)
+	if slices.ContainsFunc(result.findings, func(f finding.Finding) bool { return !f.Fixable && (breaks(f) || doubts(f)) }) {
+		delete(promised, newTree)
+		after := host.run(t, dir, newTree)
+		lost := before.Raised == "" && after.Raised != ""
+		for line := range strings.Lines(before.Printed) {
+			lost = lost || strings.Contains("\n"+old.Printed, "\n"+line) && !strings.Contains("\n"+after.Printed, "\n"+line)
+		}
+		if lost {
+			t.Errorf("on the new tree the plugin did\n%+v\nand once fixed\n%+v", before, after)
+		}
+	}
 	host.verify(t, dir, promised)
 	if m.fix == engine.KeepOld {
 		host.dropAgain(t, dir, promised)
 	}
 }
 
-func countDeclined(findings []finding.Finding) int {
-	return len(slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Fixable }))
+// testsToMend returns the test functions with a patch that fix reports and leaves to a person.
+// The code that they test is rewritten all the same.
+func (c *pythonCase) testsToMend(findings []finding.Finding) (names []string) {
+	for _, f := range findings {
+		if f.Rule == finding.Patch && breaks(f) && !f.Fixable {
+			above := strings.Join(strings.Split(c.sources[f.File], "\n")[:f.Line], "\n")
+			if defs := regexp.MustCompile(`(?m)^def (\w+)`).FindAllStringSubmatch(above, -1); len(defs) > 0 {
+				names = append(names, defs[len(defs)-1][1])
+			}
+		}
+	}
+	return names
 }
 
 func markOf(f finding.Finding) string {
