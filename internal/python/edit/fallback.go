@@ -74,7 +74,7 @@ func (p *planner) guarded(l layout, text string, names []binding) string {
 		return text
 	case old.needs != "":
 		lead, module := names[0].variable()+" = ", strings.TrimSuffix(names[0].module+"."+names[0].name, ".")
-		return lead + p.helperCall(l, lead, l.indent, old.marker, old.needs, module, old.module)
+		return lead + p.helperCall(l, lead, l.indent, old.marker, askModule, old.needs, module, old.module)
 	}
 	inner := l.indent + l.unit()
 	var handler, items []string
@@ -88,7 +88,7 @@ func (p *planner) guarded(l layout, text string, names []binding) string {
 		case was.name == "":
 			handler = append(handler, was.String())
 		case old.hidden:
-			handler = append(handler, lead+p.helperCall(l, lead, inner, old.marker, was.name, old.module))
+			handler = append(handler, lead+p.helperCall(l, lead, inner, old.marker, "", was.name, old.module))
 		default:
 			items = append(items, was.item())
 		}

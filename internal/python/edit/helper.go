@@ -31,15 +31,27 @@ const (
 	raise ImportError(f"cannot import name {name!r} from {home!r}")`
 )
 
+// withPath makes the long form able to give the path of a module, which a test's stub need not have as its __name__.
+func withPath(helper string) string {
+	return strings.NewReplacer("module=False", "module=False, path=False", "or module and", "or (module or path) and",
+		"return found", "return home if path else found").Replace(helper)
+}
+
+// What a call of the helper can ask for in place of the name's value.
+const (
+	askModule = "module=True"
+	askPath   = "path=True"
+)
+
 // widest is the length of the longest line that a fallback gets.
 const widest = 100
 
 // helper is the plan for a file's helper.
 type helper struct {
-	// first is the earliest statement that calls it, and long says that some call needs the long form.
-	first  syntax.Node
-	long   bool
-	marker string
+	// first is the earliest statement that calls it, and long and path say which form the calls need.
+	first      syntax.Node
+	long, path bool
+	marker     string
 	// after is the last of the file's leading imports that stays one. A definition above it would
 	// leave it "not at the top of the file", so the fallbacks above it are put off, into late.
 	after syntax.Node
@@ -47,14 +59,14 @@ type helper struct {
 }
 
 // helperCall writes a call of the helper at the end of a line that starts with lead, wrapped if need be.
-func (p *planner) helperCall(l layout, lead, indent, marker string, args ...string) string {
+func (p *planner) helperCall(l layout, lead, indent, marker, ask string, args ...string) string {
 	h := &p.helper
 	if h.first.IsNil() || l.node.Start() < h.first.Start() {
 		h.first, h.marker = l.node, marker
 	}
 	list := `"` + strings.Join(args, `", "`) + `"`
-	if len(args) > 2 {
-		list, h.long = list+", module=True", true
+	if ask != "" {
+		list, h.long, h.path = list+", "+ask, true, h.path || ask == askPath
 	}
 	switch inner := indent + l.unit(); {
 	case width(indent+lead+refs.Helper+list)+2 <= widest:
@@ -161,6 +173,9 @@ func (p *planner) emitHelper() {
 	if h.long {
 		text = longHelper
 	}
+	if h.path {
+		text = withPath(text)
+	}
 	write := func(indent string) string {
 		return strings.NewReplacer("\t", l.unit(), "\n", l.newline+indent, "MARKER", h.marker).Replace(text)
 	}
@@ -171,7 +186,7 @@ func (p *planner) emitHelper() {
 	top := topStatement(cmp.Or(early, h.first))
 	switch def := refs.HelperDef(p.file); {
 	case !def.IsNil():
-		if h.long && !strings.Contains(def.Text(), "*homes") {
+		if h.long && !strings.Contains(def.Text(), "*homes") || h.path && !strings.Contains(def.Text(), "path=") {
 			p.replace(def.Span(), write(indentAt(p.file, def.Start())))
 		}
 	case !h.after.IsNil() && early.IsNil():
@@ -215,10 +230,9 @@ func Settle(c refs.Choice) (rewrite.Edit, bool) {
 	if user.Kind() == syntax.Assign && user.First().Kind() == syntax.Name && user.First().Next() == c.Call {
 		return rewrite.Edit{Start: user.Start(), End: user.End(), Text: moduleBinding(c.New, user.First().Text()).String()}, true
 	}
-	rest, ok := user.Next().StringValue()
-	sum := user.Parent()
-	return rewrite.Edit{Start: sum.Start(), End: sum.End(), Text: `"` + c.New + rest + `"`},
-		ok && user.Name() == "__name__" && sum.Kind() == syntax.Binary && syntax.IsDottedName(c.New+rest)
+	rest, ok := c.Call.Next().StringValue()
+	return rewrite.Edit{Start: user.Start(), End: user.End(), Text: `"` + c.New + rest + `"`},
+		ok && user.Kind() == syntax.Binary && syntax.IsDottedName(c.New+rest)
 }
 
 // DropHelper returns the edit that removes a helper which nothing calls any more.

@@ -241,10 +241,10 @@ func (p *planner) dottedTarget(s *Site) {
 	}
 	l := newLayout(p.file, s.Node.Statement())
 	line := p.file.LineStart(s.Node.Start())
-	indent, tail := indentAt(p.file, line), `.__name__ + "`+rest+`"`
+	indent, tail := indentAt(p.file, line), ` + "`+rest+`"`
 	around := string(p.file.Src[line+len(indent):s.Node.Start()]) + tail + string(p.file.Src[s.Node.End():p.file.LineEnd(line)])
 	p.needsHelperAt(l.node)
-	p.replace(s.Node.Span(), p.helperCall(l, around, indent, s.marker(), dotted.Root(rest[1:]), to.Module, s.Move.From.Module)+tail)
+	p.replace(s.Node.Span(), p.helperCall(l, around, indent, s.marker(), askPath, dotted.Root(rest[1:]), to.Module, s.Move.From.Module)+tail)
 }
 
 // writable reports whether text means the same in the file's encoding.
