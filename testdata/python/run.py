@@ -14,7 +14,6 @@ import importlib.util
 import inspect
 import io
 import json
-import os
 import sys
 from pathlib import Path
 from types import ModuleType

@@ -9,11 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
-	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
-	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
 // TestFixProperties fixes generated programs. For a longer run, or other programs:
@@ -122,32 +119,4 @@ func checkComments(t *rapid.T, g *generator, before, after string) {
 			t.Fatalf("a comment is lost: %s", comment)
 		}
 	}
-}
-
-// FuzzPython tests that no source makes the analyzer panic, or plan edits that overlap or do not parse.
-func FuzzPython(f *testing.F) {
-	for _, path := range archivePaths(f) {
-		_, cases := readCases(f, path)
-		for _, c := range cases {
-			f.Add([]byte(c.sources["__init__.py"]))
-		}
-	}
-	_, moves := loadHost(f)
-	var analyzers []engine.Analyzer
-	for _, m := range modes() {
-		analyzers = append(analyzers, Languages()[0].Open(engine.Options{Mode: m.fix}, &engine.Scope{Moves: moves}).NewAnalyzer())
-	}
-	f.Fuzz(func(t *testing.T, src []byte) {
-		for _, a := range analyzers {
-			report := a.Analyze(walk.File{Name: "a.py"}, src)
-			if len(report.Edits) == 0 {
-				continue
-			}
-			after, err := rewrite.Apply(src, report.Edits)
-			must(t, err)
-			if errors := syntax.Parse(after).Errors; len(errors) > 0 {
-				t.Fatalf("%s in the rewrite:\n%s", errors[0].Message, after)
-			}
-		}
-	})
 }

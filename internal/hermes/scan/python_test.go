@@ -208,7 +208,9 @@ func (c *pythonCase) run(t *testing.T, host *testHost, m mode, s saving) {
 func breaks(f finding.Finding) bool { return f.Severity == finding.Error && f.Effect != finding.Types }
 
 // doubts reports whether a finding says that it may.
-func doubts(f finding.Finding) bool { return f.Severity == finding.Warning && f.Effect != finding.Types }
+func doubts(f finding.Finding) bool {
+	return f.Severity == finding.Warning && f.Effect != finding.Types
+}
 
 // runOther executes what another mode makes of a plugin.
 func (c *pythonCase) runOther(t *testing.T, host *testHost, m mode) {

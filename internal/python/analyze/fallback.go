@@ -179,7 +179,10 @@ func (p *pass) unwrapLiterals() (edits []rewrite.Edit) {
 	declined := func(pair refs.Pair) bool {
 		return slices.ContainsFunc(p.items, func(c *item) bool { return !c.Reason.IsZero() && pair.Try.Contains(c.Node) })
 	}
-	stays := func(f refs.Fetch) bool { return p.resolver.Resolve(f.Symbol).Removed() } // it has no target, so it would get no fallback
+	// Such an import would get no fallback: it has no target, or other lines need it to load its module.
+	stays := func(f refs.Fetch) bool {
+		return p.resolver.Resolve(f.Symbol).Removed() || edit.NeedsImplicitImport(p.flow, f.Symbol.Module)
+	}
 	for _, c := range p.items {
 		if !c.Literal || c.Form != refs.FromImport {
 			continue

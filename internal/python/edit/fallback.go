@@ -189,4 +189,5 @@ func (p *planner) spellApart(s *Site) {
 	}
 	p.replaceExpression(syntax.Span{Start: s.Node.Start(), End: s.Node.Start()}, "getattr(")
 	p.replace(dot, `, "`+s.Symbol.Name+`")`)
+	p.excuse(s.Node, "B009")
 }

@@ -205,6 +205,11 @@ func (p *planner) emitHelper() {
 			p.insertFirst(inner.startWithDirective(), write(inner.indent)+l.newline+l.newline+inner.indent)
 		} else {
 			p.insertFirst(p.file.LineStart(newLayout(p.file, top).startWithDirective()), write("")+gap)
+			for n := top; !h.after.IsNil() && !n.IsNil() && n.Start() <= h.after.Start(); n = n.Next() {
+				if syntax.IsImport(n) {
+					p.excuse(n, "E402")
+				}
+			}
 		}
 		if len(h.late) > 0 {
 			p.insert(p.file.LineEnd(h.after.End()), l.newline+strings.Join(h.late, l.newline))

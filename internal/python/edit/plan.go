@@ -54,8 +54,8 @@ func (s *Site) decline(reason finding.Decline, advice string) { s.Reason, s.Advi
 func Plan(flow *flow.Flow, sites []*Site, starred bool) []rewrite.Edit {
 	p := &planner{
 		flow: flow, file: flow.File, leaks: starred && !listsExports(flow.File),
-		twinned:     map[twin]bool{},
-		grown:       map[int]int{},
+		twinned: map[twin]bool{},
+		excuses: map[int][]string{}, grown: map[int]int{},
 		statements:  map[syntax.Node]*statement{},
 		uses:        map[binder][]use{},
 		replaced:    map[syntax.Node]bool{},
@@ -80,6 +80,7 @@ func Plan(flow *flow.Flow, sites []*Site, starred bool) []rewrite.Edit {
 		p.bind(key, p.uses[key])
 	}
 	p.dropUnused()
+	p.excuseImporters()
 	if crowded := slices.DeleteFunc(slices.Clone(p.order), func(stmt *statement) bool { return !p.needsOwnLine(stmt) }); len(crowded) > 0 {
 		p.edits = nil
 		for _, stmt := range crowded {
@@ -93,6 +94,7 @@ func Plan(flow *flow.Flow, sites []*Site, starred bool) []rewrite.Edit {
 		p.emit(stmt)
 	}
 	p.emitHelper()
+	p.emitExcuses()
 	return p.edits
 }
 
@@ -120,6 +122,8 @@ type planner struct {
 	// twinned holds the stubs that have their twin, and grown how much longer each line gets, by its start.
 	twinned map[twin]bool
 	grown   map[int]int
+	// excuses holds the rules for a "noqa" comment, by the end of its line.
+	excuses map[int][]string
 
 	// statements holds what is to happen in and around each statement, and order lists them as first met.
 	statements map[syntax.Node]*statement

@@ -1,12 +1,15 @@
 package edit
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
 // dropUnused removes a variable that the plan leaves without a use, where that is provable: inside a function.
@@ -59,10 +62,48 @@ func (p *planner) dropUnused() {
 // excuseUnused tells linters that the imports of a variable are left for other files.
 func (p *planner) excuseUnused(sym *syntax.Symbol) {
 	for _, b := range sym.Bindings() {
-		end := p.file.LineEnd(b.End())
-		l := newLayout(p.file, b.Statement())
-		if stmt := p.statements[b.Parent()]; b.Kind() == syntax.Alias && l.alone && l.plain(b.Start(), end) && p.file.Src[end-1] != '\\' && (stmt == nil || len(stmt.aliases) == 0) {
-			p.insert(end, "  # noqa: F401")
+		if b.Kind() == syntax.Alias {
+			p.excuse(b, "F401")
+		} else if sym.Scope().Kind == syntax.FunctionScope {
+			p.excuse(b, "F841")
+		}
+	}
+}
+
+// excuseImporters does the same for importlib, once each call of it has given way to the helper.
+func (p *planner) excuseImporters() {
+	gone := map[*syntax.Symbol]int{}
+	for _, key := range p.binders {
+		for _, u := range p.uses[key] {
+			if call := chainRoot(u.site.Base); key.old != "" && call.Kind() == syntax.Call && u.site.Reason.IsZero() {
+				sym := chainRoot(call.Callee()).Symbol()
+				if gone[sym]++; sym != nil && gone[sym] == len(slices.Collect(sym.Uses())) {
+					p.excuseUnused(sym)
+				}
+			}
+		}
+	}
+}
+
+// excuse notes that linters are to pass over a rule on the line where n starts, if that stays and can take a comment.
+func (p *planner) excuse(n syntax.Node, rule string) {
+	end, l := p.file.LineEnd(n.Start()), newLayout(p.file, n.Statement())
+	stmt := p.statements[n.Statement()]
+	if !l.alone || !l.plain(n.Start(), end) || p.file.Src[end-1] == '\\' || stmt != nil && len(stmt.aliases) > 0 {
+		return
+	}
+	if text := l.text(syntax.Span{Start: n.Start(), End: end}); strings.Contains(text, `"""`) || strings.Contains(text, "'''") {
+		return // the line may end inside a string
+	}
+	if !slices.Contains(p.excuses[end], rule) {
+		p.excuses[end] = append(p.excuses[end], rule)
+	}
+}
+
+func (p *planner) emitExcuses() {
+	for _, end := range slices.Sorted(maps.Keys(p.excuses)) {
+		if !slices.ContainsFunc(p.edits, func(e rewrite.Edit) bool { return e.Start < end && end < e.End }) {
+			p.insertFirst(end, "  # noqa: "+strings.Join(p.excuses[end], ", "))
 		}
 	}
 }
