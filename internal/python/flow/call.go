@@ -56,6 +56,9 @@ func (f *Flow) ImportCall(call syntax.Node) syntax.Node {
 func (f *Flow) importerAliases() []string {
 	if f.importers == nil {
 		f.importers = []string{}
+		if !f.File.HasName("import_module") {
+			return nil
+		}
 		for alias := range f.File.Nodes(syntax.Alias) {
 			if alias.Rename().Exists() && alias.Imported().Text() == "import_module" {
 				f.importers = append(f.importers, alias.Name())

@@ -3,6 +3,7 @@ package flow
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -31,6 +32,7 @@ type Flow struct {
 	stars     []syntax.Node
 	hasStars  bool
 	importers []string
+	listings  []map[string]bool // of the folders on the file's search path
 	// open is what ImportsProject says, once hasOpen is set.
 	open, hasOpen bool
 }
@@ -67,7 +69,9 @@ func (f *Flow) MarkStub(n syntax.Node, module string) {
 
 // settle follows each path that leads into another file of the project.
 func (f *Flow) settle(vs Values) Values {
-	foreign := func(v Value) bool { return v.Kind == Path && !f.project.host(dotted.Root(v.Text)) }
+	foreign := func(v Value) bool {
+		return v.Kind == Path && !f.project.host(dotted.Root(v.Text)) && (f.onSearchPath(v.Text) || strings.Contains(v.Text, callStep))
+	}
 	if f.alone || !slices.ContainsFunc(vs, foreign) {
 		return vs
 	}

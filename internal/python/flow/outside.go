@@ -24,10 +24,23 @@ func (f *Flow) Spellings(n syntax.Node) (paths []string) {
 
 // Locate returns the project's file that a dotted path leads into, or "", and the steps that follow.
 func (f *Flow) Locate(path string) (file string, steps []string) {
-	if f.project.host(dotted.Root(path)) {
+	if f.project.host(dotted.Root(path)) || !f.onSearchPath(path) {
 		return "", nil
 	}
 	return f.project.Locate(path, f.place)
+}
+
+// onSearchPath reports whether a dotted path is relative, or starts in a folder that the file may import from.
+// Most paths are a library's, and this says so without asking what all workers share.
+func (f *Flow) onSearchPath(path string) bool {
+	if f.listings == nil && f.place.Path != "" {
+		for _, base := range f.project.searchPath(Place{Path: filepath.Dir(f.place.Path), Root: f.place.Root}) {
+			f.listings = append(f.listings, f.project.entries(base))
+		}
+	}
+	root := dotted.Root(path)
+	file := root + ".py"
+	return root == "" || slices.ContainsFunc(f.listings, func(entries map[string]bool) bool { return entries[root] || entries[file] })
 }
 
 // ImportsProject reports whether the file gets another of the project, by a statement or by a string.

@@ -8,6 +8,9 @@ import (
 
 // Strings returns the strings that n may be. It is complete when n can be nothing else.
 func (f *Flow) Strings(n syntax.Node) (texts []string, complete bool) {
+	if text, ok := n.StringValue(); ok && n.Kind() == syntax.String {
+		return []string{text}, true
+	}
 	complete = true
 	for _, v := range f.Of(n) {
 		if v.Kind == Str {

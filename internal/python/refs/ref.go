@@ -145,9 +145,13 @@ func (c *collector) attribute(n syntax.Node) {
 	if !c.watch.Watches(name) || base.Kind() == syntax.Name && base.Name() == "self" {
 		return
 	}
+	values := c.flow.Of(base)
+	if !values.Has(flow.Path) && !values.Has(flow.Stub) {
+		return
+	}
 	c.member(Ref{
 		Form: Attribute, Node: n, Span: AttributeSpan(n),
-		Base: base, BaseSpan: base.Span(), Values: c.flow.Of(base),
+		Base: base, BaseSpan: base.Span(), Values: values,
 		Patch: stored || n.Has(syntax.FlagDelete),
 		Soft:  stored && n.Parent().Kind() != syntax.AugAssign,
 	}, name)

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"bytes"
 	"iter"
 	"sort"
 
@@ -22,10 +21,11 @@ type File struct {
 	coding    encoding.Encoding // nil for UTF-8
 
 	// The rest is built on first use.
-	kinds   []byte  // the kind of each node
-	lines   []int32 // the offset of each line
-	strides []int32 // the number of characters before each multiple of stride
-	buckets []int32 // see File.index
+	alike   []int32    // for each node, the next of its kind, or 0
+	firstOf [256]int32 // for each kind, its first node, or 0
+	lines   []int32    // the offset of each line
+	strides []int32    // the number of characters before each multiple of stride
+	buckets []int32    // see File.index
 	resolution
 }
 
@@ -51,7 +51,7 @@ type Span struct {
 // recycle takes over the memory of a file that is no longer in use.
 func (f *File) recycle(old *File) {
 	f.tree = tree{old.buf[:0], old.nodes[:0], old.idents[:0], old.comments[:0]}
-	f.kinds, f.lines, f.buckets = old.kinds[:0], old.lines[:0], old.buckets[:0]
+	f.alike, f.lines, f.buckets = old.alike[:0], old.lines[:0], old.buckets[:0]
 	f.resolution = old.recycled()
 	// A node kept by mistake must not read another file's tree, or keep its source alive.
 	*old = File{}
@@ -72,27 +72,24 @@ func (f *File) Root() Node { return Node{f, narrow(len(f.nodes) - 1)} }
 // Nodes yields every node of a kind, children before their parents and otherwise in source order.
 func (f *File) Nodes(kind Kind) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
-		for i := f.nextOfKind(kind, 0); i != 0 && yield(Node{f, i}); {
-			i = f.nextOfKind(kind, i)
+		for i := f.firstOfKind(kind); i != 0 && yield(Node{f, i}); {
+			i = f.alike[i]
 		}
 	}
 }
 
-// nextOfKind returns the first node of a kind after node i, or 0.
-func (f *File) nextOfKind(kind Kind, i int32) int32 {
-	if len(f.kinds) == 0 {
+// firstOfKind returns the first node of a kind, or 0. The others follow in f.alike.
+func (f *File) firstOfKind(kind Kind) int32 {
+	if len(f.alike) == 0 {
 		nodes := f.nodes
-		kinds := room(f.kinds, len(nodes))[:len(nodes)]
-		for j := range nodes {
-			kinds[j] = byte(nodes[j].kind)
+		alike := room(f.alike, len(nodes))[:len(nodes)]
+		for i := len(nodes) - 1; i > 0; i-- {
+			first := &f.firstOf[nodes[i].kind]
+			alike[i], *first = *first, narrow(i)
 		}
-		f.kinds = kinds
+		f.alike = alike
 	}
-	n := bytes.IndexByte(f.kinds[i+1:], byte(kind))
-	if n < 0 {
-		return 0
-	}
-	return i + 1 + narrow(n)
+	return f.firstOf[kind]
 }
 
 // Comments returns the comments that start in [start, end), each from its '#' to

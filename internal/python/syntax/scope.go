@@ -190,7 +190,7 @@ func (s *Scope) Symbols() iter.Seq[*Symbol] {
 			return
 		}
 		f, span := s.Node.file, s.Node.data()
-		declarations := f.nextOfKind(Global, 0) != 0 || f.nextOfKind(Nonlocal, 0) != 0
+		declarations := f.firstOfKind(Global) != 0 || f.firstOfKind(Nonlocal) != 0
 		first := sort.Search(len(f.idents), func(i int) bool { return f.idents[i].start >= span.start })
 		for i := narrow(first); int(i) < len(f.idents) && f.idents[i].start < span.end; i++ {
 			n, role := f.role(i)

@@ -194,12 +194,18 @@ func (f *File) resolveName(name string) {
 		for i := f.firstSpelled(name); i >= 0 && !f.idents[i].resolved; i = f.nextSpelled(i, name) {
 			f.mention(i, name)
 		}
+		f.placeMentions(name)
 	} else if !f.private {
 		f.private = true
 		for i := range narrow(len(f.idents)) {
 			if name := f.spelling(i); mayBeMangled(name) {
 				f.mention(i, name)
 			}
+		}
+		for i := range f.mentions {
+			m := &f.mentions[i]
+			m.scope = bindingScope(m.node)
+			m.name = m.scope.mangle(m.name)
 		}
 	}
 	if len(f.mentions) > 0 {
@@ -211,8 +217,27 @@ func (f *File) resolveName(name string) {
 func (f *File) mention(i int32, name string) {
 	f.idents[i].resolved = true
 	if n, role := f.role(i); role != unrelated {
-		s := bindingScope(n)
-		f.mentions = append(f.mentions, mention{i, role, n, s, s.mangle(name)})
+		f.mentions = append(f.mentions, mention{ident: i, role: role, node: n, name: name})
+	}
+}
+
+// placeMentions gives a scope to the mentions of one name. If only the module binds it, as with
+// most imports, a read finds the same variable from anywhere, and its own scope is not worked out.
+func (f *File) placeMentions(name string) {
+	module := f.Module()
+	onlyGlobal := name != "__class__"
+	for i := range f.mentions {
+		if m := &f.mentions[i]; m.role != reads {
+			m.scope = bindingScope(m.node)
+			onlyGlobal = onlyGlobal && m.scope == module
+		}
+	}
+	for i := range f.mentions {
+		if m := &f.mentions[i]; m.role == reads {
+			if m.scope = module; !onlyGlobal {
+				m.scope = m.node.Scope()
+			}
+		}
 	}
 }
 
