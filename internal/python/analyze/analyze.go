@@ -84,8 +84,8 @@ type item struct {
 	// site is where the evaluator has it, if that is not at its own node.
 	site    eval.Key
 	outcome eval.Verdict
-	// at, lost and fails name the places of the outcome, and reader the fixed code that a stub must follow.
-	at, lost, fails, reader string
+	// at, lost, fails and behind name the places of the outcome, and reader the fixed code that a stub must follow.
+	at, lost, fails, behind, reader string
 	// withReader marks a test's patch of a name that the project's own code reads.
 	withReader bool
 	// keepsOld says that --keep-old would rewrite it too.

@@ -19,9 +19,6 @@ import (
 
 // describe words a finding: what happened, what it costs, and what to do.
 func (p *pass) describe(c *item) finding.Finding {
-	if c == p.items[0] {
-		p.tryKeepOld()
-	}
 	f := p.at(c.Span)
 	f.Rule, f.Severity, f.Effect, f.Basis = c.rule, c.severity, p.effect(c), c.Basis
 	f.Old, f.New = strings.Clone(c.Symbol.String()), strings.Clone(c.To.String())
@@ -45,26 +42,6 @@ func (p *pass) describe(c *item) finding.Finding {
 		f.Advice = finding.Join(f.Advice, "the supported way is "+use)
 	}
 	return f
-}
-
-// tryKeepOld marks the plain rewrites of the file for which a fallback could be written too.
-func (p *pass) tryKeepOld() {
-	if p.opts.Mode != engine.Plain || len(p.edits) == 0 {
-		return
-	}
-	var open []*item
-	var sites []*edit.Site
-	for _, c := range p.items {
-		if c.open() {
-			trial := *c
-			p.prepare(&trial, engine.KeepOld)
-			open, sites = append(open, c), append(sites, &trial.Site)
-		}
-	}
-	edit.Plan(p.flow, sites, p.ties.has(tie{takesAll, p.place.Path, ""}))
-	for i, c := range open {
-		c.keepsOld = sites[i].Reason.IsZero()
-	}
 }
 
 // isLazy reports whether a reference is in a lazy import, which fails only once its name is used.
@@ -126,6 +103,8 @@ func (p *pass) cost(c *item, effect finding.Effect) string {
 		return "the first use of the name raises " + c.Raises()
 	case c.fails != "":
 		return c.fails + " then raises " + c.outcome.Failure
+	case c.behind != "" && effect != finding.Silent:
+		return c.behind + " now keeps this from running, and it would raise " + c.Raises()
 	case effect == finding.Load:
 		return "the file fails to load with " + c.Raises()
 	case effect == finding.Call:

@@ -47,7 +47,7 @@ func (g *group) run() {
 	g.frozen, g.quoted, g.told = map[string]error{}, map[*syntax.File]*eval.Comparison{}, newReaders()
 	sources := map[string]*eval.Source{}
 	for {
-		first := g.newRound(sources)
+		first := g.newRound(sources, nil)
 		last := first.settle()
 		if g.passesCheck(first, last) {
 			g.report(first, last)
@@ -100,7 +100,7 @@ func (r *round) rewrite() *round {
 		if !changed {
 			return nil
 		}
-		next := r.newRound(sources)
+		next := r.newRound(sources, nil)
 		if !r.veto(next) {
 			return next
 		}
@@ -243,6 +243,9 @@ func (g *group) report(first, last *round) {
 		f, after := g.files[p.place.Path], last.sources[p.place.Path]
 		report := last.pass(after).report() // without what only follows from another file's error
 		if after != p.source {
+			for _, c := range p.items {
+				c.keepsOld = g.mode == engine.Plain && c.open() && p.needsOld(c) && first.withKeepOld(c).IsZero()
+			}
 			remaining := report.Findings
 			report = p.report()
 			f.Findings = report.Findings

@@ -137,9 +137,14 @@ func (r *round) stands(p *pass, c *item, named map[syntax.Node]bool) bool {
 	}
 	v := c.outcome
 	c.at, c.lost, c.fails = r.place(p, v.At), r.place(p, v.Lost), r.place(p, v.Fails)
+	if len(v.Behind) > 0 && !v.Site.Runs() {
+		c.behind = r.place(p, eval.Place{Source: v.Behind[0].Source, Node: v.Behind[0].Node})
+	}
 	switch eitherModule := !c.Removed() && c.To.Module != c.Symbol.Module && c.Values.Index(c.To.Module) >= 0; {
 	case v.Outcome == eval.Skipped, v.Outcome == eval.Handled, v.Outcome == eval.Unseen && eitherModule && c.Form == refs.Annotation:
 		return p.literal(c)
+	case c.behind != "" && c.Status == resolve.Missing && c.Removed() && v.Behind[0].Symbol == c.Symbol:
+		return false // the test for it is reported
 	case v.Outcome == eval.Gated:
 		c.severity = finding.Warning
 		c.refuse(finding.Ambiguous.Because("the test on %s chooses between this and the new path, and its outcome is not known", c.at),

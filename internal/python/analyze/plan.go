@@ -140,7 +140,7 @@ func (r *round) withKeepOld(c *item) finding.Decline {
 	if r.kept == nil {
 		other := *r.group
 		other.mode, other.frozen, r.kept = engine.KeepOld, map[string]error{}, map[eval.Key]finding.Decline{}
-		trial := other.newRound(maps.Clone(r.sources))
+		trial := other.newRound(maps.Clone(r.sources), r)
 		trial.rewrite()
 		for _, p := range trial.passes {
 			for _, c := range p.items {

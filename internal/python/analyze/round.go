@@ -32,7 +32,8 @@ type round struct {
 }
 
 // newRound judges the group's files, of which some may be parsed or rewritten already.
-func (g *group) newRound(sources map[string]*eval.Source) *round {
+// If another round has followed the same files, its runs are taken.
+func (g *group) newRound(sources map[string]*eval.Source, same *round) *round {
 	r := &round{group: g, sources: sources, isRoot: map[*eval.Source]bool{}, passOf: map[*eval.Source]*pass{}}
 	for _, f := range g.roots {
 		if source := r.source(f.Path); source != nil {
@@ -42,8 +43,9 @@ func (g *group) newRound(sources map[string]*eval.Source) *round {
 			}
 		}
 	}
-	r.moves = eval.Compare(r, world{r.frontEnd, oldSide}, world{r.frontEnd, newSide})
-	if len(r.moves.Bad.Escapes) > 0 && !r.isTest {
+	if same != nil {
+		r.moves, r.lacks, r.escaped = same.moves, same.lacks, same.escaped
+	} else if r.moves = eval.Compare(r, world{r.frontEnd, oldSide}, world{r.frontEnd, newSide}); len(r.moves.Bad.Escapes) > 0 && !r.isTest {
 		// Any object may now be such a module, so the code that reads one of its moved names matters too.
 		r.escaped = slices.Collect(maps.Keys(r.moves.Bad.Escapes))
 		r.moves = eval.Compare(r, world{r.frontEnd, oldSide}, world{r.frontEnd, newSide})

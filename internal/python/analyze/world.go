@@ -94,7 +94,7 @@ func (w world) Lookup(sym manifest.Symbol) eval.Answer {
 		sym, a.Split = manifest.Symbol{Module: path}, len(w.resolver.Names(path)) > 0
 	}
 	move, moved := w.resolver.Lookup(sym)
-	if v.Status == resolve.Moved {
+	if v.Status == resolve.Moved || v.Status == resolve.Missing && !v.To.IsZero() {
 		a.Object, a.Foreign = v.To.String(), w.onEveryVersion(v.Move)
 	} else if moved && !move.Removed() {
 		a.Object = move.To.String()
@@ -114,7 +114,7 @@ func (w world) Lookup(sym manifest.Symbol) eval.Answer {
 	_, isTarget := w.targets().oldHome(sym)
 	newModule := a.Module && w.targets().modules[path] && !a.Split && (strings.Contains(path, ".") || !w.hasOldModules(path))
 	switch {
-	case gone, a.Split && host != nil && !host.Known && w.isUpgraded(host) && !host.Tree.HasModule(path):
+	case gone, v.Status == resolve.Missing && !v.To.IsZero(), a.Split && host != nil && host.Tree.HasModule(dotted.Root(path)) && !host.Tree.HasModule(path):
 		if a.Differs = true; w.side == newSide {
 			a.Presence = eval.Absent
 		}

@@ -65,10 +65,13 @@ func Compare(program Program, good, bad World) *Comparison {
 // of returns the events that a site had a part in.
 func (run *Run) of(key Key) []*event {
 	if run.bySite == nil {
-		run.bySite, run.usesAt = map[Key][]*event{}, map[syntax.Node][]*event{}
+		run.bySite, run.failsBy, run.usesAt = map[Key][]*event{}, map[Key][]*event{}, map[syntax.Node][]*event{}
 		for _, e := range run.events {
 			for _, site := range e.why {
 				run.bySite[site.Key] = append(run.bySite[site.Key], e)
+				if e.action == fails {
+					run.failsBy[site.Key] = append(run.failsBy[site.Key], e)
+				}
 			}
 			if e.action == uses || e.action == reads {
 				run.usesAt[e.node] = append(run.usesAt[e.node], e)
@@ -209,8 +212,9 @@ func (run *Run) happens(key eventKey, site Key) bool {
 
 // newFailure returns an exception that a site's outcome leads to in the bad run alone.
 func (c *Comparison) newFailure(key Key) *event {
-	for _, e := range c.Bad.of(key) {
-		if e.action == fails && c.Bad.happens(e.eventKey, key) && !c.Good.happens(e.eventKey, key) {
+	c.Bad.of(key)
+	for _, e := range c.Bad.failsBy[key] {
+		if c.Bad.happens(e.eventKey, key) && !c.Good.happens(e.eventKey, key) {
 			return e
 		}
 	}
@@ -281,7 +285,7 @@ func (c *Comparison) lostToOther(e *event, site *Site) bool {
 func (c *Comparison) knowsVersion(site *Site) bool {
 	good := only(c.Good, c.Bad, site.Key, uses)
 	return slices.ContainsFunc(c.Bad.of(site.Key), func(e *event) bool {
-		if e.turnsTo(site) && e.detour.depth() <= site.depth() && !c.Good.happens(e.eventKey, site.Key) {
+		if (e.turnsTo(site) || c.Unrelated && e.action == loads) && e.detour.depth() <= site.depth() && !c.Good.happens(e.eventKey, site.Key) {
 			return true
 		}
 		if e.action != holds && e.action != uses || e.thing.ghost || e.detour.depth() > site.depth() {

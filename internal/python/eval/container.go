@@ -145,6 +145,9 @@ func (r *runner) comprehension(n syntax.Node) value {
 	var clause func(syntax.Node)
 	clause = func(at syntax.Node) {
 		switch {
+		case at.IsNil() && (n.First().Kind() == syntax.Starred || n.First().Kind() == syntax.DoubleStarred):
+			c.open = true
+			r.escape(r.eval(n.First().First()), n)
 		case at.IsNil() && k == dict:
 			c.put(r.eval(n.First().First()), r.eval(n.First().Last()))
 		case at.IsNil():

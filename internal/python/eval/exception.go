@@ -126,7 +126,7 @@ func (r *runner) raise(n syntax.Node, e exception) {
 	e.why = e.why.with(r.decided)
 	if to := r.catchingAny(e.class); to != nil {
 		r.send(to, e)
-	} else if len(e.why) > 0 && r.live {
+	} else if len(e.why) > 0 && r.live && !r.detour.isFallback() {
 		r.note(fails, n, e.class[0]+": the code raises it", nil, e.why)
 	}
 	r.end(e.why)

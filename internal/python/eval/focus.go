@@ -59,10 +59,11 @@ const (
 // spread finds the leads of some files that may mention each other's names.
 func (f *focus) spread(sources []*Source) {
 	var names []string
-	seen, done := map[string]bool{}, map[syntax.Node]bool{}
+	seen, round := map[string]int{}, 1 // the hop in which each name is looked for
+	done := map[syntax.Node]bool{}
 	mention := func(name string) {
-		if !seen[name] && name != "" && !syntax.IsDunder(name) {
-			seen[name], names = true, append(names, name)
+		if seen[name] == 0 && name != "" && !syntax.IsDunder(name) {
+			seen[name], names = round, append(names, name)
 		}
 	}
 	lead := func(source *Source, n syntax.Node) {
@@ -99,24 +100,22 @@ func (f *focus) spread(sources []*Source) {
 		}
 		for n := range source.File.Nodes(syntax.String) {
 			if raw := n.Text(); len(raw) < longestText && strings.IndexByte(raw, ' ') < 0 {
-				if text := strings.Trim(raw, `"'`); strings.Contains(text, ".") && syntax.IsDottedName(text) {
+				if text := strings.Trim(raw, `"'`); (strings.Contains(text, ".") || n.Parent().Kind() == syntax.Call) && syntax.IsDottedName(text) {
 					path(source, n, text, "")
 				}
 			}
 		}
 	}
-	for i, hop, end := 0, 1, len(names); i < len(names); i++ {
-		if i == end {
-			if hop, end = hop+1, len(names); hop > leastHops && end > fewNames {
-				break
-			}
-		}
+	for hop := 1; len(names) > 0 && (hop <= leastHops || len(seen) <= fewNames); hop++ {
+		wanted := names
+		names = nil
 		for _, source := range sources {
-			for n := range source.File.Named(names[i]) {
+			for _, n := range mentions(source.File, wanted, func(name string) bool { return seen[name] == hop }) {
 				switch {
-				case n.Kind() == syntax.Attribute && n.First().Kind() != syntax.String, n.Kind() == syntax.Name && (n.Symbol().Scope() == nil || n.Symbol().Scope().Kind <= syntax.ClassScope):
-					lead(source, n)
-				case n.Kind() == syntax.Ident && n.Parent().Kind() == syntax.Dotted:
+				case n.Kind() == syntax.Attribute && n.First().Kind() != syntax.String,
+					n.Kind() == syntax.Name && (n.Symbol().Scope() == nil || n.Symbol().Scope().Kind <= syntax.ClassScope),
+					n.Kind() == syntax.Ident && n.Parent().Kind() == syntax.Dotted:
+					round = hop + 1
 					lead(source, n)
 				}
 			}
@@ -125,6 +124,23 @@ func (f *focus) spread(sources []*Source) {
 	for _, source := range sources {
 		slices.Sort(f.leads[source])
 	}
+}
+
+// mentions returns the nodes of a file that have one of some names. It looks up each name, or reads the file if that is less work.
+func mentions(file *syntax.File, names []string, isOne func(string) bool) (found []syntax.Node) {
+	if len(names) > len(file.Src)/8 {
+		file.Root().Walk(func(n syntax.Node) bool {
+			if isOne(n.Name()) {
+				found = append(found, n)
+			}
+			return true
+		})
+		return found
+	}
+	for _, name := range names {
+		found = slices.AppendSeq(found, file.Named(name))
+	}
+	return found
 }
 
 // sharedTargets gives the names that a statement sets and that other functions can read.

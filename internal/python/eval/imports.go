@@ -232,13 +232,14 @@ func (r *runner) importStatement(n syntax.Node) {
 	}
 	for alias := range n.Aliases() {
 		name, failed, died := syntax.ImportedModule(alias), !r.live, r.died
+		raises := "ImportError"
 		if failed {
-			r.state = reached
+			r.state, raises = reached, "ModuleNotFoundError"
 		}
 		reached = r.state
 		if name == "*" {
 			r.importAll(from)
-		} else if v := r.attribute(access{node: alias, raises: "ImportError"}, from, name); !failed {
+		} else if v := r.attribute(access{node: alias, raises: raises}, from, name); !failed {
 			r.store(r.variable(alias), v)
 		}
 		if failed {

@@ -69,6 +69,11 @@ func (d *detour) skips() int {
 	return d.caused
 }
 
+// isFallback reports whether the way leads through code for a version that is neither of the two.
+func (d *detour) isFallback() bool {
+	return d != nil && (d.fallback && len(d.why) == 0 || d.outer.isFallback())
+}
+
 // causes returns the sites behind all those skips.
 func (d *detour) causes() (why Cause) {
 	for ; d != nil; d = d.outer {
@@ -124,9 +129,9 @@ type Run struct {
 	sites  map[Key]*Site
 	events []*event
 	byKey  map[eventKey]*event
-	// bySite and usesAt index the events, once that is needed.
-	bySite map[Key][]*event
-	usesAt map[syntax.Node][]*event
+	// bySite, failsBy and usesAt index the events, once that is needed.
+	bySite, failsBy map[Key][]*event
+	usesAt          map[syntax.Node][]*event
 }
 
 // Blind is the read of a name from an object that is not known.

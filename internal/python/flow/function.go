@@ -229,10 +229,15 @@ func (f *Flow) member(class syntax.Node, name string) Values {
 			}
 		}
 	}
-	for _, attr := range f.membersOf(class)[name] {
-		if attr.Has(syntax.FlagStore) {
-			out = out.union(f.memo(attr, func() Values { return f.assigned(attr) }))
-		}
+	if attrs := f.membersOf(class)[name]; len(attrs) > 0 {
+		out = out.union(f.memo(attrs[0].First(), func() (stored Values) {
+			for _, attr := range attrs {
+				if attr.Has(syntax.FlagStore) {
+					stored = stored.union(f.memo(attr, func() Values { return f.assigned(attr) }))
+				}
+			}
+			return stored
+		}))
 	}
 	if len(out) == 0 {
 		out = f.inherited(class, name)
