@@ -307,7 +307,9 @@ func (w *guardWriter) patch() string {
 
 // wrap puts a block into a function, a method, a guard or another file.
 func (w *guardWriter) wrap(depth int) string {
-	switch f := w.fresh("f"); w.IntN(5) {
+	switch f := w.fresh("f"); w.IntN(6) {
+	case 5: // as a host calls a hook
+		return "def " + f + "():\n" + indented(w.block(depth+1)) + "eval('" + f + "()', dict(globals(), **locals()))\n"
 	case 0:
 		return "def " + f + "():\n" + indented(w.block(depth+1)) + f + "()\n"
 	case 1:

@@ -223,10 +223,10 @@ func (r *runner) callFunction(n syntax.Node, t *thing, args arguments) value {
 	case !done.touched:
 		return r.passOver(n, t, args)
 	case done.skips <= r.detour.skips() && (done.steps > costly && done.runs >= fewTimes || done.steps > 10*costly):
-		r.firstVisit(t.node)
+		r.called[t.node] = true
 		return r.replay(done)
 	}
-	r.firstVisit(t.node)
+	r.called[t.node] = true
 	f := &frame{source: t.frame.source, scope: t.node.Inner(), outer: t.frame, owner: t, self: t.self}
 	catchers := r.catchers
 	if runsLater(n, t.node) {
@@ -262,7 +262,7 @@ func isSmall(def syntax.Node) bool { return len(def.AsDef().Body.Text()) <= 160 
 // passOver takes a function for unknown code.
 func (r *runner) passOver(n syntax.Node, t *thing, args arguments) value {
 	r.callUnknown(n)
-	r.firstVisit(t.node)
+	r.called[t.node] = true
 	for _, arg := range args.all() {
 		if r.matters(arg) || arg.has(function) {
 			r.escape(arg, n)

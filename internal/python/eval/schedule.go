@@ -10,8 +10,9 @@ type schedule struct {
 	base state
 	// queue holds the detours, and the functions that were handed to unknown code.
 	queue []func()
-	// visited holds, for each block and function, the depth of the shortest detour on which it has run.
+	// visited holds, for each block and rest of a block, the depth of the shortest detour on which it has run.
 	visited map[syntax.Node]int
+	called  map[syntax.Node]bool
 	// defined holds the functions that nothing may have called, in the order of their files.
 	defined map[*Source][]syntax.Node
 	waiting map[syntax.Node]definition
@@ -34,7 +35,7 @@ type definition struct {
 func newSchedule() schedule {
 	return schedule{
 		base:    state{live: true},
-		visited: map[syntax.Node]int{}, defined: map[*Source][]syntax.Node{}, waiting: map[syntax.Node]definition{},
+		visited: map[syntax.Node]int{}, called: map[syntax.Node]bool{}, defined: map[*Source][]syntax.Node{}, waiting: map[syntax.Node]definition{},
 		madeOn: map[*thing]definition{}, escaped: map[*thing]int{}, results: map[syntax.Node]*result{}, active: map[syntax.Node]bool{},
 	}
 }
@@ -75,7 +76,7 @@ func (r *runner) callUnlessCalled(def syntax.Node) {
 	if owner != nil && owner.kind == class {
 		r.callMentioners(owner.node)
 	}
-	if _, called := r.visited[def]; called {
+	if r.called[def] {
 		return
 	}
 	if made, ok := r.madeOn[owner]; ok {
@@ -158,7 +159,7 @@ func (r *runner) define(t *thing) {
 	if d, ok := r.waiting[t.node]; ok && d.detour.depth() <= r.detour.depth() {
 		return
 	}
-	if _, called := r.visited[t.node]; !called && r.inFocus(r.frame.source, t.node) {
+	if !r.called[t.node] && r.inFocus(r.frame.source, t.node) {
 		r.waiting[t.node] = definition{t, r.detour, r.cause()}
 		r.defined[r.frame.source] = append(r.defined[r.frame.source], t.node)
 	}
