@@ -72,6 +72,9 @@ func TestPython(t *testing.T) {
 	}
 }
 
+// cautious starts the name of a case that works on both trees and is reported all the same, by design.
+const cautious = "cautious-"
+
 // golden is the suffix of a golden file.
 const golden = ".fixed"
 
@@ -196,7 +199,7 @@ func (c *pythonCase) run(t *testing.T, host *testHost, m mode, s saving) {
 		}
 	}
 	switch errors := slices.ContainsFunc(result.findings, breaks); {
-	case errors && now == old && !m.window:
+	case errors && now == old && !m.window && !strings.HasPrefix(c.name, cautious):
 		t.Errorf("an error is reported, but both trees give %+v", old)
 	case !errors && now != old && !slices.ContainsFunc(result.findings, doubts):
 		t.Errorf("no error is reported, but the old tree gives\n%+v\nand the new\n%+v", old, now)

@@ -132,9 +132,21 @@ func (p *planner) canWait(l layout, names []binding) bool {
 	if last.IsNil() || l.node.Parent() != last.Parent() || l.node.Start() > last.Start() || !l.alone {
 		return false
 	}
+	// The file does not yet spell a new module's name where the plan will.
+	between := func(n syntax.Node) bool { return n.Start() > l.node.End() && n.Start() < last.End() }
+	for _, uses := range p.uses {
+		if slices.ContainsFunc(uses, func(u use) bool { return between(u.at) }) {
+			return false
+		}
+	}
+	for root := range p.chains {
+		if between(root) {
+			return false
+		}
+	}
 	for _, b := range names {
 		for n := range p.file.Named(b.variable()) {
-			if n.Start() > l.node.End() && n.Start() < last.End() && (n.Kind() == syntax.Name || n.Parent().Kind() == syntax.Alias || n.Parent().Parent().Kind() == syntax.Alias) {
+			if between(n) && (n.Kind() == syntax.Name || n.Parent().Kind() == syntax.Alias || n.Parent().Parent().Kind() == syntax.Alias) {
 				return false
 			}
 		}
@@ -185,6 +197,15 @@ func (p *planner) emitHelper() {
 	}
 	top := topStatement(cmp.Or(early, h.first))
 	switch def := refs.HelperDef(p.file); {
+	case !def.IsNil() && top.Start() < topStatement(def).Start() && def.Parent().Kind() == syntax.Module && len(removeDef(def)) > 0:
+		// An earlier run has put it below what now calls it.
+		if !h.long || strings.Contains(def.Text(), "path=") {
+			text = def.Text()
+		} else {
+			text = write("")
+		}
+		p.edits = append(p.edits, removeDef(def)...)
+		p.insertFirst(p.file.LineStart(newLayout(p.file, top).startWithDirective()), text+gap)
 	case !def.IsNil():
 		if h.long && !strings.Contains(def.Text(), "*homes") || h.path && !strings.Contains(def.Text(), "path=") {
 			p.replace(def.Span(), write(indentAt(p.file, def.Start())))
@@ -246,6 +267,11 @@ func DropHelper(file *syntax.File) []rewrite.Edit {
 	if def.IsNil() || len(slices.Collect(def.Symbol().Uses())) > 0 || def.Next().IsNil() && def.Parent().First() == def {
 		return nil
 	}
+	return removeDef(def)
+}
+
+func removeDef(def syntax.Node) []rewrite.Edit {
+	file := def.File()
 	if len(file.Comments(def.Start(), file.LineEnd(def.End()))) > 1 {
 		return nil // someone has added to it
 	}

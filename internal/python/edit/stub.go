@@ -47,7 +47,7 @@ func (p *planner) stub(s *Site) {
 // twinKey repeats the code that installs a stand-in under the literal key.
 func (p *planner) twinKey(key syntax.Node, old, to string, inPackage bool) bool {
 	user, stmt := key.Parent(), key.Statement()
-	table := "sys.modules"
+	var table string
 	var object syntax.Node
 	switch {
 	case user.Kind() == syntax.KeyValue:
