@@ -206,6 +206,7 @@ func (p *planner) emitHelper() {
 		}
 		p.edits = append(p.edits, removeDef(def)...)
 		p.insertFirst(p.file.LineStart(newLayout(p.file, top).startWithDirective()), text+gap)
+		p.excuseImports(top, def)
 	case !def.IsNil():
 		if h.long && !strings.Contains(def.Text(), "*homes") || h.path && !strings.Contains(def.Text(), "path=") {
 			p.replace(def.Span(), write(indentAt(p.file, def.Start())))
@@ -226,14 +227,19 @@ func (p *planner) emitHelper() {
 			p.insertFirst(inner.startWithDirective(), write(inner.indent)+l.newline+l.newline+inner.indent)
 		} else {
 			p.insertFirst(p.file.LineStart(newLayout(p.file, top).startWithDirective()), write("")+gap)
-			for n := top; !h.after.IsNil() && !n.IsNil() && n.Start() <= h.after.Start(); n = n.Next() {
-				if syntax.IsImport(n) {
-					p.excuse(n, "E402")
-				}
-			}
+			p.excuseImports(top, h.after)
 		}
 		if len(h.late) > 0 {
 			p.insert(p.file.LineEnd(h.after.End()), l.newline+strings.Join(h.late, l.newline))
+		}
+	}
+}
+
+// excuseImports tells linters to accept that the imports from one statement to another, if any, now follow the helper.
+func (p *planner) excuseImports(first, last syntax.Node) {
+	for n := first; !last.IsNil() && !n.IsNil() && n.Start() <= last.Start(); n = n.Next() {
+		if syntax.IsImport(n) {
+			p.excuse(n, "E402")
 		}
 	}
 }
