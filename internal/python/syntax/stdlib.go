@@ -1,6 +1,10 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"sync"
+)
 
 // standardModules lists the public top-level modules of Python 3.11 to 3.15, between spaces.
 const standardModules = " __future__ abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64" +
@@ -20,5 +24,10 @@ const standardModules = " __future__ abc aifc annotationlib antigravity argparse
 	" typing unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib" +
 	" xml xmlrpc zipapp zipfile zipimport zlib zoneinfo "
 
+var sortedStandard = sync.OnceValue(func() []string { return slices.Sorted(strings.FieldsSeq(standardModules)) })
+
 // IsStandard reports whether a top-level module comes with Python.
-func IsStandard(root string) bool { return strings.Contains(standardModules, " "+root+" ") }
+func IsStandard(root string) bool {
+	_, found := slices.BinarySearch(sortedStandard(), root)
+	return found
+}
