@@ -235,6 +235,9 @@ func (w *guardWriter) acquire(v string) string {
 	case 6:
 		return w.module(h[0].module, m) + fmt.Sprintf("%s = getattr(%s, %q, None)\n", v, m, h[0].name) + among(w, "", "if not "+v+":\n"+indented(w.get(h[1], v)))
 	case 7:
+		if h[0].module == "acme.dead" { // its successor is there on both versions
+			return w.get(h[0], v)
+		}
 		name := h[0].name
 		if other := among(w, w.few...)[0]; other.module == h[0].module {
 			name = other.name

@@ -248,6 +248,7 @@ func (r *runner) setAttribute(n syntax.Node, base value, name string, v value) {
 		default:
 			if sym := (manifest.Symbol{Module: t.text, Name: name}); t.kind == hosted && t.answer.Split && r.hostThing(sym).answer.Differs {
 				r.reach(Key{n, sym}, r.hostThing(sym).answer, "", base.why, Place{})
+				r.store(r.attr(&r.patched, sym.String()), yes)
 			}
 			r.escape(v, n)
 			continue

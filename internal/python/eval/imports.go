@@ -23,6 +23,9 @@ type access struct {
 // An absence that nothing catches gives a ghost.
 func (r *runner) get(a access, sym manifest.Symbol) value {
 	t := r.hostThing(sym)
+	if c := r.patched[t.text]; t.ghost && c != nil && len(r.cells.get(c.id).things) > 0 {
+		return anything
+	}
 	if a.node.Kind() == syntax.Alias || a.raises == "" {
 		t.node = a.node
 	}

@@ -160,6 +160,8 @@ type runner struct {
 	externals map[string]value
 	modules   map[string]*loaded
 	imported  map[string]*cell
+	// patched marks the names that the program has itself set on the library's modules.
+	patched map[string]*cell
 	// failed holds the sites of the library's modules whose import has failed.
 	failed map[string]Cause
 	shapes map[syntax.Node]*shape
