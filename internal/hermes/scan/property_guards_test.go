@@ -318,7 +318,10 @@ func (w *guardWriter) wrap(depth int) string {
 	case 1:
 		return "def " + f + "():\n" + indented(w.block(depth+1)) + "try:\n    " + f + "()\nexcept " + w.caught() + ":\n    pass\n"
 	case 2:
-		return "try:\n" + indented(w.block(depth+1)) + "except " + w.caught() + ":\n" + indented(among(w, "pass\n", w.block(depth+1)))
+		body := w.block(depth + 1)
+		defer func(label string) { w.label = label }(w.label)
+		w.label += " handler"
+		return "try:\n" + indented(body) + "except " + w.caught() + ":\n" + indented(among(w, "pass\n", w.block(depth+1)))
 	case 3:
 		return "class C:\n    def __init__(self):\n" + indented(indented(w.acquire("v")+"self.v = v\n")) + "    def go(self):\n" + indented(indented(w.use("self.v"))) + "C().go()\n"
 	default:

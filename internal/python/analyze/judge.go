@@ -235,11 +235,11 @@ func (r *round) addFallback(c *item, older manifest.Symbol) bool {
 			if !ok || use.Parent().Kind() != syntax.Attribute || from.Name != use.Parent().Name() || older.Module != "" && older.Module != from.Module {
 				return false
 			}
-			older, c.Site.Needs = manifest.Symbol{Module: from.Module}, from.Name
+			older, c.Needs = manifest.Symbol{Module: from.Module}, from.Name
 		}
 		to = manifest.Symbol{Module: c.Symbol.String()}
 	}
-	if older.IsZero() || refs.ImportsSubmodule(c.Node) || len(c.Node.Symbol().Bindings()) > 1 && c.Site.Needs != "" {
+	if older.IsZero() || refs.ImportsSubmodule(c.Node) || len(c.Node.Symbol().Bindings()) > 1 && c.Needs != "" {
 		return false
 	}
 	c.Site.Move, c.Backwards = manifest.Move{From: older, To: to}, true

@@ -25,44 +25,60 @@ const (
 
 // targets indexes the manifests by where names went.
 type targets struct {
-	// sources holds the old homes of each name or module.
-	sources map[manifest.Symbol][]manifest.Symbol
-	// modules holds the new homes and the packages above them, and names what is moved there.
-	modules, names map[string]bool
-	// splitFrom holds, for a new home, the modules that names came from.
-	splitFrom map[string][]string
+	// into holds the rows that lead into each module, as runs of the manifests' own list.
+	into map[string][][]manifest.Move
+	// modules holds the new homes and the packages above them, and renamed the new names that are not the old ones.
+	modules, renamed map[string]bool
 }
 
 func (e *frontEnd) indexTargets() *targets {
-	t := &targets{sources: map[manifest.Symbol][]manifest.Symbol{}, modules: map[string]bool{}, names: map[string]bool{}, splitFrom: map[string][]string{}}
-	for _, row := range e.resolver.Rows() {
-		if row.Removed() || e.onEveryVersion(row) {
+	t := &targets{into: map[string][][]manifest.Move{}, modules: map[string]bool{}, renamed: map[string]bool{}}
+	rows := e.resolver.Rows()
+	for start, end := 0, 0; start < len(rows); start = end {
+		home := rows[start].To.Module
+		for end = start; end < len(rows) && rows[end].To.Module == home; end++ {
+			if name := rows[end].To.Name; name != rows[end].From.Name {
+				t.renamed[name] = true
+			}
+		}
+		if home == "" || e.onEveryVersion(rows[start]) {
 			continue
 		}
-		t.sources[row.To], t.names[row.To.Name] = append(t.sources[row.To], row.From), true
-		t.splitFrom[row.To.Module] = slices.Compact(append(t.splitFrom[row.To.Module], row.From.Module))
-		for path := row.To.Module; path != "" && !t.modules[path]; path = dotted.Parent(path) {
+		t.into[home] = append(t.into[home], rows[start:end])
+		for path := home; path != "" && !t.modules[path]; path = dotted.Parent(path) {
 			t.modules[path] = true
 		}
 	}
 	return t
 }
 
+// sources returns the old homes of a name or module.
+func (t *targets) sources(sym manifest.Symbol) (from []manifest.Symbol) {
+	for _, run := range t.into[sym.Module] {
+		for i := range run {
+			if run[i].To.Name == sym.Name {
+				from = append(from, run[i].From)
+			}
+		}
+	}
+	return from
+}
+
 // onEveryVersion reports whether the target of a move is there on older versions too: it is
-// in the standard library, or is a library that the old module imported under its own name.
+// in the standard library, or is a library that the old module imported.
 func (e *frontEnd) onEveryVersion(move manifest.Move) bool {
 	root := dotted.Root(move.To.Module)
-	return !e.resolver.Owns(root) && (syntax.IsStandard(root) || move.To == manifest.Symbol{Module: move.From.Name})
+	return !e.resolver.Owns(root) && (syntax.IsStandard(root) || move.To.Name == "" && move.From.Name != "")
 }
 
 // oldHome returns where a name or module was before it moved to sym. If several modules had
 // it, they only imported it, and it was at sym all along.
 func (t *targets) oldHome(sym manifest.Symbol) (manifest.Symbol, bool) {
-	if from := t.sources[sym]; len(from) > 0 {
+	if from := t.sources(sym); len(from) > 0 {
 		return from[0], len(from) == 1
 	}
 	for path := sym.Module; path != ""; path = dotted.Parent(path) {
-		if from := t.sources[manifest.Symbol{Module: path}]; len(from) == 1 && from[0].Name == "" {
+		if from := t.sources(manifest.Symbol{Module: path}); len(from) == 1 && from[0].Name == "" {
 			return manifest.Symbol{Module: from[0].Module + sym.Module[len(path):], Name: sym.Name}, true
 		}
 	}
@@ -78,7 +94,7 @@ type world struct {
 func (w world) Owns(root string) bool { return w.resolver.Owns(root) || w.targets().modules[root] }
 
 func (w world) Mentions(text string) bool {
-	return text != "" && (w.resolver.Lists(text) || w.targets().names[text] || w.Owns(dotted.Root(text)))
+	return text != "" && (w.resolver.Lists(text) || w.targets().renamed[text] || w.Owns(dotted.Root(text)))
 }
 
 func (w world) isModule(path string) bool {
@@ -127,7 +143,7 @@ func (w world) Lookup(sym manifest.Symbol) eval.Answer {
 	case !isTarget && !newModule:
 	case w.side == newSide:
 		a.Differs = true
-	case isTarget && (a.Module || len(w.targets().sources[sym]) > 0), v.Status == resolve.Missing:
+	case isTarget && (a.Module || len(w.targets().sources(sym)) > 0), v.Status == resolve.Missing:
 		a.Differs, a.Presence = true, eval.Absent
 	case a.Module:
 		a.Differs, a.Presence = true, eval.Maybe // it may have been there without the names
@@ -139,8 +155,10 @@ func (w world) Lookup(sym manifest.Symbol) eval.Answer {
 
 // wentElsewhere reports whether a name is looked for in one module that was split from its old home, and went to another.
 func (w world) wentElsewhere(sym manifest.Symbol) bool {
-	return sym.Name != "" && w.resolver.Host() == nil && len(w.targets().sources[sym]) == 0 && len(w.resolver.Names(sym.Module)) == 0 &&
-		slices.ContainsFunc(w.targets().splitFrom[sym.Module], func(old string) bool { return w.resolver.Listed(manifest.Symbol{Module: old, Name: sym.Name}) })
+	return sym.Name != "" && w.resolver.Host() == nil && len(w.targets().sources(sym)) == 0 && len(w.resolver.Names(sym.Module)) == 0 &&
+		slices.ContainsFunc(w.targets().into[sym.Module], func(run []manifest.Move) bool {
+			return w.resolver.Listed(manifest.Symbol{Module: run[0].From.Module, Name: sym.Name})
+		})
 }
 
 // hasOldModules reports whether names have left a top-level package.

@@ -113,7 +113,9 @@ func (c *Comparison) Verdict(key Key) Verdict {
 
 func (c *Comparison) judge(key Key) Verdict {
 	site := c.Bad.sites[key]
-	if site == nil {
+	if site == nil && c.Good.sites[key] == nil && c.Bad.got[gotKey{key.Node, key.Symbol.Name}] {
+		return Verdict{Outcome: Skipped} // the line only ever asks the new home
+	} else if site == nil {
 		return c.judgeByOther(c.Good.sites[key])
 	}
 	v := Verdict{Outcome: Skipped, Site: site}
@@ -178,7 +180,7 @@ func (c *Comparison) judgeReach(site *Site, reach *Reach) Verdict {
 		}
 		// The version is known to take the other way. That must work, though.
 		for _, other := range d.why {
-			if e := c.newFailure(other.Key); e != nil && other.Presence != Absent {
+			if e := c.newFailure(other.Key); e != nil && other.Presence != Absent && len(c.brokenOf(e.why, site)) == 0 {
 				return Verdict{Outcome: Raises, Site: site, OldOnly: true, Fails: Place{e.source, e.node}, Failure: e.object}
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -141,7 +142,8 @@ func (w Rewrite) newlyReached() (objections []Objection) {
 		blame := w.blame(why.without(Cause{bad[at], good[at]}))
 		endedSo := func(key Key) bool {
 			v := w.Before.Verdict(key)
-			return v.Outcome == Raises || now.Outcome == Silent && !now.At.Node.IsNil() && w.end(v.At) == w.end(now.At)
+			ends := v.Outcome == Raises && (v.Fails.Node.IsNil() || v.Fails.Node.Kind() == syntax.Raise) && v.Site.skips() == 0
+			return ends || now.Outcome == Silent && !now.At.Node.IsNil() && w.end(v.At) == w.end(now.At)
 		}
 		harmless := w.Before.Verdict(was.Key).Broken() && (slices.ContainsFunc(blame, endedSo) || site.Raises == "" && now.Outcome == Silent)
 		if now.Broken() && !harmless && !w.Changed(was.Key) {

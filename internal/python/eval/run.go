@@ -126,12 +126,19 @@ type Run struct {
 	// Stopped holds the files in which following was given up.
 	Stopped map[*Source]bool
 
-	sites  map[Key]*Site
+	sites map[Key]*Site
+	// got holds the names that each node has found in a module that differs.
+	got    map[gotKey]bool
 	events []*event
 	byKey  map[eventKey]*event
 	// bySite, failsBy and usesAt index the events, once that is needed.
 	bySite, failsBy map[Key][]*event
 	usesAt          map[syntax.Node][]*event
+}
+
+type gotKey struct {
+	node syntax.Node
+	name string
 }
 
 // Blind is the read of a name from an object that is not known.
@@ -186,7 +193,7 @@ func follow(focus *focus, world World) *Run {
 	r := &runner{
 		Run: &Run{
 			Escapes: map[string]Place{}, Stopped: map[*Source]bool{},
-			sites: map[Key]*Site{}, byKey: map[eventKey]*event{},
+			sites: map[Key]*Site{}, got: map[gotKey]bool{}, byKey: map[eventKey]*event{},
 		},
 		program: focus.program, world: world, focus: focus,
 		things: map[manifest.Symbol]*thing{}, externals: map[string]value{}, modules: map[string]*loaded{},
@@ -268,6 +275,9 @@ func (r *runner) reach(key Key, answer Answer, raises string, why Cause, named P
 	if site == nil {
 		site = &Site{Key: key, Source: r.frame.source, Answer: answer, Raises: raises, order: len(r.Sites)}
 		r.sites[key], r.Sites = site, append(r.Sites, site)
+		if answer.Presence == Present && key.Symbol.Name != "" {
+			r.got[gotKey{key.Node, key.Symbol.Name}] = true
+		}
 	}
 	r.touches++
 	reach := &Reach{detour: r.detour, why: why.with(r.cause()), Named: named}

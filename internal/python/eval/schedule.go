@@ -109,6 +109,7 @@ func (r *runner) enter(f *frame, d *detour, why Cause, code syntax.Node, follow 
 
 func (r *runner) start(f *frame, d *detour, why Cause, code syntax.Node, follow func()) {
 	r.state, r.frame, r.catchers, r.detour = state{live: true, cells: r.base.cells, why: why}, f, nil, d
+	r.patched = nil // it may run before the code that sets them
 	r.allow(code)
 	follow()
 	if r.live && d.skips() == 0 {
