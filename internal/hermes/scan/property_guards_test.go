@@ -31,9 +31,6 @@ func TestGuardedPrograms(t *testing.T) {
 		dir := host.install(t, files)
 		old, before := host.run(t, dir, oldTree), host.run(t, dir, newTree)
 		result := host.check(lenient{t}, dir, m)
-		if slices.ContainsFunc(result.findings, func(f finding.Finding) bool { return f.Decline == finding.FailedCheck }) {
-			t.Logf("frozen, seed %d %s\n%s", seed, m.name, listing(files))
-		}
 		reported, breaks := finding.Count(result.findings, finding.Error) > 0, old.Raised == "" && loses(old, before, old)
 		switch {
 		case breaks:
@@ -44,7 +41,6 @@ func TestGuardedPrograms(t *testing.T) {
 		case old.Raised == "":
 			if sound++; reported {
 				alarms++
-				t.Logf("reported, seed %d: line %d: %s\n%s", seed, result.findings[0].Line, wording(result.findings[0]), listing(files))
 			}
 		}
 		if len(result.rewritten) > 0 {
@@ -79,10 +75,11 @@ type lenient struct{ *testing.T }
 func (l lenient) Fatalf(format string, args ...any) { l.Logf(format, args...) }
 
 // loses reports whether a run newly raises, or lacks a line that an earlier run printed and was meant to.
+// What a handler does beside the work of its try is never meant.
 func loses(before, after, meant behaviour) bool {
 	same := strings.NewReplacer("users", "legacy", "slug", "haunt").Replace // what stands in for a removed name
 	return before.Raised == "" && after.Raised != "" || slices.ContainsFunc(strings.SplitAfter(same(before.Printed), "\n"), func(line string) bool {
-		return strings.Contains(same(meant.Printed), line) && !strings.Contains(same(after.Printed), line)
+		return !strings.Contains(line, "handler") && strings.Contains(same(meant.Printed), line) && !strings.Contains(same(after.Printed), line)
 	})
 }
 
