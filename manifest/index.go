@@ -26,6 +26,7 @@ type index struct {
 	packages  map[string]string
 	// exempt holds the Go packages that a manifest keeps, by the manifest's name.
 	exempt map[string][]string
+	changeIndex
 }
 
 func newIndex(lang Language, manifests []*Manifest) (*index, Problems) {
@@ -50,6 +51,7 @@ func newIndex(lang Language, manifests []*Manifest) (*index, Problems) {
 			x.supported[way.For] = way.Use
 		}
 	}
+	x.indexChanges(manifests)
 	var check chainCheck
 	x.packages = check.packageNames(manifests)
 	if len(manifests) == 1 && manifests[0].digest != nil {

@@ -63,6 +63,9 @@ type Manifest struct {
 	// Packages gives the names of Go packages, which their paths do not always tell.
 	Packages []Package
 	Moves    []Move
+	Changes  []Change
+	// Aliases maps other paths of a class or function to the one that Changes use.
+	Aliases map[Symbol]Symbol
 
 	// File is the path that the manifest was read from; it is "" for a built-in one.
 	File string

@@ -18,6 +18,9 @@ const (
 	Removed      Rule = "removed"       // a use of a name that has none
 	Missing      Rule = "missing"       // a use of a name that the host lacks and no manifest lists
 	Patch        Rule = "patch"         // a patch on a moved or removed name
+	Member       Rule = "member"        // a use of a method, field or attribute that is gone
+	Signature    Rule = "signature"     // a call that no longer binds, or binds to other parameters
+	Override     Rule = "override"      // a method that refuses what its caller passes, is never called again, or is missing
 	Unparsed     Rule = "unparsed"      // a file that could not be read or parsed
 	Stub         Rule = "stub"          // a test's stand-in for an old module
 	InString     Rule = "in-string"     // code inside a string that uses an old path

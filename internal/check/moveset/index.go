@@ -33,6 +33,13 @@ type Index interface {
 	// Lists reports whether some row is about a name so spelt, or about a whole module whose dotted path ends so.
 	Lists(word string) bool
 
+	// Change returns what the manifests say of a function, class or "Class.member", by any of its paths.
+	Change(sym manifest.Symbol) (manifest.Change, bool)
+	// Changes returns those of a class and its members, or of a function, by any of its paths.
+	Changes(sym manifest.Symbol) []manifest.Change
+	// HasChanges reports whether some change or alias is about a module, or one below it.
+	HasChanges(module string) bool
+
 	// Owns reports whether root is a top-level name of the host: one that a
 	// manifest lists under "roots", or the first part of an old module.
 	Owns(root string) bool

@@ -7,6 +7,7 @@ import (
 // Host is the version of a library that the checked code runs against. Where it and a manifest differ, it is right.
 type Host struct {
 	Tree Tree
+	API  API
 	Dir  string
 	// Name is how reports refer to it, such as "Acme 2.1"; Version may be empty.
 	Name, Version string

@@ -1,0 +1,91 @@
+package manifest
+
+import (
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+)
+
+// Change says what happened to a member of a class or type, or to the way in which something is called.
+// A manifest that has any is in format 2.
+type Change struct {
+	// Of is a function, a class, or with the Name "Class.member" a member. It is named where the new version has it.
+	Of Symbol
+	// Removed says that a member is gone, and To gives its new name if it has one.
+	Removed bool
+	To      string
+	// Was and Params are the Python parameters before and after, without a method's receiver:
+	// "async (a, b=None, *, c=...)". Those of a class are its constructor's. Each may be "".
+	Was, Params string
+	// Keywords maps the old names of parameters to their new ones.
+	Keywords map[string]string
+	// Passes lists how the new version calls a method that a subclass may override: "await (_, key=_)".
+	Passes []string
+	// Abstract says that a subclass must now define the method.
+	Abstract bool
+	// Returns is the class of what a function gives, or of what an attribute holds, if that class has changes.
+	Returns Symbol
+	// Call is a template for the new call, in which $1 is the first argument of the old one.
+	Call string
+	// Manual forbids a rewrite. Note, Evidence, Source and Line are as in a [Move].
+	Manual                 bool
+	Note, Evidence, Source string
+	Line                   int
+}
+
+// changeIndex finds changes by what they are about.
+type changeIndex struct {
+	// changes holds those of each top-level name, its members' included.
+	changes map[Symbol][]Change
+	aliases map[Symbol]Symbol
+	changed map[string]bool
+}
+
+func (x *index) indexChanges(manifests []*Manifest) {
+	x.changeIndex = changeIndex{map[Symbol][]Change{}, map[Symbol]Symbol{}, map[string]bool{}}
+	note := func(module string) {
+		if root := dotted.Root(module); x.lang == Python && !x.roots[root] {
+			x.roots[root] = false
+		}
+		for ; module != "" && !x.changed[module]; module = dotted.Parent(module) {
+			x.changed[module] = true
+		}
+	}
+	for _, m := range manifests {
+		for _, c := range m.Changes {
+			c.Source = m.source()
+			top := Symbol{c.Of.Module, dotted.Root(c.Of.Name)}
+			x.changes[top] = append(x.changes[top], c)
+			note(top.Module)
+		}
+		for alias, sym := range m.Aliases {
+			x.aliases[alias] = sym
+			note(alias.Module)
+		}
+	}
+}
+
+func (x *index) HasChanges(module string) bool { return x.changed[module] }
+
+func (x *index) Changes(sym Symbol) []Change {
+	if len(x.changes) == 0 {
+		return nil
+	}
+	if move, ok := x.Lookup(sym); ok && x.changes[sym] == nil {
+		sym = move.To
+	}
+	if other, ok := x.aliases[sym]; ok {
+		sym = other
+	}
+	return x.changes[sym]
+}
+
+func (x *index) Change(sym Symbol) (Change, bool) {
+	top, member, _ := strings.Cut(sym.Name, ".")
+	for _, c := range x.Changes(Symbol{sym.Module, top}) {
+		if _, name, _ := strings.Cut(c.Of.Name, "."); name == member {
+			return c, true
+		}
+	}
+	return Change{}, false
+}
