@@ -20,7 +20,7 @@ func newDigest(lang Language, rows []Move) *digest {
 			root, _, _ := strings.Cut(module, lang.separator())
 			d.Starts, d.Roots = append(d.Starts, int32(i)), append(d.Roots, root)
 		}
-		word := wordOf(&rows[i])
+		word := wordOf(rows[i].From)
 		bit := sketchOf(word)
 		d.Sketch[bit/64] |= 1 << (bit % 64)
 		*d.wordSlot(rows, word) = int32(i + 1)
@@ -47,11 +47,16 @@ func (d *digest) module(rows []Move, module string) (whole *Move, names []Move) 
 }
 
 func (d *digest) hasWord(rows []Move, word string) bool {
+	return d.mayHaveWord(word) && *d.wordSlot(rows, word) != 0
+}
+
+// mayHaveWord is hasWord in a few instructions. It errs only towards yes.
+func (d *digest) mayHaveWord(word string) bool {
 	if word == "" {
 		return false
 	}
 	bit := sketchOf(word)
-	return d.Sketch[bit/64]&(1<<(bit%64)) != 0 && *d.wordSlot(rows, word) != 0
+	return d.Sketch[bit/64]&(1<<(bit%64)) != 0
 }
 
 func (d *digest) moduleSlot(rows []Move, module string) *int32 {
@@ -59,15 +64,15 @@ func (d *digest) moduleSlot(rows []Move, module string) *int32 {
 }
 
 func (d *digest) wordSlot(rows []Move, word string) *int32 {
-	return hashTable(d.Words).slot(word, func(i int32) string { return wordOf(&rows[i]) })
+	return hashTable(d.Words).slot(word, func(i int32) string { return wordOf(rows[i].From) })
 }
 
 // wordOf returns what a row is about: a name, or the last part of a whole module.
-func wordOf(row *Move) string {
-	if row.From.Name == "" {
-		return dotted.Last(row.From.Module)
+func wordOf(from Symbol) string {
+	if from.Name == "" {
+		return dotted.Last(from.Module)
 	}
-	return row.From.Name
+	return from.Name
 }
 
 // sketchOf is a hash that costs next to nothing, as it is taken of every attribute of every file.

@@ -131,7 +131,7 @@ func (x *index) step(sym Symbol) (*Move, Symbol) {
 		return row, row.To
 	}
 	for parent := sym.Module; parent != ""; {
-		if row, _ := x.digest.module(x.rows, parent); row != nil {
+		if row := x.row(Symbol{Module: parent}); row != nil {
 			switch below := sym.Module[len(parent):]; {
 			case x.lang == Go && isMajorVersion(below):
 				// example.com/m/v3 is another module, not a package of example.com/m.
@@ -168,6 +168,9 @@ func isMajorVersion(below string) bool {
 
 // row returns the row whose From is exactly sym, or nil.
 func (x *index) row(sym Symbol) *Move {
+	if !x.digest.mayHaveWord(wordOf(sym)) {
+		return nil
+	}
 	whole, names := x.digest.module(x.rows, sym.Module)
 	if sym.Name == "" {
 		return whole

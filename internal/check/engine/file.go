@@ -56,7 +56,7 @@ func newWorker() *worker {
 func (w *worker) check(f *File, keep bool) {
 	src, err := f.Read(w.buf)
 	if err != nil {
-		f.Findings = []finding.Finding{unreadable(f.Name, err)}
+		f.Unreadable(err)
 		return
 	}
 	w.buf = src
@@ -99,6 +99,11 @@ func (f *File) Rewritten(before, after []byte, remaining []finding.Finding, keep
 		change := backup.Change{Path: f.Path, Via: f.Name, Before: bytes.Clone(before), After: after}
 		f.Rewrite = &Rewrite{Change: change, File: f.Name, Remaining: remaining}
 	}
+}
+
+// Unreadable records that [File.Read] failed.
+func (f *File) Unreadable(err error) {
+	f.Findings, f.Facts = []finding.Finding{unreadable(f.Name, err)}, nil
 }
 
 // Fail records a fault of ours. It must not pass for a clean file, nor cost the user the other files' results.

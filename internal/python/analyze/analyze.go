@@ -30,6 +30,8 @@ type Analyzer struct {
 	*frontEnd
 	parser syntax.Parser
 	refs   []refs.Ref
+	// mayAssume is set for the first look, whose assumptions [frontEnd.Project] confirms.
+	mayAssume bool
 }
 
 // pass is the work on one file.
@@ -46,6 +48,9 @@ type pass struct {
 	hostsItself bool
 	// outside is set for a file that a link leads to, and that is not to be written.
 	outside bool
+	// mayAssume is that of the Analyzer, and assumed what came of it.
+	mayAssume bool
+	assumed   []assumption
 
 	refs  []refs.Ref
 	items []*item
@@ -108,7 +113,12 @@ func (c *item) refuse(why finding.Decline, advice string) {
 
 // newPass lists the references of a parsed file, in the memory of buf if they fit.
 func (e *frontEnd) newPass(file walk.File, parsed *syntax.File, buf []refs.Ref) *pass {
-	p := &pass{frontEnd: e, name: file.Name, file: parsed, place: flow.Place{Path: file.Path, Root: file.Root}, outside: file.Outside}
+	return (&Analyzer{frontEnd: e, refs: buf}).look(file, parsed)
+}
+
+func (a *Analyzer) look(file walk.File, parsed *syntax.File) *pass {
+	e := a.frontEnd
+	p := &pass{frontEnd: e, mayAssume: a.mayAssume, name: file.Name, file: parsed, place: flow.Place{Path: file.Path, Root: file.Root}, outside: file.Outside}
 	p.flow = e.project.Flow(p.file, p.place)
 	p.context = refs.NewContext(p.flow)
 	p.inHost = e.project.InHost(p.place)
@@ -121,14 +131,14 @@ func (e *frontEnd) newPass(file walk.File, parsed *syntax.File, buf []refs.Ref) 
 	if p.inHost && !p.hostsItself && p.hasMovedNames() {
 		p.flow.Remember()
 	}
-	p.refs = refs.Collect(p.flow, p, buf)
+	p.refs = refs.Collect(p.flow, p, a.refs)
 	p.list()
 	return p
 }
 
 // Analyze lists the references in src. If any needs judging, its findings are left to [frontEnd.Project].
 func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
-	p := a.newPass(file, a.parser.Parse(src), a.refs)
+	p := a.look(file, a.parser.Parse(src))
 	a.refs = p.refs
 	told := p.facts()
 	if told.follow {

@@ -46,7 +46,7 @@ func Language(library Library) *engine.Language {
 			project := flow.NewProject(resolver.Owns)
 			project.Self, project.Folder, project.CheckoutModules = opts.Self, library.Folder, library.CheckoutModules
 			e := &frontEnd{opts: opts, library: library, resolver: resolver, project: project}
-			e.targets = sync.OnceValue(e.indexTargets)
+			e.targets, e.oldModules = sync.OnceValue(e.indexTargets), sync.OnceValue(e.indexOldModules)
 			return e
 		},
 	}
@@ -60,10 +60,12 @@ type frontEnd struct {
 	project  *flow.Project
 	recall   *recall
 	targets  func() *targets
+
+	oldModules func() map[string][]string
 }
 
 // NewAnalyzer implements [engine.FrontEnd].
-func (e *frontEnd) NewAnalyzer() engine.Analyzer { return &Analyzer{frontEnd: e} }
+func (e *frontEnd) NewAnalyzer() engine.Analyzer { return &Analyzer{frontEnd: e, mayAssume: true} }
 
 // isScript goes by the "#!" line, or by a suffix that a server or tool loads by its path.
 func isScript(name string, start []byte) bool {

@@ -19,12 +19,12 @@ import (
 
 // list makes a case of each reference that may be a finding.
 func (p *pass) list() {
-	for _, ref := range p.refs {
-		switch {
+	for i := range p.refs {
+		switch ref := &p.refs[i]; {
 		case ref.Patch && ref.Soft:
 			p.mark(&p.created, ref.Symbol)
 		case ref.Form == refs.StubModule:
-			p.stubs = append(p.stubs, ref)
+			p.stubs = append(p.stubs, *ref)
 			p.mark(&p.stubbed, ref.Symbol)
 		}
 	}
@@ -151,14 +151,6 @@ func (p *pass) broken(ref refs.Ref, verdict resolve.Verdict) *item {
 		c.refuse(finding.Ambiguous.Because("it comes through a star import in another file"), "")
 	}
 	return c
-}
-
-// own returns the file in which the project has a symbol itself, if that puts an import of it in doubt.
-func (p *pass) own(sym manifest.Symbol) (string, bool) {
-	if p.hostsItself {
-		return "", false
-	}
-	return p.project.Own(p.place, sym.Module, sym.Name)
 }
 
 // namedByImport reports whether ref is the "a.b" that an "import a.b" brought in, which is reported there.

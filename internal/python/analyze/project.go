@@ -17,6 +17,7 @@ type facts struct {
 	// follow says that the file has something to judge or to mend, and stubs that it has stand-ins or mocks, which may have to move.
 	follow, stubs bool
 	ties          tieSet
+	assumed       []assumption
 }
 
 func factsOf(f *engine.File) facts {
@@ -39,6 +40,7 @@ type job struct {
 
 // Project follows the files that have something to judge: first the run-time code, then each test by itself.
 func (e *frontEnd) Project(files []*engine.File) {
+	e.confirm(files)
 	if !slices.ContainsFunc(files, func(f *engine.File) bool { return factsOf(f).follow }) {
 		return
 	}

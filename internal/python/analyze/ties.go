@@ -77,7 +77,7 @@ func (p *pass) Swapped(n syntax.Node, path, variable string) {
 
 // facts returns what the other files need to know of this one.
 func (p *pass) facts() facts {
-	told := facts{stubs: len(p.stubs)+len(p.mocks) > 0}
+	told := facts{stubs: len(p.stubs)+len(p.mocks) > 0, assumed: p.assumed}
 	for _, star := range p.flow.Stars() {
 		if path, steps := p.flow.Locate(p.flow.Imported(star)); path != "" && len(steps) == 0 {
 			p.tell(takesAll, path, "", star.Start())
@@ -90,7 +90,8 @@ func (p *pass) facts() facts {
 		}
 	}
 	ordinary := !p.inHost || p.hostsItself
-	for _, ref := range p.refs {
+	for i := range p.refs {
+		ref := &p.refs[i]
 		if ordinary && ref.Symbol.Name != "" && ref.Form <= refs.ByName && !ref.Patch && p.resolver.Lists(ref.Symbol.Name) && !p.resolver.Listed(ref.Symbol) {
 			p.tell(reads, "", ref.Symbol.String(), ref.Start)
 		}
@@ -109,7 +110,12 @@ func (p *pass) facts() facts {
 func (p *pass) noteImport(stmt syntax.Node, told *facts) {
 	from := ""
 	if stmt.Kind() == syntax.ImportFrom {
-		if from = p.flow.Imported(stmt); !strings.HasSuffix(from, ".") {
+		from = p.flow.Imported(stmt)
+		root := dotted.Root(from)
+		if owned := p.Owns(root); p.opts.Mode == engine.Plain && (owned && p.inHost || !owned && syntax.IsStandard(root)) {
+			return // whatever its names are
+		}
+		if !strings.HasSuffix(from, ".") {
 			from += "."
 		}
 	}

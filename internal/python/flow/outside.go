@@ -47,32 +47,56 @@ func (f *Flow) onSearchPath(path string) bool {
 // That is far cheaper than following values.
 func (f *Flow) ImportsProject() bool {
 	if !f.hasOpen {
-		f.hasOpen, f.open = true, slices.ContainsFunc(f.importedModules(), func(module string) bool {
-			_, steps := f.Locate(module)
-			return steps != nil
-		})
+		f.hasOpen = true
+		for module := range f.importedModules {
+			if _, steps := f.Locate(module); steps != nil {
+				f.open = true
+				break
+			}
+		}
 	}
 	return f.open
 }
 
-func (f *Flow) importedModules() (modules []string) {
-	for stmt := range f.File.Nodes(syntax.ImportFrom) {
-		modules = append(modules, syntax.ImportedModule(stmt))
-	}
-	for stmt := range f.File.Nodes(syntax.Import) {
-		for alias := range stmt.Children() {
-			modules = append(modules, syntax.ImportedModule(alias))
-		}
-	}
-	for _, name := range [...]string{"import_module", "__import__", "importorskip", "modules"} {
+// lookups are the names by which code gets a module from a string.
+var lookups = [...]string{"import_module", "__import__", "importorskip", "modules"}
+
+// GetsModulesIndirectly reports whether a value may be a module of the host, or a
+// stand-in for one, that does not come from what the file's own imports of the host name.
+func (f *Flow) GetsModulesIndirectly() bool {
+	for _, name := range lookups {
 		for n := range f.File.Named(name) {
-			if use := n.Parent(); use.Kind() == syntax.Call || use.Kind() == syntax.Subscript {
-				names, _ := f.Strings(n.Next())
-				modules = append(modules, names...)
+			module, _ := n.Next().StringValue()
+			if n.Parent().Callee() != n || !syntax.IsDottedName(module) || f.project.host(dotted.Root(module)) {
+				return true
 			}
 		}
 	}
-	return modules
+	return f.File.HasName("ModuleType") || len(f.Stars()) > 0 || f.ImportsProject()
+}
+
+func (f *Flow) importedModules(yield func(string) bool) {
+	for stmt := range f.File.Nodes(syntax.ImportFrom) {
+		if !yield(syntax.ImportedModule(stmt)) {
+			return
+		}
+	}
+	for stmt := range f.File.Nodes(syntax.Import) {
+		for alias := range stmt.Children() {
+			if !yield(syntax.ImportedModule(alias)) {
+				return
+			}
+		}
+	}
+	for _, name := range lookups {
+		for n := range f.File.Named(name) {
+			if use := n.Parent(); use.Kind() == syntax.Call || use.Kind() == syntax.Subscript {
+				if names, _ := f.Strings(n.Next()); slices.ContainsFunc(names, func(name string) bool { return !yield(name) }) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Itself returns the relative path by which the file is its own module.

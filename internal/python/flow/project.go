@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
@@ -43,7 +44,7 @@ type Project struct {
 	host   func(root string) bool
 	reader reader
 	// All but bases are keyed by the path of a folder or file.
-	folders   cache[string, map[string]bool]
+	folders   cache[string, func() map[string]bool]
 	summaries cache[string, func() *summary]
 	defined   cache[string, func() map[string]string]
 	starred   cache[string, bool]
@@ -198,17 +199,21 @@ func (p *Project) descend(dir string, steps []string) (file string, rest []strin
 
 // entries returns the names in a folder that an import could use; none if it cannot be read.
 func (p *Project) entries(dir string) map[string]bool {
-	if cached, ok := p.folders.load(dir); ok {
-		return cached
+	get, ok := p.folders.load(dir)
+	if !ok {
+		get = p.folders.store(dir, sync.OnceValue(func() map[string]bool { return importable(dir) }))
 	}
-	names := map[string]bool{}
+	return get()
+}
+
+func importable(dir string) map[string]bool {
 	list, _ := os.ReadDir(dir) // the walk reports unreadable folders
+	names := make(map[string]bool, len(list))
 	for _, entry := range list {
 		if name := entry.Name(); !entry.Type().IsRegular() || strings.HasSuffix(name, ".py") || name == ".git" || name == "pyproject.toml" {
 			names[name] = true
 		}
 	}
-	p.folders.store(dir, names)
 	return names
 }
 
@@ -237,6 +242,11 @@ func (p *Project) ownBases(from Place) []string {
 // Own returns the file in which the checked folder itself has a module, as seen from a file in it.
 // Given a name, the module must bind it, other than by importing it from the host's module of the same path.
 func (p *Project) Own(from Place, module, name string) (string, bool) {
+	return p.OwnIf(from, module, func(file string) bool { return name == "" || p.Defines(file, module, name) })
+}
+
+// OwnIf is like [Project.Own], and returns the first of the module's files that passes a test.
+func (p *Project) OwnIf(from Place, module string, test func(file string) bool) (string, bool) {
 	root := dotted.Root(module)
 	for _, base := range p.ownBases(from) {
 		if entries := p.entries(base); !entries[root] && !entries[root+".py"] {
@@ -246,7 +256,7 @@ func (p *Project) Own(from Place, module, name string) (string, bool) {
 		if file == "" || len(rest) > 0 || file == from.Path && !p.isHost(base) {
 			continue
 		}
-		if name == "" || p.defines(file, module, name) {
+		if test(file) {
 			return file, true
 		}
 	}

@@ -45,8 +45,8 @@ func once[T any](mem *reader, known *cache[string, func() T], path string, compu
 	return get()
 }
 
-// defines reports whether the file for a module binds name at its top level, other than from that same module.
-func (p *Project) defines(path, module, name string) bool {
+// Defines reports whether the file for a module binds name at its top level, other than from that same module.
+func (p *Project) Defines(path, module, name string) bool {
 	from, bound := once(&p.reader, &p.defined, path, topLevelNames)[name]
 	return bound && from != module
 }
@@ -57,6 +57,12 @@ func (f *Flow) Remember() {
 		names := topLevelNames(f.File)
 		f.project.defined.store(f.place.Path, func() map[string]string { return names })
 	}
+}
+
+// Remembers reports whether [Project.Defines] can tell the names of a file without parsing it.
+func (p *Project) Remembers(path string) bool {
+	_, ok := p.defined.load(path)
+	return ok
 }
 
 // topLevelNames maps each name that a file's own statements bind to the module that it is imported from, if it is.
@@ -168,7 +174,7 @@ func (s *summary) lookup(steps []string) (Values, []string) {
 
 // MayUseStar reports whether module is a file of the project that may hold a star import. It parses nothing.
 func (f *Flow) MayUseStar(module string) bool {
-	file, steps := f.project.Locate(module, f.place)
+	file, steps := f.Locate(module)
 	if file == "" || len(steps) > 0 {
 		return false
 	}

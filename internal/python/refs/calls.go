@@ -10,6 +10,7 @@ import (
 )
 
 // call lists the references that a call makes by name: probes, patches and dynamic imports.
+// Each name that it knows must be among the callees.
 func (c *collector) call(n syntax.Node) {
 	callee := n.First()
 	switch callee.Next().Kind() {
@@ -101,8 +102,11 @@ func (c *collector) keywords(call syntax.Node, ref Ref) {
 // patch lists a call that takes an object and a name, or a dotted path for both.
 func (c *collector) patch(call syntax.Node, keyword string, soft bool) {
 	target := flow.Argument(call, 0, "target")
-	if !c.dottedTarget(target, soft) {
-		c.byName(Ref{Node: call, Patch: true, Soft: soft}, target, flow.Argument(call, 1, keyword))
+	name := flow.Argument(call, 1, keyword)
+	// Only the second argument of a setattr that has two can be a value; any other string there is the name.
+	named := name.Kind() == syntax.String && (call.Callee().Name() != "setattr" || name.Next().Exists() && name.Next().Kind() != syntax.Keyword)
+	if named && (target.Kind() == syntax.Name || target.Kind() == syntax.Attribute) || !c.dottedTarget(target, soft) {
+		c.byName(Ref{Node: call, Patch: true, Soft: soft}, target, name)
 	}
 }
 
@@ -120,12 +124,15 @@ func (c *collector) namespace(dict, base syntax.Node) {
 }
 
 func (c *collector) byName(ref Ref, base, nameExpr syntax.Node) {
+	if c.members == nil {
+		return
+	}
 	names, _ := c.flow.Strings(nameExpr)
 	for _, name := range names {
 		if ref.Patch {
 			c.swappedMember(ref.Node, base, name)
 		}
-		if !c.watch.Watches(name) || !syntax.IsDottedName(name) {
+		if !c.watchesMember(name) || !syntax.IsDottedName(name) {
 			continue
 		}
 		ref.Form, ref.Base, ref.BaseSpan, ref.Values = ByName, base, base.Span(), c.flow.Of(base)

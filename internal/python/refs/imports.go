@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -12,13 +13,25 @@ import (
 func (c *collector) imports() {
 	for stmt := range c.file.Nodes(syntax.Import) {
 		for alias := range stmt.Children() {
-			c.importedModule(alias)
+			if module, direct := c.importedModule(alias); direct {
+				if !alias.Rename().Exists() {
+					module = dotted.Root(module)
+				}
+				c.imported = append(c.imported, Import{Module: module})
+			}
 		}
 	}
 	for stmt := range c.file.Nodes(syntax.ImportFrom) {
 		module, direct := c.importedModule(stmt)
 		for alias := stmt.First().Next(); !alias.IsNil() && alias.Name() != "*"; alias = alias.Next() {
-			switch name := alias.First().First(); {
+			if !direct && !c.flow.ImportsProject() {
+				break
+			}
+			name := alias.First().First()
+			if direct {
+				c.imported = append(c.imported, Import{module, name.Name()})
+			}
+			switch {
 			case !c.watch.Watches(name.Name()):
 			case !direct:
 				c.throughStar(alias, name)

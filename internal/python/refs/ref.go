@@ -82,6 +82,9 @@ type collector struct {
 	refs  []Ref
 	// spoken holds the strings that a call has given a meaning, which are then not prose.
 	spoken map[syntax.Node]bool
+	// imported is what the file's import statements bind of the host, and members what narrow makes of that.
+	imported []Import
+	members  func(name string) bool
 }
 
 // Collect returns the file's references in source order, in the memory of buf if they fit.
@@ -90,17 +93,39 @@ func Collect(flow *flow.Flow, watch Watch, buf []Ref) []Ref {
 	c.moduleTable() // first, as it marks the stubs that change what later names mean
 	c.imports()
 	c.starNames()
-	for n := range c.file.Nodes(syntax.Attribute) {
-		c.attribute(n)
+	if c.members = c.narrow(); c.members != nil {
+		for n := range c.file.Nodes(syntax.Attribute) {
+			c.attribute(n)
+		}
 	}
-	for n := range c.file.Nodes(syntax.Call) {
+	for _, n := range c.calls() {
 		c.call(n)
 	}
 	for n := range c.file.Nodes(syntax.String) {
 		c.text(n)
 	}
-	slices.SortStableFunc(c.refs, func(a, b Ref) int { return cmp.Compare(a.Start, b.Start) })
+	sortByStart(c.refs)
 	return c.refs
+}
+
+// sortByStart is a stable sort that moves each Ref, which is large, only once.
+func sortByStart(refs []Ref) {
+	type place struct{ start, index int }
+	order := make([]place, 0, 64)
+	for i := range refs {
+		order = append(order, place{refs[i].Start, i})
+	}
+	slices.SortFunc(order, func(a, b place) int { return cmp.Or(a.start-b.start, a.index-b.index) })
+	for i := range order {
+		if order[i].index == i {
+			continue
+		}
+		first, to := refs[i], i
+		for from := order[to].index; from != i; to, from = from, order[from].index {
+			refs[to], order[to].index = refs[from], to
+		}
+		refs[to], order[to].index = first, to
+	}
 }
 
 func (c *collector) owned(path string) bool { return c.watch.Owns(dotted.Root(path)) }
@@ -142,7 +167,7 @@ func (c *collector) attribute(n syntax.Node) {
 	if stored {
 		c.swappedMember(n, base, name)
 	}
-	if !c.watch.Watches(name) || base.Kind() == syntax.Name && base.Name() == "self" {
+	if !c.watchesMember(name) || base.Kind() == syntax.Name && base.Name() == "self" {
 		return
 	}
 	values := c.flow.Of(base)

@@ -25,6 +25,8 @@ func (c *collector) text(n syntax.Node) {
 	}
 	hasDots := strings.IndexByte(raw, '.') >= 0
 	switch {
+	case !hasDots && len(raw) < len(`"import a"`):
+		return
 	case hasDots && IsQuotedType(n):
 		c.quotedType(n)
 		return
@@ -102,7 +104,7 @@ func (c *collector) code(n syntax.Node) {
 		u.text, u.offsets = program, u.offsets[start+4:]
 	}
 	inner := flow.NewProject(c.watch.Owns).Flow(syntax.Parse(u.text), flow.Place{})
-	refs := Collect(inner, c.watch, nil)
+	refs := Collect(inner, struct{ Watch }{c.watch}, nil) // what else it can do is about the outer file
 	for _, ref := range refs {
 		if ref.Form != SourcePath && ref.Form != StubModule && ref.End > ref.Start {
 			c.refs = append(c.refs, Ref{

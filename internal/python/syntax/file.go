@@ -63,7 +63,7 @@ func room[T any](old []T, n int) []T {
 	if cap(old) >= n {
 		return old[:0]
 	}
-	return make([]T, 0, max(n, cap(old)+cap(old)/4))
+	return make([]T, 0, max(n, 2*cap(old)))
 }
 
 // Root returns the Module node, which spans the whole text.

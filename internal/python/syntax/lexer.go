@@ -10,9 +10,10 @@ import (
 
 // cursor is the current token and all else that the lexer needs to go on from it.
 type cursor struct {
-	start, end int // the token's span; lexing resumes at end
-	prevEnd    int // the end of the last token consumed, line breaks aside
-	brackets   int // brackets open after this token
+	start, end int    // the token's span; lexing resumes at end
+	prevEnd    int    // the end of the last token consumed, line breaks aside
+	brackets   int    // brackets open after this token
+	hash       uint32 // of a tName: see hashString
 	tok        token
 	wide       bool    // of a tName: it is not ASCII
 	quoting    quoting // of a tString or tFString
@@ -71,30 +72,33 @@ var punctuation = [256]token{
 func (p *parser) next() {
 	buf, i := p.buf, p.end
 	p.prevEnd = i
-	for buf[i] == ' ' {
-		i++
-	}
+	i += one(buf[i] == ' ') // without a branch, which would often be mispredicted
 	for {
 		p.start = i
 		c := buf[i]
 		switch byteClass[c] {
 		case bLetter:
+			var hash uint64
 			word := load(buf, i)
-			n := firstMarked(markNonWord(word))
-			end := i + n
-			for more := n; more == 8; end += more {
-				more = firstMarked(markNonWord(load(buf, end)))
+			marks := markNonWord(word)
+			for marks == 0 {
+				hash, i = mix(hash, word), i+8
+				word = load(buf, i)
+				marks = markNonWord(word)
 			}
-			p.tok, p.end, p.wide = tName, end, false
-			if after := buf[end]; after >= 0x80 {
+			if last := word & ((marks ^ (marks - 1)) >> 8); last != 0 {
+				hash = mix(hash, last)
+			}
+			i += firstMarked(marks)
+			tok, k := tName, &keywords[keywordSlot(hash)]
+			if k.hash == hash && i-p.start <= 8 {
+				tok = k.tok
+			}
+			p.tok, p.end, p.hash, p.wide = tok, i, uint32(hash>>32), false
+			if after := buf[i]; after >= 0x80 {
 				p.wideName()
-				return
-			} else if byteClass[after] == bQuote && p.prefixedString() {
-				return
-			}
-			word &= 1<<(8*uint(n)) - 1
-			if k := &keywords[keywordSlot(word)]; k.word == word && end-i == n {
-				p.tok = k.tok
+			} else if byteClass[after] == bQuote {
+				p.prefixedString()
 			}
 		case bSingle:
 			p.tok, p.end = punctuation[c], i+1
@@ -333,9 +337,11 @@ func (p *parser) wideName() {
 	for isWordByte(p.buf[p.end]) {
 		p.end++
 	}
-	p.wide = true
+	name := p.file.Decode(p.file.Src[p.start:p.end])
+	normal := norm.NFKC.String(name)
+	p.tok, p.hash, p.wide = tName, uint32(hashString(normal)>>32), true
 	// Python's XID classes are the ID classes less what normalization takes out of them.
-	if name := p.file.Decode(p.file.Src[p.start:p.end]); !isIdentifier(name) || !isIdentifier(norm.NFKC.String(name)) {
+	if !isIdentifier(name) || !isIdentifier(normal) {
 		p.malformed(p.start, "invalid character outside a string or comment")
 	}
 }

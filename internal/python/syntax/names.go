@@ -14,57 +14,51 @@ type ident struct {
 	next       int32 // 1 + the next identifier in its hash bucket, or 0
 	symbol     int32 // the id of its Symbol, or 0
 	nextUse    int32 // 1 + the next identifier that reads that Symbol, or 0
-	wide       bool  // not ASCII, so its bytes are not its spelling
+	hash       uint32
+	wide       bool // not ASCII, so its bytes are not its spelling
 	resolved   bool
 }
 
 // spelling returns an identifier as Python sees it.
 func (f *File) spelling(i int32) string {
 	id := &f.idents[i]
-	if id.wide {
-		return norm.NFKC.String(f.Decode(f.Src[id.start:id.end]))
+	return f.normal(id.start, id.end, id.wide)
+}
+
+func (f *File) normal(start, end int32, wide bool) string {
+	if wide {
+		return norm.NFKC.String(f.Decode(f.Src[start:end]))
 	}
-	return view(f.Src[id.start:id.end])
+	return view(f.Src[start:end])
 }
 
 // index chains the identifiers by hash, in source order. Spellings are compared
 // only when a chain is read, which is far cheaper than interning every name.
 func (f *File) index() {
-	size := 1 << bits.Len(uint(len(f.idents)))
+	size := len(f.idents)/2 + 1
 	buckets := room(f.buckets, size)[:size]
 	clear(buckets)
 	for i := len(f.idents) - 1; i >= 0; i-- {
 		id := &f.idents[i]
-		var h uint64
-		if id.wide {
-			h = hashString(f.spelling(narrow(i)))
-		} else {
-			h = hashPadded(f.buf, int(id.start), int(id.end))
-		}
-		bucket := &buckets[bucketOf(h, size)]
+		bucket := &buckets[bucketOf(id.hash, size)]
 		id.next, *bucket = *bucket, narrow(i+1)
 	}
 	f.buckets = buckets
 }
 
-func bucketOf(hash uint64, size int) int { return int(hash>>33) & (size - 1) }
+func bucketOf(hash uint32, size int) int { return int(uint64(hash) * uint64(size) >> 32) } //nolint:gosec // It is below size.
 
-func mix(h, word uint64) uint64 {
-	hi, lo := bits.Mul64(h^word, 0x9e3779b97f4a7c15)
-	return hi ^ lo
-}
+// mix adds up to eight bytes to a hash. Its factor also suits keywordSlot.
+func mix(hash, word uint64) uint64 { return (bits.RotateLeft64(hash, 29) ^ word) * 0x2aa3300b2b711343 }
 
-// hashPadded hashes buf[i:end], and may read the seven bytes after it.
-func hashPadded(buf []byte, i, end int) (h uint64) {
-	for ; end-i > 8; i += 8 {
-		h = mix(h, load(buf, i))
+// hashString returns the hash that the lexer works out as it reads a name. Identifiers keep its upper half.
+func hashString(name string) (hash uint64) {
+	for ; len(name) > 8; name = name[8:] {
+		hash = mix(hash, load([]byte(name[:8]), 0))
 	}
-	return mix(h, load(buf, i)<<(uint(8*(8-(end-i)))&63))
-}
-
-func hashString(name string) uint64 {
-	var space [64]byte
-	return hashPadded(append(append(space[:0], name...), 0, 0, 0, 0, 0, 0, 0, 0), 0, len(name))
+	var last [8]byte
+	copy(last[:], name)
+	return mix(hash, load(last[:], 0))
 }
 
 // firstSpelled returns the first identifier with a spelling, or -1.
@@ -72,16 +66,17 @@ func (f *File) firstSpelled(name string) int32 {
 	if len(f.buckets) == 0 {
 		f.index()
 	}
-	return f.spelledFrom(f.buckets[bucketOf(hashString(name), len(f.buckets))]-1, name)
+	hash := uint32(hashString(name) >> 32)
+	return f.spelledFrom(f.buckets[bucketOf(hash, len(f.buckets))]-1, hash, name)
 }
 
 // nextSpelled returns the identifier after i that has the same spelling, name, or -1.
 func (f *File) nextSpelled(i int32, name string) int32 {
-	return f.spelledFrom(f.idents[i].next-1, name)
+	return f.spelledFrom(f.idents[i].next-1, f.idents[i].hash, name)
 }
 
-func (f *File) spelledFrom(i int32, name string) int32 {
-	for i >= 0 && f.spelling(i) != name {
+func (f *File) spelledFrom(i int32, hash uint32, name string) int32 {
+	for i >= 0 && (f.idents[i].hash != hash || f.spelling(i) != name) {
 		i = f.idents[i].next - 1
 	}
 	return i

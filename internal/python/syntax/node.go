@@ -170,6 +170,9 @@ func (n Node) Contains(other Node) bool {
 	return n.file != nil && n.file == other.file && n.data().low <= other.index && other.index <= n.index
 }
 
+// Compare orders the nodes of one file as [File.Nodes] does.
+func (n Node) Compare(other Node) int { return int(n.index - other.index) }
+
 // IsStatement reports whether n is a statement. Bad and the If of an elif are; a Block is not.
 func (n Node) IsStatement() bool { return Bad <= n.Kind() && n.Kind() <= ClassDef }
 

@@ -148,7 +148,7 @@ func (p *parser) word() int32 {
 	i := len(p.idents)
 	p.idents = append(p.idents, ident{})
 	id := &p.idents[i]
-	id.start, id.end, id.node, id.wide = narrow(p.start), narrow(p.end), narrow(len(p.nodes)), p.wide
+	id.start, id.end, id.node, id.hash, id.wide = narrow(p.start), narrow(p.end), narrow(len(p.nodes)), p.hash, p.wide
 	if p.tok == tName {
 		p.next()
 	} else {

@@ -139,9 +139,9 @@ func (p *parser) skippedWords(i, end int) {
 			i++
 		}
 		if i > start {
-			p.idents = append(p.idents, ident{
-				start: narrow(start), end: narrow(i), node: narrow(len(p.nodes)), wide: !isASCII(p.buf[start:i]),
-			})
+			id := ident{start: narrow(start), end: narrow(i), node: narrow(len(p.nodes)), wide: !isASCII(p.buf[start:i])}
+			id.hash = uint32(hashString(p.file.normal(id.start, id.end, id.wide)) >> 32)
+			p.idents = append(p.idents, id)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"slices"
 	"strings"
 	"sync"
 )
@@ -24,10 +23,13 @@ const standardModules = " __future__ abc aifc annotationlib antigravity argparse
 	" typing unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib" +
 	" xml xmlrpc zipapp zipfile zipimport zlib zoneinfo "
 
-var sortedStandard = sync.OnceValue(func() []string { return slices.Sorted(strings.FieldsSeq(standardModules)) })
+var standard = sync.OnceValue(func() map[string]bool {
+	set := make(map[string]bool, strings.Count(standardModules, " "))
+	for name := range strings.FieldsSeq(standardModules) {
+		set[name] = true
+	}
+	return set
+})
 
 // IsStandard reports whether a top-level module comes with Python.
-func IsStandard(root string) bool {
-	_, found := slices.BinarySearch(sortedStandard(), root)
-	return found
-}
+func IsStandard(root string) bool { return standard()[root] }

@@ -75,12 +75,10 @@ func parsePrefix(prefix []byte) (q quoting, ok bool) {
 }
 
 // prefixedString extends the current name, which a quote follows, to a string if it is a prefix.
-func (p *parser) prefixedString() bool {
-	q, ok := parsePrefix(p.buf[p.start:p.end])
-	if ok {
+func (p *parser) prefixedString() {
+	if q, ok := parsePrefix(p.buf[p.start:p.end]); ok {
 		p.stringToken(p.end, q)
 	}
-	return ok
 }
 
 const unterminatedString = "this string is never closed"

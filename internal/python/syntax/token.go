@@ -77,14 +77,14 @@ const (
 	tYield
 )
 
-// keyword is a reserved word, packed little-endian; none is longer than eight bytes.
+// keyword is a reserved word. None is longer than eight bytes, and up to that length no two names have the same hash.
 type keyword struct {
-	word uint64
+	hash uint64
 	tok  token
 }
 
-// keywordSlot is a perfect hash of the reserved words.
-func keywordSlot(word uint64) uint64 { return word * 0x2aa3300b2b711343 >> 57 }
+// keywordSlot gives each reserved word a place of its own.
+func keywordSlot(hash uint64) uint64 { return hash >> 57 }
 
 var keywords = func() (table [128]keyword) {
 	for _, k := range [...]struct {
@@ -99,11 +99,8 @@ var keywords = func() (table [128]keyword) {
 		{"nonlocal", tNonlocal}, {"not", tNot}, {"or", tOr}, {"pass", tPass}, {"raise", tRaise},
 		{"return", tReturn}, {"try", tTry}, {"while", tWhile}, {"with", tWith}, {"yield", tYield},
 	} {
-		var word uint64
-		for i := range len(k.text) {
-			word |= uint64(k.text[i]) << (8 * i)
-		}
-		table[keywordSlot(word)] = keyword{word, k.tok}
+		hash := hashString(k.text)
+		table[keywordSlot(hash)] = keyword{hash, k.tok}
 	}
 	return table
 }()

@@ -1,0 +1,51 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// A checkout of the host nearly always has the names that its own files import. So the first look takes
+// that for granted of a file whose turn has not yet come, in place of parsing it twice, and it is confirmed later.
+
+// An assumption is that the project has a symbol in a file.
+type assumption struct {
+	manifest.Symbol
+	file string
+}
+
+// own returns the file in which the project has a symbol itself, if that puts an import of it in doubt.
+func (p *pass) own(sym manifest.Symbol) (string, bool) {
+	if p.hostsItself {
+		return "", false
+	}
+	if !p.mayAssume || !p.inHost || sym.Name == "" {
+		return p.project.Own(p.place, sym.Module, sym.Name)
+	}
+	return p.project.OwnIf(p.place, sym.Module, func(file string) bool {
+		if p.project.Remembers(file) {
+			return p.project.Defines(file, sym.Module, sym.Name)
+		}
+		p.assumed = append(p.assumed, assumption{manifest.Symbol{Module: strings.Clone(sym.Module), Name: strings.Clone(sym.Name)}, file})
+		return true
+	})
+}
+
+// confirm looks again at each file that assumed what is not so.
+func (e *frontEnd) confirm(files []*engine.File) {
+	careful := &Analyzer{frontEnd: e}
+	wrong := func(a assumption) bool { return !e.project.Defines(a.file, a.Module, a.Name) }
+	for _, f := range files {
+		if !slices.ContainsFunc(factsOf(f).assumed, wrong) {
+			continue
+		}
+		if src, err := f.Read(nil); err != nil {
+			f.Unreadable(err)
+		} else {
+			f.Examine(careful, src, e.opts.Rewrites)
+		}
+	}
+}
