@@ -50,13 +50,6 @@ func skipSpaces(buf []byte, i int) int {
 	}
 }
 
-func one(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 func isDigit(c byte) bool    { return c-'0' < 10 }
 func isHexDigit(c byte) bool { return isDigit(c) || (c|0x20)-'a' < 6 }
 func isLetter(c byte) bool   { return (c|0x20)-'a' < 26 || c == '_' }

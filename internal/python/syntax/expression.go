@@ -100,12 +100,25 @@ func (p *parser) walrus(m mark) {
 }
 
 func (p *parser) expression() {
-	if p.tok == tLambda {
+	m := p.open()
+	switch p.tok { // binary would do for the first two, but they are most expressions
+	case tName:
+		p.leaf(Name, p.start, p.end).aux = p.addIdent(m.node)
+		p.next()
+	case tString:
+		p.stringLiteral()
+	case tLambda:
 		p.lambda()
 		return
+	default:
+		p.binary(precOr)
 	}
-	m := p.open()
-	p.binary(precOr)
+	if !continues[p.tok] {
+		return
+	}
+	for p.trailers(m); precedence[p.tok] != 0; {
+		p.infix(m)
+	}
 	if p.accept(tIf) {
 		p.binary(precOr)
 		p.expect(tElse, "expected 'else' after the condition")

@@ -72,12 +72,13 @@ var punctuation = [256]token{
 func (p *parser) next() {
 	buf, i := p.buf, p.end
 	p.prevEnd = i
-	i += one(buf[i] == ' ') // without a branch, which would often be mispredicted
+	if buf[i] == ' ' {
+		i++
+	}
 	for {
 		p.start = i
 		c := buf[i]
-		switch byteClass[c] {
-		case bLetter:
+		if byteClass[c] == bLetter {
 			var hash uint64
 			word := load(buf, i)
 			marks := markNonWord(word)
@@ -100,47 +101,50 @@ func (p *parser) next() {
 			} else if byteClass[after] == bQuote {
 				p.prefixedString()
 			}
-		case bSingle:
+			return
+		}
+		switch c {
+		case ',', ';', '~':
 			p.tok, p.end = punctuation[c], i+1
-		case bOpen:
+		case '(', '[', '{':
 			p.tok, p.end = punctuation[c], i+1
 			if p.brackets++; p.brackets > maxBrackets {
 				p.refuse(i, tooManyBrackets)
 			}
-		case bClose:
+		case ')', ']', '}':
 			p.tok, p.end = punctuation[c], i+1
 			p.brackets--
-		case bDot:
+		case '.':
 			p.tok, p.end = tDot, i+1
 			if isDigit(buf[i+1]) {
 				p.number()
 			} else if buf[i+1] == '.' && buf[i+2] == '.' {
 				p.tok, p.end = tEllipsis, i+3
 			}
-		case bColon:
+		case ':':
 			p.tok, p.end = tColon, i+1
 			if buf[i+1] == '=' {
 				p.tok, p.end = tWalrus, i+2
 			}
-		case bEquals:
+		case '=':
 			p.tok, p.end = tAssign, i+1
 			if buf[i+1] == '=' {
 				p.tok, p.end = tCompare, i+2
 			}
-		case bQuote:
+		case '"', '\'':
 			p.stringToken(i, 0)
-		case bDigit:
+		case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
 			p.number()
-		case bNewline:
+		case '\n':
 			if p.brackets > 0 {
 				i = skipSpaces(buf, i+1)
 				continue
 			}
 			p.tok, p.end = tNewline, i
-		case bSpace:
+		case ' ', '\t', '\f', '\r':
 			i++
 			continue
-		case bComment:
+		case '#':
 			i = p.comment(i)
 			continue
 		default:

@@ -145,24 +145,25 @@ func (p *parser) last() *node { return &p.nodes[len(p.nodes)-1] }
 // word consumes an identifier and returns its index. It belongs to the next node
 // to be added, unless closeNamed says otherwise.
 func (p *parser) word() int32 {
-	i := len(p.idents)
-	p.idents = append(p.idents, ident{})
-	id := &p.idents[i]
-	id.start, id.end, id.node, id.hash, id.wide = narrow(p.start), narrow(p.end), narrow(len(p.nodes)), p.hash, p.wide
-	if p.tok == tName {
-		p.next()
-	} else {
-		p.fail("expected a name")
-	}
-	return narrow(i)
+	id := p.addIdent(len(p.nodes))
+	p.expect(tName, "expected a name")
+	return id
 }
 
 // name consumes an identifier as a Name or an Ident.
 func (p *parser) name(kind Kind, flags Flag) {
-	start, end := p.start, p.end
-	id := p.word()
-	n := p.leaf(kind, start, end)
-	n.flags, n.aux = flags, id
+	n := p.leaf(kind, p.start, p.end)
+	n.flags, n.aux = flags, p.addIdent(len(p.nodes)-1)
+	p.expect(tName, "expected a name")
+}
+
+// addIdent records the current token as the identifier of a node.
+func (p *parser) addIdent(node int) int32 {
+	i := len(p.idents)
+	p.idents = append(p.idents, ident{})
+	id := &p.idents[i]
+	id.start, id.end, id.node, id.hash, id.wide = narrow(p.start), narrow(p.end), narrow(node), p.hash, p.wide
+	return narrow(i)
 }
 
 // closeNamed is close for a node that owns the identifier id.

@@ -19,7 +19,8 @@ func (p *parser) statements(level indent) {
 		if p.indent.chars != level.chars {
 			p.report(p.start, mixedTabs)
 		}
-		c := p.save()
+		// The token is left out, as recover needs only its start, and copying it is slow.
+		c := checkpoint{cursor{start: p.start}, p.indent, len(p.nodes), len(p.idents), len(p.comments)}
 		p.statement()
 		if p.failed {
 			p.recover(&c)

@@ -131,6 +131,15 @@ var precedence = [256]uint8{
 	tDoubleStar: precPower,
 }
 
+// continues tells whether a token after an operand belongs to the same expression.
+var continues = func() (table [256]bool) {
+	for tok, prec := range precedence {
+		table[tok] = prec != 0
+	}
+	table[tDot], table[tLParen], table[tLBracket], table[tIf] = true, true, true, true
+	return table
+}()
+
 // startsExpression tells whether a trailing comma is followed by another element.
 var startsExpression = [256]bool{
 	tName: true, tNumber: true, tString: true, tFString: true, tConstant: true, tEllipsis: true,
