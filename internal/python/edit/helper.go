@@ -52,6 +52,8 @@ type helper struct {
 	first      syntax.Node
 	long, path bool
 	marker     string
+	// importlib says that it is to use the file's import of that, which nothing else will.
+	importlib bool
 	// after is the last of the file's leading imports that stays one. A definition above it would
 	// leave it "not at the top of the file", so the fallbacks above it are put off, into late.
 	after syntax.Node
@@ -187,6 +189,9 @@ func (p *planner) emitHelper() {
 	}
 	if h.path {
 		text = withPath(text)
+	}
+	if h.importlib {
+		text = strings.Replace(text, "__import__(home, fromlist=[name])", "importlib.import_module(home)", 1)
 	}
 	write := func(indent string) string {
 		return strings.NewReplacer("\t", l.unit(), "\n", l.newline+indent, "MARKER", h.marker).Replace(text)

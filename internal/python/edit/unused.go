@@ -70,7 +70,7 @@ func (p *planner) excuseUnused(sym *syntax.Symbol) {
 	}
 }
 
-// excuseImporters does the same for importlib, once each call of it has given way to the helper.
+// excuseImporters does the same for importlib, once each call of it has given way to the helper. If it can, the helper uses it instead.
 func (p *planner) excuseImporters() {
 	gone := map[*syntax.Symbol]int{}
 	for _, key := range p.binders {
@@ -78,11 +78,27 @@ func (p *planner) excuseImporters() {
 			if call := chainRoot(u.site.Base); key.old != "" && call.Kind() == syntax.Call && u.site.Reason.IsZero() {
 				sym := chainRoot(call.Callee()).Symbol()
 				if gone[sym]++; sym != nil && gone[sym] == len(slices.Collect(sym.Uses())) {
-					p.excuseUnused(sym)
+					if first := sym.Bindings()[0]; first.Statement() == p.firstImport() && first.Text() == "importlib" && refs.HelperDef(p.file).IsNil() {
+						p.helper.importlib = true
+					} else {
+						p.excuseUnused(sym)
+					}
 				}
 			}
 		}
 	}
+}
+
+// firstImport returns the "import importlib" of the file, if only other imports and a docstring come before it.
+func (p *planner) firstImport() syntax.Node {
+	for n := range p.file.Root().Children() {
+		if n.Kind() == syntax.Import && n.Text() == "import importlib" {
+			return n
+		} else if p.statements[n] != nil || !syntax.IsImport(n) && !syntax.IsDocstring(n) {
+			break
+		}
+	}
+	return syntax.Node{}
 }
 
 // excuse notes that linters are to pass over a rule on the line where n starts, if that stays and can take a comment.

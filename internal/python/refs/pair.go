@@ -177,7 +177,8 @@ const Helper = "_moved"
 
 // HelperDef returns the helper's definition, or nil.
 func HelperDef(file *syntax.File) syntax.Node {
-	if all := file.Module().Local(Helper).Bindings(); len(all) == 1 && all[0].AsDef().Params.First().Name() == "name" && strings.Contains(all[0].Text(), "__import__(home") {
+	if all := file.Module().Local(Helper).Bindings(); len(all) == 1 && all[0].AsDef().Params.First().Name() == "name" &&
+		(strings.Contains(all[0].Text(), "__import__(home") || strings.Contains(all[0].Text(), "import_module(home)")) {
 		return all[0]
 	}
 	return syntax.Node{}
