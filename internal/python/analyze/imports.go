@@ -1,9 +1,11 @@
 package analyze
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -83,4 +85,17 @@ func endOf(n syntax.Node) string {
 		return strings.TrimRight(text[strings.LastIndexByte(text, '}')+1:], `"'`)
 	}
 	return ""
+}
+
+// pathTemplates returns the strings, such as "acme.%s", from which a file may build the path of a module to import.
+func (e *frontEnd) pathTemplates(file *syntax.File) (found []syntax.Node) {
+	if !bytes.Contains(file.Src, []byte("import_module")) {
+		return nil
+	}
+	for n := range file.Nodes(syntax.String) {
+		if text, _ := n.StringValue(); (strings.Contains(text, "%s") || strings.Contains(text, "{}")) && e.resolver.Owns(dotted.Root(text)) {
+			found = append(found, n)
+		}
+	}
+	return found
 }

@@ -25,7 +25,9 @@ func (p *pass) list() {
 			p.mark(&p.created, ref.Symbol)
 		case ref.Form == refs.StubModule:
 			p.stubs = append(p.stubs, *ref)
-			p.mark(&p.stubbed, ref.Symbol)
+			if !ref.Blocks {
+				p.mark(&p.stubbed, ref.Symbol)
+			}
 		}
 	}
 	for i, ref := range p.refs {
@@ -123,8 +125,8 @@ func (p *pass) broken(ref refs.Ref, verdict resolve.Verdict) *item {
 	if whole && p.namedByImport(ref, verdict.From.Module) || refs.OnPurpose(ref) {
 		return nil
 	}
-	if whole && ref.Form == refs.DottedTarget {
-		ref.Patch = false // the patch moves with its module
+	if ref.Form == refs.DottedTarget && (whole || !ref.Computed && !ref.Indirect && p.file.Src[ref.End] == '.') {
+		ref.Patch = false // the patch moves with what it is made on
 	}
 	c := p.add(ref, verdict, finding.Moved, finding.Error)
 	switch {

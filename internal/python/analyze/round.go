@@ -110,6 +110,7 @@ func (r *round) Suspects(source *eval.Source) (nodes []syntax.Node) {
 			}
 		}
 	}
+	nodes = append(nodes, r.pathTemplates(source.File)...)
 	for _, module := range r.escaped {
 		for _, row := range r.resolver.Names(module) {
 			nodes = slices.AppendSeq(nodes, source.File.Named(row.From.Name))

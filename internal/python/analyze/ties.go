@@ -102,7 +102,7 @@ func (p *pass) facts() facts {
 			p.noteImport(stmt, &told)
 		}
 	}
-	told.ties = p.told
+	told.ties, told.follow = p.told, told.follow || !p.inHost && len(p.pathTemplates(p.file)) > 0
 	return told
 }
 

@@ -55,7 +55,7 @@ func (r *runner) attributeOf(a access, t *thing, name string) value {
 		return r.moduleAttribute(a, t, name)
 	case class, instance, super:
 		return r.member(a, t, name)
-	case list, dict, space:
+	case list, dict, space, str:
 		return of(&thing{kind: method, text: name, of: t})
 	case constant:
 		if t.text == "None" && a.raises == "" {

@@ -51,6 +51,13 @@ func (r *runner) callBuiltin(n syntax.Node, path string, args arguments) (value,
 			return r.container(list, &thing{}), true
 		}
 		return r.joined(first, r.container(list, &thing{open: path == "builtins.sorted"})), first.is(list)
+	case "builtins.map":
+		items, known := r.sequence(args.at(1))
+		results := &thing{}
+		for i := 0; known && len(args.plain) == 2 && i < len(items) && len(items) <= mostThings; i++ {
+			results.items = append(results.items, r.apply(n, first, arguments{plain: items[i : i+1]}))
+		}
+		return r.container(list, results), len(results.items) > 0
 	case "builtins.dict":
 		c := &thing{open: args.open}
 		for i, name := range args.names {

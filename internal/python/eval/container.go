@@ -296,6 +296,9 @@ func presence(v value) truth {
 // callMethod follows a method of a list, a dict or a namespace.
 func (r *runner) callMethod(n syntax.Node, m *thing, args arguments) value {
 	t := m.of
+	if t.kind == str {
+		return r.textMethod(n, t, m.text, args)
+	}
 	switch m.text {
 	case "get", "pop", "setdefault":
 		if t.kind == list {

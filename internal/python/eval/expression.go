@@ -204,7 +204,9 @@ func (r *runner) concat(n syntax.Node, left, right value) (out value) {
 
 func (r *runner) binary(n syntax.Node, left, right value) value {
 	r.use(left.or(right), n)
-	if op := syntax.Operator(n); op != "+" && op != "+=" {
+	if op := syntax.Operator(n); op == "%" {
+		return r.fill(n, left.only(), "%s", right)
+	} else if op != "+" && op != "+=" {
 		return anything
 	}
 	if left.is(list) {

@@ -19,10 +19,17 @@ type schedule struct {
 	// madeOn holds, for a class, the shortest detour on which it was put to use.
 	madeOn  map[*thing]definition
 	escaped map[*thing]int
+	later   map[laterKey]int
 	results map[syntax.Node]*result
 	active  map[syntax.Node]bool
 	// budget is the number of steps after which the running entry calls no function again.
 	steps, budget int
+}
+
+// A laterKey counts how often a function is handed to unknown code, in the run itself or after a skip.
+type laterKey struct {
+	def   syntax.Node
+	skips int
 }
 
 // A definition is a function or class, with the path that led to it.
@@ -36,7 +43,7 @@ func newSchedule() schedule {
 	return schedule{
 		base:    state{live: true},
 		visited: map[syntax.Node]int{}, called: map[syntax.Node]bool{}, defined: map[*Source][]syntax.Node{}, waiting: map[syntax.Node]definition{},
-		madeOn: map[*thing]definition{}, escaped: map[*thing]int{}, results: map[syntax.Node]*result{}, active: map[syntax.Node]bool{},
+		madeOn: map[*thing]definition{}, escaped: map[*thing]int{}, later: map[laterKey]int{}, results: map[syntax.Node]*result{}, active: map[syntax.Node]bool{},
 	}
 }
 
@@ -218,6 +225,11 @@ func (r *runner) escape(v value, n syntax.Node) {
 func (r *runner) callLater(t *thing, why Cause) {
 	d, why := r.detour, why.with(r.cause())
 	if !r.program.IsRoot(t.frame.source) || !r.inFocus(t.frame.source, t.node) && !isSmall(t.node) {
+		return
+	}
+	// Each closure or bound method is a new thing, and may hand out the next.
+	key := laterKey{t.node, min(d.skips(), 1)}
+	if r.later[key]++; r.later[key] > fewTimes {
 		return
 	}
 	r.queue = append(r.queue, func() { r.start(t.frame, d, why, t.node, func() { r.callBlindly(t) }) })

@@ -61,8 +61,8 @@ type Ref struct {
 	// NoModule may be set by whoever finds that the name's module is gone too, which changes the exception.
 	NoModule bool
 
-	// Plain marks a StubModule that is a bare module, and so has only the names that it is given.
-	Plain bool
+	// Plain marks a StubModule that is a bare module, and so has only the names that it is given. Blocks marks one that is None.
+	Plain, Blocks bool
 
 	quoted *Ref
 }

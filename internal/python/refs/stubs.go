@@ -74,8 +74,11 @@ func (c *collector) stubs(dict syntax.Node) {
 func (c *collector) stub(key, object syntax.Node) {
 	values := c.flow.Of(object)
 	names, _ := c.flow.Strings(key)
-	if len(names) == 1 && values.Index(names[0]) >= 0 || len(values) == 1 && values[0].Kind == flow.None {
-		return // it puts the real module back, or blocks it
+	if len(names) == 1 && values.Index(names[0]) >= 0 {
+		return // it puts the real module back
+	} else if len(values) == 1 && values[0].Kind == flow.None {
+		c.namedModule(Ref{Form: StubModule, Node: key, Blocks: true}, key)
+		return
 	}
 	c.namedModule(Ref{Form: StubModule, Node: key, Plain: len(values) == 1 && values[0].Kind == flow.Stub && isFresh(c.flow, object)}, key)
 	if len(names) != 1 || !c.owned(names[0]) {
