@@ -17,17 +17,22 @@ func newCheckCommand(app *app) *cobra.Command {
 		Short: "Report references to names that moved or were removed",
 		Long: `Report references to names that moved or were removed, in the given files and
 folders (default: the current folder). It changes nothing and runs none of the
-code that it reads.
+code that it reads. With --host repeated, it says for each version whether the
+code works there.
 
 Exit codes: 0 no error, 1 an error (with --strict, a warning too), 2 the check
 could not be done.`,
 		Example: `  hermes-compat check my-plugin
   hermes-compat check --strict --exclude 'examples/'
+  hermes-compat check --host hermes-old --host hermes-new my-plugin
   hermes-compat check --format json my-plugin
   hermes-compat check --manifest hermes --manifest our-moves.yaml
   hermes-compat check --baseline baseline.json --write-baseline
   hermes-compat check --stdin-filename tools.py - < tools.py`,
 		RunE: func(_ *cobra.Command, args []string) error {
+			if len(flags.hosts) > 1 {
+				return app.checkHosts(&flags, args)
+			}
 			opts, result, err := app.scanPaths(&flags, args, engine.Plain, flags.format.Name == "sarif") // which carries the fixes
 			if err != nil {
 				return err

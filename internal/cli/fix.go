@@ -32,6 +32,9 @@ func newFixCommand(app *app) *cobra.Command {
 (default: the current folder), and report the rest with the reason. Each file
 is backed up first, outside the project; "undo" restores it.
 
+With --host repeated, it writes what --keep-old would for the version with the
+most to mend, and nothing if that gives another version a new error.
+
 With --verify, the changed Go packages, their tests and their importers are
 type-checked first, which runs the go command. A copy of each changed Python
 plugin is loaded without and with the rewrites, which runs its code. Nothing is
@@ -62,10 +65,14 @@ a file could not be written or verified.`,
 				return errors.New(`--verify-with needs a command, such as "pytest -q"`)
 			case flags.tests != "" && diff:
 				return errors.New("--verify-with tests the changed files, so it does not go with --diff, which changes none")
+			case len(flags.hosts) > 1 && installed:
+				return errOneHost
+			case len(flags.hosts) > 1 && dropOld:
+				return errors.New("--drop-old takes one --host; name the oldest version that you still serve")
 			case installed:
 				return app.fixInstalled(&flags, args, mode, diff, verified)
 			}
-			opts, result, err := app.scanPaths(&flags, args, mode, true)
+			opts, result, err := app.planFix(&flags, args, mode)
 			if err != nil {
 				return err
 			}
@@ -98,6 +105,14 @@ a file could not be written or verified.`,
 	cmd.Flags().StringVar(&flags.tests, "verify-with", "", "run `COMMAND` before and after; take the change back if it passed and now fails")
 	cmd.Flags().BoolVar(&installed, "installed", false, "fix the plugins of every profile of your Hermes, instead of paths")
 	return cmd
+}
+
+// planFix checks the arguments and plans their rewrites.
+func (app *app) planFix(flags *checkFlags, args []string, mode engine.Mode) (engine.Options, *engine.Result, error) {
+	if len(flags.hosts) > 1 {
+		return app.planForHosts(flags, args)
+	}
+	return app.scanPaths(flags, args, mode, true)
 }
 
 // applyFix writes the rewrites and reports what is left. The report comes even

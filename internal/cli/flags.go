@@ -15,8 +15,8 @@ import (
 
 // scanFlags are the flags of every command that scans source.
 type scanFlags struct {
-	manifests     manifestFlag
-	host          hostFlag
+	manifests manifestFlag
+	hostFlags
 	exclude       []string
 	listUnchecked bool
 	quiet         bool
@@ -30,7 +30,7 @@ type scanFlags struct {
 func (f *scanFlags) addEvidenceTo(cmd *cobra.Command) {
 	f.manifests.addTo(cmd)
 	f.host = autoHost
-	cmd.Flags().Var(&f.host, "host", "check against the Hermes in `DIR`; auto finds the installed one, none goes by the manifests alone")
+	cmd.Flags().Var(&f.hostFlags, "host", "check against the Hermes in `DIR`; auto finds the installed one, none goes by the manifests alone")
 	completeFlag(cmd, "host", completeHosts)
 }
 
@@ -56,8 +56,10 @@ func (f *scanFlags) command(verb string, paths []string) []string {
 	for _, m := range f.manifests {
 		words = append(words, "--manifest", filepath.ToSlash(m))
 	}
-	if f.host != autoHost {
-		words = append(words, "--host", filepath.ToSlash(string(f.host)))
+	for _, host := range f.hosts {
+		if host != autoHost || len(f.hosts) > 1 {
+			words = append(words, "--host", filepath.ToSlash(string(host)))
+		}
 	}
 	words = append(words, f.settingsFlags...)
 	for _, pattern := range f.exclude {
@@ -127,10 +129,14 @@ type checkFlags struct {
 
 	// projects is set by options.
 	projects *projects
+	// settleHosts is set where there are several hosts. It gives a report the findings of them all.
+	settleHosts func(*report.Report) error
 }
 
 func (f *checkFlags) addTo(cmd *cobra.Command) {
 	f.scanFlags.addTo(cmd)
+	f.repeatable = true
+	cmd.Flags().Lookup("host").Usage += " (repeatable)"
 	f.addVerdictTo(cmd)
 	cmd.Flags().BoolVar(&f.noSettings, "no-settings", false, "do not read .hermes-compat.yaml or pyproject.toml")
 	cmd.Flags().BoolVar(&f.allowEmpty, "allow-empty", false, "exit 0, not 2, if the paths hold nothing to check, as a commit hook needs")
@@ -148,7 +154,11 @@ func (f *checkFlags) addVerdictTo(cmd *cobra.Command) {
 // finish prints a report on w, and returns ErrProblems if it fails the run.
 // next, if set, makes the suggestion from the findings that the baseline leaves.
 func (f *checkFlags) finish(w io.Writer, r *report.Report, next func(left []finding.Finding) report.Step) error {
-	if f.projects != nil {
+	if f.settleHosts != nil {
+		if err := f.settleHosts(r); err != nil {
+			return err
+		}
+	} else if f.projects != nil {
 		f.projects.apply(r)
 	}
 	if next != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
@@ -18,14 +19,30 @@ const (
 	noHost   hostFlag = scan.NoHost
 )
 
-func (h *hostFlag) String() string { return string(*h) }
-func (h *hostFlag) Type() string   { return "string" }
+// hostFlags holds every --host.
+type hostFlags struct {
+	// host is the one in use, and hosts are those that were given.
+	host  hostFlag
+	hosts []hostFlag
+	// repeatable says that the command takes more than one.
+	repeatable bool
+}
 
-func (h *hostFlag) Set(value string) error {
-	if value == "" {
+var errOneHost = errors.New("only check and fix, with paths, take more than one --host; run this once for each")
+
+func (h *hostFlags) String() string { return string(h.host) }
+func (h *hostFlags) Type() string   { return "string" }
+
+func (h *hostFlags) Set(value string) error {
+	switch {
+	case value == "":
 		return errors.New("name a folder, auto or none")
+	case slices.Contains(h.hosts, hostFlag(value)):
+		return nil
+	case len(h.hosts) > 0 && !h.repeatable:
+		return errOneHost
 	}
-	*h = hostFlag(value)
+	h.host, h.hosts = hostFlag(value), append(h.hosts, hostFlag(value))
 	return nil
 }
 

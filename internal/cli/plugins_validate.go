@@ -22,9 +22,9 @@ func newValidateCommand(app *app) *cobra.Command {
 		Short: "Run the plugin catalog's checks, and those of the plugin contract",
 		Long: `Check the plugin in the folder PATH as Hermes's catalog does: its manifest, a
 trial load, what it declares against what it registers, and that it overrides
-nothing of Hermes. A broken import fails it too; the other rules of the plugin
-contract warn. The catalog's security scan is not included, nor are its
-desktop, language-pack, oauth and trusted-inbound checks.
+nothing of Hermes. A broken import, call or method fails it too; the other rules
+of the plugin contract warn. The catalog's security scan is not included, nor
+are its desktop, language-pack, oauth and trusted-inbound checks.
 
 ` + trialHelp + `
 

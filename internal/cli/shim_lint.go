@@ -51,6 +51,6 @@ not be done.`,
 }
 
 func lintCommand(name shimFlag, exclude, paths []string) []string {
-	scope := scanFlags{manifests: manifestFlag{string(name)}, host: autoHost, exclude: exclude}
+	scope := scanFlags{manifests: manifestFlag{string(name)}, hostFlags: hostFlags{host: autoHost}, exclude: exclude}
 	return append([]string{toolName, "shim"}, scope.command("lint", paths)[1:]...)
 }

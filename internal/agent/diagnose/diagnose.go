@@ -177,7 +177,7 @@ func (d *Diagnosis) judge(loss installed.Loss) {
 		d.Reason = exception(failure) + "; Hermes comes with it, and this Python lacks it; try it with --host and a Hermes checkout"
 	default:
 		d.Verdict, d.Reason, d.Cause = Failed, exception(failure), causeOf(failure, d.Findings)
-		if d.Cause != nil && failure.Stage == "build" {
+		if d.Cause != nil && failure.Stage == "build" && !d.Cause.Rule.AboutMembers() {
 			d.Reason = finding.Happened(d.Cause.Old, d.Cause.New) + ", so it no longer compiles: " + d.Reason
 		} else if d.Cause == nil && inDoubt(d.Trial) {
 			d.Verdict, d.Reason = Inconclusive, d.Reason+"; before that "+doubt(d.Trial)
@@ -222,7 +222,8 @@ func causeOf(failure *protocol.Failure, findings []finding.Finding) *finding.Fin
 	for _, matches := range []func(finding.Finding) bool{
 		func(f finding.Finding) bool { return named(f) && f.File == failure.File && f.Line >= failure.Line },
 		func(f finding.Finding) bool {
-			return onLine(f) && f.Old != "" && (failure.Stage == "build" || failure.Class == "ImportError" || failure.Class == "AttributeError")
+			return onLine(f) && f.Old != "" && (failure.Stage == "build" || failure.Class == "ImportError" || failure.Class == "AttributeError" ||
+				failure.Class == "TypeError" && f.Rule.AboutMembers())
 		},
 		named,
 	} {

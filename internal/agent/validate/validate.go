@@ -165,7 +165,15 @@ func (v *validation) run(ctx context.Context) error {
 			return err
 		}
 	}
-	overrides, stale := v.adopt(broken, source), v.adopt(source.Findings, source)
+	var ofNames, ofMembers []finding.Finding
+	for _, f := range source.Findings {
+		if f.Rule.AboutMembers() {
+			ofMembers = append(ofMembers, f)
+		} else {
+			ofNames = append(ofNames, f)
+		}
+	}
+	overrides, stale, misfits := v.adopt(broken, source), v.adopt(ofNames, source), v.adopt(ofMembers, source)
 
 	loaded, err := v.probe(ctx, requirements)
 	if err != nil {
@@ -183,6 +191,9 @@ func (v *validation) run(ctx context.Context) error {
 		v.warn(v.layout.at(), Catalog, source.Unchecked, "")
 	}
 	v.summarize("compat imports", stale, passed)
+	if len(misfits) > 0 {
+		v.summarize("compat methods", misfits, "")
+	}
 	return nil
 }
 

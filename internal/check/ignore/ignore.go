@@ -151,7 +151,7 @@ func hasTicket(text string) bool {
 
 // ignorable leaves out "unparsed": what could not be checked is never passed over in silence.
 func ignorable(rule finding.Rule) bool {
-	return slices.Contains([]finding.Rule{
+	return rule.AboutMembers() || slices.Contains([]finding.Rule{
 		finding.Moved, finding.Removed, finding.Missing, finding.Patch, finding.Stub,
 		finding.InString, finding.SourcePath, finding.Unchecked, finding.Fallback,
 	}, rule)

@@ -28,10 +28,11 @@ func GitHub(w io.Writer, r *Report, style Style) error {
 		}
 		line, column := max(f.Line, 1), max(f.Column, 1)
 		_, _ = fmt.Fprintf(out, "::%s file=%s,line=%d,col=%d,endColumn=%d,title=hermes-compat %s::%s\n",
-			levels[f.Severity], file, line, column, column+f.Width(), f.Rule, data.Replace(printable(f.Sentence())))
+			levels[f.Severity], file, line, column, column+f.Width(), f.Rule, data.Replace(printable(f.Sentence()+r.tag(f))))
 	}
 	if t := tallyOf(r.Findings); !style.Quiet {
-		summary := []string{"hermes-compat:", countsSentence(r, t), setAsideSentence(r), evidenceSentence(r), uncheckedSentence(r, t, style.ListUnchecked)}
+		summary := []string{"hermes-compat:", countsSentence(r, t), strings.Join(verdictSentences(r), " "),
+			setAsideSentence(r), evidenceSentence(r), uncheckedSentence(r, t, style.ListUnchecked)}
 		_, _ = fmt.Fprintln(out, data.Replace(printable(strings.Join(strings.Fields(strings.Join(summary, " ")), " "))))
 	}
 	return out.Flush()

@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 )
 
 // jsonVersion changes only if a field changes its meaning or goes away.
@@ -20,7 +22,20 @@ func JSON(w io.Writer, r *Report, _ Style) error {
 	j := newJSONWriter(w, "")
 	j.raw(`{"version": `)
 	j.value(jsonVersion)
-	jsonArray(j, "findings", r.Findings)
+	if len(r.Hosts) == 0 {
+		jsonArray(j, "findings", r.Findings)
+	} else {
+		type onHosts struct {
+			*finding.Finding
+			*Versions
+		}
+		findings := make([]onHosts, len(r.Findings))
+		for i := range r.Findings {
+			findings[i] = onHosts{&r.Findings[i], r.VersionsOf(&r.Findings[i])}
+		}
+		jsonArray(j, "findings", findings)
+		jsonArray(j, "hosts", r.Hosts)
+	}
 	if r.Fix != nil {
 		jsonArray(j, "fixed", r.Fix.Fixed)
 		jsonArray(j, "failed", r.Fix.Failed)

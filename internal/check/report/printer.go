@@ -14,6 +14,8 @@ const (
 
 // Printer writes lines. Its buffer keeps the first write error until Flush.
 type Printer struct {
+	// report, if set, knows the hosts that each finding holds for.
+	report *Report
 	Style
 	out *bufio.Writer
 	// inBlock says that a line was printed since the last blank one.

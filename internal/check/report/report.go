@@ -25,6 +25,9 @@ type Report struct {
 	Manifests []string
 	// Host is the tree that they were checked against too, or nil.
 	Host *Host
+	// Hosts takes its place where there are several; see [Report.Combine].
+	Hosts    []Verdict
+	versions map[finding.Finding]*Versions
 	// Ignored and Baselined count the findings that comments and the baseline have set aside.
 	Ignored, Baselined int
 	// Settings names the files of settings in use.

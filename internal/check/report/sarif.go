@@ -42,7 +42,11 @@ func SARIF(w io.Writer, r *Report, _ Style) error {
 	for _, s := range r.Skipped {
 		skipped = append(skipped, Skipped{r.inRepository(s.Path), s.Reason})
 	}
-	j.value(object{"manifests": append([]string{}, r.Manifests...), "host": r.Host, "skipped": skipped})
+	properties := object{"manifests": append([]string{}, r.Manifests...), "host": r.Host, "skipped": skipped}
+	if len(r.Hosts) > 0 {
+		properties["hosts"] = r.Hosts
+	}
+	j.value(properties)
 	j.raw(",\n \"results\": [")
 
 	var file sarifFile
@@ -55,7 +59,7 @@ func SARIF(w io.Writer, r *Report, _ Style) error {
 			j.raw(",")
 		}
 		j.raw("\n  ")
-		j.value(file.result(f, slices.Index(rules, f.Rule)))
+		j.value(file.result(r, f, slices.Index(rules, f.Rule)))
 	}
 	j.raw("]}]}\n")
 	return j.flush()
@@ -89,19 +93,23 @@ func newSarifFile(name string, change Rewrite) sarifFile {
 	return file
 }
 
-func (s *sarifFile) result(f *finding.Finding, rule int) object {
+func (s *sarifFile) result(r *Report, f *finding.Finding, rule int) object {
 	line, column := max(f.Line, 1), max(f.Column, 1)
 	// The fingerprint has no position, so it holds when lines move.
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s %q %q", s.name, f.Rule, f.Old, strings.Fields(f.Source)))
 	s.seen[sum]++
+	properties := object{"old": f.Old, "new": f.New, "effect": f.Effect}
+	if v := r.VersionsOf(f); v != nil {
+		properties["hosts"], properties["upcoming_hosts"] = v.Now, v.Upcoming
+	}
 	result := object{
-		"ruleId": f.Rule, "ruleIndex": rule, "level": f.Severity, "message": message(f.Sentence()),
+		"ruleId": f.Rule, "ruleIndex": rule, "level": f.Severity, "message": message(f.Sentence() + r.tag(f)),
 		"locations": []object{{"physicalLocation": object{
 			"artifactLocation": s.location,
 			"region":           object{"startLine": line, "startColumn": column, "endLine": line, "endColumn": column + f.Width()},
 		}}},
 		"partialFingerprints": object{"hermesCompat/v1": fmt.Sprintf("%x:%d", sum[:12], s.seen[sum])},
-		"properties":          object{"old": f.Old, "new": f.New, "effect": f.Effect},
+		"properties":          properties,
 	}
 	if f.Fixable && s.fix != nil && s.fixed < mostWithFix {
 		result["fixes"] = []object{s.fix}

@@ -25,6 +25,9 @@ func (p *Printer) Summary(r *Report) {
 		p.Sentence(testsSentence(r.Fix.Tests))
 	}
 	p.Sentence(countsSentence(r, t))
+	for _, sentence := range verdictSentences(r) {
+		p.Sentence(sentence)
+	}
 	if r.Notes.Caution != nil {
 		p.Sentence(r.Notes.Caution(r))
 	}
@@ -134,6 +137,13 @@ func evidenceSentence(r *Report) string {
 		noun = "manifests "
 	}
 	text := "Evidence: " + noun + strings.Join(r.Manifests, ", ")
+	if len(r.Hosts) > 0 {
+		var paths []string
+		for _, h := range r.Hosts {
+			paths = append(paths, h.Path)
+		}
+		return text + ", and the source in " + strings.Join(paths, ", ") + ". The verdicts hold for those trees."
+	}
 	if r.Host != nil {
 		name := r.Host.Name
 		if r.Host.Unnamed {
@@ -151,7 +161,7 @@ func uncheckedSentence(r *Report, t tally, listed bool) string {
 	}
 	if t.unchecked > 0 {
 		what := " of " + cmp.Or(r.Notes.PrivateNames, "the library's private names")
-		if r.Host != nil {
+		if r.Host != nil || len(r.Hosts) > 0 {
 			what = " of names that reading the host cannot confirm"
 		}
 		parts = append(parts, Count(t.unchecked, "use")+what)

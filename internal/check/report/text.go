@@ -12,6 +12,7 @@ import (
 // and then a summary. A terminal also gets the line of source.
 func Text(w io.Writer, r *Report, style Style) error {
 	p := NewPrinter(w, style)
+	p.report = r
 	if style.Quiet {
 		p.headlines(r)
 		return p.Flush()
@@ -78,7 +79,7 @@ func (p *Printer) headline(f *finding.Finding) string {
 	if f.Severity != finding.Error {
 		label = p.Paint(severityColor(f.Severity), string(f.Severity)+":") + " "
 	}
-	return p.position(f) + " " + label + p.subject(f)
+	return p.position(f) + " " + label + p.subject(f) + Escape(p.report.tag(f))
 }
 
 // headlines prints one line for each error and warning, and why a verification failed.
@@ -99,7 +100,7 @@ func beyondHeadline(f *finding.Finding) string {
 	switch {
 	case f.Old == "":
 		return ""
-	case f.New != "" || f.Rule == finding.Removed:
+	case f.New != "" || f.Rule == finding.Removed || f.Rule == finding.Member:
 		return strings.TrimPrefix(f.Message, finding.Happened(f.Old, f.New)+"; ")
 	}
 	return f.Message
@@ -126,8 +127,12 @@ func (p *Printer) subject(f *finding.Finding) string {
 	switch {
 	case f.New != "":
 		return old + " -> " + p.Paint(Green, Escape(f.New))
-	case f.Rule == finding.Removed:
+	case f.Rule == finding.Removed, f.Rule == finding.Member:
 		return old + " -> (removed)"
+	case f.Rule == finding.Signature:
+		return old + " (the call does not fit)"
+	case f.Rule == finding.Override:
+		return old + " (your method does not fit, or is missing)"
 	}
 	return old
 }

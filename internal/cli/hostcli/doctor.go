@@ -131,6 +131,9 @@ func (c *checkup) importPaths(r *window.Report) {
 			}
 			c.line(mark, "%s: %s of old paths; %s", p.Key, report.Count(len(p.Hits), "use"), gravest)
 		}
+		for _, f := range p.Misfits {
+			c.line(problem, "%s: %s:%d: %s", p.Key, f.File, f.Line, f.Message)
+		}
 		for _, f := range p.Unread {
 			c.line(doubt, "%s: %s:%d: %s", p.Key, f.File, f.Line, f.Message)
 		}

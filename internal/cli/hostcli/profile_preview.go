@@ -86,7 +86,9 @@ func checkShippedPlugins(plan *distribution.Plan) (lines []string, err error) {
 			}
 			for _, f := range p.Findings {
 				what := f.Message
-				if f.Severity == finding.Error && f.Old != "" {
+				if f.Severity == finding.Error && f.Rule.AboutMembers() {
+					what = fmt.Sprintf("%s (%s)", f.Message, p.Loss(f))
+				} else if f.Severity == finding.Error && f.Old != "" {
 					what = fmt.Sprintf("%s -> %s (%s)", f.Old, cmp.Or(f.New, "(removed)"), p.Loss(f))
 				}
 				lines = append(lines, fmt.Sprintf("%s: %s:%d: %s", p.Key, p.Within(f.File), f.Line, what))

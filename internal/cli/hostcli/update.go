@@ -173,7 +173,7 @@ func (u *updater) describe(impact update.Impact, verdict string, findings []find
 	u.say("%s %s (%s; %s)", impact.Name, verdict, strings.Join(uses, ", "), impact.Dir)
 	for _, f := range findings {
 		what := f.Message
-		if f.Old != "" {
+		if f.Old != "" && !f.Rule.AboutMembers() {
 			what = f.Old + " -> " + cmp.Or(f.New, "(removed)")
 		}
 		u.say("  %s:%d: %s", impact.Within(f.File), f.Line, what)

@@ -29,6 +29,9 @@ type compatHit struct {
 	New  string `json:"new"`
 	// Error is our addition, for a file that could not be checked.
 	Error string `json:"error,omitempty"`
+	// Rule and Message are ours too, for a method or call, of which Old and New say too little.
+	Rule    finding.Rule `json:"rule,omitempty"`
+	Message string       `json:"message,omitempty"`
 }
 
 // CompatJSON prints the object of upstream's "hermes plugins compat --json",
@@ -61,6 +64,8 @@ func compatHits(findings []finding.Finding) []compatHit {
 			continue
 		case f.Old == "":
 			hit.Error = f.Message
+		case f.Rule.AboutMembers():
+			hit.New, hit.Rule, hit.Message = cmp.Or(f.New, f.Old+" (changed)"), f.Rule, f.Message
 		case f.New == "":
 			hit.New = f.Old + removedSuffix
 		}

@@ -38,6 +38,8 @@ type Report struct {
 type Plugin struct {
 	Key  string
 	Hits Hits
+	// Misfits are the errors about methods and calls. They never keep a plugin from being loaded.
+	Misfits []finding.Finding
 	// Unread has a finding for each file that may hide a hit.
 	Unread []finding.Finding
 	// Notes say what else keeps it from being called clean.
@@ -71,7 +73,10 @@ func (w Window) scanOne(h home.Home, c *checkout.Checkout, found *discover.Plugi
 			p.Hits = append(p.Hits, hit)
 		case f.Rule == finding.Unparsed:
 			p.Unread = append(p.Unread, f)
-		case f.Severity == finding.Error && f.Effect != finding.Types:
+		case f.Severity != finding.Error || f.Effect == finding.Types:
+		case f.Rule.AboutMembers() && !f.Upcoming:
+			p.Misfits = append(p.Misfits, f)
+		default:
 			later++
 		}
 	}
@@ -99,7 +104,7 @@ func (r *Report) Lines() (lines []string) {
 		date  string
 	}
 	groups := map[fate][]string{}
-	var unread, advice []string
+	var misfits, unread, advice []string
 	for _, p := range r.Plugins {
 		counts := map[fate]int{}
 		skipped := p.Hits.Skip() != ""
@@ -112,6 +117,9 @@ func (r *Report) Lines() (lines []string) {
 		}
 		for f, n := range counts {
 			groups[f] = append(groups[f], fmt.Sprintf("%s (%d)", p.Key, n))
+		}
+		if len(p.Misfits) > 0 {
+			misfits = append(misfits, fmt.Sprintf("%s (%d)", p.Key, len(p.Misfits)))
 		}
 		if len(p.Unread) > 0 {
 			unread = append(unread, p.Key)
@@ -127,6 +135,9 @@ func (r *Report) Lines() (lines []string) {
 		case Gone:
 			advice = append(advice, noEffect+".")
 		}
+	}
+	if len(misfits) > 0 {
+		lines = append(lines, report.Count(len(misfits), "plugin")+" with methods or calls that do not fit this Hermes: "+strings.Join(misfits, ", "))
 	}
 	if len(lines) > 0 {
 		advice = slices.Insert(advice, 0, "Update the plugins, or run 'hermes-compat fix --installed'.")
@@ -198,7 +209,7 @@ func (r *Report) Save(h home.Home, now time.Time) error {
 func (r *Report) compat() *pluginreport.Compat {
 	c := &pluginreport.Compat{Plugins: map[string][]finding.Finding{}}
 	for _, p := range r.Plugins {
-		c.Plugins[p.Key] = slices.Clone(p.Unread)
+		c.Plugins[p.Key] = slices.Concat(p.Unread, p.Misfits)
 		for _, h := range p.Hits {
 			c.Plugins[p.Key] = append(c.Plugins[p.Key], h.Finding)
 			c.InEffect = c.InEffect || h.State != Open

@@ -71,10 +71,10 @@ type Hit struct {
 	Date string
 }
 
-// Judge returns the hit that a finding is. It is none if it breaks nothing at
+// Judge returns the hit that a finding is. It is none if it is not about a path, if it breaks nothing at
 // run time, or if the path works without a layer, as on a host from before the move.
 func (w Window) Judge(f finding.Finding) (Hit, bool) {
-	if f.Severity != finding.Error || f.Old == "" || f.Effect == finding.Types {
+	if f.Severity != finding.Error || f.Old == "" || f.Effect == finding.Types || f.Rule.AboutMembers() {
 		return Hit{}, false
 	}
 	language, host := manifest.Python, w.Evidence.Host
