@@ -1,6 +1,9 @@
 package manifest
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // The sources of the built-in manifests are builtin/*.yaml. Parsing them would
 // take longer than a whole check of a plugin, so they are compiled into static
@@ -33,6 +36,10 @@ func (m *Manifest) clone() *Manifest {
 	c := *m
 	c.Roots, c.Supported, c.Kept = slices.Clone(m.Roots), slices.Clone(m.Supported), slices.Clone(m.Kept)
 	c.Packages, c.Moves, c.Warnings = slices.Clone(m.Packages), slices.Clone(m.Moves), slices.Clone(m.Warnings)
+	c.Changes, c.Aliases = slices.Clone(m.Changes), maps.Clone(m.Aliases)
+	for i, change := range c.Changes {
+		c.Changes[i].Keywords, c.Changes[i].Passes = maps.Clone(change.Keywords), slices.Clone(change.Passes)
+	}
 	c.digest = nil
 	return &c
 }

@@ -11,6 +11,8 @@ import (
 type Change struct {
 	// Of is a function, a class, or with the Name "Class.member" a member. It is named where the new version has it.
 	Of Symbol
+	// From is the old place of a top-level name whose row also moves it. Call is then for calls of From only.
+	From Symbol
 	// Removed says that a member is gone, and To gives its new name if it has one.
 	Removed bool
 	To      string
@@ -33,6 +35,14 @@ type Change struct {
 	Line                   int
 }
 
+// renamed returns the member under its new name, or zero.
+func (c Change) renamed() Symbol {
+	if c.To == "" {
+		return Symbol{}
+	}
+	return Symbol{c.Of.Module, dotted.Root(c.Of.Name) + "." + c.To}
+}
+
 // changeIndex finds changes by what they are about.
 type changeIndex struct {
 	// changes holds those of each top-level name, its members' included.
@@ -41,8 +51,8 @@ type changeIndex struct {
 	changed map[string]bool
 }
 
-func (x *index) indexChanges(manifests []*Manifest) {
-	x.changeIndex = changeIndex{map[Symbol][]Change{}, map[Symbol]Symbol{}, map[string]bool{}}
+func (x *index) indexChanges(changes []Change, aliases map[Symbol]Symbol) {
+	x.changeIndex = changeIndex{map[Symbol][]Change{}, aliases, map[string]bool{}}
 	note := func(module string) {
 		if root := dotted.Root(module); x.lang == Python && !x.roots[root] {
 			x.roots[root] = false
@@ -51,18 +61,31 @@ func (x *index) indexChanges(manifests []*Manifest) {
 			x.changed[module] = true
 		}
 	}
-	for _, m := range manifests {
-		for _, c := range m.Changes {
-			c.Source = m.source()
-			top := Symbol{c.Of.Module, dotted.Root(c.Of.Name)}
-			x.changes[top] = append(x.changes[top], c)
-			note(top.Module)
-		}
-		for alias, sym := range m.Aliases {
-			x.aliases[alias] = sym
-			note(alias.Module)
-		}
+	for _, c := range changes {
+		top := Symbol{c.Of.Module, dotted.Root(c.Of.Name)}
+		x.changes[top] = append(x.changes[top], c)
+		note(top.Module)
 	}
+	for alias := range aliases {
+		note(alias.Module)
+	}
+}
+
+// moved returns where the moves leave a top-level name; one that is removed stays where it was.
+func (x *index) moved(sym Symbol) Symbol {
+	if move, ok := x.Lookup(sym); ok && move.To.Name != "" && !move.To.isMember() {
+		return move.To
+	}
+	return sym
+}
+
+// home returns the path under which the changes of a top-level name are kept.
+func (x *index) home(sym Symbol) Symbol {
+	sym = x.moved(sym)
+	if other, ok := x.aliases[sym]; ok {
+		return other
+	}
+	return sym
 }
 
 func (x *index) HasChanges(module string) bool { return x.changed[module] }
@@ -71,21 +94,24 @@ func (x *index) Changes(sym Symbol) []Change {
 	if len(x.changes) == 0 {
 		return nil
 	}
-	if move, ok := x.Lookup(sym); ok && x.changes[sym] == nil {
-		sym = move.To
+	if changes := x.changes[sym]; changes != nil {
+		return changes
 	}
-	if other, ok := x.aliases[sym]; ok {
-		sym = other
-	}
-	return x.changes[sym]
+	return x.changes[x.home(sym)]
 }
 
 func (x *index) Change(sym Symbol) (Change, bool) {
 	top, member, _ := strings.Cut(sym.Name, ".")
+	var found Change
 	for _, c := range x.Changes(Symbol{sym.Module, top}) {
-		if _, name, _ := strings.Cut(c.Of.Name, "."); name == member {
+		// Several old names may lead to one function, each with a call of its own.
+		if _, name, _ := strings.Cut(c.Of.Name, "."); name != member {
+			continue
+		} else if c.From == sym {
 			return c, true
+		} else if found.Of.IsZero() || c.From.IsZero() {
+			found = c
 		}
 	}
-	return Change{}, false
+	return found, !found.Of.IsZero()
 }

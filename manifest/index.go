@@ -51,16 +51,18 @@ func newIndex(lang Language, manifests []*Manifest) (*index, Problems) {
 			x.supported[way.For] = way.Use
 		}
 	}
-	x.indexChanges(manifests)
 	var check chainCheck
 	x.packages = check.packageNames(manifests)
 	if len(manifests) == 1 && manifests[0].digest != nil {
 		x.setRows(manifests[0].Moves, manifests[0].digest)
+		x.indexChanges(manifests[0].Changes, manifests[0].Aliases)
 		return x, nil
 	}
 	rows := check.merge(manifests)
 	x.setRows(rows, newDigest(lang, rows))
 	check.findCycles(x, x.rows)
+	x.aliases = check.mergeAliases(x, manifests)
+	x.indexChanges(check.mergeChanges(x, manifests), x.aliases)
 	return x, check.faults
 }
 
@@ -73,7 +75,7 @@ func (x *index) setRows(rows []Move, digest *digest) {
 	}
 }
 
-func (x *index) Empty() bool { return len(x.rows) == 0 }
+func (x *index) Empty() bool { return len(x.rows)+len(x.changes) == 0 }
 
 func (x *index) Rows() []Move { return x.rows }
 

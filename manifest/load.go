@@ -109,6 +109,9 @@ func Parse(path string, data []byte) (*Manifest, error) {
 	for i := range m.Moves {
 		m.Moves[i].Source = m.Name
 	}
+	for i := range m.Changes {
+		m.Changes[i].Source = m.Name
+	}
 	if m.Language != "" {
 		_, faults := newIndex(m.Language, []*Manifest{m})
 		r.faults = append(r.faults, faults...)
@@ -116,7 +119,7 @@ func Parse(path string, data []byte) (*Manifest, error) {
 	if len(r.faults) > 0 {
 		return nil, r.faults.tidy()
 	}
-	if len(m.Moves) == 0 {
+	if len(m.Moves)+len(m.Changes) == 0 {
 		r.warnf(0, "has no moves, so a check against it finds nothing")
 	}
 	m.Warnings = Problems(m.Warnings).tidy()

@@ -40,7 +40,8 @@ func readSample(tb testing.TB, path string) string {
 }
 
 func samples() []string {
-	return []string{"../testdata/formats/manifest/v1-python.yaml", "../testdata/formats/manifest/v1-go.yaml", "../testdata/formats/manifest/v1-go-versions.yaml", "testdata/upstream.json", "testdata/upstream.md"}
+	return []string{"../testdata/formats/manifest/v1-python.yaml", "../testdata/formats/manifest/v1-go.yaml", "../testdata/formats/manifest/v1-go-versions.yaml",
+		"../testdata/formats/manifest/v2-python.yaml", "../testdata/formats/manifest/v2-go.yaml", "testdata/upstream.json", "testdata/upstream.md"}
 }
 
 // withRows returns a manifest's text whose first row is on line 4.
@@ -132,7 +133,7 @@ func TestFaults(t *testing.T) {
 		{"```yaml\n" + head + "```\n", `m:1: not valid YAML: remove this Markdown code fence`},
 		{"version: 1\nname:\u00a0a\nmoves: []\n", `m:2: not valid YAML: replace this no-break space`},
 		{head + "moves: []\n---\n" + head, `m:4: a second YAML document`},
-		{"version: 2\nshiny: true\n", `m:1: format version 2 is newer`},
+		{"version: 3\nshiny: true\n", `m:1: format version 3 is newer`},
 		{"version: one\n", `m:1: version: "one" is not a version`},
 		{"language: go\nmoves: []\n", `m:1: the key "version" is missing`},
 		{head + "move: []\n", `m:3: unknown key "move" (did you mean "moves"?)`},

@@ -64,6 +64,8 @@ func (ps Problems) tidy() Problems {
 type reader struct {
 	manifest *Manifest
 	faults   Problems
+	// version is the format that a YAML file states, or 0.
+	version int
 }
 
 func (r *reader) failf(line int, format string, args ...any) {

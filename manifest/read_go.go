@@ -56,7 +56,7 @@ func (r *reader) checkPackage(pkg Package) bool {
 func (r *reader) readTarget(node *yaml.Node, move *Move) {
 	spec, args, generic := strings.Cut(strings.TrimSpace(node.Value), "[")
 	if !generic || r.manifest.Language != Go {
-		move.To, _ = r.symbol(node, "to")
+		move.To = r.member(node, "to")
 		return
 	}
 	args, closed := strings.CutSuffix(args, "]")

@@ -14,8 +14,8 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/pyyaml"
 )
 
-// formatVersion is the version of the YAML format that this package reads and writes.
-const formatVersion = 1
+// formatVersion is the newest version of the YAML format.
+const formatVersion = 2
 
 const minimalManifest = `a manifest needs "version: 1", "language" and "moves"`
 
@@ -35,7 +35,7 @@ func (r *reader) readYAML(text string) {
 		return
 	}
 	top := r.fields(root, "version", "name", "language", "removal", "deprecated_in", "supported_through", "removed_in", "guide",
-		"layer_removed", "description", "credit", "roots", "supported", "kept", "packages", "moves")
+		"layer_removed", "description", "credit", "roots", "supported", "kept", "packages", "aliases", "moves")
 	r.require(root, top, "version", "language", "moves")
 	r.readHead(top)
 	m := r.manifest
@@ -48,9 +48,10 @@ func (r *reader) readYAML(text string) {
 		r.readReplacement(node)
 	}
 	r.readPackages(top["packages"])
+	r.readAliases(top["aliases"])
 	seen := map[Move]int{}
 	for _, node := range r.list(top["moves"], "moves") {
-		if move, ok := r.readMove(node); ok {
+		if move, ok := r.readRow(node); ok {
 			key := Move{From: move.From, To: move.To, TypeArgs: move.TypeArgs}
 			if first, repeated := seen[key]; repeated {
 				r.warnf(move.Line, "%s repeats line %d", move.From.Spec(), first)
@@ -111,10 +112,11 @@ func (r *reader) knownVersion(root *yaml.Node) bool {
 		value := resolve(pair[1])
 		version, err := strconv.ParseFloat(value.Value, 64)
 		switch {
-		case err == nil && version == formatVersion:
+		case err == nil && (version == 1 || version == formatVersion):
+			r.version = int(version)
 			return true
 		case err == nil && version > formatVersion:
-			r.failf(value.Line, "format version %s is newer than this program, which reads version %d; upgrade hermes-compat", value.Value, formatVersion)
+			r.failf(value.Line, "format version %s is newer than this program, which reads up to version %d; upgrade hermes-compat", value.Value, formatVersion)
 		default:
 			r.failf(value.Line, `version: %s is not a version of the manifest format; write "version: %d"`, quote(value.Value), formatVersion)
 		}
@@ -219,14 +221,14 @@ func (r *reader) readKept(nodes []*yaml.Node) {
 	}
 }
 
-// readMove reads one row. A faulty row is left out, so that it causes no further errors.
-func (r *reader) readMove(node *yaml.Node) (Move, bool) {
+// readRow reads one row: it keeps its change, and returns its move. A faulty row is left out, so that it causes no further errors.
+func (r *reader) readRow(node *yaml.Node) (Move, bool) {
 	if node.Kind != yaml.MappingNode {
 		r.failf(node.Line, `each entry of "moves" has the form {from: "module:name", to: "module:name"}`)
 		return Move{}, false
 	}
 	before := len(r.faults)
-	row := r.fields(node, "from", "to", "go", "needs", "since", "module", "import", "manual", "unsure", "note", "corrects", "evidence")
+	row := r.fields(node, rowKeys...)
 	r.require(node, row, "from")
 	move := Move{
 		MinGo:    r.text(row["go"], "go"),
@@ -240,17 +242,30 @@ func (r *reader) readMove(node *yaml.Node) (Move, bool) {
 		Evidence: r.text(row["evidence"], "evidence"),
 		Line:     node.Line,
 	}
-	move.From, _ = r.symbol(row["from"], "from")
+	move.From = r.member(row["from"], "from")
 	if to := row["to"]; to != nil && !isNull(to) {
 		r.readTarget(to, &move)
 	}
 	marked := r.flag(row["module"], "module")
-	if len(r.faults) == before && r.manifest.Language != "" {
+	change, changed := r.readChange(row, move)
+	if len(r.faults) > before || r.manifest.Language == "" {
+		return Move{}, false
+	}
+	moved := !changed || !change.From.IsZero()
+	if moved {
+		if move.To.isMember() {
+			move.leaveToHand()
+		}
 		r.checkMove(move, marked)
 		r.checkVersions(move)
 		r.checkSince(move)
 	}
-	return move, len(r.faults) == before && r.manifest.Language != ""
+	if changed {
+		if r.checkChange(change); len(r.faults) == before {
+			r.manifest.Changes = append(r.manifest.Changes, change)
+		}
+	}
+	return move, moved && len(r.faults) == before
 }
 
 // checkMove checks that the parts of a row fit together.

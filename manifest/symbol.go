@@ -24,7 +24,7 @@ func ParseSymbol(lang Language, spec string) (Symbol, error) {
 		return Symbol{}, err
 	}
 	if named && !isIdentifier(lang, name) {
-		return Symbol{}, fmt.Errorf("%s is not the name of a top-level symbol; for a member of a class, name the class, and add manual: true and a note", quote(name))
+		return Symbol{}, fmt.Errorf("%s is not the name of a top-level symbol", quote(name))
 	}
 	return Symbol{path, name}, nil
 }

@@ -3,6 +3,8 @@ package manifest
 import (
 	"cmp"
 	"fmt"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 )
 
 // validate holds a manifest to the rules of the file format. A program may have
@@ -40,6 +42,10 @@ func validate(m *Manifest) Problems {
 			r.faults[j].Message = fmt.Sprintf("Moves[%d]: %s", i, r.faults[j].Message)
 		}
 	}
+	for _, change := range m.Changes {
+		r.checkChange(change)
+	}
+	r.checkAliases(m.Aliases, nil)
 	for _, sym := range m.Kept {
 		r.checkSymbol(0, "kept", sym)
 	}
@@ -47,7 +53,11 @@ func validate(m *Manifest) Problems {
 }
 
 func (r *reader) checkRow(m Move) {
-	if !r.checkSymbol(m.Line, "from", m.From) || !m.Removed() && !r.checkSymbol(m.Line, "to", m.To) {
+	to := m.To
+	if _, err := parseMember(r.manifest.Language, to.Spec()); err == nil && m.Manual {
+		to.Name = dotted.Root(to.Name)
+	}
+	if !r.checkSymbol(m.Line, "from", m.From) || !m.Removed() && !r.checkSymbol(m.Line, "to", to) {
 		return
 	}
 	if m.TypeArgs != "" {

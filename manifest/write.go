@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,7 @@ import (
 func (m *Manifest) YAML() []byte {
 	var b bytes.Buffer
 	// Go's quoting is valid in YAML, and leaves no text for YAML to interpret.
-	fmt.Fprintf(&b, "version: %d\nname: %q\nlanguage: %s\n", formatVersion, m.Name, m.Language)
+	fmt.Fprintf(&b, "version: %d\nname: %q\nlanguage: %s\n", m.format(), m.Name, m.Language)
 	if m.Removal != "" {
 		fmt.Fprintf(&b, "removal: %s\n", m.Removal)
 	}
@@ -38,11 +39,82 @@ func (m *Manifest) YAML() []byte {
 		return strconv.Quote(sym.Spec())
 	})
 	writePackages(&b, m.Packages)
-	writeList(&b, "moves", sorted(m.Moves), yamlRow)
-	if len(m.Moves) == 0 {
+	if len(m.Aliases) > 0 {
+		b.WriteString("aliases:\n")
+	}
+	for _, alias := range slices.SortedFunc(maps.Keys(m.Aliases), compareSymbols) {
+		fmt.Fprintf(&b, "  %q: %q\n", alias.Spec(), m.Aliases[alias].Spec())
+	}
+	rows := m.rows()
+	writeList(&b, "moves", rows, yamlRow)
+	if len(rows) == 0 {
 		b.WriteString("moves: []\n")
 	}
 	return b.Bytes()
+}
+
+// format returns the oldest version of the format that can hold m.
+func (m *Manifest) format() int {
+	if len(m.Changes)+len(m.Aliases) > 0 || slices.ContainsFunc(m.Moves, func(move Move) bool { return move.To.isMember() }) {
+		return 2
+	}
+	return 1
+}
+
+// fileRow is one line under "moves".
+type fileRow struct {
+	move   Move
+	change *Change
+}
+
+// rows returns the moves and changes in the order of the file. A change that came with a move shares its line.
+func (m *Manifest) rows() []fileRow {
+	rows := make([]fileRow, 0, len(m.Moves)+len(m.Changes))
+	at := map[[2]Symbol]int{}
+	for i, move := range m.Moves {
+		rows, at[[2]Symbol{move.From, move.To}] = append(rows, fileRow{move: move}), i
+	}
+	for _, c := range m.Changes {
+		i, ok := at[[2]Symbol{c.From, c.Of}]
+		if !ok || rows[i].change != nil {
+			move := Move{From: c.Of, To: c.renamed()}
+			if !c.From.IsZero() {
+				move = Move{From: c.From, To: c.Of}
+			}
+			i, rows = len(rows), append(rows, fileRow{move: move})
+		}
+		move := &rows[i].move
+		move.Manual, move.Note, move.Evidence = move.Manual || c.Manual, joinText(move.Note, c.Note), joinText(move.Evidence, c.Evidence)
+		rows[i].change = &c
+	}
+	slices.SortStableFunc(rows, func(a, b fileRow) int { return compareSymbols(a.move.From, b.move.From) })
+	return rows
+}
+
+// changeFields returns the keys that only a change has.
+func changeFields(c *Change) []string {
+	var fields, keywords, passes []string
+	add := func(key, value string, set bool) {
+		if set {
+			fields = append(fields, key+": "+value)
+		}
+	}
+	for _, old := range slices.Sorted(maps.Keys(c.Keywords)) {
+		keywords = append(keywords, fmt.Sprintf("%q: %q", old, c.Keywords[old]))
+	}
+	for _, call := range c.Passes {
+		passes = append(passes, strconv.Quote(call))
+	}
+	add("was", strconv.Quote(c.Was), c.Was != "")
+	add("params", strconv.Quote(c.Params), c.Params != "")
+	add("keywords", "{"+strings.Join(keywords, ", ")+"}", keywords != nil)
+	add("passes", "["+strings.Join(passes, ", ")+"]", passes != nil)
+	add("abstract", "true", c.Abstract)
+	add("returns", strconv.Quote(c.Returns.Spec()), !c.Returns.IsZero())
+	add("call", strconv.Quote(c.Call), c.Call != "")
+	// A row without "to" and without these keys is a removal, so "removed" is written where that would mislead.
+	add("removed", strconv.FormatBool(c.Removed), c.To == "" && c.Removed == (fields != nil))
+	return fields
 }
 
 func writeList[T any](b *bytes.Buffer, key string, entries []T, format func(T) string) {
@@ -63,7 +135,8 @@ func writePackages(b *bytes.Buffer, packages []Package) {
 	}
 }
 
-func yamlRow(m Move) string {
+func yamlRow(row fileRow) string {
+	m := row.move
 	var fields []string
 	text := func(key, value string) {
 		if value != "" {
@@ -82,6 +155,9 @@ func yamlRow(m Move) string {
 	text("since", m.Since)
 	flag("module", needsModuleMark(m))
 	text("import", m.Import)
+	if row.change != nil {
+		fields = append(fields, changeFields(row.change)...)
+	}
 	flag("manual", m.Manual)
 	flag("unsure", m.Unsure)
 	text("note", m.Note)

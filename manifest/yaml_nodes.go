@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -72,6 +73,28 @@ func (r *reader) list(node *yaml.Node, key string) []*yaml.Node {
 		entries[i] = resolve(entry)
 	}
 	return entries
+}
+
+// pairs yields the entries of a mapping whose keys the user chooses.
+func (r *reader) pairs(node *yaml.Node, key, form string) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(_, _ *yaml.Node) bool) {
+		if node == nil || isNull(node) {
+			return
+		}
+		if node.Kind != yaml.MappingNode {
+			r.failf(node.Line, "%q has the form %s", key, form)
+			return
+		}
+		seen := map[string]bool{}
+		for pair := range slices.Chunk(node.Content, 2) {
+			name := resolve(pair[0])
+			if seen[name.Value] {
+				r.failf(name.Line, "%s: %s is given twice", key, quote(name.Value))
+			} else if seen[name.Value] = true; !yield(name, resolve(pair[1])) {
+				return
+			}
+		}
+	}
 }
 
 // text returns a scalar as it is written, whatever type YAML would give it.

@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"go/format"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,6 +82,11 @@ func (t *table) add(m *manifest.Manifest) {
 	list(t, "Kept: []Symbol", m.Kept, func(sym manifest.Symbol) { t.printf("{%q, %q}", sym.Module, sym.Name) })
 	list(t, "Packages: []Package", m.Packages, func(pkg manifest.Package) { t.printf("{%q, %q, %d}", pkg.Path, pkg.Name, pkg.Line) })
 	list(t, "Moves: []Move", moveset.Sorted(m), t.move)
+	list(t, "Changes: []Change", m.Changes, t.change)
+	aliases := slices.SortedFunc(maps.Keys(m.Aliases), func(a, b manifest.Symbol) int { return strings.Compare(a.Spec(), b.Spec()) })
+	list(t, "Aliases: map[Symbol]Symbol", aliases, func(alias manifest.Symbol) {
+		t.printf("{%q, %q}: {%q, %q}", alias.Module, alias.Name, m.Aliases[alias].Module, m.Aliases[alias].Name)
+	})
 	t.digest(manifesthook.DigestOf(m))
 	t.printf("},\n")
 }
@@ -135,6 +141,31 @@ func (t *table) move(m manifest.Move) {
 	t.text("Corrects", m.Corrects)
 	t.text("Source", m.Source)
 	t.printf(", Line: %d}", m.Line)
+}
+
+func (t *table) change(c manifest.Change) {
+	t.printf("{Of: Symbol{%q, %q}", c.Of.Module, c.Of.Name)
+	t.field("From: Symbol{%q, %q}", !c.From.IsZero(), c.From.Module, c.From.Name)
+	t.field("Returns: Symbol{%q, %q}", !c.Returns.IsZero(), c.Returns.Module, c.Returns.Name)
+	t.field("Removed: true", c.Removed)
+	t.field("Abstract: true", c.Abstract)
+	t.field("Manual: true", c.Manual)
+	t.field("Keywords: %#v", c.Keywords != nil, c.Keywords)
+	t.field("Passes: %#v", c.Passes != nil, c.Passes)
+	t.text("To", c.To)
+	t.text("Was", c.Was)
+	t.text("Params", c.Params)
+	t.text("Call", c.Call)
+	t.text("Note", c.Note)
+	t.text("Evidence", c.Evidence)
+	t.text("Source", c.Source)
+	t.printf(", Line: %d}", c.Line)
+}
+
+func (t *table) field(format string, set bool, args ...any) {
+	if set {
+		t.printf(", "+format, args...)
+	}
 }
 
 func (t *table) text(field, value string) {
