@@ -13,7 +13,7 @@ import (
 
 // NewHost returns the host that a tree is.
 func NewHost(tree *surface.Python) *resolve.Host {
-	return &resolve.Host{Tree: hostTree{tree}, Dir: tree.Dir}
+	return &resolve.Host{Tree: hostTree{tree}, API: tree, Dir: tree.Dir}
 }
 
 // hostTree implements [resolve.Tree].

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/multiset"
+	"github.com/hermes-compat/hermes-compat/internal/base/signature"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -29,7 +30,7 @@ type definition struct {
 	shingles []uint32
 	// perModule marks a variable whose value depends on where it stands, such as a logger.
 	perModule bool
-	signature signature
+	signature *signature.Signature
 	meaning
 }
 
@@ -49,7 +50,7 @@ func SameBody(oldSrc, newSrc []byte, name string) bool {
 	}
 	before, after := find(oldSrc), find(newSrc)
 	return before != nil && after != nil && !before.trivial() && similarity(before, after) >= sameName &&
-		before.signature.brokenBy(after.signature) == "" && before.contractChange(after) == ""
+		breaks(before.signature, after.signature) == "" && before.contractChange(after) == ""
 }
 
 // similarity is the share of their shingles that two definitions have in common.

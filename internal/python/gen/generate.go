@@ -205,7 +205,7 @@ func (g *generator) checkSignature(move manifest.Move) manifest.Move {
 	if before == nil || after == nil {
 		return move
 	}
-	if why := before.signature.brokenBy(after.signature); why != "" {
+	if why := breaks(before.signature, after.signature); why != "" {
 		return doubt(move, "its signature changed: "+why)
 	}
 	return move

@@ -31,12 +31,15 @@ type Python struct {
 	modules sync.Map // dotted path -> func() *Module
 	aliases func() map[string]string
 	index   func() map[string][]string
+	roots   func() []string
+	api
 }
 
 // OpenPython returns the tree in dir. It reads nothing yet.
 func OpenPython(dir string) *Python {
 	t := &Python{Dir: dir}
 	t.aliases, t.index = sync.OnceValue(t.readAliases), sync.OnceValue(t.indexDefinitions)
+	t.roots = sync.OnceValue(t.Roots)
 	return t
 }
 

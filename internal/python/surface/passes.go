@@ -1,0 +1,288 @@
+package surface
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/signature"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// A site is one call of a method, with what its file tells of the receiver.
+type site struct {
+	signature.Call
+	line int
+	// receiver is its last name. class is what it is annotated as or made from, or for self the class around the call.
+	receiver string
+	class    reference
+}
+
+// Passes implements [resolve.API].
+func (t *Python) Passes(class manifest.Symbol, method string) (passed []resolve.Passed) {
+	c := t.Class(class)
+	if c == nil || c.Members[method] == nil && strings.HasPrefix(method, "_") {
+		return nil
+	}
+	method = strings.Clone(method)
+	for _, m := range t.callersOf(c, method) {
+		for _, s := range t.sites(m, method) {
+			known := slices.ContainsFunc(passed, func(p resolve.Passed) bool { return p.String() == s.String() })
+			if !known && t.reaches(s, c) && t.fits(s, c, method) {
+				file, _ := filepath.Rel(t.Dir, m.File)
+				passed = append(passed, resolve.Passed{Call: s.Call, Where: filepath.ToSlash(file) + ":" + strconv.Itoa(s.line)})
+			}
+		}
+	}
+	return passed
+}
+
+// callersOf returns the modules that may call a method on an object of a class.
+// One that defines a subclass is left out, as its calls are meant for that.
+func (t *Python) callersOf(c *Class, method string) (modules []*Module) {
+	add := func(path string) {
+		if m := t.Module(path); m != nil && !slices.Contains(modules, m) {
+			modules = append(modules, m)
+		}
+	}
+	for _, b := range c.order {
+		add(b.name.Module)
+	}
+	index := t.mentionsNear(c)
+	if index.callers[method] == nil {
+		return modules
+	}
+	for _, at := range *index.callers[method] {
+		annotated := func(b *class) bool { return index.annotations[manifest.Symbol{Module: at.module, Name: b.name.Name}] }
+		if (namedLike(at.receiver, c) || slices.ContainsFunc(c.order, annotated)) && !t.definesHeir(at.module, c) {
+			add(at.module)
+		}
+	}
+	return modules
+}
+
+func (t *Python) definesHeir(module string, c *Class) bool {
+	return slices.ContainsFunc(t.mentionsNear(c).heirs[c.Name.Name], func(heir manifest.Symbol) bool { return heir.Module == module })
+}
+
+// namedLike reports whether the last word of a variable's name is a word of the class's.
+func namedLike(variable string, c *Class) bool {
+	word := variable[strings.LastIndexByte(variable, '_')+1:]
+	if len(word) < 3 || word == "base" || word[0] < 'a' {
+		return false
+	}
+	_, after, found := strings.Cut(c.Name.Name, strings.ToUpper(word[:1])+word[1:])
+	return found && (after == "" || after[0] < 'a')
+}
+
+// reaches reports whether the receiver of a call may be any object of the class.
+func (t *Python) reaches(s site, c *Class) bool {
+	if s.receiver == "self" {
+		return slices.ContainsFunc(c.order, func(b *class) bool { return b.name == s.class })
+	}
+	if known := t.Class(s.class); known != nil {
+		return slices.Contains(c.order, known.order[0])
+	}
+	return namedLike(s.receiver, c)
+}
+
+// fits reports whether a call suits the class's method or, if it has none, that of one of the tree's subclasses.
+func (t *Python) fits(s site, c *Class, method string) bool {
+	takes := func(c *Class) bool {
+		d := c.Members[method]
+		return d != nil && d.Written != nil && d.Written.Refuses(s.Call) == ""
+	}
+	if c.Members[method] != nil {
+		return takes(c)
+	}
+	if s.receiver == "self" {
+		return true
+	}
+	for _, heir := range t.mentionsNear(c).heirs[c.Name.Name] {
+		if sub := t.Class(heir); sub != nil && slices.Contains(sub.order, c.order[0]) && takes(sub) {
+			return true
+		}
+	}
+	return false
+}
+
+// sites returns the calls of a method in a module that are made whatever the receiver accepts.
+func (t *Python) sites(m *Module, method string) []site {
+	return t.calls.get(m, func() (sites map[string][]site) {
+		t.reader.parse(m.File, func(f *syntax.File) { sites = declarerOf(m).sites(f) })
+		return sites
+	})[method]
+}
+
+func (r declarer) sites(f *syntax.File) map[string][]site {
+	type place struct {
+		def    syntax.Node
+		method string
+	}
+	sites, plainest := map[string][]site{}, map[place]int{}
+	conditions := conditions{inspectors: inspectors(f), known: map[syntax.Node]bool{}}
+	for call := range f.Nodes(syntax.Call) {
+		receiver, method := methodOf(call)
+		if receiver.Name() == "" || conditions.adapted(call, receiver) {
+			continue
+		}
+		def := call.Enclosing(syntax.FunctionDef)
+		inspects := conditions.inspects(def)
+		s := site{Call: CallOf(call), receiver: strings.Clone(receiver.Name())}
+		s.line, _ = f.Position(call.Start())
+		if s.Open && !inspects {
+			s.Keywords = append(s.Keywords, certainKeys(call.Last())...)
+		}
+		slices.Sort(s.Keywords)
+		if s.receiver == "self" {
+			s.class = reference{Module: r.module, Name: strings.Clone(call.Enclosing(syntax.ClassDef).Name())}
+		} else if b := receiver.Symbol().Bindings(); len(b) == 1 {
+			s.class = r.held(b[0])
+		}
+		// A function that looks at signatures falls back on its plainest call.
+		if i, ok := plainest[place{def, method}]; ok {
+			if other := &sites[method][i]; s.Positional+len(s.Keywords) < other.Positional+len(other.Keywords) {
+				*other = s
+			}
+			continue
+		} else if inspects {
+			plainest[place{def, method}] = len(sites[method])
+		}
+		sites[strings.Clone(method)] = append(sites[method], s)
+	}
+	return sites
+}
+
+// methodOf splits the callee of x.method(), or of f() after f = getattr(x, "method").
+func methodOf(call syntax.Node) (receiver syntax.Node, method string) {
+	callee := call.Callee()
+	if callee.Kind() == syntax.Attribute {
+		return callee.Object(), callee.Name()
+	}
+	if b := callee.Symbol().Bindings(); len(b) == 1 && b[0].Parent().Kind() == syntax.Assign {
+		fetch := b[0].Parent().Value()
+		if name, ok := fetch.Child(2).StringValue(); ok && fetch.Callee().Name() == "getattr" {
+			return fetch.Child(1), name
+		}
+	}
+	return receiver, ""
+}
+
+// certainKeys returns the keys of **options, where that is a dictionary display that is only ever added to.
+func certainKeys(arg syntax.Node) (keys []string) {
+	variable := arg.Value().Symbol()
+	if arg.Kind() != syntax.DoubleStarred || len(variable.Bindings()) != 1 {
+		return nil
+	}
+	for use := range variable.Uses() {
+		if p := use.Parent(); p.Kind() != syntax.DoubleStarred && (p.Kind() != syntax.Subscript || p.Has(syntax.FlagDelete)) {
+			return nil
+		}
+	}
+	if display := variable.Bindings()[0].Parent().Value(); display.Kind() == syntax.Dict {
+		for entry := range display.Children() {
+			if key, ok := entry.Key().StringValue(); ok && syntax.IsDottedName(key) && !strings.Contains(key, ".") {
+				keys = append(keys, strings.Clone(key))
+			}
+		}
+	}
+	return keys
+}
+
+// inspectors returns the names by which a file looks at a signature: Python's, and those of its functions that use them.
+func inspectors(f *syntax.File) []string {
+	names := []string{"signature(", "getfullargspec(", "co_varnames"}
+	for _, name := range slices.Clone(names) {
+		for use := range f.Named(strings.TrimSuffix(name, "(")) {
+			def := use.Enclosing(syntax.FunctionDef)
+			if !def.IsNil() && strings.HasPrefix(string(f.Src[use.End()-len(use.Name()):min(use.End()+1, len(f.Src))]), name) {
+				names = append(names, def.Name()+"(")
+			}
+		}
+	}
+	return names
+}
+
+// conditions tells which calls of a file are made only for some receivers.
+type conditions struct {
+	inspectors []string
+	// known holds, for a function, whether it inspects, and for a test whether it selects.
+	known map[syntax.Node]bool
+}
+
+func (c conditions) inspects(n syntax.Node) bool {
+	inspects, ok := c.known[n]
+	if !ok {
+		inspects = slices.ContainsFunc(c.inspectors, func(name string) bool { return strings.Contains(n.Text(), name) })
+		c.known[n] = inspects
+	}
+	return inspects
+}
+
+// capability matches the name of a flag by which an object says what it can do.
+var capability = regexp.MustCompile(`accepts|supports|SUPPORTS|REQUIRES|capab|^parameters$`)
+
+// selects reports whether a test asks what kind of object a receiver is, or what it accepts.
+func (c conditions) selects(test syntax.Node) bool {
+	selects, ok := c.known[test]
+	if ok {
+		return selects
+	}
+	selects = c.inspects(test)
+	test.Walk(func(n syntax.Node) bool {
+		name := n.Name()
+		if n.Kind() == syntax.String {
+			name = n.Text()
+		}
+		forPlatform := n.Kind() == syntax.Compare && strings.Contains(strings.ToLower(n.Text()), "platform") && !strings.HasSuffix(n.Text(), "None")
+		selects = selects || forPlatform || len(name) >= len("capab") && capability.MatchString(name)
+		return !selects
+	})
+	c.known[test] = selects
+	return selects
+}
+
+// adapted reports whether a call may fail with TypeError unharmed, or is made only for some receivers.
+func (c conditions) adapted(call, receiver syntax.Node) bool {
+	narrows := func(test syntax.Node) bool {
+		return c.selects(test) || strings.Contains(test.Text(), "isinstance("+receiver.Text()+",")
+	}
+	for n := call; !n.IsNil() && n.Kind() != syntax.FunctionDef; n = n.Parent() {
+		switch parent := n.Parent(); parent.Kind() {
+		case syntax.Try:
+			for handler := range parent.AsTry().Handlers() {
+				if n == parent.AsTry().Body && strings.Contains(handler.AsHandler().Types.Text(), "TypeError") {
+					return true
+				}
+			}
+		case syntax.With:
+			if strings.Contains(parent.First().Text(), "TypeError") {
+				return true
+			}
+		case syntax.If, syntax.IfExp:
+			if parts := parent.AsIf(); n != parts.Test && (n == parts.Then) != denies(parts.Test) && narrows(parts.Test) {
+				return true
+			}
+		case syntax.Block:
+			for stmt := parent.First(); stmt != n; stmt = stmt.Next() {
+				if stmt.Kind() == syntax.If && denies(stmt.First()) && syntax.Leaves(stmt.AsIf().Then) && narrows(stmt.First()) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// denies reports whether a test holds where something is lacking.
+func denies(test syntax.Node) bool {
+	test, negated := syntax.Condition(test)
+	if test.Kind() == syntax.Or {
+		return negated != denies(test.Last())
+	}
+	return negated != (test.Kind() == syntax.Compare && slices.Contains([]string{"!=", "not in"}, syntax.Operator(test)))
+}
