@@ -48,11 +48,12 @@ type changeIndex struct {
 	// changes holds those of each top-level name, its members' included.
 	changes map[Symbol][]Change
 	aliases map[Symbol]Symbol
-	changed map[string]bool
+	// changed holds the modules that have any, and renamed the old names of members.
+	changed, renamed map[string]bool
 }
 
 func (x *index) indexChanges(changes []Change, aliases map[Symbol]Symbol) {
-	x.changeIndex = changeIndex{map[Symbol][]Change{}, aliases, map[string]bool{}}
+	x.changeIndex = changeIndex{map[Symbol][]Change{}, aliases, map[string]bool{}, map[string]bool{}}
 	note := func(module string) {
 		if root := dotted.Root(module); x.lang == Python && !x.roots[root] {
 			x.roots[root] = false
@@ -65,6 +66,9 @@ func (x *index) indexChanges(changes []Change, aliases map[Symbol]Symbol) {
 		top := Symbol{c.Of.Module, dotted.Root(c.Of.Name)}
 		x.changes[top] = append(x.changes[top], c)
 		note(top.Module)
+		if c.To != "" {
+			x.renamed[dotted.Last(c.Of.Name)] = true
+		}
 	}
 	for alias := range aliases {
 		note(alias.Module)
@@ -87,6 +91,8 @@ func (x *index) home(sym Symbol) Symbol {
 	}
 	return sym
 }
+
+func (x *index) RenamesMember(name string) bool { return x.renamed[name] }
 
 func (x *index) HasChanges(module string) bool { return x.changed[module] }
 

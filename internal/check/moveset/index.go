@@ -37,6 +37,8 @@ type Index interface {
 	Change(sym manifest.Symbol) (manifest.Change, bool)
 	// Changes returns those of a class and its members, or of a function, by any of its paths.
 	Changes(sym manifest.Symbol) []manifest.Change
+	// RenamesMember reports whether some member of that name has a new one.
+	RenamesMember(name string) bool
 	// HasChanges reports whether some change or alias is about a module, or one below it.
 	HasChanges(module string) bool
 

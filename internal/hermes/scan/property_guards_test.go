@@ -307,8 +307,8 @@ func (w *guardWriter) patch() string {
 
 // wrap puts a block into a function, a method, a guard or another file.
 func (w *guardWriter) wrap(depth int) string {
-	switch f := w.fresh("f"); w.IntN(6) {
-	case 5: // as a host calls a hook
+	switch f := w.fresh("f"); w.IntN(6 - min(depth, 1)) {
+	case 5: // as a host calls a hook, which it does outside of the plugin's own guards
 		return "def " + f + "():\n" + indented(w.block(depth+1)) + "eval('" + f + "()', dict(globals(), **locals()))\n"
 	case 0:
 		return "def " + f + "():\n" + indented(w.block(depth+1)) + f + "()\n"

@@ -244,6 +244,9 @@ func (c *pythonCase) tryRewrite(t *testing.T, host *testHost, dir string, m mode
 			t.Errorf("on the new tree the plugin did\n%+v\nand once fixed\n%+v", before, after)
 		}
 	}
+	if slices.ContainsFunc(result.findings, func(f finding.Finding) bool { return f.Rule == finding.Member || f.Rule == finding.Signature }) {
+		delete(promised, bothTree) // a class cannot be in both forms at once
+	}
 	host.verify(t, dir, promised)
 	if m.fix == engine.KeepOld {
 		host.dropAgain(t, dir, promised)

@@ -93,6 +93,11 @@ type item struct {
 	at, lost, fails, behind, reader string
 	// withReader marks a test's patch of a name that the project's own code reads.
 	withReader bool
+	// edits mend a member, a call or an override, and serveBoth says that the result works on older versions too.
+	edits     []rewrite.Edit
+	serveBoth bool
+	// effect, if set, says how the break shows.
+	effect finding.Effect
 	// keepsOld says that --keep-old would rewrite it too.
 	keepsOld bool
 }
@@ -101,6 +106,11 @@ func (c *item) key() eval.Key { return cmp.Or(c.site, eval.Key{Node: c.Node, Sym
 
 // open reports whether it is to be rewritten, as far as is known yet.
 func (c *item) open() bool { return (c.severity == finding.Error || c.Backwards) && c.Reason.IsZero() }
+
+// ofMember reports whether it is about a member, a call or an override, and not a top-level name.
+func (c *item) ofMember() bool {
+	return c.rule == finding.Member || c.rule == finding.Signature || c.rule == finding.Override
+}
 
 // judged reports whether it is for the evaluator to say if the reference does harm.
 func (c *item) judged() bool { return c.severity == finding.Error && !c.Patch && c.message == "" }

@@ -50,6 +50,8 @@ func isLazy(c *item) bool { return c.Node.Statement().Has(syntax.FlagLazy) }
 // effect says how the break shows: by the run where there was one, and else by the code around it.
 func (p *pass) effect(c *item) finding.Effect {
 	switch effect := p.context.Effect(c.Ref); {
+	case c.effect != "":
+		return c.effect
 	case c.Literal:
 		return finding.Load
 	case effect == finding.Types:
@@ -188,7 +190,7 @@ func (p *pass) reported(alias syntax.Node) bool {
 
 func (p *pass) nextStep(c *item) string {
 	switch {
-	case c.rule == finding.Unchecked, c.rule == finding.SourcePath:
+	case c.rule == finding.Unchecked, c.rule == finding.SourcePath, c.ofMember():
 		return ""
 	case c.Hold.Code == finding.Unconfirmed:
 		return "run fix with --host and the folder of the version that you upgrade to; if that has it, write: " + edit.Import(c.Site.Move)

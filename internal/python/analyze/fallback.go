@@ -19,6 +19,9 @@ import (
 
 // needsOld reports whether a plain rewrite of c would stop working on older hosts.
 func (p *pass) needsOld(c *item) bool {
+	if c.ofMember() {
+		return !c.serveBoth
+	}
 	neverRuns := (c.Form == refs.FromImport || c.Form == refs.ImportModule) &&
 		(p.context.Effect(c.Ref) == finding.Types || strings.HasSuffix(p.name, ".pyi"))
 	return !neverRuns && c.rule != finding.Stub && !p.onEveryVersion(c.Site.Move)

@@ -28,6 +28,8 @@ func (r *round) judge() {
 	named := r.listFollowed(listed)
 	r.listStrays()
 	r.listBlind(listed)
+	r.listMembers()
+	r.listOverrides()
 	for _, p := range r.passes {
 		p.items = slices.DeleteFunc(p.items, func(c *item) bool { return !r.stands(p, c, named) })
 		r.listNewOnly(p)
@@ -44,6 +46,9 @@ func (r *round) listFollowed(listed map[eval.Key]bool) (named map[syntax.Node]bo
 	for _, site := range slices.Concat(r.moves.Bad.Sites, r.moves.Good.Sites) {
 		for _, reach := range site.Reaches {
 			named[reach.Named.Node] = true
+		}
+		if site.Member {
+			continue
 		}
 		verdict := r.resolver.Resolve(site.Symbol)
 		if listed[site.Key] || verdict.Status != resolve.Moved && verdict.Status != resolve.Removed {

@@ -60,6 +60,8 @@ type frontEnd struct {
 	project  *flow.Project
 	recall   *recall
 	targets  func() *targets
+	// described holds what is known of each function, class and member: manifest.Symbol -> eval.Description.
+	described sync.Map
 
 	oldModules func() map[string][]string
 }

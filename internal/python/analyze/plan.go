@@ -21,7 +21,9 @@ func (r *round) plan() {
 	for _, p := range r.passes {
 		for _, c := range p.items {
 			c.pass, byKey[c.key()] = p, c
-			if c.open() {
+			if c.open() && c.ofMember() {
+				c.refuse(r.fileObstacle(p))
+			} else if c.open() {
 				p.prepare(c, r.mode)
 				c.refuse(r.obstacle(p, c))
 			}
@@ -65,15 +67,21 @@ func (p *pass) libraryName(move manifest.Move) string {
 // planEdits returns the edits for the open cases, and whether the planner has taken them all.
 func (p *pass) planEdits() ([]rewrite.Edit, bool) {
 	var sites []*edit.Site
+	var direct []rewrite.Edit
 	for _, c := range p.items {
-		if c.open() {
+		if c.open() && c.ofMember() {
+			direct = append(direct, c.edits...)
+		} else if c.open() {
 			c.Advice = ""
 			sites = append(sites, &c.Site)
 		}
 	}
-	if len(sites) == 0 || p.project.Self != "" { // the planner does not write relative imports
+	if p.project.Self != "" { // the planner does not write relative imports
 		return nil, true
+	} else if len(sites) == 0 {
+		return direct, true
 	}
+	// The members follow in the next round, as their edits may lie inside these.
 	edits := edit.Plan(p.flow, sites, p.ties.has(tie{takesAll, p.place.Path, ""}))
 	return edits, !slices.ContainsFunc(sites, func(s *edit.Site) bool { return !s.Reason.IsZero() })
 }
@@ -91,12 +99,8 @@ func (r *round) obstacle(p *pass, c *item) (finding.Decline, string) {
 		return finding.NoTarget.Because("nothing shows for certain where it went"), ""
 	case c.Manual:
 		return finding.Manual.Because("the move needs a person's judgement"), ""
-	case len(p.file.Errors) > 0:
-		return finding.NotRead.Because("the file does not parse"), ""
-	case p.outside:
-		return finding.NotOurs.Because("a link leads to this file from outside the paths given"), "name " + p.place.Path + " itself"
-	case r.frozen[p.place.Path] != nil:
-		return finding.FailedCheck.Because("the rewritten file failed its check: %v", r.frozen[p.place.Path]), "change it by hand"
+	case len(p.file.Errors) > 0, p.outside, r.frozen[p.place.Path] != nil:
+		return r.fileObstacle(p)
 	case p.project.Self == "" && (strings.HasSuffix(p.place.Path, module+".py") || strings.HasSuffix(p.place.Path, filepath.Join(module, "__init__.py"))) && p.isOwn(c.To.Module):
 		return finding.Unreachable.Because("this file is its new home, and would import itself"), "drop the import"
 	}
@@ -111,6 +115,19 @@ func (r *round) obstacle(p *pass, c *item) (finding.Decline, string) {
 	}
 	if (c.OnlyKeepOld || c.Backwards || c.Literal) && r.mode != engine.KeepOld {
 		return r.keepOldAdvice(p, c)
+	}
+	return finding.Decline{}, ""
+}
+
+// fileObstacle returns what rules out any rewrite of a file.
+func (r *round) fileObstacle(p *pass) (finding.Decline, string) {
+	switch {
+	case len(p.file.Errors) > 0:
+		return finding.NotRead.Because("the file does not parse"), ""
+	case p.outside:
+		return finding.NotOurs.Because("a link leads to this file from outside the paths given"), "name " + p.place.Path + " itself"
+	case r.frozen[p.place.Path] != nil:
+		return finding.FailedCheck.Because("the rewritten file failed its check: %v", r.frozen[p.place.Path]), "change it by hand"
 	}
 	return finding.Decline{}, ""
 }
@@ -162,7 +179,7 @@ func (r *round) declineTogether(byKey map[eval.Key]*item) {
 			patch, whole, names := map[manifest.Symbol]*item{}, map[string]*item{}, map[string]*item{}
 			for _, c := range p.items {
 				switch {
-				case c.severity != finding.Error || c.Reason.IsZero() || c.rule == finding.Stub:
+				case c.severity != finding.Error || c.Reason.IsZero() || c.rule == finding.Stub || c.ofMember():
 				case c.Patch:
 					patch[c.From] = cmp.Or(patch[c.From], c)
 				case c.From.Name == "":
@@ -176,7 +193,9 @@ func (r *round) declineTogether(byKey map[eval.Key]*item) {
 					continue
 				}
 				other := cmp.Or(patch[c.From], whole[c.From.Module])
-				if c.From.Name == "" {
+				if c.ofMember() {
+					other = nil
+				} else if c.From.Name == "" {
 					other = cmp.Or(other, names[c.From.Module])
 				}
 				for _, site := range c.outcome.Behind {

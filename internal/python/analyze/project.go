@@ -16,8 +16,10 @@ type facts struct {
 	imports []string
 	// follow says that the file has something to judge or to mend, and stubs that it has stand-ins or mocks, which may have to move.
 	follow, stubs bool
-	ties          tieSet
-	assumed       []assumption
+	// fakes says that it puts something in the place of one of the library's modules.
+	fakes   bool
+	ties    tieSet
+	assumed []assumption
 }
 
 func factsOf(f *engine.File) facts {
@@ -34,6 +36,8 @@ type job struct {
 	// imports holds the files that each one imports, once that is known, and runs those that are not just tests.
 	imports map[*engine.File][]*engine.File
 	runs    map[*engine.File]bool
+	// fakes says that some test puts something in the place of one of the library's modules.
+	fakes bool
 	// readers is what the fix of the run-time code has changed, for the tests to follow.
 	readers readers
 }
@@ -49,7 +53,7 @@ func (e *frontEnd) Project(files []*engine.File) {
 		imports: map[*engine.File][]*engine.File{}, runs: map[*engine.File]bool{}, readers: newReaders(),
 	}
 	for _, f := range files {
-		j.files[f.Path] = f
+		j.files[f.Path], j.fakes = f, j.fakes || factsOf(f).fakes
 	}
 	for _, f := range files {
 		if !isTest(f.File) {

@@ -110,7 +110,7 @@ func (r *round) Suspects(source *eval.Source) (nodes []syntax.Node) {
 			}
 		}
 	}
-	nodes = append(nodes, r.pathTemplates(source.File)...)
+	nodes = slices.Concat(nodes, r.pathTemplates(source.File), r.memberPaths(source.File))
 	for _, module := range r.escaped {
 		for _, row := range r.resolver.Names(module) {
 			nodes = slices.AppendSeq(nodes, source.File.Named(row.From.Name))

@@ -51,7 +51,7 @@ func (r readers) add(one reader) {
 func (r readers) note(p *pass) {
 	for _, c := range p.items {
 		switch {
-		case c.severity != finding.Error || c.Backwards || p.onEveryVersion(c.Site.Move):
+		case c.severity != finding.Error || c.ofMember() || c.Backwards || p.onEveryVersion(c.Site.Move):
 		case !c.open():
 			r.left[c.From] = cmp.Or(r.left[c.From], p.fileLine(c.Start))
 		default:
@@ -101,7 +101,7 @@ func (r *round) listForTests(p *pass) {
 	}
 	for _, c := range p.items {
 		switch one := r.readers.of(c.From); {
-		case c.Removed() || c.doubtful:
+		case c.Removed() || c.doubtful || c.ofMember():
 		case c.rule == finding.Patch && r.readers.left[c.From] != "":
 			c.refuse(finding.Together.Because("it belongs with %s, which is not rewritten", r.readers.left[c.From]), "change them together")
 		case c.rule == finding.Patch:

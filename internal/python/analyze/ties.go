@@ -77,7 +77,7 @@ func (p *pass) Swapped(n syntax.Node, path, variable string) {
 
 // facts returns what the other files need to know of this one.
 func (p *pass) facts() facts {
-	told := facts{stubs: len(p.stubs)+len(p.mocks) > 0, assumed: p.assumed}
+	told := facts{stubs: len(p.stubs)+len(p.mocks) > 0, fakes: len(p.stubs) > 0, assumed: p.assumed}
 	for _, star := range p.flow.Stars() {
 		if path, steps := p.flow.Locate(p.flow.Imported(star)); path != "" && len(steps) == 0 {
 			p.tell(takesAll, path, "", star.Start())
@@ -102,7 +102,7 @@ func (p *pass) facts() facts {
 			p.noteImport(stmt, &told)
 		}
 	}
-	told.ties, told.follow = p.told, told.follow || !p.inHost && len(p.pathTemplates(p.file)) > 0
+	told.ties, told.follow = p.told, told.follow || !p.inHost && len(p.pathTemplates(p.file)) > 0 || p.usesMembers()
 	return told
 }
 

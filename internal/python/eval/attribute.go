@@ -38,6 +38,9 @@ func (r *runner) attribute(a access, base value, name string) (out value) {
 }
 
 func (r *runner) attributeOf(a access, t *thing, name string) value {
+	if r.world.Renames(name) {
+		r.read[a.node]++
+	}
 	switch t.kind {
 	case hosted:
 		return r.hostAttribute(a, t, name)
@@ -72,6 +75,11 @@ func (r *runner) attributeOf(a access, t *thing, name string) value {
 }
 
 func (r *runner) hostAttribute(a access, t *thing, name string) value {
+	if t.of == nil && t.sym.Name != "" && !t.answer.Module && !syntax.IsDunder(name) || name == "__init__" && r.isHostClass(t) {
+		if v, ok := r.memberOfName(a, t, name); ok {
+			return v
+		}
+	}
 	switch sym := (manifest.Symbol{Module: t.text, Name: name}); {
 	case name == "__dict__":
 		return of(&thing{kind: space, of: t})
@@ -183,6 +191,11 @@ func (r *runner) member(a access, t *thing, name string) value {
 	if fallback, _ := r.inherited(owner, "__getattr__", false, 0); t.kind == instance && fallback.is(function) {
 		return r.apply(a.node, r.bind(a.node, fallback, self), arguments{plain: []value{r.string(name, a.node)}})
 	}
+	if !closed && len(why) == 0 && (!syntax.IsDunder(name) || name == "__init__" && t.kind == super) {
+		if v, ok := r.inheritedFromHost(a, t, owner, name); ok {
+			return v
+		}
+	}
 	switch {
 	case !closed || len(why) == 0:
 		return anything.because(why)
@@ -240,6 +253,9 @@ func (r *runner) bind(n syntax.Node, v value, self *thing) (out value) {
 func (r *runner) setAttribute(n syntax.Node, base value, name string, v value) {
 	for _, t := range base.things {
 		var c *cell
+		if t.kind == hosted || t.kind == instance {
+			r.replaceMember(n, t, name, v)
+		}
 		switch {
 		case t.kind == instance, t.kind == class:
 			c = r.attr(&t.attrs, name)

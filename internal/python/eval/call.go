@@ -125,6 +125,14 @@ func (r *runner) applyOne(n syntax.Node, callee value, args arguments) value {
 			return v
 		}
 	}
+	result := anything
+	if t := callee.only(); t.kind == hosted {
+		if result = r.callHost(n, t, args); !r.live {
+			return result
+		}
+	} else if r.followPatch(n, args); !r.live {
+		return value{}
+	}
 	r.callUnknown(n)
 	r.use(callee, n)
 	for _, arg := range args.all() {
@@ -134,7 +142,7 @@ func (r *runner) applyOne(n syntax.Node, callee value, args arguments) value {
 			r.escape(arg, n)
 		}
 	}
-	return anything
+	return result
 }
 
 // A result is how a function or module ended, kept so that it need not be followed again.
@@ -326,6 +334,11 @@ func (r *runner) bindParams(t *thing, args arguments) {
 		case len(v.things) == 0:
 			v = t.items[i].orUnknown()
 		}
+		if annotation := param.AsParam().Annotation; annotation.Exists() && v.has(unknown) && !param.Has(syntax.FlagStar|syntax.FlagDoubleStar) {
+			if typed := r.annotated(annotation); !typed.has(unknown) {
+				v = typed.because(v.why)
+			}
+		}
 		// A parameter is set once before anything reads it, so it needs no place in the state.
 		r.variable(param).ever = v
 		i++
@@ -377,18 +390,25 @@ func (r *runner) class(n syntax.Node) value {
 	r.frame = &frame{source: outer.source, scope: n.Inner(), outer: outer, owner: t, vars: t.attrs}
 	r.block(parts.Body)
 	r.frame = outer
+	r.noteSubclass(t)
 	return of(t)
 }
 
 func (r *runner) instantiate(n syntax.Node, c *thing, args arguments) value {
 	t := &thing{kind: instance, of: c}
 	r.putToUse(c)
+	if n.Kind() == syntax.Call {
+		r.noteMade(c)
+	}
 	if r.detour.skips() == 0 || c.self == nil {
 		c.self = t
 	}
 	if init, _ := r.inherited(c, "__init__", false, 0); init.is(function) {
 		r.apply(n, r.bind(n, init, t), args)
 		return of(t)
+	}
+	if bases, complete := r.hostBases(c, 0); complete && len(bases) == 1 && !c.node.AsDef().Decorators.First().Exists() && !strings.Contains(c.node.Text(), "__new__") {
+		r.callHost(n, &thing{kind: hosted, text: bases[0].String(), sym: bases[0], answer: Answer{Object: bases[0].String()}}, args)
 	}
 	// As in a dataclass, the arguments become the fields.
 	i := 0

@@ -135,6 +135,8 @@ func (r *runner) mattersWithin(v value, depth int) bool {
 		switch t.kind {
 		case str:
 			return r.world.Mentions(t.text)
+		case instance:
+			return !t.of.sym.IsZero()
 		case list, dict:
 			for _, c := range r.contents(t).things {
 				for _, item := range c.items[:min(len(c.items), 2*mostThings)] {

@@ -46,6 +46,9 @@ func (f *focus) differs(module, name string) (differs, breaks bool) {
 		return false, false
 	}
 	sym := manifest.Symbol{Module: module, Name: name}
+	if f.bad.Describes(sym) {
+		return true, true
+	}
 	good, bad := f.good.Lookup(sym), f.bad.Lookup(sym)
 	return good.Presence != bad.Presence || bad.Split, bad.Split || good.Presence != bad.Presence && bad.Presence == Absent
 }
@@ -71,6 +74,10 @@ func (f *focus) spread(sources []*Source) {
 		for ; !n.IsNil() && !done[n]; n = n.Parent() {
 			done[n] = true
 			switch owner := n.Parent().Parent(); {
+			case n.Kind() == syntax.Bases: // each method may use what it inherits
+				for def := range n.Parent().Body().Children() {
+					f.leads[source] = append(f.leads[source], def.End()-1)
+				}
 			case n.Kind() == syntax.FunctionDef, n.Kind() == syntax.ClassDef:
 				mention(n.Name())
 			case n.Parent().Kind() == syntax.Module, n.Parent().Kind() == syntax.Block && (owner.Kind() == syntax.FunctionDef || owner.Kind() == syntax.ClassDef):

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
@@ -32,15 +33,28 @@ func (r *runner) get(a access, sym manifest.Symbol) value {
 	if t.answer.Split {
 		r.touches++
 	}
-	v := of(t).because(a.why)
 	if !t.answer.Differs && !t.ghost {
-		if sym.Name != "" && a.raises != "" {
-			if handler := r.catching(a.raises); handler != nil && handler.of.frame == r.frame {
-				handler.fallback = true
-			}
+		if sym.Name != "" {
+			r.expects(a)
 		}
-		return v
+		return of(t).because(a.why)
 	}
+	return r.attempt(a, sym, t)
+}
+
+// expects notes that the handler around an access which works on both versions is for some other version.
+func (r *runner) expects(a access) {
+	if a.raises == "" {
+		return
+	}
+	if handler := r.catching(a.raises); handler != nil && handler.of.frame == r.frame && (a.node.Kind() == syntax.Alias || slices.Contains(handler.types, a.raises)) {
+		handler.fallback = true
+	}
+}
+
+// attempt follows an access to something that differs.
+func (r *runner) attempt(a access, sym manifest.Symbol, t *thing) value {
+	v := of(t).because(a.why)
 	var named Place
 	if a.named != nil && !a.node.Contains(a.named.node) {
 		named = Place{a.named.frame.source, a.named.node}
@@ -72,7 +86,7 @@ func (r *runner) get(a access, sym manifest.Symbol) value {
 func (r *runner) hostThing(sym manifest.Symbol) *thing {
 	t := r.things[sym]
 	if t == nil {
-		t = &thing{kind: hosted, text: sym.String(), answer: r.world.Lookup(sym)}
+		t = &thing{kind: hosted, text: sym.String(), sym: sym, answer: r.world.Lookup(sym)}
 		t.ghost = t.answer.Presence == Absent
 		r.things[sym] = t
 	}

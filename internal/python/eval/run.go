@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -29,6 +30,11 @@ type Site struct {
 	Reaches []*Reach
 
 	order int
+}
+
+// Direct reports whether the run gets to the site with no answer of the version against it.
+func (s *Site) Direct() bool {
+	return slices.ContainsFunc(s.Reaches, func(r *Reach) bool { return r.detour.skips() == 0 && !r.detour.isFallback() })
 }
 
 // A Reach is one way in which a run gets to a site.
@@ -125,8 +131,14 @@ type Run struct {
 	Blind []Blind
 	// Stopped holds the files in which following was given up.
 	Stopped map[*Source]bool
+	// Subclasses, Replacements and Slips are what the program does with the library's classes and functions, beside its Sites.
+	Subclasses   []*Subclass
+	Replacements []Replacement
+	Slips        []Slip
 
-	sites map[Key]*Site
+	// read counts how often an attribute was followed, and asMember how often as a member that differs.
+	read, asMember map[syntax.Node]int
+	sites          map[Key]*Site
 	// got holds the names that each node has found in a module that differs.
 	got    map[gotKey]bool
 	events []*event
@@ -170,8 +182,12 @@ type runner struct {
 	// patched marks the names that the program has itself set on the library's modules.
 	patched map[string]*cell
 	// failed holds the sites of the library's modules whose import has failed.
-	failed map[string]Cause
-	shapes map[syntax.Node]*shape
+	failed     map[string]Cause
+	objects    map[objectKey]*thing
+	subclasses map[syntax.Node]*Subclass
+	slipped    map[syntax.Node]bool
+	supplied   map[string]int
+	shapes     map[syntax.Node]*shape
 	// log lists the reaches of the running entry, in order.
 	log  []logged
 	sent []sent
@@ -193,11 +209,13 @@ func follow(focus *focus, world World) *Run {
 	r := &runner{
 		Run: &Run{
 			Escapes: map[string]Place{}, Stopped: map[*Source]bool{},
+			read: map[syntax.Node]int{}, asMember: map[syntax.Node]int{},
 			sites: map[Key]*Site{}, got: map[gotKey]bool{}, byKey: map[eventKey]*event{},
 		},
 		program: focus.program, world: world, focus: focus,
 		things: map[manifest.Symbol]*thing{}, externals: map[string]value{}, modules: map[string]*loaded{},
 		imported: map[string]*cell{}, failed: map[string]Cause{}, shapes: map[syntax.Node]*shape{},
+		objects: map[objectKey]*thing{}, subclasses: map[syntax.Node]*Subclass{}, slipped: map[syntax.Node]bool{}, supplied: map[string]int{},
 		schedule: newSchedule(),
 	}
 	r.followAll()
@@ -304,6 +322,11 @@ func (r *runner) reach(key Key, answer Answer, raises string, why Cause, named P
 
 // gate marks the failures on each side of an unknown test whose object the other side gets.
 func (r *runner) gate(test syntax.Node, one, other []logged) {
+	for _, l := range slices.Concat(one, other) {
+		if l.site.Member && l.site.Presence == Absent && l.reach.Gate.Node.IsNil() && strings.Contains(strings.ToLower(test.Text()), "version") {
+			l.reach.Gate = r.place(test)
+		}
+	}
 	if len(one) == 0 || len(other) == 0 || asksSystem(test) {
 		return
 	}

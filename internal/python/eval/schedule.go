@@ -207,6 +207,7 @@ func (r *runner) escape(v value, n syntax.Node) {
 			r.callLater(t, v.why)
 		case class:
 			r.putToUse(t)
+			r.noteMade(t)
 		case list, dict:
 			was := r.active[n]
 			r.active[n] = true

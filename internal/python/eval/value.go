@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 type kind uint8
@@ -37,6 +38,8 @@ type thing struct {
 	// answer describes a hosted thing. A ghost is one that is not there, and stands in for it so that the run can go on.
 	answer Answer
 	ghost  bool
+	// sym names a hosted thing, or the library's class that a class with no node stands for.
+	sym manifest.Symbol
 
 	frame *frame // where a function or class was defined
 	self  *thing // what a method is bound to

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/hermes-compat/hermes-compat/internal/base/signature"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -13,7 +14,38 @@ type World interface {
 	Mentions(text string) bool
 	// Lookup says what the version has at a name, or at a module if sym has no Name.
 	Lookup(sym manifest.Symbol) Answer
+	// Describes reports whether anything is known of the members or parameters of a name, or of the names in a module.
+	Describes(sym manifest.Symbol) bool
+	// Renames reports whether some member of that name has a new one.
+	Renames(member string) bool
+	// Describe tells of a function, a class or a "Class.member".
+	Describe(sym manifest.Symbol) Description
 }
+
+// A Description is what is known of a function, class or member. Only its Answer and Old depend on the version.
+type Description struct {
+	Answer
+	// Old says that the version is the older of the two.
+	Old bool
+	// Gone says that the newer one lacks it, and InSubclass that one of its subclasses has it.
+	Gone, InSubclass bool
+	IsClass          bool
+	Receiver         Receiver
+	// Was and Now are its parameters on the two, where they are known.
+	Was, Now *signature.Signature
+	// Returns is the class of its result, or of the attribute.
+	Returns manifest.Symbol
+}
+
+// Receiver says whether a method that is called on its class takes the object as its first argument.
+type Receiver uint8
+
+// The answers.
+const (
+	TakesReceiver Receiver = iota
+	NoReceiver
+	MaybeReceiver
+)
 
 // Presence says whether a version has a name.
 type Presence uint8
@@ -40,6 +72,10 @@ type Answer struct {
 	Foreign bool
 	// NeedsImport marks a module that its package does not load.
 	NeedsImport bool
+	// Member marks the answer for a member or a call, and Listed one that a manifest knows to have changed.
+	Member, Listed bool
+	// Refusal says why a call does not bind on the newer version.
+	Refusal string
 }
 
 // Source is one parsed file of the program.

@@ -253,7 +253,7 @@ func (p *Project) OwnIf(from Place, module string, test func(file string) bool) 
 			continue
 		}
 		file, rest := p.descend(base, strings.Split(module, "."))
-		if file == "" || len(rest) > 0 || file == from.Path && !p.isHost(base) {
+		if file == "" || len(rest) > 0 || file == from.Path && !p.IsHost(base) {
 			continue
 		}
 		if test(file) {
@@ -264,10 +264,10 @@ func (p *Project) OwnIf(from Place, module string, test func(file string) bool) 
 }
 
 // InHost reports whether a file is part of a checkout of the host itself.
-func (p *Project) InHost(file Place) bool { return slices.ContainsFunc(p.ownBases(file), p.isHost) }
+func (p *Project) InHost(file Place) bool { return slices.ContainsFunc(p.ownBases(file), p.IsHost) }
 
-// isHost reports whether a folder has more of the host's top-level modules than a plugin would by chance.
-func (p *Project) isHost(dir string) bool {
+// IsHost reports whether a folder has more of the host's top-level modules than a plugin would by chance.
+func (p *Project) IsHost(dir string) bool {
 	if p.CheckoutModules == 0 {
 		return false
 	}

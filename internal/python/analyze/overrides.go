@@ -1,0 +1,215 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/base/signature"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/python/eval"
+	"github.com/hermes-compat/hermes-compat/internal/python/surface"
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
+	"github.com/hermes-compat/hermes-compat/rewrite"
+)
+
+// This file holds the program's methods to the calls that the library makes, not to the base class's signatures.
+
+func (r *round) listOverrides() {
+	judged := map[syntax.Node]bool{}
+	for _, sub := range r.moves.Bad.Subclasses {
+		for _, base := range sub.Bases {
+			for def := range sub.Node.Body().Children() {
+				if def.Kind() == syntax.FunctionDef && !judged[def] && !syntax.IsDunder(def.Name()) {
+					sym := manifest.Symbol{Module: base.Module, Name: base.Name + "." + def.Name()}
+					at := eval.Place{Source: sub.Source, Node: def}
+					judged[def] = r.refusesCall(at, sym, true) || r.neverCalled(at, sym, sub)
+				}
+			}
+		}
+		r.lacksMethods(sub)
+	}
+	for _, one := range r.moves.Bad.Replacements {
+		judged[one.Node] = judged[one.Node] || r.refusesCall(one.Place, one.Of, !one.Bound)
+	}
+}
+
+func defSpan(def syntax.Node) syntax.Span {
+	if def.Kind() == syntax.Lambda {
+		return syntax.Span{Start: def.Start(), End: def.Start() + len("lambda")}
+	}
+	return def.AsDef().Name.Span()
+}
+
+// caller names the library in a message.
+func (r *round) caller(sym manifest.Symbol) string {
+	if api, _ := r.apiOf(sym); api != nil && r.resolver.Host().Known {
+		return r.resolver.Host().Name
+	} else if row, _ := r.change(sym); r.library.Name != nil {
+		return cmp.Or(r.library.Name(r.resolver, manifest.Move{From: sym, Source: row.Source}), dotted.Root(sym.Module))
+	}
+	return dotted.Root(sym.Module)
+}
+
+// refusesCall lists a function that cannot take what the library passes to the method that it stands for.
+func (r *round) refusesCall(at eval.Place, sym manifest.Symbol, hasReceiver bool) bool {
+	def := at.Node
+	for decorator := range def.AsDef().Decorators.Children() {
+		switch name := decorator.Name() + decorator.Callee().Name(); name {
+		case "staticmethod":
+			hasReceiver = false
+		case "override", "classmethod", "wraps":
+		default:
+			return false // it may change what the function takes
+		}
+	}
+	own := surface.SignatureOf(def, hasReceiver)
+	calls := r.callsOf(sym)
+	i := slices.IndexFunc(calls, func(call resolve.Passed) bool { return refusal(own, def, call.Call) != "" })
+	if i < 0 {
+		return false
+	}
+	_, c := r.addMember(at, defSpan(def), sym, finding.Override)
+	if c == nil {
+		return false
+	}
+	name, where := dotted.Last(sym.Name), ""
+	if calls[i].Where != "" {
+		where = " (" + calls[i].Where + ")"
+	}
+	shown := strings.NewReplacer("_,", "...,", "_)", "...)").Replace(strings.TrimPrefix(calls[i].String(), "await "))
+	c.effect = finding.Call
+	c.message = fmt.Sprintf("%s calls %s%s%s, and this %s; that call raises TypeError", r.caller(sym), name, shown, where, refusal(own, def, calls[i].Call))
+	r.addKeywords(c, own, calls)
+	return true
+}
+
+// refusal says why a function cannot take a call, or returns "".
+func refusal(own signature.Signature, def syntax.Node, call signature.Call) string {
+	if call.Awaited && !own.Async && def.Kind() == syntax.FunctionDef && !strings.Contains(def.Body().Text(), "return") && !strings.Contains(def.Body().Text(), "raise") {
+		return "is not async, though the call is awaited"
+	}
+	return own.Refuses(call)
+}
+
+// addKeywords gives a function the optional keywords that it lacks, if it then takes every call.
+func (r *round) addKeywords(c *item, own signature.Signature, calls []resolve.Passed) {
+	base := world{r.frontEnd, newSide}.Describe(c.Symbol).Now
+	row, _ := r.change(c.Symbol)
+	advice := "accept what the call passes"
+	if base != nil {
+		advice = fmt.Sprintf("the base class has %s%s", dotted.Last(c.Symbol.Name), strings.TrimPrefix(base.String(), "async "))
+	}
+	var added, names []string
+	mended := own
+	for _, call := range calls {
+		for _, name := range mended.Unknown(call.Call) {
+			value := "None"
+			if base != nil && base.Named(name) >= 0 {
+				value = base.Params[base.Named(name)].Default
+			}
+			if value == "" || usesName(c.Node, name) || row.Manual {
+				c.refuse(finding.NoTarget.Because("%s cannot simply be accepted and ignored here", name), advice)
+				return
+			}
+			added, names = append(added, name+"="+strings.Replace(value, "...", "None", 1)), append(names, name)
+			mended.Params = append(slices.Clip(mended.Params), signature.Param{Name: name, ByName: true, Default: value})
+		}
+	}
+	// A parameter that the library no longer passes may be the same one under its old name.
+	stale := base != nil && slices.ContainsFunc(own.Params, func(p signature.Param) bool { return row.Keywords[p.Name] != "" })
+	if stale || slices.ContainsFunc(calls, func(call resolve.Passed) bool { return refusal(mended, c.Node, call.Call) != "" }) {
+		c.refuse(finding.NoTarget.Because("an optional keyword would not mend it"), advice)
+		return
+	}
+	c.edits, c.serveBoth = appendParams(c.Node, added, own), true
+	if c.Advice = "it then accepts and ignores " + strings.Join(names, " and "); len(c.edits) == 0 {
+		c.refuse(finding.Spelling.Because("there is no parameter to add it after"), advice)
+	}
+}
+
+// usesName reports whether a function has a variable of that name, or may see its parameters as a whole.
+func usesName(def syntax.Node, name string) (uses bool) {
+	def.Walk(func(n syntax.Node) bool {
+		isVariable := n.Kind() == syntax.Name || n.Kind() == syntax.Param || n.Kind() == syntax.Ident
+		uses = uses || isVariable && (n.Name() == name || n.Name() == "locals" || n.Name() == "vars")
+		return !uses
+	})
+	return uses
+}
+
+// appendParams returns the edit that adds keyword-only parameters to a function, each on a line of its own if the others are.
+func appendParams(def syntax.Node, added []string, own signature.Signature) []rewrite.Edit {
+	params := def.AsDef().Params
+	last, file := params.Last(), def.File()
+	if last.Kind() != syntax.Param || last.Has(syntax.FlagPositionalOnly) {
+		return nil
+	}
+	if !own.Args && !last.Has(syntax.FlagKeywordOnly) {
+		added = slices.Insert(added, 0, "*")
+	}
+	between := ", "
+	if start := file.LineStart(last.Start()); len(strings.TrimSpace(string(file.Src[start:last.Start()]))) == 0 && file.Src[last.End()] == ',' {
+		// After the line's comment, which stays with its parameter.
+		end := file.LineEnd(last.End())
+		rest := strings.TrimSpace(string(file.Src[last.End()+1 : end]))
+		if rest == "" || rest[0] == '#' {
+			lead := string(file.Src[file.LineEnd(start-1):last.Start()])
+			if strings.HasPrefix(string(file.Src[end:]), "\r\n") && !strings.HasPrefix(lead, "\r") {
+				lead = "\r" + lead
+			}
+			return []rewrite.Edit{{Start: end, End: end, Text: lead + strings.Join(added, ","+lead) + ","}}
+		}
+	}
+	return []rewrite.Edit{{Start: last.End(), End: last.End(), Text: between + strings.Join(added, between)}}
+}
+
+// neverCalled lists an override of a method that is gone, unless the program itself still calls it.
+func (r *round) neverCalled(at eval.Place, sym manifest.Symbol, sub *eval.Subclass) bool {
+	row, _ := r.change(sym)
+	name := at.Node.Name()
+	if d := (world{r.frontEnd, newSide}).Describe(sym); !d.Gone || !d.Listed || sub.Defined[row.To] || len(r.callsOf(sym)) > 0 {
+		return false
+	}
+	for _, source := range r.roots {
+		for n := range source.File.Named(name) {
+			if (n.Kind() == syntax.Attribute || n.Kind() == syntax.Name) && n.First().Callee().Name() != "super" {
+				return false
+			}
+		}
+	}
+	_, c := r.addMember(at, defSpan(at.Node), sym, finding.Override)
+	if c == nil {
+		return false
+	}
+	c.message, c.effect = r.goneWords(c)+", so nothing calls this method any more", finding.Silent
+	if row.To != "" {
+		c.To = manifest.Symbol{Module: sym.Module, Name: dotted.Root(sym.Name) + "." + row.To}
+		c.refuse(finding.Ambiguous.Because("other code may call it by this name"), "rename it to "+row.To+", or add "+row.To+" = "+name+" below it")
+	} else {
+		c.refuse(finding.NoTarget.Because("nothing shows what took its place"), "move its work elsewhere, or delete it")
+	}
+	return true
+}
+
+// lacksMethods lists a class that gets an object, and lacks an abstract method of its base.
+func (r *round) lacksMethods(sub *eval.Subclass) {
+	if !sub.Made || !sub.Complete || len(sub.Bases) != 1 || sub.Node.AsDef().Decorators.First().Exists() {
+		return
+	}
+	base := sub.Bases[0]
+	lacking := slices.DeleteFunc(slices.Clone(r.abstracts(base)), func(name string) bool { return sub.Defined[name] })
+	if len(lacking) == 0 {
+		return
+	}
+	sym := manifest.Symbol{Module: base.Module, Name: base.Name + "." + lacking[0]}
+	if _, c := r.addMember(sub.Place, defSpan(sub.Node), sym, finding.Override); c != nil {
+		c.effect = finding.Call
+		c.message = fmt.Sprintf("%s lacks %s, which %s requires; making an object of it raises TypeError", sub.Node.Name(), strings.Join(lacking, " and "), base)
+		c.refuse(finding.NoTarget.Because("only you can say what it should do"), "define "+strings.Join(lacking, " and "))
+	}
+}

@@ -1,0 +1,289 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// This file follows the members of the library's classes, on the classes, their objects and the program's subclasses.
+
+// A Subclass is one of the program's classes that has one of the library's among its bases.
+type Subclass struct {
+	Place
+	Bases []manifest.Symbol
+	// Complete says that all its other bases are the program's, and Made that it gets an object or is handed on.
+	Complete, Made bool
+	// Defined holds what it and those other bases define.
+	Defined map[string]bool
+}
+
+// A Replacement is a function that the program puts in the place of a method.
+type Replacement struct {
+	Place
+	Of manifest.Symbol
+	// Bound says that it is set on an object, and so gets no receiver.
+	Bound bool
+}
+
+// A receiver is what a member is read from.
+type receiver struct {
+	classes []manifest.Symbol
+	// object is nil for a class itself. exact says that it is of no subclass that the library has.
+	object *thing
+	exact  bool
+	// own says that the program's classes are involved, any of which may supply the member.
+	own bool
+}
+
+type objectKey struct {
+	class manifest.Symbol
+	exact bool
+}
+
+func memberOf(class manifest.Symbol, name string) manifest.Symbol {
+	return manifest.Symbol{Module: class.Module, Name: class.Name + "." + name}
+}
+
+// hostObject returns an object of one of the library's classes, which is unknown if nothing is known of those.
+func (r *runner) hostObject(named manifest.Symbol, exact bool) value {
+	if named.IsZero() || !r.world.Describes(named) {
+		return anything
+	}
+	key := objectKey{named, exact}
+	if r.objects[key] == nil {
+		base := &thing{kind: hosted, text: named.String(), sym: named}
+		r.objects[key] = &thing{kind: instance, of: &thing{kind: class, sym: named, open: !exact, items: []value{of(base)}}}
+	}
+	return of(r.objects[key])
+}
+
+// hostBases returns the library's classes among the bases of a class, and whether all others are the program's.
+func (r *runner) hostBases(c *thing, depth int) (bases []manifest.Symbol, complete bool) {
+	complete = depth < mostThings && (c.node.IsNil() || !strings.Contains(c.node.AsDef().Bases.Text(), "metaclass"))
+	for _, base := range c.items {
+		for _, t := range base.things {
+			switch {
+			case t.kind == class && depth < mostThings:
+				more, ok := r.hostBases(t, depth+1)
+				bases, complete = append(bases, more...), complete && ok
+			case t.kind == hosted && t.sym.Name != "" && t.of == nil && r.world.Describes(t.sym):
+				bases = append(bases, t.sym)
+			default:
+				complete = complete && (t.text == "builtins.object" || t.text == "abc.ABC")
+			}
+		}
+	}
+	return slices.Compact(bases), complete
+}
+
+// inheritedFromHost follows a member that the program's part of a class lacks.
+func (r *runner) inheritedFromHost(a access, t, owner *thing, name string) (value, bool) {
+	bases, complete := r.hostBases(owner, 0)
+	if !complete || len(bases) == 0 {
+		return value{}, false
+	}
+	from := receiver{classes: bases, object: t, exact: !owner.open, own: t.kind != super && (owner.open || !owner.node.IsNil())}
+	if t.kind == class {
+		from.object = nil
+	}
+	return r.hostMember(a, from, name)
+}
+
+// memberOfName follows a member of a class or object that one of the library's modules has.
+func (r *runner) memberOfName(a access, t *thing, name string) (value, bool) {
+	if !r.world.Describes(t.sym) {
+		return value{}, false
+	}
+	switch d := r.world.Describe(t.sym); {
+	case d.IsClass:
+		return r.hostMember(a, receiver{classes: []manifest.Symbol{t.sym}, exact: true}, name)
+	case d.Now == nil && !d.Returns.IsZero():
+		return r.hostMember(a, receiver{classes: []manifest.Symbol{d.Returns}, object: t}, name)
+	}
+	return value{}, false
+}
+
+// hostMember follows a member of the library's classes, and reports whether it knows of it.
+func (r *runner) hostMember(a access, from receiver, name string) (value, bool) {
+	var sym manifest.Symbol
+	var d Description
+	for _, class := range from.classes {
+		if one := r.world.Describe(memberOf(class, name)); sym.IsZero() || !one.Gone || one.Listed && !d.Listed {
+			if sym, d = memberOf(class, name), one; !one.Gone {
+				break
+			}
+		}
+	}
+	t := &thing{kind: hosted, text: sym.String(), sym: sym, answer: d.Answer, of: anything.only(), self: from.object, ghost: d.Presence == Absent}
+	switch {
+	case d.Gone && (d.InSubclass && !from.exact && !d.Listed || r.supplies(name, from.own)):
+		return anything, true
+	case d.Differs:
+		r.asMember[a.node]++
+		return r.attempt(a, sym, t), true
+	case d.Now == nil && !d.Returns.IsZero() && a.raises != "":
+		return r.hostObject(d.Returns, false), true
+	case d.Now == nil && d.Returns.IsZero():
+		return value{}, false
+	}
+	r.expects(a)
+	return of(t), true
+}
+
+// supplies reports whether the program sets an attribute of that name on anything, or if asked defines it in a class.
+func (r *runner) supplies(name string, orDefines bool) bool {
+	if r.supplied[name] == 0 {
+		r.supplied[name] = unsupplied
+		for _, source := range r.sources() {
+			for n := range source.File.Named(name) {
+				inClass := n.Statement().Parent().Parent().Kind() == syntax.ClassDef
+				switch stored := n.Has(syntax.FlagStore); {
+				case n.Kind() == syntax.Attribute && stored && n.First().Name() != "self" && !r.isPatch(n):
+					r.supplied[name] = fromOutside
+				case n.Kind() == syntax.Attribute && stored && n.First().Name() == "self", inClass && (stored || n.Kind() == syntax.Ident):
+					r.supplied[name] = max(r.supplied[name], inAClass)
+				}
+			}
+			if source.File.HasName("setattr") && strings.Contains(source.File.Root().Text(), `, "`+name+`",`) {
+				r.supplied[name] = max(r.supplied[name], inAClass)
+			}
+		}
+	}
+	return r.supplied[name] == fromOutside || orDefines && r.supplied[name] == inAClass
+}
+
+// isPatch reports whether an attribute that is set is that of something which the file imports.
+func (*runner) isPatch(n syntax.Node) bool {
+	bindings := n.First().Symbol().Bindings()
+	return len(bindings) > 0 && bindings[0].Kind() == syntax.Alias
+}
+
+// How the program supplies a name.
+const (
+	unsupplied = iota + 1
+	inAClass
+	fromOutside
+)
+
+// sources returns the roots and the other files that have been loaded.
+func (r *runner) sources() []*Source {
+	sources := slices.Clone(r.program.Roots())
+	for _, m := range r.modules {
+		if f := m.thing.frame; f != nil && !r.program.IsRoot(f.source) {
+			sources = append(sources, f.source)
+		}
+	}
+	return sources
+}
+
+// annotated returns what a parameter is known to be by its annotation: an object of one of the library's classes, or anything.
+func (r *runner) annotated(n syntax.Node) value {
+	switch text, quoted := n.StringValue(); {
+	case n.Kind() == syntax.Subscript && n.Object().Name() == "Optional":
+		return r.annotated(n.Index())
+	case n.Kind() == syntax.Binary && n.Last().Text() == "None":
+		return r.annotated(n.First())
+	case quoted:
+		return r.objectOf(r.load(r.frame.module().vars[strings.TrimSuffix(text, " | None")]))
+	case n.Kind() == syntax.Name && n.Symbol() != nil:
+		return r.objectOf(r.load(r.variable(n)))
+	case n.Kind() == syntax.Attribute && n.Object().Kind() == syntax.Name && n.Object().Symbol() != nil:
+		if t := r.load(r.variable(n.Object())).only(); t != nil && t.kind == hosted && t.of == nil {
+			return r.hostObject(manifest.Symbol{Module: t.text, Name: n.Name()}, false)
+		}
+	}
+	return anything
+}
+
+func (r *runner) objectOf(class value) value {
+	if t := withoutUnbound(class).only(); t != nil && t.kind == hosted && t.of == nil && t.sym.Name != "" && r.world.Describe(t.sym).IsClass {
+		return r.hostObject(t.sym, false)
+	}
+	return anything
+}
+
+// noteSubclass records a class that has just been defined, if it builds on the library's.
+func (r *runner) noteSubclass(c *thing) {
+	bases, complete := r.hostBases(c, 0)
+	if len(bases) == 0 || r.detour.skips() > 0 || r.detour.isFallback() || r.subclasses[c.node] != nil {
+		return
+	}
+	sub := &Subclass{Place: r.place(c.node), Bases: bases, Complete: complete, Defined: map[string]bool{}}
+	for queue := []*thing{c}; len(queue) > 0 && len(sub.Defined) < 1<<16 && len(queue) < mostItems; queue = queue[1:] {
+		for name := range queue[0].attrs {
+			sub.Defined[name] = true
+		}
+		for _, t := range union(queue[0].items).things {
+			if t.kind == class {
+				queue = append(queue, t)
+			}
+		}
+	}
+	r.subclasses[c.node], r.Subclasses = sub, append(r.Subclasses, sub)
+}
+
+// noteMade records that a class may get an object.
+func (r *runner) noteMade(c *thing) {
+	if sub := r.subclasses[c.node]; sub != nil && r.detour.skips() == 0 {
+		sub.Made = true
+	}
+}
+
+// replaceMember follows the assignment of v to a member of one of the library's classes or objects.
+func (r *runner) replaceMember(n syntax.Node, t *thing, name string, v value) {
+	class := t.sym
+	if t.kind == instance {
+		class = t.of.sym
+	}
+	if class.Name == "" || t.kind == hosted && t.of != nil || !r.world.Describes(class) {
+		return
+	}
+	sym := memberOf(class, name)
+	if d := r.world.Describe(sym); d.Gone && d.Listed {
+		r.asMember[n]++
+		r.reach(Key{n, sym}, d.Answer, "", nil, Place{})
+	} else if f := v.only(); f != nil && f.kind == function && f.self == nil && f.text == "" && r.detour.skips() == 0 {
+		one := Replacement{Place{f.frame.source, f.node}, sym, t.kind == instance}
+		if !slices.Contains(r.Replacements, one) {
+			r.Replacements = append(r.Replacements, one)
+		}
+	}
+}
+
+// followPatch follows what mock's and pytest's patches ask of a member: that it is there.
+func (r *runner) followPatch(n syntax.Node, args arguments) {
+	callee, target := n.Callee(), args.at(0).only()
+	if target == nil || callee.Name() != "patch" && (callee.Kind() != syntax.Attribute || callee.Name() != "object" && callee.Name() != "setattr") ||
+		slices.Contains(args.names, "create") || slices.Contains(args.names, "raising") {
+		return
+	}
+	a, name := access{node: n, raises: "AttributeError"}, args.at(1).only()
+	if class, member, ok := SplitMember(target.text); target.kind == str && ok && r.world.Describes(class) {
+		r.hostMember(a, receiver{classes: []manifest.Symbol{class}, exact: true}, member)
+	} else if name != nil && name.kind == str && (target.kind == instance && target.of.node.IsNil() || target.kind == hosted && r.isHostClass(target)) {
+		r.attributeOf(a, target, name.text)
+		r.replaceMember(n, target, name.text, args.at(2))
+	}
+}
+
+func (r *runner) isHostClass(t *thing) bool {
+	return t.of == nil && t.sym.Name != "" && !t.answer.Module && r.world.Describes(t.sym) && r.world.Describe(t.sym).IsClass
+}
+
+// SplitMember reads "a.b.Class.member".
+func SplitMember(path string) (class manifest.Symbol, member string, ok bool) {
+	parts := strings.Split(path, ".")
+	last := len(parts) - 1
+	if last < 2 || !syntax.IsDottedName(path) || strings.ToLower(parts[last-1]) == parts[last-1] {
+		return manifest.Symbol{}, "", false
+	}
+	return manifest.Symbol{Module: strings.Join(parts[:last-1], "."), Name: parts[last-1]}, parts[last], true
+}
+
+// Certain reports whether a node reads its member from the library's class whenever it is followed.
+func (run *Run) Certain(n syntax.Node) bool {
+	return run.asMember[n] > 0 && run.asMember[n] >= run.read[n]
+}
