@@ -13,6 +13,9 @@ var (
 	ErrTooLarge   = errors.New("too large")
 )
 
+// spare is how many NULs [Read] leaves after the content if there is room, which saves a lexer a copy.
+const spare = 16
+
 // Read returns the content of the regular file at path. The result uses the
 // storage of buf if that is large enough; pass it back in to reuse it.
 //
@@ -31,7 +34,7 @@ func Read(path string, buf []byte, limit int64) ([]byte, error) {
 	// Asking for a byte more than is expected shows the end of the file
 	// without a second call.
 	if cap(buf) <= int(size) {
-		buf = make([]byte, 0, max(int(size)+1, cap(buf)+cap(buf)/4))
+		buf = make([]byte, 0, max(int(size)+spare, 2*cap(buf)))
 	}
 	for {
 		n, err := f.read(buf[len(buf):cap(buf)])
@@ -43,6 +46,7 @@ func Read(path string, buf []byte, limit int64) ([]byte, error) {
 		case got > limit: // it grew meanwhile
 			return buf[:0], tooLarge(got, limit)
 		case n == 0 || got == size:
+			clear(buf[len(buf):min(cap(buf), len(buf)+spare)])
 			return buf, nil
 		}
 		buf = slices.Grow(buf, 1)

@@ -36,8 +36,10 @@ func (p *pass) Narrow(imports []refs.Import) func(string) bool {
 			continue
 		}
 		if i == 0 || one.Module != imports[i-1].Module {
-			if _, moved := p.resolver.Lookup(manifest.Symbol{Module: one.Module}); moved {
-				return refs.AnyName
+			for path := one.Module; path != ""; path = dotted.Parent(path) {
+				if p.resolver.Listed(manifest.Symbol{Module: path}) {
+					return refs.AnyName
+				}
 			}
 			below = p.oldModules()[one.Module]
 		}

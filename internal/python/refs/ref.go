@@ -102,7 +102,9 @@ func Collect(flow *flow.Flow, watch Watch, buf []Ref) []Ref {
 		c.call(n)
 	}
 	for n := range c.file.Nodes(syntax.String) {
-		c.text(n)
+		if !n.Has(syntax.FlagWord) {
+			c.text(n)
+		}
 	}
 	sortByStart(c.refs)
 	return c.refs

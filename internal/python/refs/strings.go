@@ -25,17 +25,13 @@ func (c *collector) text(n syntax.Node) {
 	}
 	hasDots := strings.IndexByte(raw, '.') >= 0
 	switch {
-	case !hasDots && len(raw) < len(`"import a"`):
-		return
 	case hasDots && IsQuotedType(n):
 		c.quotedType(n)
 		return
-	case strings.IndexByte(raw, ' ') >= 0:
-		if ImportsHost(raw, c.watch) {
+	case !hasDots, strings.IndexByte(raw, ' ') >= 0:
+		if len(raw) >= len(`"import a"`) && ImportsHost(raw, c.watch) {
 			c.code(n)
 		}
-		return
-	case !hasDots:
 		return
 	}
 	value, _ := n.StringValue()

@@ -21,22 +21,17 @@ import (
 // lexer reads. The copy has the same offsets, but is padded, has LF for each lone
 // CR, and in every coding has the shape of UTF-8: a character outside ASCII is one
 // byte from 0xC0 up followed by bytes from 0x80 to 0xBF. So the second byte of a
-// Shift JIS character is never taken for a backslash.
+// Shift JIS character is never taken for a backslash. A source that is like that
+// already, with the padding in its spare capacity, serves as it is.
 func (f *File) prepare() *Error {
 	src := f.Src
 	if len(src) > MaxFileSize {
 		return &Error{0, fmt.Sprintf("the file is larger than %d MiB; split it, or exclude it", MaxFileSize>>20)}
 	}
-	f.buf = append(room(f.buf, len(src)+padding), src...)
-	f.buf = append(f.buf, make([]byte, padding)...)
-	for i := 0; ; i++ {
-		n := bytes.IndexByte(f.buf[i:], '\r')
-		if n < 0 {
-			break
-		}
-		if i += n; f.buf[i+1] != '\n' {
-			f.buf[i] = '\n'
-		}
+	if spare := src[len(src):cap(src)]; bytes.HasPrefix(spare, make([]byte, padding)) && bytes.IndexByte(src, '\r') < 0 {
+		f.buf = src[:len(src)+padding]
+	} else {
+		f.copySource()
 	}
 	text := view(src)
 	if strings.HasPrefix(text, textfile.Mark) {
@@ -46,6 +41,22 @@ func (f *File) prepare() *Error {
 		return &Error{i, "the file has a NUL byte, so it is UTF-16 or binary, which Python cannot read; save it as UTF-8 without that byte, or exclude the file"}
 	}
 	return f.applyCoding()
+}
+
+// copySource makes f.buf a copy of the source, which may be changed.
+func (f *File) copySource() {
+	f.copied = append(room(f.copied, len(f.Src)+padding), f.Src...)
+	f.copied = append(f.copied, make([]byte, padding)...)
+	f.buf = f.copied
+	for i := 0; ; i++ {
+		n := bytes.IndexByte(f.buf[i:], '\r')
+		if n < 0 {
+			break
+		}
+		if i += n; f.buf[i+1] != '\n' {
+			f.buf[i] = '\n'
+		}
+	}
 }
 
 // applyCoding checks the text against the coding that it declares.
@@ -68,6 +79,7 @@ func (f *File) applyCoding() *Error {
 		if f.coding = codingNamed(name); f.coding == nil {
 			return &Error{at, fmt.Sprintf("the coding %.40q is unknown or not supported; save the file as UTF-8 and declare that", declared)}
 		}
+		f.copySource()
 		bad = f.maskCharacters()
 	}
 	if bad >= 0 {

@@ -17,15 +17,16 @@ type File struct {
 	Unreadable bool
 
 	tree
+	copied    []byte            // the memory of buf, unless that is the source's
 	textStart int               // after the byte order mark
 	coding    encoding.Encoding // nil for UTF-8
 
 	// The rest is built on first use.
-	alike   []int32    // for each node, the next of its kind, or 0
-	firstOf [256]int32 // for each kind, its first node, or 0
-	lines   []int32    // the offset of each line
-	strides []int32    // the number of characters before each multiple of stride
-	buckets []int32    // see File.index
+	alike   []int32            // for each node, the next of its kind, or 0
+	firstOf [Pattern + 1]int32 // for each kind, its first node, or 0
+	lines   []int32            // the offset of each line
+	strides []int32            // the number of characters before each multiple of stride
+	buckets []int32            // see File.index
 	resolution
 }
 
@@ -50,7 +51,7 @@ type Span struct {
 
 // recycle takes over the memory of a file that is no longer in use.
 func (f *File) recycle(old *File) {
-	f.tree = tree{old.buf[:0], old.nodes[:0], old.idents[:0], old.comments[:0]}
+	f.copied, f.tree = old.copied, tree{nil, old.nodes[:0], old.idents[:0], old.comments[:0]}
 	f.alike, f.lines, f.buckets = old.alike[:0], old.lines[:0], old.buckets[:0]
 	f.resolution = old.recycled()
 	// A node kept by mistake must not read another file's tree, or keep its source alive.

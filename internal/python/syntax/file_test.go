@@ -212,3 +212,17 @@ func TestReadingDoesNotAllocate(t *testing.T) {
 		t.Errorf("%v allocations", got)
 	}
 }
+
+// A source with NULs in its spare capacity is read in place, and must not be written to.
+func TestSourceIsNotChanged(t *testing.T) {
+	for _, text := range []string{"a = 'b'\n", "a = 1\rb = 2\r", "# coding: latin-1\na = '\xe9'\n"} {
+		src := append(make([]byte, 0, len(text)+padding), text...)
+		var p Parser
+		if f := p.Parse(src); len(f.Errors) > 0 {
+			t.Errorf("%q: %v", text, f.Errors)
+		}
+		if p.Parse([]byte("c\r")); string(src) != text {
+			t.Errorf("%q became %q", text, src)
+		}
+	}
+}

@@ -59,7 +59,7 @@ const (
 	Attribute     // value; FlagStore, FlagDelete; Name: the attribute, the last bytes of the span
 	Subscript     // value, index; FlagStore, FlagDelete
 	Call          // function, arguments... (expression, Starred, DoubleStarred or Keyword)
-	String        // for f- and t-strings each embedded expression, nested ones too; covers adjacent literals; FlagBytes, FlagFormat
+	String        // for f- and t-strings each embedded expression, nested ones too; covers adjacent literals; FlagBytes, FlagFormat, FlagWord
 	Number        // none
 	Constant      // none; None, True, False or "..."
 	Paren         // value; brackets that only group
@@ -106,4 +106,5 @@ const (
 	FlagBytes
 	FlagFormat
 	FlagLazy
+	FlagWord // a single literal without a prefix that holds only ASCII letters, digits and underscores
 )

@@ -30,14 +30,9 @@ type indent struct {
 const (
 	bOther = iota
 	bLetter
-	bDigit
-	bSingle
 	bOpen
 	bClose
-	bDot
 	bQuote
-	bColon
-	bEquals
 	bNewline
 	bSpace
 	bComment
@@ -45,15 +40,12 @@ const (
 
 var byteClass = func() (class [256]uint8) {
 	class = [256]uint8{
-		',': bSingle, ';': bSingle, '~': bSingle, '.': bDot, ':': bColon, '=': bEquals,
 		'(': bOpen, '[': bOpen, '{': bOpen, ')': bClose, ']': bClose, '}': bClose,
 		'"': bQuote, '\'': bQuote, '\n': bNewline, '#': bComment,
 		' ': bSpace, '\t': bSpace, '\f': bSpace, '\r': bSpace,
 	}
 	for c := range 256 {
-		if isDigit(byte(c)) {
-			class[c] = bDigit
-		} else if isWordByte(byte(c)) {
+		if isWordByte(byte(c)) && !isDigit(byte(c)) {
 			class[c] = bLetter
 		}
 	}
@@ -87,6 +79,7 @@ func (p *parser) next() {
 				word = load(buf, i)
 				marks = markNonWord(word)
 			}
+			// marks^(marks-1) covers the bytes up to the first mark; without that one, they are the name's.
 			if last := word & ((marks ^ (marks - 1)) >> 8); last != 0 {
 				hash = mix(hash, last)
 			}
@@ -132,7 +125,9 @@ func (p *parser) next() {
 				p.tok, p.end = tCompare, i+2
 			}
 		case '"', '\'':
-			p.stringToken(i, 0)
+			if !p.wordString(i) {
+				p.stringToken(i, 0)
+			}
 		case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
 			p.number()
 		case '\n':

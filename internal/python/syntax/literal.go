@@ -15,6 +15,9 @@ func (n Node) StringValue() (string, bool) {
 	if n.Kind() != String || n.Has(FlagBytes) || !n.First().IsNil() {
 		return "", false
 	}
+	if n.Has(FlagWord) {
+		return view(n.file.Src[n.Start()+1 : n.End()-1]), true
+	}
 	f, buf := n.file, n.file.buf
 	var value []byte
 	for i := n.Start(); i < n.End(); {

@@ -16,6 +16,7 @@ const (
 	qTemplate
 	qTriple
 	qDouble // delimited by " and not by '
+	qWord   // see FlagWord
 )
 
 func (q quoting) quote() byte {
@@ -82,6 +83,19 @@ func (p *parser) prefixedString() {
 }
 
 const unterminatedString = "this string is never closed"
+
+// wordString reads the literal at i if it is one for [FlagWord], as most are.
+func (p *parser) wordString(i int) bool {
+	buf, end := p.buf, i+1
+	for more := 8; more == 8; end += more {
+		more = firstMarked(markNonWord(load(buf, end)))
+	}
+	if end == i+1 || buf[end] != buf[i] {
+		return false
+	}
+	p.tok, p.end, p.quoting = tString, end+1, qWord
+	return true
+}
 
 // stringToken reads the literal whose opening quote is at i.
 func (p *parser) stringToken(i int, q quoting) {
@@ -202,6 +216,13 @@ func (p *parser) stringLiteral() {
 	var flags Flag
 	if first&qBytes != 0 {
 		flags = FlagBytes
+	}
+	if first&qWord != 0 {
+		end := p.end
+		if p.next(); p.tok != tString && p.tok != tFString {
+			p.leaf(String, m.start, end).flags = FlagWord
+			return
+		}
 	}
 	for p.tok == tString || p.tok == tFString {
 		if (p.quoting^first)&(qBytes|qTemplate) != 0 {
