@@ -132,7 +132,7 @@ func (p *Printer) subject(f *finding.Finding) string {
 	case f.Rule == finding.Signature:
 		return old + " (the call does not fit)"
 	case f.Rule == finding.Override:
-		return old + " (your method does not fit, or is missing)"
+		return old + " (your class does not fit)"
 	}
 	return old
 }
