@@ -33,7 +33,7 @@ func (r *runner) callHost(n syntax.Node, t *thing, args arguments) value {
 	if t.of != nil && t.self == nil && (d.Receiver == TakesReceiver || d.Receiver == MaybeReceiver && passesSelf) {
 		call.Positional--
 	}
-	if d.Now != nil && call.Positional >= 0 && !r.inspects(n) {
+	if d.Now != nil && call.Positional >= 0 && !r.oneOfSeveral && !r.inspects(n) {
 		r.bindHost(n, t, d, call)
 	}
 	switch {

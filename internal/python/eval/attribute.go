@@ -2,6 +2,7 @@ package eval
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -16,6 +17,7 @@ func (r *runner) attribute(a access, base value, name string) (out value) {
 	a.why = a.why.with(base.why)
 	before, first := r.state, len(r.log)
 	var after state
+	a.amongOthers = len(slices.DeleteFunc(slices.Clone(base.things), func(t *thing) bool { return t.kind == constant })) > 1
 	for _, t := range base.things {
 		if t.kind == constant && a.raises != "" && !base.is(constant) {
 			continue // the code has tested for it, or fails on every version

@@ -92,6 +92,7 @@ func (r *runner) apply(n syntax.Node, callee value, args arguments) (out value) 
 		}
 		r.state = before
 		r.why = r.why.with(callee.why)
+		r.oneOfSeveral = len(callee.things) > 1 && !callee.has(constant) || len(callee.things) > 2
 		out = out.or(r.applyOne(n, of(t).because(callee.why), args))
 		after = after.join(r.state)
 	}

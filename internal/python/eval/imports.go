@@ -18,6 +18,8 @@ type access struct {
 	// named is the string that gives the name, if one does.
 	named *thing
 	why   Cause
+	// amongOthers says that the object is only one of several that it may be.
+	amongOthers bool
 }
 
 // get follows an access to the library. If it is absent and the attempt only asks, the value is no thing.

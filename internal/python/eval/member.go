@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -119,6 +120,8 @@ func (r *runner) hostMember(a access, from receiver, name string) (value, bool) 
 	}
 	t := &thing{kind: hosted, text: sym.String(), sym: sym, answer: d.Answer, of: anything.only(), self: from.object, ghost: d.Presence == Absent}
 	switch {
+	case from.object != nil && (a.amongOthers || isTested(a.node)):
+		return anything, true
 	case d.Gone && (d.InSubclass && !from.exact && !d.Listed || r.supplies(name, from.own)):
 		return anything, true
 	case d.Differs:
@@ -131,6 +134,12 @@ func (r *runner) hostMember(a access, from receiver, name string) (value, bool) 
 	}
 	r.expects(a)
 	return of(t), true
+}
+
+// isTested reports whether the function around an attribute asks which class its object is of.
+func isTested(n syntax.Node) bool {
+	return n.Kind() == syntax.Attribute && n.File().HasName("isinstance") &&
+		strings.Contains(cmp.Or(n.Enclosing(syntax.FunctionDef), n.File().Root()).Text(), "isinstance("+n.Object().Text()+",")
 }
 
 // supplies reports whether the program sets an attribute of that name on anything, or if asked defines it in a class.

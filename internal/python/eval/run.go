@@ -193,6 +193,8 @@ type runner struct {
 	sent []sent
 	// touches counts the steps that depended on the version, and unknownCalls those that may raise anything.
 	touches, unknownCalls int
+	// oneOfSeveral says that what is being called is only one of the things that the callee may be.
+	oneOfSeveral bool
 	// loops counts the loops of unknown length that are running.
 	loops int
 

@@ -96,18 +96,18 @@ func (t *Python) fits(s site, c *Class, method string) bool {
 		d := c.Members[method]
 		return d != nil && d.Written != nil && d.Written.Refuses(s.Call) == ""
 	}
-	if c.Members[method] != nil {
-		return takes(c)
+	anyHeir := func(test func(*Class) bool) bool {
+		return slices.ContainsFunc(t.mentionsNear(c).heirs[c.Name.Name], func(heir manifest.Symbol) bool {
+			sub := t.Class(heir)
+			return sub != nil && slices.Contains(sub.order, c.order[0]) && test(sub)
+		})
 	}
-	if s.receiver == "self" {
-		return true
+	if d := c.Members[method]; d != nil {
+		// A keyword that the class only lets pass, and that one of the tree's own subclasses refuses, is meant for some other.
+		unnamed := func(keyword string) bool { return d.Written.Named(keyword) < 0 }
+		return takes(c) && (!slices.ContainsFunc(s.Keywords, unnamed) || !anyHeir(func(sub *Class) bool { return !takes(sub) }))
 	}
-	for _, heir := range t.mentionsNear(c).heirs[c.Name.Name] {
-		if sub := t.Class(heir); sub != nil && slices.Contains(sub.order, c.order[0]) && takes(sub) {
-			return true
-		}
-	}
-	return false
+	return s.receiver == "self" || anyHeir(takes)
 }
 
 // sites returns the calls of a method in a module that are made whatever the receiver accepts.
