@@ -253,9 +253,13 @@ func facts(m *Manifest) Manifest {
 		packages = append(packages, Package{Path: pkg.Path, Name: pkg.Name})
 	}
 	slices.SortFunc(packages, func(a, b Package) int { return strings.Compare(a.Path, b.Path) })
+	changes := slices.Clone(m.Changes)
+	for i := range changes {
+		changes[i].Source, changes[i].Line = "", 0
+	}
 	return Manifest{
-		Packages: packages,
-		Name:     m.Name, Language: m.Language, Removal: m.Removal, Description: m.Description, Credit: m.Credit, Moves: moves,
+		Packages: packages, Changes: changes, Aliases: m.Aliases,
+		Name: m.Name, Language: m.Language, Removal: m.Removal, Description: m.Description, Credit: m.Credit, Moves: moves,
 		Roots:     slices.Sorted(slices.Values(m.Roots)),
 		Kept:      slices.SortedFunc(slices.Values(m.Kept), compareSymbols),
 		Supported: slices.SortedStableFunc(slices.Values(m.Supported), func(a, b Replacement) int { return strings.Compare(a.For, b.For) }),

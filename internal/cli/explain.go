@@ -18,8 +18,8 @@ func newExplainCommand(app *app) *cobra.Command {
 		Short: "Say where a name went, and on what evidence",
 		Long: `Say where a name went, on what evidence, and which import to write.
 
-NAME is a dotted path, module:name, a bare name, a module, an import statement,
-or a pasted ImportError, ModuleNotFoundError or AttributeError.
+NAME is a dotted path, module:name, Class.member, a bare name, a module, an import
+statement, or a pasted ImportError, ModuleNotFoundError, AttributeError or TypeError.
 
 Exit codes: 0 the manifests know the name, 1 they do not, 2 the job could not be done.`,
 		Example: `  hermes-compat explain tools.approval.set_current_session_key
@@ -41,7 +41,7 @@ Exit codes: 0 the manifests know the name, 1 they do not, 2 the job could not be
 			if err != nil {
 				return err
 			}
-			app.mentionWarnings(set.Manifests()...)
+			app.mentionDoubts(set.Manifests()...)
 			text, known, err := explain.Answer(set, strings.Join(args, " "))
 			if err != nil {
 				return usageError(cmd, err)

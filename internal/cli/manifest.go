@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -47,7 +48,7 @@ func newManifestListCommand(app *app) *cobra.Command {
 			table := tabwriter.NewWriter(app.stdout, 0, 0, 2, ' ', 0)
 			fmt.Fprintln(table, "NAME\tLANGUAGE\tROWS\tREMOVAL")
 			for _, m := range moveset.Defaults() {
-				fmt.Fprintf(table, "%s\t%s\t%d\t%s\n", m.Name, m.Language, len(m.Moves), m.Removal)
+				fmt.Fprintf(table, "%s\t%s\t%d\t%s\n", m.Name, m.Language, len(m.Moves)+len(m.Changes), m.Removal)
 			}
 			return table.Flush()
 		},
@@ -67,7 +68,7 @@ func newManifestShowCommand(app *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			app.mentionWarnings(m)
+			app.mentionDoubts(m)
 			return app.printLines(describeManifest(m))
 		},
 	}
@@ -98,6 +99,16 @@ func describeManifest(m *manifest.Manifest) []string {
 		}
 		lines = append(lines, line)
 	}
+	for _, c := range moveset.SortedChanges(m) {
+		line := moveset.Subject(c).String() + " " + strings.Join(moveset.Facts(c), "; ")
+		lines = append(lines, strings.TrimSuffix(line+": "+c.Note, ": "))
+	}
+	var aliases []string
+	for alias, sym := range m.Aliases {
+		aliases = append(aliases, alias.String()+" is "+sym.String())
+	}
+	slices.Sort(aliases)
+	lines = append(lines, aliases...)
 	if m.Language == manifest.Go {
 		for _, sym := range m.Kept {
 			lines = append(lines, sym.String()+" (kept)")
@@ -118,7 +129,11 @@ func countRows(m *manifest.Manifest) string {
 			manual++
 		}
 	}
-	return fmt.Sprintf("%d moved, %d manual, %d removed", len(m.Moves)-manual-removed, manual, removed)
+	counts := fmt.Sprintf("%d moved, %d manual, %d removed", len(m.Moves)-manual-removed, manual, removed)
+	if len(m.Changes) > 0 {
+		counts += fmt.Sprintf(", %d about members or calls", len(m.Changes))
+	}
+	return counts
 }
 
 func newManifestLintCommand(app *app) *cobra.Command {
@@ -170,9 +185,22 @@ func (app *app) lintManifests(names []string, strict bool) error {
 
 func warningLine(p manifest.Problem) string { return p.Position() + ": warning: " + p.Message }
 
-// mentionWarnings says on stderr that manifests in use raised doubts or were
-// corrected. It is brief, because Hermes's own manifest always has corrections.
+// mentionWarnings is mentionDoubts for a check. It also says which rows the check does not apply.
 func (app *app) mentionWarnings(manifests ...*manifest.Manifest) {
+	app.mentionDoubts(manifests...)
+	for _, m := range manifests {
+		i := slices.IndexFunc(m.Changes, func(c manifest.Change) bool { return c.From.IsZero() })
+		if m.Language == manifest.Go && i >= 0 {
+			fmt.Fprintln(app.stderr, report.Escape(warningLine(manifest.Problem{
+				File: m.File, Line: m.Changes[i].Line, Message: "Go code is not checked against rows about members and calls; build it to find their uses",
+			})))
+		}
+	}
+}
+
+// mentionDoubts says on stderr that manifests in use raised doubts or were
+// corrected. It is brief, because Hermes's own manifest always has corrections.
+func (app *app) mentionDoubts(manifests ...*manifest.Manifest) {
 	for _, m := range manifests {
 		if len(m.Warnings) == 0 {
 			continue

@@ -31,7 +31,7 @@ func newManifestConvertCommand(app *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			app.mentionWarnings(m)
+			app.mentionDoubts(m)
 			switch {
 			case output == "" || output == "-":
 				_, err = app.stdout.Write(render(m))

@@ -63,7 +63,7 @@ func (app *app) openShim(cmd *cobra.Command, flag shimFlag, args []string) (*shi
 	if err != nil {
 		return nil, err
 	}
-	app.mentionWarnings(m)
+	app.mentionDoubts(m)
 	given := "."
 	if len(args) > 0 {
 		given = args[0]

@@ -22,7 +22,7 @@ type Index interface {
 	// Hops returns the single moves that Lookup joins, in order.
 	Hops(sym manifest.Symbol) []manifest.Move
 
-	// Empty reports whether there are no rows.
+	// Empty reports whether there are neither moves nor changes.
 	Empty() bool
 	// Rows returns every row as it is written, by old module and name.
 	Rows() []manifest.Move

@@ -81,6 +81,13 @@ func Markdown(m *manifest.Manifest) []byte {
 		}
 		fmt.Fprintf(&b, "| %s | %s | %s |\n", name, now, MarkdownText(move.Note))
 	}
+	changes := slices.DeleteFunc(SortedChanges(m), func(c manifest.Change) bool { return !Breaks(c) && c.Note == "" })
+	if len(changes) > 0 {
+		b.WriteString("\n## Members and calls\n\n| Name | Change | Note |\n|---|---|---|\n")
+	}
+	for _, c := range changes {
+		fmt.Fprintf(&b, "| `%s` | %s | %s |\n", Subject(c), MarkdownText(strings.Join(Facts(c), "; ")), MarkdownText(c.Note))
+	}
 	if m.Credit != "" {
 		fmt.Fprintf(&b, "\nSource: %s\n", MarkdownText(m.Credit))
 	}

@@ -16,35 +16,44 @@ import (
 const maxDetailed = 3
 
 var errNoName = errors.New("found no name to explain; give a path such as tools.approval.set_current_session_key, " +
-	"an import statement, or the line with the ImportError, ModuleNotFoundError or AttributeError")
+	"an import statement, or the line with the ImportError, ModuleNotFoundError, AttributeError or TypeError")
 
 // Answer returns the text that answers a question, safe to print on a terminal,
 // and whether the manifests know every name in it. A question is a dotted path,
 // "module:name", a bare name, an import statement or a pasted Python error;
 // the error is for a question that is none of these.
 func Answer(set *manifest.Set, question string) (text string, known bool, err error) {
-	paths := subjects(question)
+	paths, errs := subjects(question), lastSymptoms(question)
+	if errs != nil {
+		paths = nil
+	}
+	for _, y := range errs {
+		paths = append(paths, y.String())
+	}
 	if len(paths) == 0 {
 		return "", false, errNoName
 	}
 	var searches []*search
 	out := &page{}
 	for _, m := range set.Manifests() {
-		if !slices.ContainsFunc(searches, func(s *search) bool { return s.lang == m.Language }) {
-			searches = append(searches, &search{page: out, lang: m.Language, index: moveset.For(set, m.Language)})
+		i := slices.IndexFunc(searches, func(s *search) bool { return s.lang == m.Language })
+		if i < 0 {
+			i, searches = len(searches), append(searches, &search{page: out, lang: m.Language, index: moveset.For(set, m.Language)})
 		}
+		searches[i].written = append(searches[i].written, m.Changes...)
 	}
 	answered := map[manifest.Language]bool{}
 	known = true
-	for _, path := range paths {
+	for i, path := range paths {
 		found := false
 		for _, s := range searches {
-			if s.answer(path) {
+			if errs == nil && s.answer(path) || errs != nil && s.diagnose(errs[i]) {
 				found, answered[s.lang] = true, true
 			}
 		}
-		if !found {
-			known = false
+		if known = known && found; !found && errs != nil {
+			out.heading("No listed change of %s explains this error", path)
+		} else if !found {
 			out.unknown(dotted(path), nearMisses(searches, dotted(path)))
 		}
 	}
@@ -71,10 +80,18 @@ type search struct {
 	*page
 	lang  manifest.Language
 	index moveset.Index
+	// written holds the changes as the manifests have them.
+	written []manifest.Change
 }
 
 // answer writes what is known of path, and reports whether anything is.
 func (s *search) answer(path string) bool {
+	moved := s.moved(path)
+	return s.changed(path) || moved
+}
+
+// moved is answer for the moves alone.
+func (s *search) moved(path string) bool {
 	readings := s.readings(path)
 	path = dotted(path)
 	// A word such as "cli" or "registry" can be both a module and a name.

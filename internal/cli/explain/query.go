@@ -6,14 +6,29 @@ import (
 	"unicode"
 )
 
+// split returns the words of a question. Quotes do not count, because the shell removes them from an unquoted paste.
+func split(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("'\"`‘’“”<>()", r)
+	})
+}
+
+// lastSymptoms returns what the last error in text says, if that is about a member or a call.
+func lastSymptoms(text string) []symptom {
+	words := split(text)
+	for i := range slices.Backward(words) {
+		if found := symptoms(words, i); found != nil || errorSubject(words[i:]) != "" {
+			return found
+		}
+	}
+	return nil
+}
+
 // subjects returns the paths that text asks about, each as "module:name" or as
 // typed. Text is one path, an import statement, or anything that holds one of
 // Python's messages for a missing name.
 func subjects(text string) []string {
-	// Quotes do not count, because the shell removes them from an unquoted paste.
-	words := strings.FieldsFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune("'\"`‘’“”<>()", r)
-	})
+	words := split(text)
 	if len(words) == 1 {
 		return words
 	}

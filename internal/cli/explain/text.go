@@ -95,6 +95,9 @@ func importLine(lang manifest.Language, m manifest.Move) string {
 		return fmt.Sprintf("import %q", m.To.Module)
 	case lang == manifest.Go:
 		return fmt.Sprintf("import %q, and use its %s", m.To.Module, strings.TrimPrefix(m.Target(), m.To.Module+"."))
+	case strings.Contains(m.To.Name, "."):
+		class, _, _ := strings.Cut(m.To.Name, ".")
+		return "from " + m.To.Module + " import " + class
 	case m.To.Name != "":
 		return "from " + m.To.Module + " import " + m.To.Name + alias(m.To.Name, m.From.Name)
 	case m.From.Name == "":

@@ -88,6 +88,7 @@ func Add(dir, oldDir string, m *manifest.Manifest) (*shim.Plan, error) {
 			a.record(move, a.restore(l, move))
 		}
 	}
+	a.plan.ListChanges(m)
 	files, err := a.render()
 	if err != nil {
 		return nil, err

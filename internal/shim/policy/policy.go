@@ -13,6 +13,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
+	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/internal/shim/lint"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -40,7 +41,9 @@ type checker struct {
 	aliasFile string
 	manifest  *manifest.Manifest
 	// moves has each row, followed to the end of its chain.
-	moves    []manifest.Move
+	moves []manifest.Move
+	// changes names the members and calls that change, whose warnings and tests cannot be seen.
+	changes  []string
 	uses     *lint.Result
 	layer    layer
 	problems []Problem
@@ -57,6 +60,11 @@ func Check(dir, aliasFile string, m *manifest.Manifest) ([]Condition, error) {
 		move, _ := moveset.For(set, m.Language).Lookup(row.From)
 		c.moves = append(c.moves, move)
 	}
+	for _, change := range moveset.SortedChanges(m) {
+		if shim.Obstacle(change) != "" {
+			c.changes = append(c.changes, moveset.Subject(change).String())
+		}
+	}
 	if c.uses, err = lint.Run(dir, aliasFile, m, nil); err != nil {
 		return nil, err
 	}
@@ -67,8 +75,12 @@ func Check(dir, aliasFile string, m *manifest.Manifest) ([]Condition, error) {
 	if err != nil {
 		return nil, err
 	}
+	replacement := c.conclude("replacement", "a replacement and a guide", c.replacement())
+	if len(c.changes) > 0 {
+		c.fail("no layer warns of a changed member or call", "check their warnings and tests by hand, and keep these rows in a manifest of their own", c.changes...)
+	}
 	return []Condition{
-		c.conclude("replacement", "a replacement and a guide", c.replacement()),
+		replacement,
 		c.conclude("warning", "a warning that names the removal release", c.warning()),
 		c.conclude("support", "two more minor releases of support", c.support()),
 		c.conclude("tests", "tests of both paths", c.tests(newUses)),
@@ -203,7 +215,7 @@ func (c *checker) support() string {
 func (c *checker) newUses() ([]finding.Finding, error) {
 	targets, seen := &manifest.Manifest{Name: c.manifest.Name, Language: c.manifest.Language, Packages: c.manifest.Packages}, map[manifest.Symbol]bool{}
 	for _, move := range c.moves {
-		if !move.Removed() && c.layer.owns(move.To) && !seen[move.To] {
+		if !move.Removed() && !strings.Contains(move.To.Name, ".") && c.layer.owns(move.To) && !seen[move.To] {
 			seen[move.To], targets.Moves = true, append(targets.Moves, manifest.Move{From: move.To})
 		}
 	}

@@ -98,6 +98,7 @@ func Add(dir, oldDir string, m *manifest.Manifest, opts Options) (*shim.Plan, er
 			return nil, err
 		}
 	}
+	a.plan.ListChanges(m)
 	if len(a.plan.Served) > 0 {
 		if err := a.put(a.newFile(a.runtime, false), runtimeSource(m, opts.WarningClass)); err != nil {
 			return nil, err
@@ -143,8 +144,13 @@ func (a *adder) lacks(sym manifest.Symbol) bool {
 
 // take files a move under its old module, unless the old path works without a layer.
 func (a *adder) take(move manifest.Move) {
+	change, _ := a.moves.Change(move.From)
 	switch from := move.From; {
 	case a.tree.Lookup(from).Presence == resolve.Present && !a.isOurs(from):
+	case strings.Contains(move.To.Name, "."):
+		a.refuse(move, "its new home, %s, is an attribute of a class; assign it to the old name by hand", move.To)
+	case change.From == from && change.Call != "":
+		a.refuse(move, "%s", shim.Obstacle(change))
 	case !move.Removed() && a.lacks(move.To):
 		a.refuse(move, "its new home, %s, is not in this tree", move.To)
 	case from.Name == "":
