@@ -40,6 +40,7 @@ func TestVersion2StillLoads(t *testing.T) {
 func TestFaultyChanges(t *testing.T) {
 	for text, want := range map[string]string{
 		withRows(Python, `from: "a:B.c"`):                                                 `m:4: from: the member B.c needs format 2; write "version: 2"`,
+		format2("go.", `from: "a:B", to: "c:B", go: "1.23", call: "$f()"`):                `m:2: unknown language`,
 		withRows(Python, `from: "a:b", params: "()"`):                                     `m:4: the key "params" needs format 2`,
 		format2(Python, `from: "a:B.c", to: "a:D.c"`):                                     `m:4: to: a member keeps its class`,
 		format2(Python, `from: "a:B.c", to: "a:B.c"`):                                     `m:4: a:B.c is renamed to itself`,

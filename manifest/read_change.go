@@ -88,6 +88,8 @@ func (r *reader) readChange(row map[string]*yaml.Node, move Move) (Change, bool)
 		c.Keywords[r.text(from, "keywords")] = r.text(to, "keywords")
 	}
 	switch class := dotted.Root(move.From.Name); {
+	case move.Removed() && row["to"] != nil && !isNull(row["to"]):
+		return c, true // the target is faulty, which has been reported
 	case move.Removed():
 	case !move.From.isMember():
 		c.From, c.Of = move.From, move.To
