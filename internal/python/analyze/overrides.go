@@ -81,7 +81,7 @@ func (r *round) refusesCall(at eval.Place, sym manifest.Symbol, hasReceiver bool
 	if calls[i].Where != "" {
 		where = " (" + calls[i].Where + ")"
 	}
-	shown := strings.NewReplacer("_,", "...,", "_)", "...)").Replace(strings.TrimPrefix(calls[i].String(), "await "))
+	shown := strings.NewReplacer("=_", "=...").Replace(strings.TrimPrefix(calls[i].String(), "await "))
 	c.effect = finding.Call
 	c.message = fmt.Sprintf("%s calls %s%s%s, and this %s; that call raises TypeError", r.caller(sym), name, shown, where, refusal(own, def, calls[i].Call))
 	r.addKeywords(c, own, calls)
@@ -127,7 +127,7 @@ func (r *round) addKeywords(c *item, own signature.Signature, calls []resolve.Pa
 		return
 	}
 	c.edits, c.serveBoth = appendParams(c.Node, added, own), true
-	if c.Advice = "it then accepts and ignores " + strings.Join(names, " and "); len(c.edits) == 0 {
+	if c.Advice = "fix makes the method accept " + strings.Join(names, ", ") + ", and ignore that"; len(c.edits) == 0 {
 		c.refuse(finding.Spelling.Because("there is no parameter to add it after"), advice)
 	}
 }
@@ -172,7 +172,7 @@ func appendParams(def syntax.Node, added []string, own signature.Signature) []re
 func (r *round) neverCalled(at eval.Place, sym manifest.Symbol, sub *eval.Subclass) bool {
 	row, _ := r.change(sym)
 	name := at.Node.Name()
-	if d := (world{r.frontEnd, newSide}).Describe(sym); !d.Gone || !d.Listed || sub.Defined[row.To] || len(r.callsOf(sym)) > 0 {
+	if !row.Removed && row.To == "" || sub.Defined[row.To] || !(world{r.frontEnd, newSide}).Describe(sym).Gone || len(r.callsOf(sym)) > 0 {
 		return false
 	}
 	for _, source := range r.roots {

@@ -36,7 +36,7 @@ func (e *frontEnd) indexTargets() *targets {
 	rows := e.resolver.Rows()
 	for start, end := 0, 0; start < len(rows); start = end {
 		home := rows[start].To.Module
-		for end = start; end < len(rows) && rows[end].To.Module == home; end++ {
+		for ; end < len(rows) && rows[end].To.Module == home; end++ {
 			if name := rows[end].To.Name; name != rows[end].From.Name {
 				t.renamed[name] = true
 			}

@@ -191,6 +191,9 @@ func (r *runner) member(a access, t *thing, name string) value {
 		return r.bind(a.node, bound, self).because(why)
 	}
 	if fallback, _ := r.inherited(owner, "__getattr__", false, 0); t.kind == instance && fallback.is(function) {
+		if a.amongOthers || isTested(a.node) {
+			return anything // the name may be meant for another class
+		}
 		return r.apply(a.node, r.bind(a.node, fallback, self), arguments{plain: []value{r.string(name, a.node)}})
 	}
 	if !closed && len(why) == 0 && (!syntax.IsDunder(name) || name == "__init__" && t.kind == super) {
