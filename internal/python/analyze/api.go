@@ -100,6 +100,12 @@ func (e *frontEnd) describe(sym manifest.Symbol) (d eval.Description) {
 	return d
 }
 
+// hasTemplate reports whether a name that has moved is to be called in another way at its new place.
+func (e *frontEnd) hasTemplate(old manifest.Symbol) bool {
+	row, _ := e.change(old)
+	return old.Name != "" && row.From == old && row.Call != ""
+}
+
 // parsed returns the signature in a row, which loading has checked, or nil if there is none.
 func parsed(text string) *signature.Signature {
 	s, err := signature.Parse(text)

@@ -97,6 +97,9 @@ func (r *round) obstacle(p *pass, c *item) (finding.Decline, string) {
 		return finding.NoTarget.Because("it has no new home"), ""
 	case c.Site.Move.Removed():
 		return finding.NoTarget.Because("nothing shows for certain where it went"), ""
+	case r.hasTemplate(c.From):
+		row, _ := r.change(c.From)
+		return finding.Manual.Because("its calls change too"), "import it from " + c.To.Module + ", and write each call as " + row.Call
 	case c.Manual:
 		return finding.Manual.Because("the move needs a person's judgement"), ""
 	case len(p.file.Errors) > 0, p.outside, r.frozen[p.place.Path] != nil:

@@ -39,6 +39,10 @@ func comparisons(c config, scratch string) ([]comparison, error) {
 			withHost := command{"with --host", []string{c.binary, "check", "--host", tree, c.plugin}}
 			plain := command{"plain check of the host", onTree.ours.args}
 			list = append(list, comparison{title: "check " + c.plugin + " against " + tree, ours: withHost, peer: plain, runs: c.runs})
+			if c.ty != "" {
+				ty := command{"ty", []string{c.ty, "check", "--project", c.plugin, "--extra-search-path", tree, c.plugin}}
+				list = append(list, comparison{title: "the same beside ty", ours: withHost, peer: ty, runs: c.runs})
+			}
 		}
 	}
 	var errOurs, errPeer error

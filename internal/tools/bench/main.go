@@ -26,19 +26,20 @@ import (
 
 // config holds the command line.
 type config struct {
-	binary, ruff   string
-	trees          []string
-	gofmt, goTree  string
-	plugin, older  string
-	python         string
-	list, scale    bool
-	runs, fastRuns int
+	binary, ruff, ty string
+	trees            []string
+	gofmt, goTree    string
+	plugin, older    string
+	python           string
+	list, scale      bool
+	runs, fastRuns   int
 }
 
 func main() {
 	var c config
 	flag.StringVar(&c.binary, "binary", "", "the hermes-compat to measure (default: build this checkout)")
 	flag.StringVar(&c.ruff, "ruff", "ruff", "the ruff to compare with")
+	flag.StringVar(&c.ty, "ty", "", "also measure check --host on the plugin beside this `ty`")
 	flag.StringVar(&c.plugin, "plugin", "examples/standup-plugin", "a small plugin, for start-up time")
 	flag.StringVar(&c.older, "gen-from", "", "also measure manifest gen from this older `tree` to each TREE")
 	flag.StringVar(&c.goTree, "go", "", "measure check and fix on this Go `tree`, instead of on Python")
