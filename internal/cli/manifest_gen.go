@@ -96,8 +96,7 @@ func (o genOptions) generate(before, after *snapshot.Snapshot) (m *manifest.Mani
 	if lang == manifest.Go {
 		m, unread, err = o.generateGo(before, after)
 	} else {
-		m = &manifest.Manifest{Language: lang}
-		m.Moves, err = pygen.Generate(before.Dir, after.Dir, scan.AliasFile)
+		m, err = pygen.Generate(before.Dir, after.Dir, scan.AliasFile)
 	}
 	if err != nil {
 		return nil, nil, err

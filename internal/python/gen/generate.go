@@ -4,8 +4,8 @@
 // A name is followed by a forwarder in either version (a re-export, an alias, a
 // wrapper or a PLUGIN-COMPAT entry) or by its body, never by its spelling alone.
 // Each row says which. A row that is in doubt, or whose target does not accept
-// the old calls or may answer them otherwise, is manual. Only top-level names are followed, and a name that a
-// module may bind at run time is never called removed.
+// the old calls or may answer them otherwise, is manual. A name that a
+// module or class may bind at run time is never called removed.
 package gen
 
 import (
@@ -38,10 +38,10 @@ type generator struct {
 	assumed [][2]symbol
 }
 
-// Generate returns the moves from the project in oldDir to that in newDir, sorted by their old path.
+// Generate returns the moves and changes from the project in oldDir to that in newDir, sorted by their old path.
 // Each folder holds the project's packages, directly or in src, or both are one package under the same name.
 // aliasFile is as in [surface.Python], and may be empty.
-func Generate(oldDir, newDir, aliasFile string) ([]manifest.Move, error) {
+func Generate(oldDir, newDir, aliasFile string) (*manifest.Manifest, error) {
 	oldDir, errOld := filepath.Abs(oldDir)
 	newDir, errNew := filepath.Abs(newDir)
 	if err := cmp.Or(errOld, errNew); err != nil {
@@ -59,7 +59,9 @@ func Generate(oldDir, newDir, aliasFile string) ([]manifest.Move, error) {
 	g.findModules()
 	g.matchRest(lost)
 	g.vouch()
-	return g.rows(), nil
+	m := &manifest.Manifest{Language: manifest.Python, Moves: g.rows()}
+	m.Changes, m.Aliases = g.changes()
+	return m, nil
 }
 
 // matchNames follows the definitions that kept their names, and returns all that left without a forwarder.

@@ -49,10 +49,18 @@ func write(t *testing.T, tree files) string {
 	return dir
 }
 
+func generateMoves(oldDir, newDir string) ([]manifest.Move, error) {
+	m, err := Generate(oldDir, newDir, "")
+	if err != nil {
+		return nil, err
+	}
+	return m.Moves, nil
+}
+
 // checkMoves also requires of every result that it is stable, has evidence and loads as a manifest.
 func checkMoves(t *testing.T, oldDir, newDir string, want ...string) {
 	t.Helper()
-	moves, err := Generate(oldDir, newDir, "")
+	moves, err := generateMoves(oldDir, newDir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +77,7 @@ func checkMoves(t *testing.T, oldDir, newDir string, want ...string) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
-	if again, _ := Generate(oldDir, newDir, ""); !reflect.DeepEqual(moves, again) {
+	if again, _ := generateMoves(oldDir, newDir); !reflect.DeepEqual(moves, again) {
 		t.Errorf("a second run gave %v", again)
 	}
 	loaded, err := manifest.Parse("m.yaml", (&manifest.Manifest{Name: "m", Language: manifest.Python, Moves: moves}).YAML())
@@ -235,7 +243,7 @@ func TestLookAlikesAreManual(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			src := users + check + c.before
-			moves, err := Generate(write(t, files{"a.py": defRetry + src}), write(t, files{"a.py": defRetry, "b.py": strings.Replace(src, c.old, c.changed, 1)}), "")
+			moves, err := generateMoves(write(t, files{"a.py": defRetry + src}), write(t, files{"a.py": defRetry, "b.py": strings.Replace(src, c.old, c.changed, 1)}))
 			i := slices.IndexFunc(moves, func(m manifest.Move) bool { return m.To.Spec() == "b:f" })
 			if err != nil || i < 0 || moves[i].Manual != (c.note != "") || !strings.Contains(moves[i].Note, c.note) {
 				t.Errorf("got %#v, %v; want a row to b:f with the note %q", moves, err, c.note)
@@ -265,7 +273,7 @@ func TestCommonNameIsFollowedByItsBody(t *testing.T) {
 		def := "def run(x):\n" + strings.ReplaceAll("    aN = bN(x, cN) + dN.eN(fN)\n    return gN(aN, hN, iN, jN)\n", "N", n)
 		before["a"+n+".py"], after["a"+n+".py"], after["b"+n+".py"] = def+"X = 1\n", "X = 1\n", def
 	}
-	moves, err := Generate(write(t, before), write(t, after), "")
+	moves, err := generateMoves(write(t, before), write(t, after))
 	wrong := func(m manifest.Move) bool { return m.Manual || m.To.Spec() != "b"+m.From.Spec()[1:] }
 	if err != nil || len(moves) != len(before) || slices.ContainsFunc(moves, wrong) {
 		t.Errorf("got %v, %v", moves, err)

@@ -129,13 +129,20 @@ func (t *Python) ancestry(c *class, known map[*class][]*class) []*class {
 	return order
 }
 
+var typingAliases = strings.NewReplacer("typing_extensions", "typing", "collections.abc", "typing")
+
 // standardMembers returns the members of those of Python's own classes whose members are known, dunders aside.
 func standardMembers(name manifest.Symbol) (members string, known bool) {
-	switch path := strings.Replace(name.String(), "typing_extensions", "typing", 1); path {
+	switch path := typingAliases.Replace(name.String()); path {
 	case "builtins.object", "typing.Generic", "typing.Protocol":
 		return "", true
 	case "abc.ABC":
 		return "register", true
+	case "builtins.dict", "builtins.list", "builtins.set", "builtins.frozenset", "builtins.tuple", "collections.OrderedDict",
+		"typing.Dict", "typing.List", "typing.Set", "typing.Mapping", "typing.MutableMapping", "typing.Sequence", "typing.Iterable", "typing.Iterator":
+		return "add append clear copy count difference difference_update discard extend fromkeys get index insert intersection " +
+			"intersection_update isdisjoint issubset issuperset items keys move_to_end pop popitem register remove reverse setdefault " +
+			"sort symmetric_difference symmetric_difference_update union update values", true
 	case "typing.NamedTuple":
 		return "count index _asdict _replace _make _fields _field_defaults", true
 	case "enum.Enum", "enum.Flag":
@@ -154,7 +161,7 @@ func (t *Python) flatten(own *class) *Class {
 			c.builtin, c.checked = append(c.builtin, strings.Fields(members)...), c.checked || b.name.Name == "ABC"
 			intercepted = intercepted || b.name.Module == "enum"
 		} else if b.members == nil {
-			c.Gaps, hidden = append(c.Gaps, "base "+b.name.String()), true
+			c.Gaps, hidden = append(c.Gaps, UnreadBase+b.name.String()), true
 		}
 		for name, d := range b.members {
 			if hidden {
@@ -267,7 +274,7 @@ func (t *Python) Describe(sym manifest.Symbol) resolve.Member {
 	case len(c.Gaps) > 0 || c.Inherits(name) || t.SetFromOutside(c, name):
 		return resolve.Member{Presence: resolve.Unknown}
 	}
-	return resolve.Member{InSubclass: slices.ContainsFunc(t.subclasses(c), func(heir *Class) bool { return heir.Members[name] != nil })}
+	return resolve.Member{InSubclass: slices.ContainsFunc(t.Subclasses(c), func(heir *Class) bool { return heir.Members[name] != nil })}
 }
 
 func (d *Declaration) signature() *signature.Signature {
@@ -306,8 +313,8 @@ func (t *Python) Abstracts(class manifest.Symbol) (names []string) {
 	return names
 }
 
-// subclasses returns the top-level classes of the tree that inherit from c.
-func (t *Python) subclasses(c *Class) []*Class {
+// Subclasses returns the top-level classes of the tree that inherit from c.
+func (t *Python) Subclasses(c *Class) []*Class {
 	return t.heirs.get(c, func() []*Class {
 		index, found := t.mentionsNear(c), []*Class{c}
 		for i := 0; i < len(found); i++ {

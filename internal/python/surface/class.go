@@ -29,8 +29,11 @@ type field struct {
 	skipped bool // by init=False
 }
 
-// Forwards is the gap of a class that has a __getattr__.
-const Forwards = "__getattr__"
+// Forwards is the gap of a class that has a __getattr__, and UnreadBase the start of that of one with a base outside the tree.
+const (
+	Forwards   = "__getattr__"
+	UnreadBase = "base "
+)
 
 func (r declarer) class(def syntax.Node) *class {
 	c := &class{name: manifest.Symbol{Module: r.module, Name: strings.Clone(def.Name())}, members: r.scope(def.Inner())}

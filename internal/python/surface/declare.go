@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"bytes"
 	"hash/fnv"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ type Declaration struct {
 	// Written is the signature of a def. Wrappers is the text of those of its decorators that may change it.
 	Written  *signature.Signature
 	Wrappers string
-	// Body is a hash of a def's statements, or 0 if they are so few that they could be written twice by chance.
+	// Body is a hash of a def's statements, whatever its parameters are called. It is 0 if they could be written twice by chance.
 	Body uint64
 	// Successor is the member to which a deprecated method or property hands all its work.
 	Successor string
@@ -263,14 +264,33 @@ func (r declarer) imported(alias syntax.Node) reference {
 
 func hashBody(def syntax.Node) uint64 {
 	const shortest = 60 // bytes, blanks aside
+	var params []string
+	for p := range def.AsDef().Params.Children() {
+		params = append(params, p.Name())
+	}
 	h, size := fnv.New64a(), 0
 	for stmt := range def.Body().Children() {
-		if !syntax.IsDocstring(stmt) && stmt.Kind() != syntax.Raise {
-			for word := range strings.FieldsSeq(stmt.Text()) {
-				n, _ := h.Write([]byte(word))
-				size += n
+		if syntax.IsDocstring(stmt) || stmt.Kind() == syntax.Raise {
+			continue
+		}
+		at := stmt.Start()
+		write := func(end int) {
+			for word := range bytes.FieldsSeq(def.File().Src[at:end]) {
+				h.Write(word)
+				size += len(word)
 			}
 		}
+		stmt.Walk(func(n syntax.Node) bool {
+			if n.Kind() == syntax.Name && n.Start() >= at {
+				if i := slices.Index(params, n.Name()); i >= 0 {
+					write(n.Start())
+					h.Write([]byte{0, byte(i)})
+					at, size = n.End(), size+len(n.Name())
+				}
+			}
+			return true
+		})
+		write(stmt.End())
 	}
 	if size < shortest {
 		return 0

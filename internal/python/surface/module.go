@@ -3,6 +3,7 @@ package surface
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -242,6 +243,12 @@ func tableOf(f *syntax.File, name string) (value syntax.Node) {
 		}
 	}
 	return value
+}
+
+// Offers reports whether a name that the module imports is meant for others: it is a package, or does not only use the name.
+func (m *Module) Offers(name string) bool {
+	_, spelt := m.Names[name]
+	return m.IsPackage || !spelt || m.computedAll || slices.Contains(m.all, name)
 }
 
 // Dynamic reports whether the module may bind any name at run time.
