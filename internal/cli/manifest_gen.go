@@ -183,7 +183,7 @@ func (app *app) writeGenerated(m *manifest.Manifest, unread []string, opts genOp
 	}
 	summary := countRows(m)
 	switch {
-	case len(m.Moves) > 0:
+	case len(m.Moves)+len(m.Changes) > 0:
 		summary = "Rows: " + summary + "."
 	case len(unread) > 0:
 		summary = "Nothing moved or was removed in the files that could be read."

@@ -145,7 +145,7 @@ func (r declarer) readStores(c *class, def syntax.Node) {
 		case d == nil:
 			c.members[strings.Clone(name)] = &Declaration{Stored: true, gives: gives}
 		case d.Written != nil:
-			c.members[name] = &Declaration{} // a method that an object may replace
+			*d = Declaration{} // a method that an object may replace
 		case d.Stored && d.gives != gives:
 			d.gives = reference{}
 		}
