@@ -1,9 +1,9 @@
-version: 1
+version: 2
 name: "hermes"
 language: python
 removal: 2026-09-14
 layer_removed: true
-description: "Names that Hermes Agent moved or deleted when it split its large modules in September 2026, and the certain moves between v0.8.0 and v0.20.3, which are already in effect. It has the public names that Hermes listed and some private ones, so a name without a row may still be gone."
+description: "Names that Hermes Agent moved or deleted when it split its large modules in September 2026, and the certain moves between v0.8.0 and v0.20.3, which are already in effect, with the methods and signatures of what it publishes for plugins. It has the public names that Hermes listed and some private ones, so a name without a row may still be gone."
 credit: "Facts from COMPAT_MANIFEST.md and the source of NousResearch/hermes-agent (MIT licence, Nous Research) and its forks. Rows whose evidence starts with two versions come from manifest gen. Their review, corrections, notes and private rows are model-labelled."
 roots:
   - "acp_adapter"
@@ -185,6 +185,14 @@ kept:
   - "tools.tts_tool:_generate_xai_tts"
   - "tools.tts_tool:_get_provider"
   - "tools.tts_tool:_load_tts_config"
+aliases:
+  "gateway:GatewayConfig": "gateway.config:GatewayConfig"
+  "gateway:PlatformConfig": "gateway.config:PlatformConfig"
+  "gateway.platforms:BasePlatformAdapter": "gateway.platforms.base:BasePlatformAdapter"
+  "gateway.platforms:MessageEvent": "gateway.platforms.base:MessageEvent"
+  "gateway.platforms:SendResult": "gateway.platforms.base:SendResult"
+  "hermes_cli.dashboard_auth:DashboardAuthProvider": "hermes_cli.dashboard_auth.base:DashboardAuthProvider"
+  "providers:ProviderProfile": "providers.base:ProviderProfile"
 moves:
   - {from: "acp_adapter.auth:has_provider", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "acp_adapter.edit_approval:FutureTimeout", to: "concurrent.futures:TimeoutError", evidence: "listed as import; checked against v0.20.3"}
@@ -252,6 +260,12 @@ moves:
   - {from: "agent.bounded_response:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.bounded_response:read_error_body_or_default", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.browser_provider:Any", to: "typing:Any", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.browser_provider:BrowserProvider.close_session", passes: ["(_)"], evidence: "v0.20.3: called at tools/browser_tool.py:4990"}
+  - {from: "agent.browser_provider:BrowserProvider.create_session", passes: ["(_)"], evidence: "v0.20.3: called at tools/browser_tool.py:2402"}
+  - {from: "agent.browser_provider:BrowserProvider.get_setup_schema", passes: ["()"], evidence: "v0.20.3: called at hermes_cli/tools_config.py:3033"}
+  - {from: "agent.browser_provider:BrowserProvider.is_available", passes: ["()"], evidence: "v0.20.3: called at agent/browser_provider.py:173"}
+  - {from: "agent.browser_provider:BrowserProvider.is_configured", passes: ["()"], evidence: "v0.20.3: called at tools/browser_tool.py:882"}
+  - {from: "agent.browser_provider:BrowserProvider.provider_name", passes: ["()"], evidence: "v0.20.3: called at hermes_cli/cli_commands_mixin.py:2556"}
   - {from: "agent.browser_provider:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.browser_registry:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.browser_registry:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
@@ -262,6 +276,14 @@ moves:
   - {from: "agent.coding_context:coding_system_blocks", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.coding_context:get_profile", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.context_compressor:tool_result_id_variants", to: "agent.message_sanitization:tool_result_id_variants", evidence: "listed as moved-lazy"}
+  - {from: "agent.context_engine:ContextEngine.get_automatic_compaction_status_message", passes: ["(default_message=_, phase=_, **_)"], evidence: "v0.20.3: called at agent/context_engine.py:75"}
+  - {from: "agent.context_engine:ContextEngine.on_session_end", passes: ["(_, _)"], evidence: "v0.20.3: called at cli.py:9417"}
+  - {from: "agent.context_engine:ContextEngine.on_session_reset", passes: ["()"], evidence: "v0.20.3: called at run_agent.py:708"}
+  - {from: "agent.context_engine:ContextEngine.on_session_start", passes: ["(_, **_)"], evidence: "v0.20.3: called at run_agent.py:731"}
+  - {from: "agent.context_engine:ContextEngine.on_turn_complete", passes: ["(_, usage=_, **_)"], evidence: "v0.20.3: called at agent/conversation_loop.py:1675"}
+  - {from: "agent.context_engine:ContextEngine.select_context", passes: ["(_, budget_tokens=_, conversation_messages=_, incoming_message=_)"], evidence: "v0.20.3: called at agent/conversation_loop.py:1607"}
+  - {from: "agent.context_engine:ContextEngine.should_compress", passes: ["(_)"], evidence: "v0.20.3: called at agent/context_engine.py:160"}
+  - {from: "agent.context_references:ContextReferenceProvider.expand", passes: ["await (_)"], evidence: "v0.20.3: called at agent/context_references.py:359"}
   - {from: "agent.conversation_compression:CompressionExecutorSaturatedError", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.conversation_loop:COMPRESSION_RETRY_CONTEXT_REDUCED_STATUS_TEMPLATE", to: "agent.conversation_compression:COMPRESSION_RETRY_CONTEXT_REDUCED_STATUS_TEMPLATE", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.conversation_loop:COMPRESSION_RETRY_MESSAGES_STATUS_TEMPLATE", to: "agent.conversation_compression:COMPRESSION_RETRY_MESSAGES_STATUS_TEMPLATE", evidence: "listed as moved-lazy; checked against v0.20.3"}
@@ -304,6 +326,8 @@ moves:
   - {from: "agent.conversation_loop:ssl", to: "ssl", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.conversation_loop:sys", to: "sys", evidence: "listed as import; found in the standard library"}
   - {from: "agent.conversation_loop:zai_coding_overload_retry_ceiling", to: "agent.retry_utils:zai_coding_overload_retry_ceiling", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.credential_pool:CredentialPool.mark_exhausted_and_rotate", passes: ["(api_key_hint=_, error_context=_, status_code=_, **_)", "(api_key_hint=_, error_context=_, status_code=_)", "(status_code=_)"], evidence: "v0.14.0 to v0.20.3: called at agent/agent_runtime_helpers.py:1069"}
+  - {from: "agent.credential_pool:load_pool", returns: "agent.credential_pool:CredentialPool", evidence: "v0.14.0 to v0.20.3"}
   - {from: "agent.credential_sources:register", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.display:get_friendly_tool_labels", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.error_surface:LAYER_RUNTIME", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
@@ -311,6 +335,12 @@ moves:
   - {from: "agent.file_safety:PROFILE_SCOPED_AREAS", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.file_safety:classify_cross_profile_target", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.file_safety:get_cross_profile_warning", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.image_gen_provider:ImageGenProvider.capabilities", passes: ["()"], evidence: "v0.20.3: called at tools/image_generation_tool.py:1954"}
+  - {from: "agent.image_gen_provider:ImageGenProvider.default_model", passes: ["()"], evidence: "v0.20.3: called at hermes_cli/tools_config.py:4060"}
+  - {from: "agent.image_gen_provider:ImageGenProvider.generate", passes: ["(_, aspect_ratio=_, **_)", "(aspect_ratio=_, model=_, prompt=_, **_)"], evidence: "v0.20.3: called at agent/pet/generate/imagegen.py:220"}
+  - {from: "agent.image_gen_provider:ImageGenProvider.get_setup_schema", passes: ["()"], evidence: "v0.20.3: called at hermes_cli/tools_config.py:3033"}
+  - {from: "agent.image_gen_provider:ImageGenProvider.is_available", passes: ["()"], evidence: "v0.20.3: called at agent/image_gen_registry.py:149"}
+  - {from: "agent.image_gen_provider:ImageGenProvider.list_models", passes: ["()"], evidence: "v0.20.3: called at agent/image_gen_provider.py:138"}
   - {from: "agent.image_gen_provider:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.image_gen_provider:datetime", to: "datetime", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.image_gen_provider:uuid", to: "uuid", evidence: "listed as import; checked against v0.20.3"}
@@ -324,6 +354,27 @@ moves:
   - {from: "agent.lsp.eventlog:_announced_no_server", note: "deleted with log_no_server_configured, which used it; keep your own copy if you need it", evidence: "listed as restored-helper"}
   - {from: "agent.lsp.eventlog:log_no_server_configured", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.lsp.protocol:ERROR_REQUEST_CANCELLED", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.memory_provider:MemoryProvider.backup_paths", passes: ["()"], evidence: "v0.20.3: called at hermes_cli/backup.py:262"}
+  - {from: "agent.memory_provider:MemoryProvider.get_config_schema", passes: ["()"], evidence: "v0.20.3: called at hermes_cli/memory_setup.py:225"}
+  - {from: "agent.memory_provider:MemoryProvider.get_status_config", passes: ["(_)"], evidence: "v0.20.3: called at hermes_cli/memory_setup.py:518"}
+  - {from: "agent.memory_provider:MemoryProvider.get_tool_schemas", passes: ["()"], evidence: "v0.20.3: called at agent/memory_manager.py:442"}
+  - {from: "agent.memory_provider:MemoryProvider.handle_tool_call", passes: ["(_, _, **_)"], evidence: "v0.20.3: called at agent/memory_manager.py:891"}
+  - {from: "agent.memory_provider:MemoryProvider.initialize", passes: ["(session_id=_, **_)"], evidence: "v0.20.3: called at agent/memory_manager.py:1286"}
+  - {from: "agent.memory_provider:MemoryProvider.is_available", passes: ["()"], evidence: "v0.20.3: called at hermes_cli/doctor.py:2942"}
+  - {from: "agent.memory_provider:MemoryProvider.on_delegation", passes: ["(_, _, child_session_id=_, **_)"], evidence: "v0.20.3: called at agent/memory_manager.py:1185"}
+  - {from: "agent.memory_provider:MemoryProvider.on_memory_write", passes: ["(_, _, _)"], evidence: "v0.20.3: called at agent/memory_manager.py:1092"}
+  - {from: "agent.memory_provider:MemoryProvider.on_pre_compress", passes: ["(_)"], evidence: "v0.20.3: called at agent/memory_manager.py:1033"}
+  - {from: "agent.memory_provider:MemoryProvider.on_session_end", passes: ["(_)"], evidence: "v0.20.3: called at agent/memory_manager.py:919"}
+  - {from: "agent.memory_provider:MemoryProvider.on_session_switch", passes: ["(_, parent_session_id=_, reset=_, **_)"], evidence: "v0.20.3: called at agent/memory_manager.py:1012"}
+  - {from: "agent.memory_provider:MemoryProvider.on_turn_start", passes: ["(_, _, **_)"], evidence: "v0.20.3: called at agent/memory_manager.py:908"}
+  - {from: "agent.memory_provider:MemoryProvider.post_setup", passes: ["(_, _)"], evidence: "v0.20.3: called at hermes_cli/memory_setup.py:273"}
+  - {from: "agent.memory_provider:MemoryProvider.prefetch", passes: ["(_, session_id=_)"], evidence: "v0.20.3: called at agent/memory_manager.py:551"}
+  - {from: "agent.memory_provider:MemoryProvider.queue_prefetch", passes: ["(_, session_id=_)"], evidence: "v0.20.3: called at agent/memory_manager.py:652"}
+  - {from: "agent.memory_provider:MemoryProvider.recall_status", passes: ["()"], evidence: "v0.20.3: called at agent/memory_manager.py:615"}
+  - {from: "agent.memory_provider:MemoryProvider.save_config", passes: ["(_, _)"], evidence: "v0.20.3: called at hermes_cli/memory_setup.py:411"}
+  - {from: "agent.memory_provider:MemoryProvider.shutdown", passes: ["()"], evidence: "v0.20.3: called at agent/memory_manager.py:1206"}
+  - {from: "agent.memory_provider:MemoryProvider.sync_turn", passes: ["(_, _, session_id=_)"], evidence: "v0.20.3: called at agent/memory_manager.py:720"}
+  - {from: "agent.memory_provider:MemoryProvider.system_prompt_block", passes: ["()"], evidence: "v0.20.3: called at agent/memory_manager.py:495"}
   - {from: "agent.monitoring.cron_health:GatewayHealthSnapshot", to: "agent.monitoring.gateway_health:GatewayHealthSnapshot", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.monitoring.cron_health:hashlib", to: "hashlib", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.monitoring.emitter:TelemetryEmitter", note: "the closest thing left is agent.monitoring.emitter.MonitoringEmitter; check that it fits your use", evidence: "listed as restored-def"}
@@ -357,6 +408,12 @@ moves:
   - {from: "agent.review_idle_queue:List", to: "typing:List", evidence: "listed as import; found in the standard library"}
   - {from: "agent.secret_sources._cache:FetchResult", to: "agent.secret_sources.base:FetchResult", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.secret_sources._cache:is_valid_env_name", to: "agent.secret_sources.base:is_valid_env_name", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "agent.secret_sources.base:SecretSource.fetch", passes: ["(_, _)"], evidence: "v0.20.3: called at agent/secret_sources/registry.py:310"}
+  - {from: "agent.secret_sources.base:SecretSource.fetch_timeout_seconds", passes: ["(_)"], evidence: "v0.20.3: called at agent/secret_sources/registry.py:302"}
+  - {from: "agent.secret_sources.base:SecretSource.is_enabled", passes: ["(_)"], evidence: "v0.20.3: called at agent/secret_sources/registry.py:380"}
+  - {from: "agent.secret_sources.base:SecretSource.override_existing", passes: ["(_)"], evidence: "v0.20.3: called at agent/secret_sources/registry.py:511"}
+  - {from: "agent.secret_sources.base:SecretSource.protected_env_vars", passes: ["(_)"], evidence: "v0.20.3: called at agent/secret_sources/registry.py:486"}
+  - {from: "agent.secret_sources.base:SecretSource.remediation", passes: ["(_, _)"], evidence: "v0.20.3: called at hermes_cli/env_loader.py:755"}
   - {from: "agent.secret_sources.bitwarden:DiskCache", to: "agent.secret_sources._cache:DiskCache", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.secret_sources.bitwarden:apply_bitwarden_secrets", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.secret_sources.bitwarden:stat", to: "stat", evidence: "listed as import; checked against v0.20.3"}
@@ -380,6 +437,11 @@ moves:
   - {from: "agent.terminal_env_registry:threading", to: "threading", evidence: "listed as import; found in the standard library"}
   - {from: "agent.transcript_repair:Optional", to: "typing:Optional", evidence: "listed as import; found in the standard library"}
   - {from: "agent.transcription_provider:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.transcription_provider:TranscriptionProvider.default_model", passes: ["()"], evidence: "v0.20.3: called at hermes_cli/tools_config.py:4060"}
+  - {from: "agent.transcription_provider:TranscriptionProvider.get_setup_schema", passes: ["()"], evidence: "v0.20.3: called at hermes_cli/tools_config.py:3033"}
+  - {from: "agent.transcription_provider:TranscriptionProvider.is_available", passes: ["()"], evidence: "v0.20.3: called at agent/pet/generate/imagegen.py:114"}
+  - {from: "agent.transcription_provider:TranscriptionProvider.list_models", passes: ["()"], evidence: "v0.20.3: called at agent/transcription_provider.py:119"}
+  - {from: "agent.transcription_provider:TranscriptionProvider.transcribe", passes: ["(_, language=_, model=_, **_)"], evidence: "v0.20.3: called at tools/transcription_tools.py:1295"}
   - {from: "agent.transcription_provider:logger", note: "it was the module's own logger; use logging.getLogger(\"agent.transcription_provider\")", corrects: "agent.i18n", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.transcription_provider:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.transcription_registry:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
@@ -393,6 +455,9 @@ moves:
   - {from: "agent.transports.codex:Tuple", to: "typing:Tuple", evidence: "listed as import; found in the standard library"}
   - {from: "agent.transports.codex_app_server:field", to: "dataclasses:field", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.transports.codex_app_server:time", to: "time", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.tts_provider:TTSProvider.list_models", passes: ["()"], evidence: "v0.20.3: called at agent/tts_provider.py:168"}
+  - {from: "agent.tts_provider:TTSProvider.list_voices", passes: ["()"], evidence: "v0.20.3: called at agent/tts_provider.py:175"}
+  - {from: "agent.tts_provider:TTSProvider.synthesize", passes: ["(_, _, format=_, model=_, speed=_, voice=_)"], evidence: "v0.20.3: called at tools/tts_tool.py:946"}
   - {from: "agent.tts_registry:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.tts_registry:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.tts_registry:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
@@ -405,6 +470,18 @@ moves:
   - {from: "agent.turn_context:conversation_history_after_compression", to: "agent.conversation_compression:conversation_history_after_compression", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.turn_retry_state:fields", to: "dataclasses:fields", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.usage_pricing:DEFAULT_PRICING", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "agent.video_gen_provider:OpenAICompatibleVideoGenProvider.capabilities", passes: ["()"], evidence: "v0.20.3: called at tools/image_generation_tool.py:1954"}
+  - {from: "agent.video_gen_provider:OpenAICompatibleVideoGenProvider.default_model", passes: ["()"], evidence: "v0.20.3: called at agent/video_gen_provider.py:489"}
+  - {from: "agent.video_gen_provider:OpenAICompatibleVideoGenProvider.generate", passes: ["(_, aspect_ratio=_, **_)", "(aspect_ratio=_, model=_, prompt=_, **_)"], evidence: "v0.20.3: called at agent/pet/generate/imagegen.py:220"}
+  - {from: "agent.video_gen_provider:OpenAICompatibleVideoGenProvider.get_setup_schema", passes: ["()"], evidence: "v0.20.3: called at hermes_cli/tools_config.py:3033"}
+  - {from: "agent.video_gen_provider:OpenAICompatibleVideoGenProvider.is_available", passes: ["()"], evidence: "v0.20.3: called at agent/pet/generate/imagegen.py:114"}
+  - {from: "agent.video_gen_provider:OpenAICompatibleVideoGenProvider.list_models", passes: ["()"], evidence: "v0.20.3: called at agent/video_gen_provider.py:133"}
+  - {from: "agent.video_gen_provider:VideoGenProvider.capabilities", passes: ["()"], evidence: "v0.20.3: called at tools/image_generation_tool.py:1954"}
+  - {from: "agent.video_gen_provider:VideoGenProvider.default_model", passes: ["()"], evidence: "v0.20.3: called at hermes_cli/tools_config.py:4060"}
+  - {from: "agent.video_gen_provider:VideoGenProvider.generate", passes: ["(aspect_ratio=_, model=_, prompt=_, **_)"], evidence: "v0.20.3: called at tools/image_generation_tool.py:1798"}
+  - {from: "agent.video_gen_provider:VideoGenProvider.get_setup_schema", passes: ["()"], evidence: "v0.20.3: called at hermes_cli/tools_config.py:3033"}
+  - {from: "agent.video_gen_provider:VideoGenProvider.is_available", passes: ["()"], evidence: "v0.20.3: called at agent/video_gen_registry.py:152"}
+  - {from: "agent.video_gen_provider:VideoGenProvider.list_models", passes: ["()"], evidence: "v0.20.3: called at agent/video_gen_provider.py:133"}
   - {from: "agent.video_gen_provider:base64", to: "base64", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.video_gen_provider:datetime", to: "datetime", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.video_gen_provider:uuid", to: "uuid", evidence: "listed as import; checked against v0.20.3"}
@@ -413,6 +490,12 @@ moves:
   - {from: "agent.video_gen_registry:hermes_home_key", to: "hermes_constants:hermes_home_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.video_gen_registry:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.web_search_provider:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "agent.web_search_provider:WebSearchProvider.crawl", evidence: "v0.14.0 to v0.20.3: no forwarder and no member with the same body"}
+  - {from: "agent.web_search_provider:WebSearchProvider.is_available", passes: ["()"], evidence: "v0.20.3: called at agent/web_search_registry.py:214"}
+  - {from: "agent.web_search_provider:WebSearchProvider.search", passes: ["(_, _)"], evidence: "v0.20.3: called at tools/web_tools.py:729"}
+  - {from: "agent.web_search_provider:WebSearchProvider.supports_crawl", evidence: "v0.14.0 to v0.20.3: no forwarder and no member with the same body"}
+  - {from: "agent.web_search_provider:WebSearchProvider.supports_extract", passes: ["()"], evidence: "v0.20.3: called at tools/web_tools.py:881"}
+  - {from: "agent.web_search_provider:WebSearchProvider.supports_search", passes: ["()"], evidence: "v0.20.3: called at tools/web_tools.py:694"}
   - {from: "agent.web_search_registry:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.web_search_registry:List", to: "typing:List", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.web_search_registry:hermes_home_key", to: "hermes_constants:hermes_home_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
@@ -430,6 +513,10 @@ moves:
   - {from: "cli:HERMES_AGENT_LOGO", to: "hermes_cli.banner:HERMES_AGENT_LOGO", evidence: "listed as moved-lazy"}
   - {from: "cli:HERMES_CADUCEUS", to: "hermes_cli.banner:HERMES_CADUCEUS", evidence: "listed as moved-lazy"}
   - {from: "cli:HSplit", to: "prompt_toolkit.layout:HSplit", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "cli:HermesCLI", was: "(model=None, toolsets=None, provider=None, api_key=None, base_url=None, max_turns=None, verbose=False, compact=False, resume=None, checkpoints=False, pass_session_id=False, ignore_rules=False)", params: "(model=None, toolsets=None, provider=None, reasoning=None, api_key=None, base_url=None, max_turns=None, verbose=None, compact=False, resume=None, checkpoints=False, pass_session_id=False, ignore_rules=False)", evidence: "v0.14.0 to v0.20.3: the parameter api_key is passed differently"}
+  - {from: "cli:HermesCLI.chat", passes: ["(_, images=_, voice_input=_)", "(_, images=_)"], evidence: "v0.14.0 to v0.20.3: called at cli.py:19181"}
+  - {from: "cli:HermesCLI.save_conversation", passes: ["(_)"], evidence: "v0.14.0 to v0.20.3: called at cli.py:11522"}
+  - {from: "cli:HermesCLI.undo_last", passes: ["(_)", "(prefill=_)"], evidence: "v0.14.0 to v0.20.3: called at cli.py:11516"}
   - {from: "cli:KeyBindings", to: "prompt_toolkit.key_binding:KeyBindings", evidence: "listed as import; checked against v0.20.3"}
   - {from: "cli:Layout", to: "prompt_toolkit.layout:Layout", evidence: "listed as import; checked against v0.20.3"}
   - {from: "cli:PTStyle", to: "prompt_toolkit.styles:Style", evidence: "listed as import; checked against v0.20.3"}
@@ -456,6 +543,7 @@ moves:
   - {from: "cli:is_browser_debug_ready", to: "hermes_cli.browser_connect:is_browser_debug_ready", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "cli:is_table_divider", to: "agent.markdown_tables:is_table_divider", evidence: "listed as moved-lazy"}
   - {from: "cli:looks_like_table_row", to: "agent.markdown_tables:looks_like_table_row", evidence: "listed as moved-lazy"}
+  - {from: "cli:main", was: "(query=None, q=None, image=None, toolsets=None, skills=None, model=None, provider=None, api_key=None, base_url=None, max_turns=None, verbose=False, quiet=False, compact=False, list_tools=False, list_toolsets=False, gateway=False, resume=None, worktree=False, w=False, checkpoints=False, pass_session_id=False, ignore_user_config=False, ignore_rules=False)", params: "(query=None, q=None, image=None, toolsets=None, skills=None, model=None, provider=None, reasoning=None, api_key=None, base_url=None, max_turns=None, verbose=None, quiet=False, compact=False, list_tools=False, list_toolsets=False, gateway=False, resume=None, worktree=False, w=False, checkpoints=False, pass_session_id=False, ignore_user_config=False, ignore_rules=False)", evidence: "v0.14.0 to v0.20.3: the parameter api_key is passed differently"}
   - {from: "cli:manual_chrome_debug_command", to: "hermes_cli.browser_connect:manual_chrome_debug_command", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "cli:print_config_warnings", to: "hermes_cli.config:print_config_warnings", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "cli:prompt_for_secret", to: "hermes_cli.callbacks:prompt_for_secret", evidence: "listed as moved-lazy; checked against v0.20.3"}
@@ -478,6 +566,8 @@ moves:
   - {from: "cron.scheduler_provider:provider_supports_fire_cancel", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "gateway.browser_control_artifacts:ArtifactOverwrite", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "gateway.browser_control_broker:BROWSER_CONTROL_ALL_CAPABILITIES", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
+  - {from: "gateway.config:GatewayConfig", was: "(platforms=..., default_reset_policy=..., reset_by_type=..., reset_by_platform=..., reset_triggers=..., quick_commands=..., sessions_dir=..., always_log_local=True, stt_enabled=True, group_sessions_per_user=True, thread_sessions_per_user=False, unauthorized_dm_behavior=..., streaming=..., session_store_max_age_days=90)", params: "(platforms=..., default_reset_policy=..., reset_by_type=..., reset_by_platform=..., reset_triggers=..., quick_commands=..., sessions_dir=..., write_sessions_json=True, always_log_local=True, filter_silence_narration=True, stt_enabled=True, stt_echo_transcripts=True, group_sessions_per_user=True, thread_sessions_per_user=False, max_concurrent_sessions=None, multiplex_profiles=False, multiplex_profile_allowlist=None, systemd_watchdog_seconds=0, loop_watchdog=True, unauthorized_dm_behavior=..., streaming=..., session_store_max_age_days=90, profile_routes=...)", evidence: "v0.14.0 to v0.20.3: the parameter always_log_local is passed differently"}
+  - {from: "gateway.config:PlatformConfig", was: "(enabled=False, token=None, api_key=None, home_channel=None, reply_to_mode=..., gateway_restart_notification=True, extra=...)", params: "(enabled=False, token=None, api_key=None, home_channel=None, reply_to_mode=..., gateway_restart_notification=True, typing_indicator=True, typing_status_text=None, channel_overrides=..., extra=...)", evidence: "v0.14.0 to v0.20.3: the parameter extra is passed differently"}
   - {from: "gateway.config:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
   - {from: "gateway.delivery:_looks_like_telegram_private_chat_id", to: "gateway.delivery:looks_like_telegram_private_chat_id", evidence: "v0.17.0 to v0.20.3: same body"}
   - {from: "gateway.delivery_ledger:debug_rows", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
@@ -511,6 +601,84 @@ moves:
   - {from: "gateway.kanban_watchers:t", to: "agent.i18n:t", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "gateway.memory_status:logger", note: "it was the module's own logger; use logging.getLogger(\"gateway.memory_status\")", corrects: "gateway.run", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "gateway.memory_status:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "gateway.platform_registry:PlatformEntry", was: "(name, label, adapter_factory, check_fn, validate_config=None, is_connected=None, required_env=..., install_hint=\"\", setup_fn=None, source=..., plugin_name=\"\", allowed_users_env=\"\", allow_all_env=\"\", max_message_length=0, pii_safe=False, emoji=..., allow_update_command=True, platform_hint=\"\", env_enablement_fn=None, apply_yaml_config_fn=None, cron_deliver_env_var=\"\", standalone_sender_fn=None)", params: "(name, label, adapter_factory, check_fn, validate_config=None, ensure_deps_fn=None, is_connected=None, required_env=..., install_hint=\"\", setup_fn=None, source=..., plugin_name=\"\", allowed_users_env=\"\", allow_all_env=\"\", max_message_length=0, pii_safe=False, emoji=..., allow_update_command=True, platform_hint=\"\", env_enablement_fn=None, apply_yaml_config_fn=None, cron_deliver_env_var=\"\", parse_target_ref_fn=None, validate_target_ref_fn=None, send_message_handler=None, standalone_sender_fn=None)", evidence: "v0.14.0 to v0.20.3: the parameter is_connected is passed differently"}
+  - {from: "gateway.platform_registry:PlatformRegistry.register", passes: ["(_)", "(_, scope=_)"], evidence: "v0.14.0 to v0.20.3: called at hermes_cli/plugins.py:2830"}
+  - {from: "gateway.platform_registry:platform_registry", returns: "gateway.platform_registry:PlatformRegistry", evidence: "v0.14.0 to v0.20.3"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.abort_streaming_tts", passes: ["await (_, error=_)"], evidence: "v0.20.3: called at gateway/streaming_tts_consumer.py:373"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.active_agent_work_count", passes: ["()"], evidence: "v0.20.3: called at gateway/run.py:8186"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.build_source", was: "(chat_id, chat_name=None, chat_type=..., user_id=None, user_name=None, thread_id=None, chat_topic=None, user_id_alt=None, chat_id_alt=None, is_bot=False, guild_id=None, parent_chat_id=None, message_id=None)", params: "(chat_id, chat_name=None, chat_type=..., user_id=None, user_name=None, thread_id=None, chat_topic=None, user_id_alt=None, chat_id_alt=None, is_bot=False, scope_id=None, guild_id=None, parent_chat_id=None, message_id=None, role_authorized=False, auto_thread_created=False, auto_thread_initial_name=None)", passes: ["(chat_id=_, chat_name=_, chat_type=_, user_id=_, user_id_alt=_, user_name=_)"], evidence: "v0.14.0 to v0.20.3: the parameter guild_id is passed differently"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.cancel_background_tasks", passes: ["()", "await ()"], evidence: "v0.20.3: called at gateway/run.py:7226"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.cancel_session_processing", passes: ["await (_, discard_pending=_, release_guard=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:5964"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.connect", passes: ["await (is_reconnect=_)", "(is_reconnect=_)"], evidence: "v0.14.0 to v0.20.3: called at gateway/run.py:7316"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.create_handoff_thread", passes: ["(_, _)", "await (_, _)"], evidence: "v0.20.3: called at cron/scheduler.py:1677"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.delete_message", passes: ["await (chat_id=_, message_id=_)", "await (_, _)"], evidence: "v0.20.3: called at gateway/platforms/base.py:4066"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.disconnect", passes: ["await ()", "()"], evidence: "v0.20.3: called at gateway/run.py:3968"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.edit_message", passes: ["await (chat_id=_, content=_, message_id=_, **_)", "await (_, _, _)", "await (chat_id=_, content=_, finalize=_, message_id=_)", "await (**_)"], evidence: "v0.20.3: called at gateway/run.py:4589"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.extract_images", passes: ["(_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:6327"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.extract_local_files", passes: ["(_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:6342"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.extract_media", passes: ["(_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:6323"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.filter_local_delivery_paths", passes: ["(_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:6343"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.filter_media_delivery_paths", passes: ["(_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:6324"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.format_message", passes: ["(_)"], evidence: "v0.20.3: called at tools/send_message_tool.py:1358"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.format_tool_event", passes: ["(_, mode=_, preview_max_len=_)"], evidence: "v0.20.3: called at gateway/stream_dispatch.py:108"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.format_tool_preview", passes: ["(_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:3382"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.fronts_platform", passes: ["(_)"], evidence: "v0.20.3: called at gateway/slash_commands.py:3147"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.get_pending_message", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:2989"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.go_dormant", passes: ["()"], evidence: "v0.20.3: called at gateway/run.py:8476"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.handle_message", passes: ["await (_)"], evidence: "v0.20.3: called at gateway/run.py:11457"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.has_pending_interrupt", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:28249"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.interrupt_active_runs", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:8202"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.interrupt_session_activity", passes: ["await (_, _)"], evidence: "v0.20.3: called at gateway/run.py:26214"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.is_in_voice_channel", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:21708"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.list_channels", passes: ["await ()"], evidence: "v0.20.3: called at gateway/channel_directory.py:156"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.pause_typing_for_chat", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:5706"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.play_tts", passes: ["await (audio_path=_, caption=_, chat_id=_, metadata=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:6468"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.pop_post_delivery_callback", passes: ["(_, generation=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:6862"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.prefers_fresh_final_streaming", passes: ["(_)"], evidence: "v0.20.3: called at gateway/stream_consumer.py:1955"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.prepare_tts_text", passes: ["(_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:6418"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.prime_routing_cache", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:24684"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.refresh_skill_group", passes: ["()"], evidence: "v0.20.3: called at gateway/slash_commands.py:5562"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.register_post_delivery_callback", passes: ["(_, _, generation=_)"], evidence: "v0.20.3: called at gateway/run.py:5656"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.rename_dm_topic", passes: ["await (chat_id=_, name=_, thread_id=_)"], evidence: "v0.20.3: called at gateway/run.py:22587"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.rename_thread", passes: ["await (_, _, only_if_current_name=_, parent_chat_id=_, prefer_connector_created=_)"], evidence: "v0.20.3: called at gateway/run.py:22463"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.render_message_event", passes: ["(_, _)"], evidence: "v0.20.3: called at gateway/stream_dispatch.py:98"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.resume_typing_for_chat", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:16414"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.scope_id_for_chat", passes: ["(_)"], evidence: "v0.20.3: called at gateway/kanban_watchers.py:151"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send", passes: ["await (chat_id=_, content=_, metadata=_)", "await (chat_id=_, content=_, metadata=_, reply_to=_)", "await (_, _, metadata=_)", "(_, _, metadata=_)", "await (_, _)"], evidence: "v0.20.3: called at gateway/platforms/base.py:4272"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_animation", passes: ["await (animation_url=_, caption=_, chat_id=_, metadata=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:4378"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_choice_picker", passes: ["await (chat_id=_, choices=_, metadata=_, on_choice_selected=_, session_key=_, title=_)"], evidence: "v0.20.3: called at gateway/slash_commands.py:3627"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_clarify", passes: ["(chat_id=_, choices=_, clarify_id=_, metadata=_, question=_, session_key=_)"], evidence: "v0.20.3: called at gateway/run.py:5731"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_document", passes: ["await (chat_id=_, file_path=_, metadata=_)", "(chat_id=_, file_path=_, metadata=_)", "await (caption=_, chat_id=_, file_name=_, file_path=_)", "await (_, _, metadata=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:6678"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_draft", passes: ["await (chat_id=_, content=_, draft_id=_, metadata=_)"], evidence: "v0.20.3: called at gateway/stream_consumer.py:1754"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_exec_approval", passes: ["(allow_permanent=_, allow_session=_, chat_id=_, command=_, description=_, metadata=_, session_key=_, smart_denied=_)"], evidence: "v0.14.0 to v0.20.3: called at gateway/run.py:5885"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_image", passes: ["await (caption=_, chat_id=_, image_url=_, metadata=_)", "await (caption=_, chat_id=_, image_url=_, metadata=_, reply_to=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:4385"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_image_file", passes: ["await (caption=_, chat_id=_, image_path=_, metadata=_)", "(chat_id=_, image_path=_, metadata=_)", "await (chat_id=_, image_path=_, metadata=_)", "await (_, _, metadata=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:4371"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_model_picker", passes: ["await (chat_id=_, current_model=_, current_provider=_, metadata=_, on_model_selected=_, providers=_, session_key=_)"], evidence: "v0.20.3: called at gateway/slash_commands.py:2137"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_multiple_images", passes: ["await (chat_id=_, human_delay=_, images=_, metadata=_)", "await (chat_id=_, images=_, metadata=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:6597"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_or_update_status", passes: ["await (_, _, _, metadata=_)"], evidence: "v0.20.3: called at gateway/run.py:873"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_private_notice", passes: ["await (_, _, _, metadata=_)"], evidence: "v0.20.3: called at gateway/run.py:15523"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_slash_confirm", passes: ["await (chat_id=_, confirm_id=_, message=_, metadata=_, session_key=_, title=_)"], evidence: "v0.20.3: called at gateway/run.py:23144"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_typing", passes: ["(_, metadata=_)", "await (_, metadata=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:5142"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_update_prompt", passes: ["await (chat_id=_, default=_, metadata=_, prompt=_, session_key=_)"], evidence: "v0.20.3: called at gateway/run.py:23506"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_video", passes: ["await (chat_id=_, metadata=_, video_path=_)", "(chat_id=_, metadata=_, video_path=_)", "await (_, _, metadata=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:6672"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_voice", passes: ["await (audio_path=_, chat_id=_, **_)", "await (audio_path=_, chat_id=_, metadata=_)", "(audio_path=_, chat_id=_, metadata=_)", "await (_, _, metadata=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:4547"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.set_authorization_check", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:12404"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.set_busy_session_handler", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:12399"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.set_fatal_error_handler", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:12397"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.set_message_handler", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:12396"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.set_platform_event_handler", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:12405"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.set_reaction_handler", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:12402"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.set_session_store", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:12398"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.set_status_text", passes: ["(_, _)"], evidence: "v0.20.3: called at gateway/run.py:4069"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.set_topic_recovery_fn", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:12403"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.stop_typing", passes: ["await (_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:4337"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.supports_streaming_tts", passes: ["(_, _)"], evidence: "v0.20.3: called at gateway/streaming_tts_consumer.py:223"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.toolsets_for_source", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:21952"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.truncate_message", passes: ["(_, _)"], evidence: "v0.20.3: called at gateway/stream_consumer.py:1377"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.wait_for_auto_thread_info", passes: ["await (_, _)"], evidence: "v0.20.3: called at gateway/run.py:22373"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.write_streaming_tts", passes: ["await (_, _)"], evidence: "v0.20.3: called at gateway/streaming_tts_consumer.py:335"}
+  - {from: "gateway.platforms.base:MessageEvent", was: "(text, message_type=..., source=None, raw_message=None, message_id=None, platform_update_id=None, media_urls=..., media_types=..., reply_to_message_id=None, reply_to_text=None, auto_skill=None, channel_prompt=None, channel_context=None, internal=False, timestamp=...)", params: "(text, message_type=..., user_id=None, user_name=None, source=None, raw_message=None, message_id=None, platform_update_id=None, media_urls=..., media_types=..., reply_to_message_id=None, reply_to_text=None, reply_to_author_id=None, reply_to_author_name=None, reply_to_is_own_message=False, prompt_response=None, auto_skill=None, channel_prompt=None, channel_context=None, internal=False, metadata=..., timestamp=..., allow_gateway_control=True)", evidence: "v0.14.0 to v0.20.3: the parameter source is passed differently"}
+  - {from: "gateway.platforms.base:SendResult", was: "(success, message_id=None, error=None, raw_response=None, retryable=False, continuation_message_ids=...)", params: "(success, message_id=None, error=None, raw_response=None, retryable=False, retry_after=None, continuation_message_ids=..., error_kind=None)", evidence: "v0.14.0 to v0.20.3: the parameter continuation_message_ids is passed differently"}
   - {from: "gateway.platforms.base:_safe_url_for_log", to: "gateway.platforms.base:safe_url_for_log", evidence: "v0.8.0 to v0.20.3: same body"}
   - {from: "gateway.platforms.dingtalk", to: "plugins.platforms.dingtalk.adapter", evidence: "v0.17.0 to v0.20.3: 11 of its 11 names are there, with 94% of their code"}
   - {from: "gateway.platforms.dingtalk:DEDUP_MAX_SIZE", note: "removed, with no successor found", evidence: "v0.8.0 to v0.20.3: no forwarder and no similar body"}
@@ -753,6 +921,10 @@ moves:
   - {from: "hermes_cli.console_engine:shlex", to: "shlex", evidence: "listed as import; checked against v0.20.3"}
   - {from: "hermes_cli.curses_ui:Protocol", to: "typing:Protocol", evidence: "listed as import; found in the standard library"}
   - {from: "hermes_cli.dashboard_auth.audit:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
+  - {from: "hermes_cli.dashboard_auth.base:DashboardAuthProvider.refresh_session", passes: ["(refresh_token=_)"], evidence: "v0.20.3: called at hermes_cli/dashboard_auth/middleware.py:564"}
+  - {from: "hermes_cli.dashboard_auth.base:DashboardAuthProvider.revoke_session", passes: ["(refresh_token=_)"], evidence: "v0.20.3: called at hermes_cli/dashboard_auth/routes.py:884"}
+  - {from: "hermes_cli.dashboard_auth.base:DashboardAuthProvider.verify_session", passes: ["(access_token=_)"], evidence: "v0.20.3: called at hermes_cli/dashboard_auth/middleware.py:304"}
+  - {from: "hermes_cli.dashboard_auth.base:DashboardAuthProvider.verify_token", passes: ["(token=_)"], evidence: "v0.20.3: called at hermes_cli/dashboard_auth/token_auth.py:124"}
   - {from: "hermes_cli.dashboard_auth.middleware:DashboardAuthProvider", to: "hermes_cli.dashboard_auth.base:DashboardAuthProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_cli.dingtalk_auth:logger", note: "it was the module's own logger; use logging.getLogger(\"hermes_cli.dingtalk_auth\")", corrects: "hermes_cli.auth", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_cli.dingtalk_auth:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
@@ -961,6 +1133,7 @@ moves:
   - {from: "hermes_cli.plugins:LEGACY_RELAY_PLUGIN_KEYS", to: "hermes_cli.relay_plugin_cutover:LEGACY_RELAY_PLUGIN_KEYS", evidence: "listed as moved-lazy"}
   - {from: "hermes_cli.plugins:MAX_SYSTEM_PROMPT_SECTIONS", to: "hermes_cli.plugins_dispatch:MAX_SYSTEM_PROMPT_SECTIONS", evidence: "listed as moved-lazy"}
   - {from: "hermes_cli.plugins:OBSERVER_SCHEMA_VERSION", to: "hermes_cli.middleware:OBSERVER_SCHEMA_VERSION", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_cli.plugins:PluginContext.register_skill", passes: ["(_, _, _, _)", "(**_)"], evidence: "v0.14.0 to v0.20.3: called at hermes_cli/plugins.py:4902"}
   - {from: "hermes_cli.plugins:Type", to: "typing:Type", evidence: "listed as import; checked against v0.20.3"}
   - {from: "hermes_cli.plugins:VALID_CAPABILITY_IDS", to: "hermes_cli.plugin_capabilities:VALID_CAPABILITY_IDS", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_cli.plugins:_classify_entrypoint_value_kind", to: "hermes_cli.plugins_discovery:_classify_entrypoint_value_kind", evidence: "private, not listed; defined in the new module after the split; not in the parts of the old one that were read"}
@@ -1487,6 +1660,8 @@ moves:
   - {from: "hermes_state:SESSION_STATUS_INTERRUPTED", to: "hermes_state_sessions:SESSION_STATUS_INTERRUPTED", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:SKILL_EXCERPT_JOINT", to: "agent.skill_commands:SKILL_EXCERPT_JOINT", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_state:SKILL_SCAFFOLD_SQL_LIKE", to: "agent.skill_commands:SKILL_SCAFFOLD_SQL_LIKE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "hermes_state:SessionDB.list_sessions_rich", was: "(source=None, exclude_sources=None, limit=20, offset=0, include_children=False, project_compression_tips=True, order_by_last_active=False)", params: "(source=None, sources=None, exclude_sources=None, cwd_prefix=None, limit=20, offset=0, include_children=False, min_message_count=0, project_compression_tips=True, order_by_last_active=False, include_archived=False, archived_only=False, id_query=None, search_query=None, compact_rows=False, include_pinned=False, session_key=None, include_hidden=False)", passes: ["(exclude_sources=_, id_query=_, include_archived=_, limit=_, offset=_, order_by_last_active=_, source=_, sources=_)"], evidence: "v0.14.0 to v0.20.3: the parameter exclude_sources is passed differently"}
+  - {from: "hermes_state:SessionDB.set_meta", passes: ["(_, _, cursor=_)", "(_, _)"], evidence: "v0.14.0 to v0.20.3: called at hermes_state.py:12208"}
   - {from: "hermes_state:SessionTurnLeaseLostError", to: "hermes_state_errors:SessionTurnLeaseLostError", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:Set", to: "typing:Set", evidence: "listed as import; checked against v0.20.3"}
   - {from: "hermes_state:WalUnsupportedError", to: "hermes_state_wal:WalUnsupportedError", evidence: "listed as moved-lazy"}
@@ -1733,6 +1908,13 @@ moves:
   - {from: "plugins.web.tavily.provider:WebSearchProvider", to: "agent.web_search_provider:WebSearchProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "plugins.web.xai.provider:WebSearchProvider", to: "agent.web_search_provider:WebSearchProvider", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "providers:OMIT_TEMPERATURE", to: "providers.base:OMIT_TEMPERATURE", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "providers.base:ProviderProfile", was: "(name, api_mode=..., aliases=..., display_name=\"\", description=\"\", signup_url=\"\", env_vars=..., base_url=\"\", models_url=\"\", auth_type=..., supports_health_check=True, fallback_models=..., hostname=\"\", default_headers=..., fixed_temperature=None, default_max_tokens=None, default_aux_model=...)", params: "(name, api_mode=..., aliases=..., display_name=\"\", description=\"\", signup_url=\"\", env_vars=..., base_url=\"\", models_url=\"\", auth_type=..., supports_health_check=True, supports_vision=False, supports_vision_tool_messages=True, supports_prompt_cache_key=False, fallback_models=..., hostname=\"\", default_headers=..., fixed_temperature=None, default_max_tokens=None, default_aux_model=...)", evidence: "v0.14.0 to v0.20.3: the parameter fallback_models is passed differently"}
+  - {from: "providers.base:ProviderProfile.build_api_kwargs_extras", passes: ["(base_url=_, model=_, reasoning_config=_, supports_reasoning=_)", "(base_url=_, model=_, ollama_num_ctx=_, qwen_session_metadata=_, reasoning_config=_, session_id=_, supports_reasoning=_)"], evidence: "v0.20.3: called at agent/auxiliary_client.py:8508"}
+  - {from: "providers.base:ProviderProfile.build_extra_body", passes: ["(base_url=_, model=_, reasoning_config=_)", "(session_id=_)", "(base_url=_, model=_, provider_preferences=_, reasoning_config=_, session_id=_)", "(base_url=_, model=_, openrouter_min_coding_score=_, provider_preferences=_, reasoning_config=_, session_id=_)"], evidence: "v0.20.3: called at agent/auxiliary_client.py:8502"}
+  - {from: "providers.base:ProviderProfile.default_vision_model", passes: ["()"], evidence: "v0.20.3: called at agent/auxiliary_client.py:998"}
+  - {from: "providers.base:ProviderProfile.get_max_tokens", passes: ["(_)"], evidence: "v0.20.3: called at agent/transports/chat_completions.py:741"}
+  - {from: "providers.base:ProviderProfile.prepare_messages", passes: ["(_)"], evidence: "v0.20.3: called at agent/transports/chat_completions.py:693"}
+  - {from: "providers.base:ProviderProfile.resolve_aux_model", passes: ["()"], evidence: "v0.20.3: called at agent/auxiliary_client.py:912"}
   - {from: "run_agent:COMPRESSED_SUMMARY_METADATA_KEY", to: "agent.context_compressor:COMPRESSED_SUMMARY_METADATA_KEY", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "run_agent:ContextCompressor", to: "agent.context_compressor:ContextCompressor", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "run_agent:DEFAULT_AGENT_IDENTITY", to: "agent.prompt_builder:DEFAULT_AGENT_IDENTITY", evidence: "listed as moved-lazy; checked against v0.20.3"}
@@ -1887,6 +2069,7 @@ moves:
   - {from: "tools.computer_use:handle_computer_use", to: "tools.computer_use.tool:handle_computer_use", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "tools.computer_use:release_computer_use_session", to: "tools.computer_use.tool:release_computer_use_session", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "tools.computer_use:set_approval_callback", to: "tools.computer_use.tool:set_approval_callback", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.computer_use.backend:ComputerUseBackend.set_value", abstract: true, evidence: "v0.14.0 to v0.20.3: abstract only in the new version"}
   - {from: "tools.computer_use.cua_backend:CaptureResult", to: "tools.computer_use.backend:CaptureResult", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "tools.computer_use.cua_backend:PureWindowsPath", to: "pathlib:PureWindowsPath", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.computer_use.cua_backend:Tuple", to: "typing:Tuple", evidence: "listed as import; checked against v0.20.3"}
@@ -1932,6 +2115,8 @@ moves:
   - {from: "tools.drive_preview_tool:json", to: "json", evidence: "listed as import; found in the standard library"}
   - {from: "tools.env_probe:os", to: "os", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.environments:modal_utils", note: "the module was deleted; keep your own copy of what you need from it", evidence: "listed as unrestorable; checked against v0.20.3"}
+  - {from: "tools.environments.base:BaseEnvironment.cleanup", passes: ["()"], evidence: "v0.20.3: called at tools/environments/base.py:1466"}
+  - {from: "tools.environments.base:BaseEnvironment.get_temp_dir", passes: ["()"], evidence: "v0.20.3: called at tools/environments/base.py:629"}
   - {from: "tools.environments.base:IO", to: "typing:IO", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.environments.base:Protocol", to: "typing:Protocol", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.environments.base:codecs", to: "codecs", evidence: "listed as import; checked against v0.20.3"}
@@ -2080,6 +2265,8 @@ moves:
   - {from: "tools.read_terminal_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.read_window_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.read_window_tool:tool_error", to: "tools.registry:tool_error", evidence: "listed as moved-lazy; checked against v0.20.3"}
+  - {from: "tools.registry:ToolRegistry.get_entry", passes: ["(_, scope=_)", "(_)"], evidence: "v0.14.0 to v0.20.3: called at tools/registry.py:1118"}
+  - {from: "tools.registry:registry", returns: "tools.registry:ToolRegistry", evidence: "v0.14.0 to v0.20.3"}
   - {from: "tools.send_message_tool:SEND_MESSAGE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "tools.send_message_tool:_DISCORD_CHANNEL_TYPE_PROBE_CACHE", to: "plugins.platforms.discord.adapter:_DISCORD_CHANNEL_TYPE_PROBE_CACHE", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.send_message_tool went there"}
   - {from: "tools.send_message_tool:_E164_TARGET_RE", to: "tools.send_message_targets:_E164_TARGET_RE", evidence: "private, not listed; defined in the new module after the split; not in the old one"}

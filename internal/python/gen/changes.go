@@ -216,7 +216,8 @@ func (g *generator) isGone(name string, old, now *surface.Class) bool {
 	if now.Inherits(name) || slices.ContainsFunc(now.Gaps, supplies) {
 		return false
 	}
-	return !g.after.SetFromOutside(now, name) || old.Members[name].Written != nil && g.before.SetFromOutside(old, name)
+	set, onClass := g.after.SetFromOutside(now, name)
+	return !set || !onClass && old.Members[name].Written != nil
 }
 
 // renamed returns the member that certainly took the place of one that is gone, or "".

@@ -34,6 +34,7 @@ type api struct {
 	heirs    memo[*Class, []*Class]
 	mentions memo[string, *mentions]
 	calls    memo[*Module, map[string][]site]
+	spoken   memo[manifest.Symbol, bool]
 }
 
 func (t *Python) declarations(m *Module) declarations {
@@ -143,6 +144,12 @@ func standardMembers(name manifest.Symbol) (members string, known bool) {
 		return "add append clear copy count difference difference_update discard extend fromkeys get index insert intersection " +
 			"intersection_update isdisjoint issubset issuperset items keys move_to_end pop popitem register remove reverse setdefault " +
 			"sort symmetric_difference symmetric_difference_update union update values", true
+	case "builtins.str", "builtins.int":
+		return "capitalize casefold center count encode endswith expandtabs find format format_map index isalnum isalpha isascii " +
+			"isdecimal isdigit isidentifier islower isnumeric isprintable isspace istitle isupper join ljust lower lstrip maketrans " +
+			"partition removeprefix removesuffix replace rfind rindex rjust rpartition rsplit rstrip split splitlines startswith strip " +
+			"swapcase title translate upper zfill as_integer_ratio bit_count bit_length conjugate denominator from_bytes imag " +
+			"is_integer numerator real to_bytes", true
 	case "typing.NamedTuple":
 		return "count index _asdict _replace _make _fields _field_defaults", true
 	case "enum.Enum", "enum.Flag":
@@ -271,7 +278,10 @@ func (t *Python) Describe(sym manifest.Symbol) resolve.Member {
 		return resolve.Member{Presence: resolve.Unknown}
 	case c.Members[name] != nil:
 		return t.member(resolve.Present, c.Members[name])
-	case len(c.Gaps) > 0 || c.Inherits(name) || t.SetFromOutside(c, name):
+	case len(c.Gaps) > 0 || c.Inherits(name):
+		return resolve.Member{Presence: resolve.Unknown}
+	}
+	if set, _ := t.SetFromOutside(c, name); set {
 		return resolve.Member{Presence: resolve.Unknown}
 	}
 	return resolve.Member{InSubclass: slices.ContainsFunc(t.Subclasses(c), func(heir *Class) bool { return heir.Members[name] != nil })}

@@ -75,7 +75,13 @@ func (r declarer) scope(scope *syntax.Scope) map[string]*Declaration {
 // variable merges the bindings of a name. Where they differ, only its presence is known.
 func (r declarer) variable(variable *syntax.Symbol) *Declaration {
 	var merged *Declaration
-	for _, b := range variable.Bindings() {
+	bindings := variable.Bindings()
+	if len(bindings) > 1 {
+		if run := slices.DeleteFunc(slices.Clone(bindings), forTypeChecker); len(run) > 0 {
+			bindings = run
+		}
+	}
+	for _, b := range bindings {
 		if decorated(b, "overload", "setter", "deleter") {
 			continue
 		}
@@ -89,6 +95,13 @@ func (r declarer) variable(variable *syntax.Symbol) *Declaration {
 		return &Declaration{}
 	}
 	return merged
+}
+
+func forTypeChecker(n syntax.Node) bool {
+	for !n.IsNil() && !syntax.IsTypeCheckingArm(n) {
+		n = n.Enclosing(syntax.Block)
+	}
+	return !n.IsNil()
 }
 
 func (d *Declaration) sameAs(e *Declaration) bool {

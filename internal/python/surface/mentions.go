@@ -17,7 +17,7 @@ type mentions struct {
 	callers map[string]*[]caller
 	// annotations holds the capitalised words that follow a colon, each with its module as a Symbol.
 	annotations map[manifest.Symbol]bool
-	// stored holds the attributes that are set on something other than self.
+	// stored holds the attributes that are set on something other than self: true if that may be a class.
 	stored map[string]bool
 	// heirs maps the name of a class to those that list it as a base.
 	heirs map[string][]manifest.Symbol
@@ -50,7 +50,11 @@ func (t *Python) mentionsNear(c *Class) *mentions {
 }
 
 // SetFromOutside reports whether the project of a class sets an attribute of this name on anything but self.
-func (t *Python) SetFromOutside(c *Class, name string) bool { return t.mentionsNear(c).stored[name] }
+// onClass says that it may set it on a class, as it would a method.
+func (t *Python) SetFromOutside(c *Class, name string) (set, onClass bool) {
+	onClass, set = t.mentionsNear(c).stored[name]
+	return set, onClass
+}
 
 func inWord(b byte) bool {
 	return b|0x20 >= 'a' && b|0x20 <= 'z' || b == '_' || b >= '0' && b <= '9' || b >= 0x80
@@ -136,7 +140,9 @@ func (x *mentions) add(module string, src []byte) {
 		case rest[0] == '(':
 			call(lastWord(before), name)
 		case assigns(rest):
-			x.stored[string(name)] = true
+			owner := bytes.TrimLeft(lastWord(before), "_")
+			onClass := len(owner) == 0 || owner[0] < 'a' || bytes.Contains(owner, []byte("cls")) || bytes.Contains(owner, []byte("lass"))
+			x.stored[string(name)] = x.stored[string(name)] || onClass
 		}
 	})
 	each(src, "(", func(before, after []byte) {

@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"bytes"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/signature"
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -17,6 +19,8 @@ import (
 type site struct {
 	signature.Call
 	line int
+	// probed says that the method was fetched by getattr.
+	probed bool
 	// receiver is its last name. class is what it is annotated as or made from, or for self the class around the call.
 	receiver string
 	class    reference
@@ -32,7 +36,7 @@ func (t *Python) Passes(class manifest.Symbol, method string) (passed []resolve.
 	for _, m := range t.callersOf(c, method) {
 		for _, s := range t.sites(m, method) {
 			known := slices.ContainsFunc(passed, func(p resolve.Passed) bool { return p.String() == s.String() })
-			if !known && t.reaches(s, c) && t.fits(s, c, method) {
+			if !known && t.reaches(s, m, c) && t.fits(s, c, method) {
 				file, _ := filepath.Rel(t.Dir, m.File)
 				passed = append(passed, resolve.Passed{Call: s.Call, Where: filepath.ToSlash(file) + ":" + strconv.Itoa(s.line)})
 			}
@@ -80,34 +84,55 @@ func namedLike(variable string, c *Class) bool {
 }
 
 // reaches reports whether the receiver of a call may be any object of the class.
-func (t *Python) reaches(s site, c *Class) bool {
+func (t *Python) reaches(s site, m *Module, c *Class) bool {
 	if s.receiver == "self" {
 		return slices.ContainsFunc(c.order, func(b *class) bool { return b.name == s.class })
 	}
 	if known := t.Class(s.class); known != nil {
 		return slices.Contains(c.order, known.order[0])
 	}
-	return namedLike(s.receiver, c)
+	return namedLike(s.receiver, c) && t.speaksOf(m, c)
 }
 
-// fits reports whether a call suits the class's method or, if it has none, that of one of the tree's subclasses.
+// fits reports whether a call suits the class's method. If it has none, the call must suit those of
+// two of the tree's subclasses, or of one if the caller asks for the method first.
 func (t *Python) fits(s site, c *Class, method string) bool {
 	takes := func(c *Class) bool {
 		d := c.Members[method]
-		return d != nil && d.Written != nil && d.Written.Refuses(s.Call) == ""
+		return d != nil && d.Written != nil && d.Written.Refuses(s.Call) == "" && (d.Written.Async || !s.Awaited)
 	}
-	anyHeir := func(test func(*Class) bool) bool {
-		return slices.ContainsFunc(t.mentionsNear(c).heirs[c.Name.Name], func(heir manifest.Symbol) bool {
-			sub := t.Class(heir)
-			return sub != nil && slices.Contains(sub.order, c.order[0]) && test(sub)
-		})
+	d := c.Members[method]
+	if d != nil && !takes(c) {
+		return false
+	} else if d != nil && !slices.ContainsFunc(s.Keywords, func(keyword string) bool { return d.Written.Named(keyword) < 0 }) {
+		return true
 	}
-	if d := c.Members[method]; d != nil {
+	takers, refusers := 0, 0
+	for _, heir := range t.mentionsNear(c).heirs[c.Name.Name] {
+		switch sub := t.Class(heir); {
+		case sub == nil || !slices.Contains(sub.order, c.order[0]):
+		case takes(sub):
+			takers++
+		default:
+			refusers++
+		}
+	}
+	if d != nil {
 		// A keyword that the class only lets pass, and that one of the tree's own subclasses refuses, is meant for some other.
-		unnamed := func(keyword string) bool { return d.Written.Named(keyword) < 0 }
-		return takes(c) && (!slices.ContainsFunc(s.Keywords, unnamed) || !anyHeir(func(sub *Class) bool { return !takes(sub) }))
+		return refusers == 0
 	}
-	return s.receiver == "self" || anyHeir(takes)
+	return s.receiver == "self" || takers > 1 || takers == 1 && s.probed
+}
+
+// speaksOf reports whether a module has the start of a class's name in it. Its "provider" may else be of any kind.
+func (t *Python) speaksOf(m *Module, c *Class) bool {
+	const enough = 5
+	name := strings.TrimPrefix(c.Name.Name, "Base")
+	word := name[:min(len(name), enough)]
+	return t.spoken.get(manifest.Symbol{Module: m.Path, Name: word}, func() bool {
+		src, _ := walk.Read(m.File, nil, syntax.MaxFileSize) // what cannot be read has no calls either
+		return bytes.Contains(src, []byte(strings.ToLower(word))) || bytes.Contains(src, []byte(word))
+	})
 }
 
 // sites returns the calls of a method in a module that are made whatever the receiver accepts.
@@ -132,7 +157,7 @@ func (r declarer) sites(f *syntax.File) map[string][]site {
 		}
 		def := call.Enclosing(syntax.FunctionDef)
 		inspects := conditions.inspects(def)
-		s := site{Call: CallOf(call), receiver: strings.Clone(receiver.Name())}
+		s := site{Call: CallOf(call), receiver: strings.Clone(receiver.Name()), probed: call.Callee().Kind() == syntax.Name}
 		s.line, _ = f.Position(call.Start())
 		if s.Open && !inspects {
 			s.Keywords = append(s.Keywords, certainKeys(call.Last())...)
