@@ -85,6 +85,7 @@ func readTree(files *surface.Python, roots []string) (*tree, error) {
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
+	files.Bodies = true
 	t := &tree{Python: files, roots: roots, modules: map[string]*module{}}
 	for i, source := range sources {
 		t.modules[source.Module] = modules[i] // a package comes after the file that it hides

@@ -39,7 +39,7 @@ type api struct {
 
 func (t *Python) declarations(m *Module) declarations {
 	return t.declared.get(m, func() (d declarations) {
-		t.reader.parse(m.File, func(f *syntax.File) { d = declarerOf(m).file(f) })
+		t.reader.parse(m.File, func(f *syntax.File) { d = t.declarerOf(m).file(f) })
 		return d
 	})
 }

@@ -40,13 +40,16 @@ type declarations struct {
 }
 
 // A declarer reads the declarations of one file.
-type declarer struct{ module, pkg string }
+type declarer struct {
+	module, pkg string
+	bodies      bool
+}
 
-func declarerOf(m *Module) declarer {
+func (t *Python) declarerOf(m *Module) declarer {
 	if m.IsPackage {
-		return declarer{m.Path, m.Path}
+		return declarer{m.Path, m.Path, t.Bodies}
 	}
-	return declarer{m.Path, dotted.Parent(m.Path)}
+	return declarer{m.Path, dotted.Parent(m.Path), t.Bodies}
 }
 
 func (r declarer) file(f *syntax.File) declarations {
@@ -143,7 +146,10 @@ func decorated(def syntax.Node, names ...string) bool {
 }
 
 func (r declarer) function(def syntax.Node) *Declaration {
-	d := &Declaration{Body: hashBody(def), Successor: strings.Clone(successor(def))}
+	d := &Declaration{}
+	if r.bodies {
+		d.Body, d.Successor = hashBody(def), strings.Clone(successor(def))
+	}
 	for decorator := range def.AsDef().Decorators.Children() {
 		switch name := decoratorName(decorator); name {
 		case "staticmethod", "classmethod":

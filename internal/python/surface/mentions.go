@@ -145,9 +145,10 @@ func (x *mentions) add(module string, src []byte) {
 			x.stored[string(name)] = x.stored[string(name)] || onClass
 		}
 	})
-	each(src, "(", func(before, after []byte) {
-		get, set := bytes.HasSuffix(before, []byte("getattr")), bytes.HasSuffix(before, []byte("setattr")) || bytes.HasSuffix(before, []byte("setattr__"))
-		if !get && !set {
+	each(src, "etattr", func(before, after []byte) {
+		get := bytes.HasSuffix(before, []byte("g"))
+		after, called := bytes.CutPrefix(bytes.TrimPrefix(after, []byte("__")), []byte("("))
+		if !called {
 			return
 		}
 		receiver := upTo(after, ",")

@@ -88,6 +88,9 @@ func (t *Python) reaches(s site, m *Module, c *Class) bool {
 	if s.receiver == "self" {
 		return slices.ContainsFunc(c.order, func(b *class) bool { return b.name == s.class })
 	}
+	if !namedLike(s.receiver, c) && !slices.ContainsFunc(c.order, func(b *class) bool { return strings.HasSuffix(s.class.Name, b.name.Name) }) {
+		return false
+	}
 	if known := t.Class(s.class); known != nil {
 		return slices.Contains(c.order, known.order[0])
 	}
@@ -107,21 +110,21 @@ func (t *Python) fits(s site, c *Class, method string) bool {
 	} else if d != nil && !slices.ContainsFunc(s.Keywords, func(keyword string) bool { return d.Written.Named(keyword) < 0 }) {
 		return true
 	}
-	takers, refusers := 0, 0
+	takers := 0
 	for _, heir := range t.mentionsNear(c).heirs[c.Name.Name] {
 		switch sub := t.Class(heir); {
 		case sub == nil || !slices.Contains(sub.order, c.order[0]):
 		case takes(sub):
 			takers++
-		default:
-			refusers++
+		case d != nil:
+			// A keyword that the class only lets pass, and that one of the tree's own subclasses refuses, is meant for some other.
+			return false
+		}
+		if d == nil && (takers > 1 || takers == 1 && s.probed) {
+			return true
 		}
 	}
-	if d != nil {
-		// A keyword that the class only lets pass, and that one of the tree's own subclasses refuses, is meant for some other.
-		return refusers == 0
-	}
-	return s.receiver == "self" || takers > 1 || takers == 1 && s.probed
+	return d != nil || s.receiver == "self"
 }
 
 // speaksOf reports whether a module has the start of a class's name in it. Its "provider" may else be of any kind.
@@ -138,7 +141,7 @@ func (t *Python) speaksOf(m *Module, c *Class) bool {
 // sites returns the calls of a method in a module that are made whatever the receiver accepts.
 func (t *Python) sites(m *Module, method string) []site {
 	return t.calls.get(m, func() (sites map[string][]site) {
-		t.reader.parse(m.File, func(f *syntax.File) { sites = declarerOf(m).sites(f) })
+		t.reader.parse(m.File, func(f *syntax.File) { sites = t.declarerOf(m).sites(f) })
 		return sites
 	})[method]
 }

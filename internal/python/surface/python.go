@@ -25,6 +25,8 @@ type Python struct {
 	Claims func(root string) bool
 	// AliasFile, if set before first use, is the file whose table MOVES renames modules, which an import finder then serves at their old paths.
 	AliasFile string
+	// Bodies, if set before first use, has the Body and Successor of each [Declaration] filled in.
+	Bodies bool
 
 	reader  reader
 	folders sync.Map // folder -> map[string]bool: its entries, true for folders
