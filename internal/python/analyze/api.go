@@ -83,7 +83,9 @@ func (e *frontEnd) describe(sym manifest.Symbol) (d eval.Description) {
 	d.Receiver = eval.MaybeReceiver
 	if api, there := e.apiOf(sym); api != nil {
 		m := api.Describe(there)
-		if m.Signature == nil || m.Signature.String() != row.Params {
+		if m.Signature == nil && hasChanged(api, rows) {
+			m.Signature = d.Now // a decorator hides it from the tree
+		} else if m.Signature == nil || m.Signature.String() != row.Params {
 			d.Was = nil // the host is not the version that the row is about
 		}
 		d.Gone = member != "" && (m.Presence == resolve.Absent || m.Presence == resolve.Unknown && d.Listed && row.To == "")
@@ -98,6 +100,14 @@ func (e *frontEnd) describe(sym manifest.Symbol) (d eval.Description) {
 	isNewName := member != "" && slices.ContainsFunc(rows, func(c manifest.Change) bool { return c.To == member })
 	d.Differs, d.Removed = d.Gone || isNewName, d.Gone && row.To == ""
 	return d
+}
+
+// hasChanged reports whether a host shows that it is from after one of some changes.
+func hasChanged(api resolve.API, rows []manifest.Change) bool {
+	return slices.ContainsFunc(rows, func(row manifest.Change) bool {
+		m := api.Describe(row.Of)
+		return row.Removed && m.Presence == resolve.Absent || row.Was != row.Params && row.Was != "" && m.Signature != nil && m.Signature.String() == row.Params
+	})
 }
 
 // hasTemplate reports whether a name that has moved is to be called in another way at its new place.

@@ -192,6 +192,9 @@ func (r *round) neverCalled(at eval.Place, sym manifest.Symbol, sub *eval.Subcla
 		c.refuse(finding.Ambiguous.Because("other code may call it by this name"), "rename it to "+row.To+", or add "+row.To+" = "+name+" below it")
 	} else {
 		c.refuse(finding.NoTarget.Because("nothing shows what took its place"), "move its work elsewhere, or delete it")
+		if body := at.Node.Body(); body.Last().Value().Kind() == syntax.Constant && (body.First() == body.Last() || syntax.IsDocstring(body.First()) && body.First().Next() == body.Last()) {
+			c.severity = finding.Warning // it does no work, and only answered a question that is no longer asked
+		}
 	}
 	return true
 }
