@@ -108,12 +108,12 @@ func (r *round) addKeywords(c *item, own signature.Signature, calls []resolve.Pa
 	mended := own
 	for _, call := range calls {
 		for _, name := range mended.Unknown(call.Call) {
-			value := "None"
+			value := "" // only the base class's own default says that a method may do without it
 			if base != nil && base.Named(name) >= 0 {
 				value = base.Params[base.Named(name)].Default
 			}
 			if value == "" || usesName(c.Node, name) || row.Manual {
-				c.refuse(finding.NoTarget.Because("%s cannot simply be accepted and ignored here", name), advice)
+				c.refuse(finding.NoTarget.Because("nothing shows that this method may ignore %s", name), advice)
 				return
 			}
 			added, names = append(added, name+"="+strings.Replace(value, "...", "None", 1)), append(names, name)
