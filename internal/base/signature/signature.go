@@ -75,6 +75,23 @@ func (s Signature) Refuses(c Call) string {
 	return ""
 }
 
+// Within reports whether other plainly takes every call that s takes: it begins with the same parameters, and needs no more.
+func (s *Signature) Within(other Signature) bool {
+	if s == nil || s.Async != other.Async || s.Args && !other.Args || s.Keywords && !other.Keywords || len(s.Params) > len(other.Params) {
+		return false
+	}
+	for i, p := range other.Params {
+		if i >= len(s.Params) && p.Default == "" {
+			return false
+		} else if i < len(s.Params) {
+			if own := s.Params[i]; own.Name != p.Name || own.ByPosition && !p.ByPosition || own.ByName && !p.ByName || own.Default != "" && p.Default == "" {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 func (s Signature) String() string {
 	var parts []string
 	starred := false

@@ -31,3 +31,12 @@ func TestBadText(t *testing.T) {
 		t.Errorf("code is kept as a default: %q", s)
 	}
 }
+
+func TestWithin(t *testing.T) {
+	base, _ := Parse("(a, *, b=None)")
+	for text, want := range map[string]bool{"(a, b=1, c=2)": true, "(a)": false, "(a, b)": false, "(x, b=1)": false, "(a, b=1, *, c)": false, "async (a, b=1)": false} {
+		if other, _ := Parse(text); base.Within(other) != want {
+			t.Errorf("%s: want %v", text, want)
+		}
+	}
+}

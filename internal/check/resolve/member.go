@@ -9,18 +9,21 @@ import (
 type API interface {
 	// Describe tells of a function or class, or with the Name "Class.member" of a member, inherited or not.
 	Describe(sym manifest.Symbol) Member
+	// Declared returns the signature of a "Class.member", or nil. It reads less than Describe.
+	Declared(sym manifest.Symbol) *signature.Signature
 	// Abstracts returns the methods that a subclass must define.
 	Abstracts(class manifest.Symbol) []string
 	// Passes returns how the version itself calls a method on the objects of a class, without looking at its signature first.
-	Passes(class manifest.Symbol, method string) []Passed
+	// If wanted is not nil, only the calls that it accepts are looked into.
+	Passes(class manifest.Symbol, method string, wanted func(signature.Call) bool) []Passed
 }
 
 // Member describes a function, a class or a member. What is not known is zero.
 type Member struct {
 	// Presence is Absent for a member only if all bases were read, and nothing in the version sets it from outside.
 	Presence Presence
-	// InSubclass says of an Absent member that one of the version's subclasses has it.
-	InSubclass bool
+	// InSubclass says of an Absent member whether one of the version's subclasses has it, which takes reading them all.
+	InSubclass func() bool
 	IsClass    bool
 	// Signature has no receiver, and is a class's constructor's. It is nil if a decorator or metaclass may change it.
 	Signature *signature.Signature

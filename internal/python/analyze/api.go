@@ -125,14 +125,14 @@ func parsed(text string) *signature.Signature {
 	return &s
 }
 
-// callsOf returns how the library calls a method of a class.
-func (e *frontEnd) callsOf(sym manifest.Symbol) (calls []resolve.Passed) {
+// callsOf returns those of the library's calls of a method that pass a test.
+func (e *frontEnd) callsOf(sym manifest.Symbol, wanted func(signature.Call) bool) (calls []resolve.Passed) {
 	if api, there := e.apiOf(sym); api != nil {
-		return api.Passes(topOf(there), dotted.Last(sym.Name))
+		return api.Passes(topOf(there), dotted.Last(sym.Name), wanted)
 	}
 	row, _ := e.change(sym)
 	for _, text := range row.Passes {
-		if call, err := signature.ParseCall(text); err == nil && !row.Removed && row.To == "" {
+		if call, err := signature.ParseCall(text); err == nil && !row.Removed && row.To == "" && wanted(call) {
 			calls = append(calls, resolve.Passed{Call: call})
 		}
 	}

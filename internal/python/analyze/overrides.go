@@ -68,9 +68,11 @@ func (r *round) refusesCall(at eval.Place, sym manifest.Symbol, hasReceiver bool
 		}
 	}
 	own := surface.SignatureOf(def, hasReceiver)
-	calls := r.callsOf(sym)
-	i := slices.IndexFunc(calls, func(call resolve.Passed) bool { return refusal(own, def, call.Call) != "" })
-	if i < 0 {
+	if api, there := r.apiOf(sym); api != nil && api.Declared(there).Within(own) {
+		return false // so the library's source need not be searched
+	}
+	calls := r.callsOf(sym, func(call signature.Call) bool { return refusal(own, def, call) != "" })
+	if len(calls) == 0 {
 		return false
 	}
 	_, c := r.addMember(at, defSpan(def), sym, finding.Override)
@@ -78,12 +80,12 @@ func (r *round) refusesCall(at eval.Place, sym manifest.Symbol, hasReceiver bool
 		return false
 	}
 	name, where := dotted.Last(sym.Name), ""
-	if calls[i].Where != "" {
-		where = " (" + calls[i].Where + ")"
+	if calls[0].Where != "" {
+		where = " (" + calls[0].Where + ")"
 	}
-	shown := strings.NewReplacer("=_", "=...").Replace(strings.TrimPrefix(calls[i].String(), "await "))
+	shown := strings.NewReplacer("=_", "=...").Replace(strings.TrimPrefix(calls[0].String(), "await "))
 	c.effect = finding.Call
-	c.message = fmt.Sprintf("%s calls %s%s%s, and this %s; that call raises TypeError", r.caller(sym), name, shown, where, refusal(own, def, calls[i].Call))
+	c.message = fmt.Sprintf("%s calls %s%s%s, and this %s; that call raises TypeError", r.caller(sym), name, shown, where, refusal(own, def, calls[0].Call))
 	r.addKeywords(c, own, calls)
 	return true
 }
@@ -172,7 +174,7 @@ func appendParams(def syntax.Node, added []string, own signature.Signature) []re
 func (r *round) neverCalled(at eval.Place, sym manifest.Symbol, sub *eval.Subclass) bool {
 	row, _ := r.change(sym)
 	name := at.Node.Name()
-	if !row.Removed && row.To == "" || sub.Defined[row.To] || !(world{r.frontEnd, newSide}).Describe(sym).Gone || len(r.callsOf(sym)) > 0 {
+	if !row.Removed && row.To == "" || sub.Defined[row.To] || !(world{r.frontEnd, newSide}).Describe(sym).Gone || len(r.callsOf(sym, func(signature.Call) bool { return true })) > 0 {
 		return false
 	}
 	for _, source := range r.roots {

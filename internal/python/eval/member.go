@@ -109,6 +109,9 @@ func (r *runner) memberOfName(a access, t *thing, name string) (value, bool) {
 
 // hostMember follows a member of the library's classes, and reports whether it knows of it.
 func (r *runner) hostMember(a access, from receiver, name string) (value, bool) {
+	if from.object != nil && (a.amongOthers || isTested(a.node)) || r.supplies(name, from.own) {
+		return anything, true
+	}
 	var sym manifest.Symbol
 	var d Description
 	for _, class := range from.classes {
@@ -120,9 +123,7 @@ func (r *runner) hostMember(a access, from receiver, name string) (value, bool) 
 	}
 	t := &thing{kind: hosted, text: sym.String(), sym: sym, answer: d.Answer, of: anything.only(), self: from.object, ghost: d.Presence == Absent}
 	switch {
-	case from.object != nil && (a.amongOthers || isTested(a.node)):
-		return anything, true
-	case d.Gone && (d.InSubclass && !from.exact && !d.Listed || r.supplies(name, from.own)):
+	case d.Gone && !from.exact && !d.Listed && a.raises != "" && r.detour.skips() == 0 && d.InSubclass != nil && d.InSubclass():
 		return anything, true
 	case d.Differs:
 		r.asMember[a.node]++

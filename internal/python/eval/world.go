@@ -27,10 +27,11 @@ type Description struct {
 	Answer
 	// Old says that the version is the older of the two.
 	Old bool
-	// Gone says that the newer one lacks it, and InSubclass that one of its subclasses has it.
-	Gone, InSubclass bool
-	IsClass          bool
-	Receiver         Receiver
+	// Gone says that the newer one lacks it. InSubclass, if set, says whether one of its subclasses has it.
+	Gone       bool
+	InSubclass func() bool
+	IsClass    bool
+	Receiver   Receiver
 	// Was and Now are its parameters on the two, where they are known.
 	Was, Now *signature.Signature
 	// Returns is the class of its result, or of the attribute.

@@ -148,7 +148,7 @@ func (g *generator) compareMembers(p *pair) map[string]manifest.Change {
 				g.addPasses(&c, p, name, func(call signature.Call) bool { return before.Written.Refuses(call) != "" })
 			}
 		case g.isGone(name, old, now):
-			c = manifest.Change{Removed: true, Passes: callTexts(g.before.Passes(p.old, name))}
+			c = manifest.Change{Removed: true, Passes: callTexts(g.before.Passes(p.old, name, nil))}
 			c.To, c.Evidence = renamed(before, old, now)
 		}
 		if c.Evidence != "" {
@@ -177,7 +177,7 @@ func (g *generator) compareOptional(rows map[string]manifest.Change, p *pair) {
 			seen[name] = true
 			var c manifest.Change
 			g.addPasses(&c, p, name, func(call signature.Call) bool {
-				before := g.before.Passes(p.old, name)
+				before := g.before.Passes(p.old, name, nil)
 				return len(before) > 0 && !slices.ContainsFunc(before, func(was resolve.Passed) bool { return covers(was.Call, call) })
 			})
 			if c.Passes != nil {
@@ -194,7 +194,7 @@ func covers(call, other signature.Call) bool {
 
 // addPasses records how the new version calls a method, if one of the calls is new.
 func (g *generator) addPasses(c *manifest.Change, p *pair, method string, isNew func(signature.Call) bool) {
-	passed := g.after.Passes(p.now, method)
+	passed := g.after.Passes(p.now, method, nil)
 	if i := slices.IndexFunc(passed, func(call resolve.Passed) bool { return isNew(call.Call) }); i >= 0 {
 		c.Passes, c.Evidence = callTexts(passed), cmp.Or(c.Evidence, "called at "+passed[i].Where)
 	}

@@ -284,7 +284,18 @@ func (t *Python) Describe(sym manifest.Symbol) resolve.Member {
 	if set, _ := t.SetFromOutside(c, name); set {
 		return resolve.Member{Presence: resolve.Unknown}
 	}
-	return resolve.Member{InSubclass: slices.ContainsFunc(t.Subclasses(c), func(heir *Class) bool { return heir.Members[name] != nil })}
+	return resolve.Member{InSubclass: sync.OnceValue(func() bool {
+		return slices.ContainsFunc(t.Subclasses(c), func(heir *Class) bool { return heir.Members[name] != nil })
+	})}
+}
+
+// Declared implements [resolve.API].
+func (t *Python) Declared(sym manifest.Symbol) *signature.Signature {
+	top, name, _ := strings.Cut(sym.Name, ".")
+	if c := t.Class(manifest.Symbol{Module: sym.Module, Name: top}); c != nil && c.Members[name] != nil {
+		return c.Members[name].Written
+	}
+	return nil
 }
 
 func (d *Declaration) signature() *signature.Signature {

@@ -61,7 +61,7 @@ def mark(x): x.marked = True
 		if m.Signature != nil {
 			got += " " + m.Signature.String()
 		}
-		if m.InSubclass {
+		if m.InSubclass != nil && m.InSubclass() {
 			got += " below"
 		}
 		if got = strings.TrimSpace(got + " " + m.Returns.Name); got != want {
@@ -88,7 +88,7 @@ func TestPasses(t *testing.T) {
 			"run":  "from base import ChatAdapter\ndef run(adapter, thing, typed: 'ChatAdapter'):\n " + body + "\n",
 		})
 		var got []string
-		for _, call := range tree.Passes(manifest.Symbol{Module: "base", Name: "ChatAdapter"}, "send") {
+		for _, call := range tree.Passes(manifest.Symbol{Module: "base", Name: "ChatAdapter"}, "send", nil) {
 			got = append(got, call.String())
 		}
 		if !slices.Equal(got, want) {

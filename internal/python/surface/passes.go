@@ -27,7 +27,7 @@ type site struct {
 }
 
 // Passes implements [resolve.API].
-func (t *Python) Passes(class manifest.Symbol, method string) (passed []resolve.Passed) {
+func (t *Python) Passes(class manifest.Symbol, method string, wanted func(signature.Call) bool) (passed []resolve.Passed) {
 	c := t.Class(class)
 	if c == nil || c.Members[method] == nil && strings.HasPrefix(method, "_") {
 		return nil
@@ -36,7 +36,7 @@ func (t *Python) Passes(class manifest.Symbol, method string) (passed []resolve.
 	for _, m := range t.callersOf(c, method) {
 		for _, s := range t.sites(m, method) {
 			known := slices.ContainsFunc(passed, func(p resolve.Passed) bool { return p.String() == s.String() })
-			if !known && t.reaches(s, m, c) && t.fits(s, c, method) {
+			if !known && (wanted == nil || wanted(s.Call)) && t.reaches(s, m, c) && t.fits(s, c, method) {
 				file, _ := filepath.Rel(t.Dir, m.File)
 				passed = append(passed, resolve.Passed{Call: s.Call, Where: filepath.ToSlash(file) + ":" + strconv.Itoa(s.line)})
 			}
