@@ -24,7 +24,8 @@ func (r *runner) contents(t *thing) value { return r.load(t.attrs[""]) }
 func (r *runner) change(t *thing, edit func(c *thing)) {
 	var out value
 	old := r.contents(t)
-	for _, c := range old.things {
+	if len(old.things) > 0 {
+		c := old.things[0]
 		next := &thing{kind: contents, items: slices.Clone(c.items), keys: slices.Clone(c.keys), open: c.open || c.kind != contents}
 		if len(old.things) > 1 { // several paths have changed it
 			next.items, _ = r.items(t)
@@ -34,7 +35,6 @@ func (r *runner) change(t *thing, edit func(c *thing)) {
 			next.items, next.keys, next.open = []value{union(next.items)}, nil, true
 		}
 		out = of(next)
-		break
 	}
 	if r.live {
 		r.cells = r.cells.set(t.attrs[""].id, out.because(old.why).because(r.cause()))

@@ -291,7 +291,7 @@ func (r *runner) with(n syntax.Node) {
 	if after := r.state; suppress.entered.live {
 		r.state = suppress.entered
 		r.skipped(n.Last(), suppress.caught.why, suppress.from)
-		r.state = r.state.join(after)
+		r.state = r.join(after)
 	}
 	r.rejoin(n, before)
 }

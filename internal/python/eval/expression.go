@@ -253,7 +253,7 @@ func (r *runner) shortCircuit(n syntax.Node) (out value) {
 		r.why = r.why.with(v.why)
 		r.firstVisit(operand.Next())
 	}
-	if r.state = r.state.join(stopped); r.live {
+	if r.state = r.join(stopped); r.live {
 		r.why, r.decided = before.why, before.decided
 	}
 	return out
@@ -267,7 +267,8 @@ func (r *runner) compare(n syntax.Node) value {
 		return anything
 	}
 	left, right := r.eval(n.First()), r.eval(n.Last())
-	why, outcome := left.why.with(right.why), either
+	var outcome truth
+	why := left.why.with(right.why)
 	op := syntax.Operator(n)
 	switch op {
 	case "is", "is not", "==", "!=":

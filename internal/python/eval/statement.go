@@ -264,7 +264,7 @@ func (r *runner) loop(n syntax.Node) {
 	round := func() {
 		r.frame.loop = l
 		r.block(body)
-		r.state, l.continued, r.frame.loop = r.state.join(l.continued), state{}, outer
+		r.state, l.continued, r.frame.loop = r.join(l.continued), state{}, outer
 	}
 	if n.Kind() == syntax.For {
 		r.each(n, body, round)
@@ -283,7 +283,7 @@ func (r *runner) loop(n syntax.Node) {
 		l.broken, r.state = r.state, state{}
 	}
 	r.block(orElse)
-	r.state = r.state.join(l.broken)
+	r.state = r.join(l.broken)
 	r.rejoin(n, before)
 }
 
@@ -358,7 +358,7 @@ func (r *runner) match(n syntax.Node) {
 			r.state = state{}
 		}
 	}
-	r.state = r.state.join(after)
+	r.state = r.join(after)
 	r.rejoin(n, before)
 }
 
