@@ -88,6 +88,8 @@ func (c *chainCheck) join(a, b placedChange) placedChange {
 		conflict("targets", cmp.Or(b.To, "none (removed)"), cmp.Or(a.To, "none (removed)"))
 	case a.Call != "" && b.Call != "" && a.Call != b.Call:
 		conflict("calls", quote(b.Call), quote(a.Call))
+	case a.Value != "" && b.Value != "" && a.Value != b.Value:
+		conflict("values", quote(b.Value), quote(a.Value))
 	case a.Params != "" && b.Params != "" && a.Params != b.Params && !a.leadsTo(b.Change) && a.file == b.file:
 		conflict("lists of parameters", quote(b.Params), quote(a.Params))
 	}
@@ -96,6 +98,9 @@ func (c *chainCheck) join(a, b placedChange) placedChange {
 	}
 	if a.Call == b.Call {
 		b.Call = ""
+	}
+	if a.Value == b.Value {
+		b.Value = ""
 	}
 	for _, old := range slices.Sorted(maps.Keys(b.Keywords)) {
 		if first, ok := a.Keywords[old]; ok && first != b.Keywords[old] && !a.gives(old) && b.Keywords[first] != b.Keywords[old] {
@@ -128,6 +133,10 @@ func (c Change) then(next Change) Change {
 	if c.Call != "" && (next.Call != "" || len(next.Keywords) > 0) || next.Call != "" && len(c.Keywords) > 0 {
 		c.Manual, c.Note = true, joinText(c.Note, "its call changes twice; apply one manifest at a time")
 	}
+	if c.Value != "" && next.Value != "" {
+		c.Manual, c.Note = true, joinText(c.Note, "its value changes twice; apply one manifest at a time")
+	}
+	c.Value = cmp.Or(c.Value, next.Value)
 	if len(next.Keywords) > 0 {
 		keywords := maps.Clone(next.Keywords)
 		for old, name := range c.Keywords {

@@ -29,6 +29,8 @@ type Change struct {
 	Returns Symbol
 	// Call is a template for the new call, in which $1 is the first argument of the old one.
 	Call string
+	// Value is a template for what a Go struct literal now gives for a field, in which $1 is the old value.
+	Value string
 	// Manual forbids a rewrite. Note, Evidence, Source and Line are as in a [Move].
 	Manual                 bool
 	Note, Evidence, Source string

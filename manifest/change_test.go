@@ -50,6 +50,9 @@ func TestFaultyChanges(t *testing.T) {
 		format2(Python, `from: "a:b", params: "(a: int)"`):                                `m:4: params: "(a: int)" is not a list`,
 		format2(Python, `from: "a:b", keywords: {a: "b=1, c"}`):                           `m:4: keywords: "a": "b=1, c" must`,
 		format2(Python, `from: "a:b", call: "$0.b()"`):                                    `m:4: call: $0 is the receiver`,
+		format2(Go, `from: "a:B", value: "$1"`):                                           `m:4: value: it is only for a field of a Go struct`,
+		format2(Go, `from: "a:B.C", value: "$f($1)"`):                                     `m:4: value: a value has no $0 or $f`,
+		format2(Go, `from: "a:B.C", value: "$1"`, `from: "a:B.C", value: "-$1"`):          `m:5: a:B.C has two values`,
 		format2(Go, `from: "a:B", params: "()"`):                                          `m:4: "was", "params"`,
 		format2(Go, `from: "a:B.C", to: "a:B.D"`, `from: "a:B.C"`):                        `m:5: a:B.C has two targets: none (removed) here, and D at m:4`,
 		format2(Go, `from: "a:B", call: "$f(1)"`, `from: "a:B", call: "$f(2)"`):           `m:5: a:B has two calls`,
@@ -84,5 +87,13 @@ func TestChangesAloneAreAManifest(t *testing.T) {
 	}
 	if m.Changes = nil; !strings.HasPrefix(string(m.YAML()), "version: 1\n") {
 		t.Error("format 1 says it all, and was not written")
+	}
+}
+
+func TestTheExampleLoadsCleanly(t *testing.T) {
+	m := mustLoad(t, "../examples/manifests/urfave-cli-v3.yaml")
+	c, _ := mustIndex(t, m).Change(Symbol{"github.com/urfave/cli/v2", "StringFlag.EnvVars"})
+	if len(m.Warnings) > 0 || c.To != "Sources" || c.Value != "{github.com/urfave/cli/v3}.EnvVars($*)" {
+		t.Errorf("got %+v, with the warnings %v", c, m.Warnings)
 	}
 }

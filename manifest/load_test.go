@@ -41,7 +41,8 @@ func readSample(tb testing.TB, path string) string {
 
 func samples() []string {
 	return []string{"../testdata/formats/manifest/v1-python.yaml", "../testdata/formats/manifest/v1-go.yaml", "../testdata/formats/manifest/v1-go-versions.yaml",
-		"../testdata/formats/manifest/v2-python.yaml", "../testdata/formats/manifest/v2-go.yaml", "testdata/upstream.json", "testdata/upstream.md"}
+		"../testdata/formats/manifest/v2-python.yaml", "../testdata/formats/manifest/v2-go.yaml", "../testdata/formats/manifest/v2-go-value.yaml",
+		"testdata/upstream.json", "testdata/upstream.md"}
 }
 
 // withRows returns a manifest's text whose first row is on line 4.

@@ -19,7 +19,7 @@ import (
 var (
 	// moveKeys describe the move of a top-level name or a module, and changeKeys a [Change].
 	moveKeys   = []string{"go", "needs", "since", "module", "import", "unsure", "corrects"}
-	changeKeys = []string{"removed", "was", "params", "keywords", "passes", "abstract", "returns", "call"}
+	changeKeys = []string{"removed", "was", "params", "keywords", "passes", "abstract", "returns", "call", "value"}
 	rowKeys    = slices.Concat([]string{"from", "to", "manual", "note", "evidence"}, moveKeys, changeKeys)
 )
 
@@ -75,6 +75,7 @@ func (r *reader) readChange(row map[string]*yaml.Node, move Move) (Change, bool)
 		Params:   r.text(row["params"], "params"),
 		Abstract: r.flag(row["abstract"], "abstract"),
 		Call:     r.text(row["call"], "call"),
+		Value:    r.text(row["value"], "value"),
 		Manual:   move.Manual, Note: move.Note, Evidence: move.Evidence, Line: move.Line,
 	}
 	c.Returns, _ = r.symbol(row["returns"], "returns")
@@ -163,6 +164,15 @@ func (r *reader) checkChange(c Change) {
 			err = errors.New("$0 is the receiver of a method, and this row is not about one")
 		}
 		check("call", err)
+	}
+	if c.Value != "" {
+		t, err := template.Parse(string(lang), c.Value)
+		if lang != Go || !of.isMember() || c.Call != "" {
+			err = errors.New(`it is only for a field of a Go struct, and does not go with "call"`)
+		} else if err == nil && (t.UsesReceiver() || t.UsesCallee()) {
+			err = errors.New("a value has no $0 or $f; write $1 for the old value, or $* for its elements")
+		}
+		check("value", err)
 	}
 }
 

@@ -112,6 +112,7 @@ func changeFields(c *Change) []string {
 	add("abstract", "true", c.Abstract)
 	add("returns", strconv.Quote(c.Returns.Spec()), !c.Returns.IsZero())
 	add("call", strconv.Quote(c.Call), c.Call != "")
+	add("value", strconv.Quote(c.Value), c.Value != "")
 	// A row without "to" and without these keys is a removal, so "removed" is written where that would mislead.
 	add("removed", strconv.FormatBool(c.Removed), c.To == "" && c.Removed == (fields != nil))
 	return fields

@@ -14,7 +14,7 @@ type Call struct {
 	// Callee is the function at its new place; for a method it includes the receiver. Receiver is "" for a function.
 	Callee, Receiver string
 	Args             []Arg
-	// Package returns the name by which the file knows a Go import path. Python needs none.
+	// Package returns the name by which the file knows a Go import path, or "." for a dot import. Python needs none.
 	Package func(path string) string
 }
 
@@ -57,7 +57,7 @@ func (t *Template) Expand(c Call) (Result, error) {
 		case i == empty, text == "," && (i == empty-1 || first && i == empty+1):
 			continue
 		case tok.kind == pkg:
-			text = c.Package(tok.path()) + "."
+			text = strings.TrimPrefix(c.Package(tok.path())+".", "..")
 		case text == "$*":
 			if err := t.takesRest(i, rest); err != nil {
 				return Result{}, err

@@ -97,6 +97,24 @@ func (t *Template) uses(text string) bool {
 // UsesReceiver reports whether the template has $0.
 func (t *Template) UsesReceiver() bool { return t.uses("$0") }
 
+// UsesRest reports whether the template has $*.
+func (t *Template) UsesRest() bool { return t.uses("$*") }
+
+// UsesCallee reports whether the template has $f.
+func (t *Template) UsesCallee() bool { return t.uses("$f") }
+
+// String returns the template's text, which is "" for nil.
+func (t *Template) String() string {
+	if t == nil {
+		return ""
+	}
+	var b strings.Builder
+	for _, tok := range t.tokens {
+		b.WriteString(tok.space + tok.text)
+	}
+	return b.String()
+}
+
 func (t *Template) checkHoles() error {
 	seen := map[string]bool{}
 	for i, tok := range t.tokens {
