@@ -3195,7 +3195,7 @@ const (
 	text240 = "v0.20.3: called at agent/video_gen_provider.py:133"
 	text241 = "v0.20.3: called at tools/image_generation_tool.py:1798"
 	text242 = "v0.20.3: called at agent/video_gen_registry.py:152"
-	text243 = "v0.14.0 to v0.20.3: no forwarder and no member with the same body"
+	text243 = "v0.14.0 to v0.20.3: no forwarder, and no member is for certain the same"
 	text244 = "v0.20.3: called at agent/web_search_registry.py:214"
 	text245 = "v0.20.3: called at tools/web_tools.py:729"
 	text246 = "v0.20.3: called at tools/web_tools.py:881"

@@ -490,10 +490,10 @@ moves:
   - {from: "agent.video_gen_registry:hermes_home_key", to: "hermes_constants:hermes_home_key", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "agent.video_gen_registry:threading", to: "threading", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.web_search_provider:Optional", to: "typing:Optional", evidence: "listed as import; checked against v0.20.3"}
-  - {from: "agent.web_search_provider:WebSearchProvider.crawl", evidence: "v0.14.0 to v0.20.3: no forwarder and no member with the same body"}
+  - {from: "agent.web_search_provider:WebSearchProvider.crawl", evidence: "v0.14.0 to v0.20.3: no forwarder, and no member is for certain the same"}
   - {from: "agent.web_search_provider:WebSearchProvider.is_available", passes: ["()"], evidence: "v0.20.3: called at agent/web_search_registry.py:214"}
   - {from: "agent.web_search_provider:WebSearchProvider.search", passes: ["(_, _)"], evidence: "v0.20.3: called at tools/web_tools.py:729"}
-  - {from: "agent.web_search_provider:WebSearchProvider.supports_crawl", evidence: "v0.14.0 to v0.20.3: no forwarder and no member with the same body"}
+  - {from: "agent.web_search_provider:WebSearchProvider.supports_crawl", evidence: "v0.14.0 to v0.20.3: no forwarder, and no member is for certain the same"}
   - {from: "agent.web_search_provider:WebSearchProvider.supports_extract", passes: ["()"], evidence: "v0.20.3: called at tools/web_tools.py:881"}
   - {from: "agent.web_search_provider:WebSearchProvider.supports_search", passes: ["()"], evidence: "v0.20.3: called at tools/web_tools.py:694"}
   - {from: "agent.web_search_registry:Dict", to: "typing:Dict", evidence: "listed as import; checked against v0.20.3"}

@@ -80,7 +80,7 @@ func (e *frontEnd) describe(sym manifest.Symbol) (d eval.Description) {
 	d.Gone, d.Was, d.Now, d.Returns = d.Listed, parsed(row.Was), parsed(row.Params), row.Returns
 	d.IsClass = member == "" && len(rows) > 0 && (unicode.IsUpper(rune(strings.TrimLeft(class, "_")[0])) || len(rows) > 1 || !listed)
 	// A manifest does not say which methods are static, so a call on the class may or may not pass the object.
-	d.Receiver = eval.MaybeReceiver
+	d.Receiver, d.Function = eval.MaybeReceiver, !row.Returns.IsZero()
 	if api, there := e.apiOf(sym); api != nil {
 		m := api.Describe(there)
 		if m.Signature == nil && hasChanged(api, rows) {

@@ -6,19 +6,15 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/base/template"
-	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/eval"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
-	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
-	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
-// This file reports and mends the members that are gone, and the calls that no longer fit.
+// This file reports the members that are gone, and the calls that no longer fit.
 
 // addMember lists an error about a function, class or member at a span. It returns nil if that is no finding.
 func (r *round) addMember(at eval.Place, span syntax.Span, sym manifest.Symbol, rule finding.Rule) (*pass, *item) {
@@ -50,7 +46,9 @@ func (r *round) listMembers() {
 		v := r.moves.Verdict(site.Key)
 		// With nothing to say that it ever worked, code that allows for its absence may well be meant for a newer version.
 		expected := site.Raises == "" || strings.Contains(v.At.Node.AsHandler().Types.Text(), site.Raises)
-		if v.Outcome < eval.Gated || !site.Listed && (expected || !site.Direct() || v.Outcome == eval.Gated) || refs.OnPurpose(refs.Ref{Node: site.Node, Form: refs.ByName}) {
+		dead := !site.Runs() && len(v.Behind) == 0
+		replaced := site.Removed && expected && v.Outcome == eval.Silent && r.moves.DoesOtherwise(site.Key)
+		if v.Outcome < eval.Gated || dead || replaced || !site.Listed && (expected || !site.Direct() || v.Outcome == eval.Gated) || refs.OnPurpose(refs.Ref{Node: site.Node, Form: refs.ByName}) {
 			continue
 		}
 		rule, span := finding.Member, nameSpan(site.Node)
@@ -132,109 +130,4 @@ func (r *round) memberCost(p *pass, c *item, site *eval.Site) string {
 		return "the file fails to load with " + site.Raises
 	}
 	return "this raises " + site.Raises + " when it runs"
-}
-
-// mendMember renames a member, if the row is certain and the node reads nothing else.
-func (r *round) mendMember(c *item) {
-	row, _ := r.change(c.Symbol)
-	if row.To == "" {
-		c.refuse(finding.NoTarget.Because("nothing shows what took its place"), "")
-		return
-	}
-	to := manifest.Symbol{Module: c.Symbol.Module, Name: dotted.Root(c.Symbol.Name) + "." + row.To}
-	c.To, c.edits = to, []rewrite.Edit{{Start: c.Start, End: c.End, Text: row.To}}
-	byHand := "by hand: write " + row.To
-	switch written := string(c.Node.File().Src[c.Start:c.End]); {
-	case row.Manual:
-		c.refuse(finding.Manual.Because("the change needs a person's judgement"), byHand)
-	case world{r.frontEnd, newSide}.Describe(to).Gone:
-		c.refuse(finding.NeedsVersion.Because("%s has no %s either", r.resolver.Host().Name, row.To), "")
-	case written != dotted.Last(c.Symbol.Name) || !r.moves.Bad.Certain(c.Node) || readsParameter(c.Node):
-		c.refuse(finding.Ambiguous.Because("this line may get other objects too"), byHand)
-	case r.mode == engine.KeepOld:
-		c.refuse(finding.Spelling.Because("no one name works on both versions"), fmt.Sprintf("use %s where hasattr finds it, and else the old name", row.To))
-	}
-}
-
-// readsParameter reports whether a member or call is on a parameter with no type, for which other code may pass anything.
-func readsParameter(n syntax.Node) bool {
-	if name := n.Callee().Name(); name == "hasattr" || name == "getattr" {
-		n = n.Child(1)
-	}
-	for n.Kind() == syntax.Call || n.Kind() == syntax.Attribute {
-		n = n.First()
-	}
-	return n.Name() != "self" && n.Name() != "cls" && slices.ContainsFunc(n.Symbol().Bindings(), func(b syntax.Node) bool {
-		return b.Kind() == syntax.Param && !b.AsParam().Annotation.Exists()
-	})
-}
-
-// mendCall renames the keywords of a call, or applies the row's template, if the result fits.
-func (r *round) mendCall(c *item) {
-	row, _ := r.change(c.Symbol)
-	direct := c.Node.Callee().Name() == dotted.Last(c.Symbol.Name) || c.Node.Callee().Kind() == syntax.Name
-	if row.Call != "" {
-		c.edits = expandCall(c.Node, row.Call)
-	}
-	for arg := range c.Node.Arguments() {
-		if to := row.Keywords[arg.Name()]; arg.Kind() == syntax.Keyword && to != "" && row.Call == "" {
-			c.edits = append(c.edits, rewrite.Edit{Start: arg.Start(), End: arg.Start() + len(arg.Name()), Text: to})
-		}
-	}
-	switch {
-	case len(c.edits) == 0 || !direct || !r.fitsAfter(c):
-		r.declineCall(c)
-	case row.Manual:
-		c.refuse(finding.Manual.Because("the change needs a person's judgement"), r.parameters(c.Symbol))
-	case readsParameter(c.Node):
-		c.refuse(finding.Ambiguous.Because("this line may get other objects too"), r.parameters(c.Symbol))
-	case r.mode == engine.KeepOld:
-		c.refuse(finding.Spelling.Because("no one call works on both versions"), "try the new call, and make the old one under except TypeError")
-	}
-}
-
-// expandCall returns the edit that writes a call by a template, if that evaluates the same things in the same order and loses no comment.
-func expandCall(call syntax.Node, text string) []rewrite.Edit {
-	t, err := template.Parse(string(manifest.Python), text)
-	if err != nil || len(call.File().Comments(call.Start(), call.End())) > 0 {
-		return nil
-	}
-	old, plain := template.Call{Callee: call.Callee().Text(), Receiver: call.Callee().Object().Text()}, true
-	for arg := range call.Arguments() {
-		one := template.Arg{Text: arg.Text(), Spread: arg.Kind() == syntax.Starred || arg.Kind() == syntax.DoubleStarred}
-		if arg.Kind() == syntax.Keyword {
-			one.Keyword = arg.Name()
-		}
-		old.Args = append(old.Args, one)
-		plain = plain && slices.Contains([]syntax.Kind{syntax.Name, syntax.Number, syntax.Constant}, arg.Kind())
-	}
-	result, err := t.Expand(old)
-	if err != nil || !result.InOrder && !plain {
-		return nil
-	}
-	return []rewrite.Edit{{Start: call.Start(), End: call.End(), Text: result.Text}}
-}
-
-// fitsAfter reports whether a call binds on the new version once it is edited.
-func (r *round) fitsAfter(c *item) bool {
-	edits := slices.Clone(c.edits)
-	for i := range edits {
-		edits[i].Start, edits[i].End = edits[i].Start-c.Node.Start(), edits[i].End-c.Node.Start()
-	}
-	text, err := rewrite.Apply([]byte(c.Node.Text()), edits)
-	file := syntax.Parse(slices.Concat([]byte("("), text, []byte(")")))
-	for call := range file.Nodes(syntax.Call) {
-		if call.Callee().Text() == c.Node.Callee().Text() {
-			return err == nil && len(file.Errors) == 0 && world{r.frontEnd, newSide}.Describe(c.Symbol).Now.Refuses(surface.CallOf(call)) == ""
-		}
-	}
-	return false
-}
-
-func (r *round) declineCall(c *item) {
-	c.refuse(finding.NoTarget.Because("nothing shows for certain what the new call should be"), r.parameters(c.Symbol))
-}
-
-func (r *round) parameters(sym manifest.Symbol) string {
-	return fmt.Sprintf("its parameters are now %s", world{r.frontEnd, newSide}.Describe(sym).Now)
 }

@@ -22,12 +22,14 @@ import (
 func (r *round) listOverrides() {
 	judged := map[syntax.Node]bool{}
 	for _, sub := range r.moves.Bad.Subclasses {
+		if sub.Extended && !sub.Made {
+			continue // its subclasses are judged, with what they inherit
+		}
 		for _, base := range sub.Bases {
-			for def := range sub.Node.Body().Children() {
-				if def.Kind() == syntax.FunctionDef && !judged[def] && !syntax.IsDunder(def.Name()) {
-					sym := manifest.Symbol{Module: base.Module, Name: base.Name + "." + def.Name()}
-					at := eval.Place{Source: sub.Source, Node: def}
-					judged[def] = r.refusesCall(at, sym, true) || r.neverCalled(at, sym, sub)
+			for _, m := range sub.Methods {
+				if !judged[m.Node] && !syntax.IsDunder(m.Name) {
+					sym := manifest.Symbol{Module: base.Module, Name: base.Name + "." + m.Name}
+					judged[m.Node] = r.refusesCall(m.Place, sym, m.HasReceiver) || r.neverCalled(m.Place, sym, sub)
 				}
 			}
 		}
@@ -58,15 +60,6 @@ func (r *round) caller(sym manifest.Symbol) string {
 // refusesCall lists a function that cannot take what the library passes to the method that it stands for.
 func (r *round) refusesCall(at eval.Place, sym manifest.Symbol, hasReceiver bool) bool {
 	def := at.Node
-	for decorator := range def.AsDef().Decorators.Children() {
-		switch name := decorator.Name() + decorator.Callee().Name(); name {
-		case "staticmethod":
-			hasReceiver = false
-		case "override", "classmethod", "wraps":
-		default:
-			return false // it may change what the function takes
-		}
-	}
 	own := surface.SignatureOf(def, hasReceiver)
 	if api, there := r.apiOf(sym); api != nil && api.Declared(there).Within(own) {
 		return false // so the library's source need not be searched
@@ -86,7 +79,9 @@ func (r *round) refusesCall(at eval.Place, sym manifest.Symbol, hasReceiver bool
 	shown := strings.NewReplacer("=_", "=...").Replace(strings.TrimPrefix(calls[0].String(), "await "))
 	c.effect = finding.Call
 	c.message = fmt.Sprintf("%s calls %s%s%s, and this %s; that call raises TypeError", r.caller(sym), name, shown, where, refusal(own, def, calls[0].Call))
-	r.addKeywords(c, own, calls)
+	if r.addKeywords(c, own, calls); r.isTest {
+		c.severity = finding.Warning // a test's class need only take the calls that the test leads to
+	}
 	return true
 }
 
@@ -170,16 +165,16 @@ func appendParams(def syntax.Node, added []string, own signature.Signature) []re
 	return []rewrite.Edit{{Start: last.End(), End: last.End(), Text: between + strings.Join(added, between)}}
 }
 
-// neverCalled lists an override of a method that is gone, unless the program itself still calls it.
+// neverCalled lists an override of a method that is gone, unless it may be the program's own helper.
 func (r *round) neverCalled(at eval.Place, sym manifest.Symbol, sub *eval.Subclass) bool {
 	row, _ := r.change(sym)
-	name := at.Node.Name()
+	name := dotted.Last(sym.Name)
 	if !row.Removed && row.To == "" || sub.Defined[row.To] || !(world{r.frontEnd, newSide}).Describe(sym).Gone || len(r.callsOf(sym, func(signature.Call) bool { return true })) > 0 {
 		return false
 	}
 	for _, source := range r.roots {
 		for n := range source.File.Named(name) {
-			if (n.Kind() == syntax.Attribute || n.Kind() == syntax.Name) && n.First().Callee().Name() != "super" {
+			if len(row.Passes) == 0 && row.To == "" && (n.Kind() == syntax.Attribute || n.Kind() == syntax.Name) && n.First().Callee().Name() != "super" {
 				return false
 			}
 		}
@@ -188,7 +183,7 @@ func (r *round) neverCalled(at eval.Place, sym manifest.Symbol, sub *eval.Subcla
 	if c == nil {
 		return false
 	}
-	c.message, c.effect = r.goneWords(c)+", so nothing calls this method any more", finding.Silent
+	c.message, c.effect = r.goneWords(c)+", so the library no longer calls this method", finding.Silent
 	if row.To != "" {
 		c.To = manifest.Symbol{Module: sym.Module, Name: dotted.Root(sym.Name) + "." + row.To}
 		c.refuse(finding.Ambiguous.Because("other code may call it by this name"), "rename it to "+row.To+", or add "+row.To+" = "+name+" below it")
@@ -203,7 +198,7 @@ func (r *round) neverCalled(at eval.Place, sym manifest.Symbol, sub *eval.Subcla
 
 // lacksMethods lists a class that gets an object, and lacks an abstract method of its base.
 func (r *round) lacksMethods(sub *eval.Subclass) {
-	if !sub.Made || !sub.Complete || len(sub.Bases) != 1 || sub.Node.AsDef().Decorators.First().Exists() {
+	if !sub.Made || !sub.Complete || len(sub.Bases) != 1 || sub.Node.AsDef().Decorators.First().Exists() || sub.Source.File.HasName("__abstractmethods__") {
 		return
 	}
 	base := sub.Bases[0]
@@ -214,7 +209,7 @@ func (r *round) lacksMethods(sub *eval.Subclass) {
 	sym := manifest.Symbol{Module: base.Module, Name: base.Name + "." + lacking[0]}
 	if _, c := r.addMember(sub.Place, defSpan(sub.Node), sym, finding.Override); c != nil {
 		c.effect = finding.Call
-		c.message = fmt.Sprintf("%s lacks %s, which %s requires; making an object of it raises TypeError", sub.Node.Name(), strings.Join(lacking, " and "), base)
-		c.refuse(finding.NoTarget.Because("only you can say what it should do"), "define "+strings.Join(lacking, " and "))
+		c.message = fmt.Sprintf("%s lacks %s, which %s requires; making an object of it raises TypeError", sub.Node.Name(), strings.Join(lacking, ", "), base)
+		c.refuse(finding.NoTarget.Because("only you can say what it should do"), "define "+strings.Join(lacking, ", "))
 	}
 }

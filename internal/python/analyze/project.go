@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
@@ -34,8 +35,9 @@ type job struct {
 	// ties holds what run-time code does to other files, and what it reads.
 	ties tieSet
 	// imports holds the files that each one imports, once that is known, and runs those that are not just tests.
-	imports map[*engine.File][]*engine.File
-	runs    map[*engine.File]bool
+	imports   map[*engine.File][]*engine.File
+	runs      map[*engine.File]bool
+	withMocks func() []mockingFile
 	// fakes says that some test puts something in the place of one of the library's modules.
 	fakes bool
 	// readers is what the fix of the run-time code has changed, for the tests to follow.
@@ -52,6 +54,7 @@ func (e *frontEnd) Project(files []*engine.File) {
 		frontEnd: e, files: map[string]*engine.File{}, ties: tieSet{},
 		imports: map[*engine.File][]*engine.File{}, runs: map[*engine.File]bool{}, readers: newReaders(),
 	}
+	j.withMocks = sync.OnceValue(j.readWithMocks)
 	for _, f := range files {
 		j.files[f.Path], j.fakes = f, j.fakes || factsOf(f).fakes
 	}

@@ -41,7 +41,7 @@ func (r *runner) callHost(n syntax.Node, t *thing, args arguments) value {
 		return value{}
 	case d.IsClass:
 		return r.hostObject(t.sym, true)
-	case d.Now != nil && d.Now.Async && !call.Awaited:
+	case d.Now == nil && !d.Function, d.Now != nil && d.Now.Async && !call.Awaited:
 		return anything
 	}
 	return r.hostObject(d.Returns, false)

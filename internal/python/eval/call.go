@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -374,10 +375,14 @@ func (r *runner) decorate(def syntax.Node, v value) value {
 			t.text = "property"
 		case by.is(function):
 			if wrapped := r.apply(decorator, by, arguments{plain: []value{v}}); wrapped.is(function) || wrapped.is(class) {
+				if w := wrapped.only(); w != nil && w != t && w.kind == function && handsOn(w.node) {
+					w.of = cmp.Or(t.of, t)
+				}
 				v = wrapped
 			}
 		default:
 			r.use(by, decorator) // it may wrap the function, which is then called as before
+			t.open = t.open || t.kind == function && name != "override" && name != "wraps" && name != "abstractmethod"
 		}
 	}
 	return v

@@ -306,6 +306,9 @@ func (e *event) callsOtherwise(other *event) bool {
 	return e.action == uses && e.object == other.object && e.node.Kind() == syntax.Call && other.node.Kind() == syntax.Call && arguments(e.node) != arguments(other.node)
 }
 
+// DoesOtherwise reports whether the failure of a site leads to a call that is not made without it.
+func (c *Comparison) DoesOtherwise(key Key) bool { return len(only(c.Bad, c.Good, key, calls)) > 0 }
+
 // A Stray is a name that is read from one module on the good version and from another on the bad, to which it has not moved.
 type Stray struct {
 	Place

@@ -27,7 +27,7 @@ type access struct {
 func (r *runner) get(a access, sym manifest.Symbol) value {
 	t := r.hostThing(sym)
 	if c := r.patched[t.text]; t.ghost && c != nil && len(r.cells.get(c.id).things) > 0 {
-		return anything
+		return of(&thing{kind: hosted, text: t.text, answer: Answer{Differs: true, Object: t.answer.Object}, of: t})
 	}
 	if a.node.Kind() == syntax.Alias || a.raises == "" {
 		t.node = a.node

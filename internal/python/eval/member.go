@@ -17,8 +17,22 @@ type Subclass struct {
 	Bases []manifest.Symbol
 	// Complete says that all its other bases are the program's, and Made that it gets an object or is handed on.
 	Complete, Made bool
+	// Extended says that the program has a subclass of it.
+	Extended bool
+	// Methods are the functions that take the place of the library's, its own and those that it inherits.
+	Methods []Method
 	// Defined holds what it and those other bases define.
 	Defined map[string]bool
+
+	// handsUp holds the methods that pass whatever keywords they get on to the next base.
+	handsUp map[string]bool
+}
+
+// A Method is the function that a class has under a name.
+type Method struct {
+	Place
+	Name        string
+	HasReceiver bool
 }
 
 // A Replacement is a function that the program puts in the place of a method.
@@ -83,7 +97,8 @@ func (r *runner) hostBases(c *thing, depth int) (bases []manifest.Symbol, comple
 // inheritedFromHost follows a member that the program's part of a class lacks.
 func (r *runner) inheritedFromHost(a access, t, owner *thing, name string) (value, bool) {
 	bases, complete := r.hostBases(owner, 0)
-	if !complete || len(bases) == 0 {
+	// Among several bases, super() may lead to a class beside this one.
+	if !complete || len(bases) == 0 || t.kind == super && t.self.of != nil && t.self.of != owner && len(t.self.of.items) > 1 {
 		return value{}, false
 	}
 	from := receiver{classes: bases, object: t, exact: !owner.open, own: t.kind != super && (owner.open || !owner.node.IsNil())}
@@ -150,7 +165,7 @@ func (r *runner) supplies(name string, orDefines bool) bool {
 		for _, source := range r.sources() {
 			for n := range source.File.Named(name) {
 				inClass := n.Statement().Parent().Parent().Kind() == syntax.ClassDef
-				switch stored := n.Has(syntax.FlagStore); {
+				switch stored := n.Has(syntax.FlagStore) && n.Parent().Kind() != syntax.AugAssign; {
 				case n.Kind() == syntax.Attribute && stored && n.First().Name() != "self" && !r.isPatch(n):
 					r.supplied[name] = fromOutside
 				case n.Kind() == syntax.Attribute && stored && n.First().Name() == "self", inClass && (stored || n.Kind() == syntax.Ident):
@@ -221,18 +236,41 @@ func (r *runner) noteSubclass(c *thing) {
 	if len(bases) == 0 || r.detour.skips() > 0 || r.detour.isFallback() || r.subclasses[c.node] != nil {
 		return
 	}
-	sub := &Subclass{Place: r.place(c.node), Bases: bases, Complete: complete, Defined: map[string]bool{}}
-	for queue := []*thing{c}; len(queue) > 0 && len(sub.Defined) < 1<<16 && len(queue) < mostItems; queue = queue[1:] {
-		for name := range queue[0].attrs {
-			sub.Defined[name] = true
-		}
-		for _, t := range union(queue[0].items).things {
-			if t.kind == class {
-				queue = append(queue, t)
+	sub := &Subclass{Place: r.place(c.node), Bases: bases, Complete: complete, Defined: map[string]bool{}, handsUp: map[string]bool{}}
+	r.noteMethods(sub, c, true, 0)
+	r.subclasses[c.node], r.Subclasses = sub, append(r.Subclasses, sub)
+}
+
+// noteMethods records what a class and its bases define. Those that come before the library's class override its methods.
+func (r *runner) noteMethods(sub *Subclass, c *thing, overrides bool, depth int) bool {
+	for name, held := range sorted(c.attrs) {
+		if f := r.load(held).only(); overrides && (!sub.Defined[name] || sub.handsUp[name]) && f != nil && f.kind == function {
+			if f = cmp.Or(f.of, f); !f.open && f.text != "property" {
+				sub.handsUp[name] = strings.Contains(f.node.Text(), "super()."+name+"(") && f.node.AsDef().Params.Last().Has(syntax.FlagDoubleStar)
+				sub.Methods = append(sub.Methods, Method{Place{f.frame.source, f.node}, name, f.text != "staticmethod"})
 			}
 		}
+		sub.Defined[name] = true
 	}
-	r.subclasses[c.node], r.Subclasses = sub, append(r.Subclasses, sub)
+	for _, t := range union(c.items).things {
+		if t.kind == class && depth < mostThings {
+			if above := r.subclasses[t.node]; above != nil {
+				above.Extended = true
+			}
+			overrides = r.noteMethods(sub, t, overrides, depth+1)
+		}
+		overrides = overrides && t.kind != hosted
+	}
+	return overrides
+}
+
+// handsOn reports whether a wrapper takes any arguments, and passes them on as they are.
+func handsOn(def syntax.Node) bool {
+	var names []string
+	for param := range def.AsDef().Params.Children() {
+		names = append(names, param.Text())
+	}
+	return def.AsDef().Params.Last().Has(syntax.FlagDoubleStar) && strings.Contains(def.Body().Text(), "("+strings.Join(names, ", ")+")")
 }
 
 // noteMade records that a class may get an object.
@@ -252,7 +290,7 @@ func (r *runner) replaceMember(n syntax.Node, t *thing, name string, v value) {
 		return
 	}
 	sym := memberOf(class, name)
-	if d := r.world.Describe(sym); d.Gone && d.Listed {
+	if d := r.world.Describe(sym); d.Gone && d.Listed && (n.Kind() != syntax.Attribute || !isRead(n)) {
 		r.asMember[n]++
 		r.reach(Key{n, sym}, d.Answer, "", nil, Place{})
 	} else if f := v.only(); f != nil && f.kind == function && f.self == nil && f.text == "" && r.detour.skips() == 0 {
@@ -261,6 +299,16 @@ func (r *runner) replaceMember(n syntax.Node, t *thing, name string, v value) {
 			r.Replacements = append(r.Replacements, one)
 		}
 	}
+}
+
+// isRead reports whether the file that sets an attribute also reads it or asks for it, and so keeps it for itself.
+func isRead(set syntax.Node) bool {
+	for n := range set.File().Named(set.Name()) {
+		if n.Kind() == syntax.Attribute && !n.Has(syntax.FlagStore) && n.Start() > set.End() {
+			return true
+		}
+	}
+	return strings.Contains(set.Enclosing(syntax.If).AsIf().Test.Text(), set.Name())
 }
 
 // followPatch follows what mock's and pytest's patches ask of a member: that it is there.

@@ -224,7 +224,8 @@ func (w Rewrite) newlySkipped(after map[eventSpot]*event) (objections []Objectio
 			})
 		}
 		turns := func(key Key) bool { return e.turnsTo(w.Before.Bad.sites[key]) }
-		if e.action == uses && e.thing.answer.Differs || slices.ContainsFunc(blame, inBoth) || slices.ContainsFunc(blame, turns) {
+		replaces := e.action == uses && slices.ContainsFunc(e.why, func(s *Site) bool { return s.Removed && s.Presence == Absent })
+		if replaces || e.action == uses && e.thing.answer.Differs || slices.ContainsFunc(blame, inBoth) || slices.ContainsFunc(blame, turns) {
 			objections = append(objections, Objection{WouldSkip, at.Spot, e.object, blame, e.source.Path})
 		}
 	}

@@ -325,7 +325,7 @@ func (r *runner) reach(key Key, answer Answer, raises string, why Cause, named P
 // gate marks the failures on each side of an unknown test whose object the other side gets.
 func (r *runner) gate(test syntax.Node, one, other []logged) {
 	for _, l := range slices.Concat(one, other) {
-		if l.site.Member && l.site.Presence == Absent && l.reach.Gate.Node.IsNil() && strings.Contains(strings.ToLower(test.Text()), "version") {
+		if l.site.Member && l.site.Presence == Absent && l.reach.Gate.Node.IsNil() && asksLibrary(test) {
 			l.reach.Gate = r.place(test)
 		}
 	}
@@ -344,6 +344,12 @@ func (r *runner) gate(test syntax.Node, one, other []logged) {
 		}
 		one, other = other, one
 	}
+}
+
+// asksLibrary reports whether a test is about a version, or about what some object has.
+func asksLibrary(test syntax.Node) bool {
+	text := strings.ToLower(test.Text())
+	return strings.Contains(text, "version") || strings.Contains(text, "hasattr(") || strings.Contains(text, "getattr(")
 }
 
 // asksSystem reports whether a test is about the machine or the settings, and so says nothing of the library's version.

@@ -31,7 +31,9 @@ type Description struct {
 	Gone       bool
 	InSubclass func() bool
 	IsClass    bool
-	Receiver   Receiver
+	// Function says that a manifest gives its result, so that it is called and is not itself that object.
+	Function bool
+	Receiver Receiver
 	// Was and Now are its parameters on the two, where they are known.
 	Was, Now *signature.Signature
 	// Returns is the class of its result, or of the attribute.

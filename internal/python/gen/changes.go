@@ -146,6 +146,9 @@ func (g *generator) compareMembers(p *pair) map[string]manifest.Change {
 			c = compareCalls(before, after)
 			if before.Written != nil && after.Written != nil && breaks(after.Written, before.Written) != "" {
 				g.addPasses(&c, p, name, func(call signature.Call) bool { return before.Written.Refuses(call) != "" })
+				if c.Passes != nil && c.Params == "" && after.Wrappers == "" {
+					c.Was, c.Params = before.Written.String(), after.Written.String()
+				}
 			}
 		case g.isGone(name, old, now):
 			c = manifest.Change{Removed: true, Passes: callTexts(g.before.Passes(p.old, name, nil))}
@@ -237,5 +240,5 @@ func renamed(gone *surface.Declaration, old, now *surface.Class) (to, evidence s
 			return twins[0], "the same body"
 		}
 	}
-	return "", "no forwarder and no member with the same body"
+	return "", "no forwarder, and no member is for certain the same"
 }

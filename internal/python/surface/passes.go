@@ -36,7 +36,7 @@ func (t *Python) Passes(class manifest.Symbol, method string, wanted func(signat
 	for _, m := range t.callersOf(c, method) {
 		for _, s := range t.sites(m, method) {
 			known := slices.ContainsFunc(passed, func(p resolve.Passed) bool { return p.String() == s.String() })
-			if !known && (wanted == nil || wanted(s.Call)) && t.reaches(s, m, c) && t.fits(s, c, method) {
+			if !known && (wanted == nil || wanted(s.Call)) && t.reaches(s, m, c) && t.fits(s, c, method) && (c.Members[method] != nil || s.receiver == "self" || t.asksFor(m, method)) {
 				file, _ := filepath.Rel(t.Dir, m.File)
 				passed = append(passed, resolve.Passed{Call: s.Call, Where: filepath.ToSlash(file) + ":" + strconv.Itoa(s.line)})
 			}
@@ -125,6 +125,12 @@ func (t *Python) fits(s site, c *Class, method string) bool {
 		}
 	}
 	return d != nil || s.receiver == "self"
+}
+
+// asksFor reports whether a module tests for a method by its name, as it must if only some subclasses have it.
+func (*Python) asksFor(m *Module, method string) bool {
+	src, _ := walk.Read(m.File, nil, syntax.MaxFileSize) // what cannot be read has no calls either
+	return regexp.MustCompile(`attr\(.*["']` + regexp.QuoteMeta(method) + `["']`).Match(src)
 }
 
 // speaksOf reports whether a module has the start of a class's name in it. Its "provider" may else be of any kind.
