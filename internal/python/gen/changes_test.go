@@ -27,7 +27,7 @@ func TestChanges(t *testing.T) {
 		"keyword":        {"def f(text)" + body, "def f(line)" + strings.Replace(body, "text", "line", 1), []string{"f (line) line"}},
 		"other keyword":  {"def f(text): pass\n", "def f(line): pass\n", []string{"f (line)"}},
 		"constructor":    {"class A:\n    def __init__(self, a, b): pass\n", "class A:\n    def __init__(self, b, a): pass\n", []string{"A (b, a)"}},
-		"passed":         {"class A:\n    def f(self): pass\n", "class A:\n    def f(self, k=0): pass\ndef run(a: A): a.f(k=1)\n", []string{"A.f (k=_)"}},
+		"passed":         {"class A:\n    def f(self): pass\n", "class A:\n    def f(self, k=0): pass\ndef run(a: A): a.f(k=1)\n", []string{"A.f (k=0) (k=_)"}},
 		"newly abstract": {"from abc import *\nimport abc\nclass A(abc.ABC): pass\n", "import abc\nclass A(abc.ABC):\n    @abc.abstractmethod\n    def f(self): pass\n", []string{"A.f abstract"}},
 		"result":         {"class A:\n    x = 1\ndef make(): return A()\n", "class A: pass\ndef make(): return A()\n", []string{"A.x gone", "make A"}},
 	} {
