@@ -26,7 +26,7 @@ func TestScripts(t *testing.T) {
 		Dir:                 "../../testdata/script/hermes-compat",
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": clitest.Exits, "cpdir": clitest.CopyDir},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": clitest.Exits, "cpdir": clitest.CopyDir, "goproxy": clitest.GoProxy},
 		Condition: func(name string) (bool, error) {
 			if name != "confine" {
 				return false, fmt.Errorf("unknown condition %q", name)

@@ -50,6 +50,7 @@ var topCommands = [...]struct {
 }{
 	{"check", newCheckCommand},
 	{"fix", newFixCommand},
+	{"upgrade", newUpgradeCommand},
 	{"undo", newUndoCommand},
 	{"plugins", newPluginsCommand},
 	{"explain", newExplainCommand},

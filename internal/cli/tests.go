@@ -76,7 +76,7 @@ func afterTakingBack(preview []string) report.Step {
 // untouched fails if the tests have changed a file whose rewrite was planned before they ran.
 func untouched(rewrites []engine.Rewrite) error {
 	for _, rw := range rewrites {
-		if now, err := disk.ReadRegular(rw.Path); err != nil || !bytes.Equal(now, rw.Before) {
+		if now, err := disk.ReadRegular(rw.Path); (err != nil) != rw.Create || !bytes.Equal(now, rw.Before) {
 			return fmt.Errorf("%s changed while the tests ran; give --verify-with a command that edits no source", rw.File)
 		}
 	}
@@ -88,7 +88,13 @@ func takeBack(store *backup.Store, files []string) error {
 	if len(files) == 0 {
 		return nil
 	}
-	folder, err := commonFolder(files)
+	places := slices.Clone(files)
+	for i := range places {
+		for !disk.IsFile(places[i]) && !disk.IsDir(places[i]) && places[i] != filepath.Dir(places[i]) { // the run may have removed it
+			places[i] = filepath.Dir(places[i])
+		}
+	}
+	folder, err := commonFolder(places)
 	if err != nil {
 		return fmt.Errorf("the change could not be taken back: %w", err)
 	}

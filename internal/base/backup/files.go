@@ -46,3 +46,21 @@ func removeIfThere(path string) error {
 	}
 	return err
 }
+
+// swapAll carries out swaps. It makes the folders that new files need, and removes those that it leaves empty.
+func (s *Store) swapAll(swaps []disk.Swap) error {
+	for i := range swaps {
+		if sw := &swaps[i]; sw.Create && sw.Err == nil {
+			sw.Err = os.MkdirAll(filepath.Dir(sw.Path), 0o777)
+		}
+	}
+	err := disk.ReplaceAll(swaps, s.checkpoint)
+	for _, sw := range swaps {
+		if sw.Remove && sw.Err == nil || sw.Create && sw.Err != nil {
+			for dir := filepath.Dir(sw.Path); syscall.Rmdir(dir) == nil; {
+				dir = filepath.Dir(dir)
+			}
+		}
+	}
+	return err
+}

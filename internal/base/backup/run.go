@@ -19,8 +19,8 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 )
 
-// formatVersion is the version of the index; see docs/backups.md.
-const formatVersion = 1
+// formatVersion is the latest version of the index; see docs/backups.md. Only a run that makes or removes a file needs it.
+const formatVersion = 2
 
 // The files of a run. All old contents share one, so that a backup costs the
 // same few syncs however many files it covers.
@@ -87,6 +87,17 @@ func digest(content []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// noFile stands in place of a digest where there is no file.
+const noFile = "none"
+
+// state returns what the index records of a file's content.
+func state(content []byte, absent bool) string {
+	if absent {
+		return noFile
+	}
+	return digest(content)
+}
+
 // runNumber returns the number in a name such as 000012-5f3a9c1e, or 0.
 func runNumber(name string) int {
 	digits, _, ok := strings.Cut(name, "-")
@@ -112,7 +123,7 @@ func (s *Store) load(name string) (*run, error) {
 	case r.Version > formatVersion:
 		return nil, fmt.Errorf("the backup in %s has format %d, and this program reads format %d; use the newer hermes-compat that wrote it",
 			r.dir, r.Version, formatVersion)
-	case err == nil && r.Version != formatVersion:
+	case err == nil && r.Version < 1:
 		err = errors.New("it has no version")
 	}
 	if err != nil {
@@ -145,6 +156,9 @@ func (s *Store) save(r *run) error {
 
 // original returns the old content of b, checked against its digest.
 func (r *run) original(b backup) ([]byte, error) {
+	if b.Before == noFile {
+		return nil, nil
+	}
 	path := filepath.Join(r.dir, originalsFile)
 	f, err := os.Open(path)
 	if err != nil {

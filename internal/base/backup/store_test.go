@@ -315,7 +315,7 @@ func TestFormat1(t *testing.T) {
 
 func TestDamagedBackupIsNamedAndNotUsed(t *testing.T) {
 	for _, tt := range []struct{ file, content, want string }{
-		{indexFile, `{"version": 2, "files": {}}`, "has format 2"},
+		{indexFile, `{"version": 3, "files": {}}`, "has format 3"},
 		{indexFile, `{}`, "no version"},
 		{indexFile, `{"vers`, "move that folder away"},
 		{originalsFile, "OLD-A", "is damaged"},

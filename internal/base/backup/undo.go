@@ -70,7 +70,7 @@ func (s *Store) restore(r *run, covers func(backup) bool) (out Outcome, news boo
 	if err := disk.SyncDir(s.dir); err != nil {
 		return Outcome{}, false, s.unusable(err)
 	}
-	durable := disk.ReplaceAll(swaps, s.checkpoint) == nil
+	durable := s.swapAll(swaps) == nil
 
 	for i, b := range picked {
 		sw := swaps[i]
@@ -94,14 +94,18 @@ func (s *Store) restore(r *run, covers func(backup) bool) (out Outcome, news boo
 
 // planRestore returns the swap that restores b, with its error set if it must not.
 func (r *run) planRestore(b backup) disk.Swap {
-	sw := disk.Swap{Path: string(b.Path), Temp: r.temp(b)}
+	sw := disk.Swap{Path: string(b.Path), Temp: r.temp(b), Create: b.After == noFile, Remove: b.Before == noFile}
 	resolved, err := filepath.EvalSymlinks(sw.Path)
 	if err == nil && resolved != sw.Path {
 		sw.Err = fmt.Errorf("%w since the fix: a link has taken its place", disk.ErrChanged)
 		return sw
 	}
 	sw.From, err = disk.ReadRegular(sw.Path)
-	switch sum := digest(sw.From); {
+	absent := errors.Is(err, fs.ErrNotExist)
+	if absent && (sw.Create || sw.Remove) {
+		err = nil
+	}
+	switch sum := state(sw.From, absent); {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, disk.ErrNotRegular):
 		sw.Err = fmt.Errorf("%w since the fix: it was moved or deleted", disk.ErrChanged)
 	case err != nil:
@@ -119,6 +123,9 @@ func (r *run) planRestore(b backup) disk.Swap {
 // withLocation adds to why where the old content of b is, after copying it to a
 // file of its own for the user to compare or copy.
 func (r *run) withLocation(b backup, why error) error {
+	if b.Before == noFile {
+		return fmt.Errorf("%w; there was no such file before", why)
+	}
 	content, err := r.original(b)
 	if err != nil {
 		if errors.Is(why, errBadBackup) {

@@ -48,7 +48,8 @@ func (s *Store) resolveMark(name, mark string) (removed bool) {
 	if mark == markWriting {
 		r.Files = slices.DeleteFunc(r.Files, func(b backup) bool {
 			content, err := disk.ReadRegular(string(b.Path))
-			untouched := err == nil && digest(content) == b.Before
+			absent := errors.Is(err, os.ErrNotExist)
+			untouched := (err == nil || absent) && state(content, absent) == b.Before
 			if untouched {
 				r.Unfinished = append(r.Unfinished, b.Path)
 			}

@@ -18,6 +18,8 @@ type Change struct {
 	// Path is absolute, with links resolved.
 	Path          string
 	Before, After []byte
+	// Create says that the file is new, and Remove that it is to go. Folders come and go with their files.
+	Create, Remove bool
 	// Via is the path by which the file was reached, such as the Name of a
 	// walk.File; absolute, or relative to the working directory. An undo of a
 	// folder on that way covers the file even if a link led out of the folder.
@@ -35,7 +37,7 @@ type Change struct {
 //
 // An error means that no backup could be made, and no file was changed.
 func (s *Store) Write(changes []Change) (Outcome, error) {
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return bytes.Equal(c.Before, c.After) })
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !c.Create && !c.Remove && bytes.Equal(c.Before, c.After) })
 	if len(changes) == 0 {
 		if !s.absent() {
 			// Taking the lock clears up. With nothing to write, a store that
@@ -63,7 +65,7 @@ func (s *Store) Write(changes []Change) (Outcome, error) {
 
 // newRun plans the backup of changes, one record for each, as the successor of runs.
 func (s *Store) newRun(changes []Change, runs []string) *run {
-	r := &run{Version: formatVersion, Time: time.Now().UTC().Truncate(time.Second)}
+	r := &run{Version: 1, Time: time.Now().UTC().Truncate(time.Second)}
 	var offset int64
 	paths, planned := resolver{}, map[storedPath]bool{}
 	for i, c := range changes {
@@ -71,8 +73,11 @@ func (s *Store) newRun(changes []Change, runs []string) *run {
 		r.Files = append(r.Files, backup{
 			ID: i + 1, Path: storedPath(path), Via: paths.trail(c.Via, path),
 			Offset: offset, Size: int64(len(c.Before)),
-			Before: digest(c.Before), After: digest(c.After),
+			Before: state(c.Before, c.Create), After: state(c.After, c.Remove),
 		})
+		if c.Create || c.Remove {
+			r.Version = formatVersion
+		}
 		offset += int64(len(c.Before))
 		planned[storedPath(path)] = true
 	}
@@ -117,13 +122,13 @@ func (s *Store) record(r *run, changes []Change) error {
 func (s *Store) carryOut(r *run, changes []Change) Outcome {
 	swaps := make([]disk.Swap, len(changes))
 	for i, b := range r.Files {
-		swaps[i] = disk.Swap{Path: string(b.Path), Temp: r.temp(b), From: changes[i].Before, To: changes[i].After}
+		swaps[i] = disk.Swap{Path: string(b.Path), Temp: r.temp(b), From: changes[i].Before, To: changes[i].After, Create: changes[i].Create, Remove: changes[i].Remove}
 		if swaps[i].Path != changes[i].Path {
 			swaps[i].Err = fmt.Errorf("%w since it was read: a link has taken its place", disk.ErrChanged)
 		}
 	}
 	// If the renames are lost the files are wholly old, which undo accepts.
-	_ = disk.ReplaceAll(swaps, s.checkpoint)
+	_ = s.swapAll(swaps)
 
 	var out Outcome
 	var written []backup

@@ -31,9 +31,10 @@ type Swap struct {
 	Path, Temp string
 	// From is what the file must still hold.
 	From, To []byte
-	Err      error
+	// Create says that there is no file yet, and Remove that there is to be none.
+	Create, Remove bool
+	Err            error
 
-	create  bool        // there is no file yet
 	unshare bool        // the aim is to part the file from its other hard links
 	staged  *os.File    // the temporary file, if this swap made it
 	info    fs.FileInfo // of path, when it was staged
@@ -100,12 +101,15 @@ func statReplaceable(path string) (fs.FileInfo, error) {
 func (sw *Swap) stage() error {
 	var err error
 	mode := fs.FileMode(0o666) // less the umask
-	if !sw.create {
+	if !sw.Create {
 		mode = 0o600 // until it has the owner and mode of the file
 		sw.info, err = statReplaceable(sw.Path)
 		if allowed := sw.unshare && errors.Is(err, ErrHardLinked); err != nil && !allowed {
 			return err
 		}
+	}
+	if sw.Remove {
+		return nil
 	}
 	if sw.staged, err = os.OpenFile(sw.Temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL|nonBlocking, mode); err != nil {
 		return fmt.Errorf("cannot create a file in its folder: %w", Cause(err))
@@ -113,7 +117,7 @@ func (sw *Swap) stage() error {
 	if _, err := sw.staged.Write(sw.To); err != nil {
 		return writeFailed(err)
 	}
-	if !sw.create {
+	if !sw.Create {
 		if err := copyMetadata(sw.staged, sw.Path, sw.info); err != nil {
 			return fmt.Errorf("cannot keep its mode: %w", Cause(err))
 		}
@@ -123,6 +127,9 @@ func (sw *Swap) stage() error {
 }
 
 func (sw *Swap) flush() error {
+	if sw.Remove {
+		return nil
+	}
 	if err := errors.Join(syncFile(sw.staged), sw.staged.Close()); err != nil {
 		return writeFailed(err)
 	}
@@ -135,6 +142,9 @@ func (sw *Swap) commit(scratch *bytes.Buffer) error {
 	if err := sw.compare(scratch); err != nil {
 		return err
 	}
+	if sw.Remove {
+		return Cause(os.Remove(sw.Path))
+	}
 	if err := os.Rename(sw.Temp, sw.Path); err != nil {
 		return writeFailed(err)
 	}
@@ -143,7 +153,7 @@ func (sw *Swap) commit(scratch *bytes.Buffer) error {
 
 // compare returns an error unless Path holds what the swap was planned for.
 func (sw *Swap) compare(scratch *bytes.Buffer) error {
-	if sw.create {
+	if sw.Create {
 		if _, err := os.Lstat(sw.Path); !errors.Is(err, fs.ErrNotExist) {
 			return errChangedSinceRead
 		}
@@ -154,7 +164,7 @@ func (sw *Swap) compare(scratch *bytes.Buffer) error {
 	switch {
 	case err != nil:
 		return Cause(err)
-	case bytes.Equal(scratch.Bytes(), sw.To) && !sw.unshare:
+	case bytes.Equal(scratch.Bytes(), sw.To) && !sw.unshare && !sw.Remove:
 		return ErrAlreadyThere
 	case !bytes.Equal(scratch.Bytes(), sw.From) || info.Mode() != sw.info.Mode():
 		return errChangedSinceRead

@@ -51,7 +51,7 @@ func Replace(path string, before, after []byte) error {
 
 // Create makes a file where there is none. The umask decides its mode.
 func Create(path string, data []byte) error {
-	return swapOne(Swap{Path: path, To: data, create: true})
+	return swapOne(Swap{Path: path, To: data, Create: true})
 }
 
 // Unshare puts a copy in the place of a file that has other hard links, if it still holds content.

@@ -21,6 +21,7 @@ const (
 	Member       Rule = "member"        // a use of a method, field or attribute that is gone
 	Signature    Rule = "signature"     // a call that no longer binds, or binds to other parameters
 	Override     Rule = "override"      // a method that refuses what its caller passes, is never called again, or is missing
+	Build        Rule = "build"         // any other compile error, or what else stands between Go code and its build
 	Unparsed     Rule = "unparsed"      // a file that could not be read or parsed
 	Stub         Rule = "stub"          // a test's stand-in for an old module
 	InString     Rule = "in-string"     // code inside a string that uses an old path

@@ -23,6 +23,7 @@ var helps = map[Rule]Help{
 	Member:       {"A method or attribute is used that its class no longer has.", "Run hermes-compat fix, or use what took its place."},
 	Signature:    {"A call no longer fits the parameters of what it calls.", "Run hermes-compat fix, or change the arguments."},
 	Override:     {"A method refuses what its caller now passes, is never called again, or is missing.", "Run hermes-compat fix, or change the method."},
+	Build:        {"Go code does not compile with the version that go.mod selects.", "Change the code as the message says."},
 	Unparsed:     {"A file could not be read or parsed, so it was not fully checked.", "Correct the file, or exclude it."},
 	Stub:         {"A test has a stand-in for an old path, which fixed code will not see.", "Stub the new path."},
 	InString:     {"A string or directive still has an old path.", "Change it by hand."},

@@ -50,6 +50,8 @@ type Notes struct {
 	PrivateNames string
 	// WithoutHost is the sentence on what may have been missed where no host was read.
 	WithoutHost string
+	// Evidence takes the place of the sentence on manifests and hosts.
+	Evidence string
 	// LeftOut names kinds of files that were not checked, beyond those in Skipped.
 	LeftOut []string
 	// Caution returns a warning about the finished report, to follow the counts, or "".
@@ -82,6 +84,8 @@ type Fix struct {
 	Preview bool
 	// Printed says that the result went to stdout, so there is nothing to undo.
 	Printed bool
+	// Done, if set, says what was written, in place of the count of Fixed.
+	Done string
 	// Fixed are the findings that were rewritten, at their old positions.
 	Fixed []finding.Finding
 	// Failed are the files that could not be written. They keep their findings.

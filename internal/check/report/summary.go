@@ -16,7 +16,7 @@ const namedSkips = 3
 func (p *Printer) Summary(r *Report) {
 	t := tallyOf(r.Findings)
 	if r.Fix != nil && !r.Fix.Preview {
-		p.Sentence(fixedSentence(r.Fix))
+		p.Sentence(cmp.Or(r.Fix.Done, fixedSentence(r.Fix)))
 	}
 	if r.Fix != nil && r.Fix.Verification != nil {
 		p.Sentence(verificationSentence(r.Fix.Verification))
@@ -42,7 +42,7 @@ func (p *Printer) Summary(r *Report) {
 
 // Coverage says what the verdicts rest on, and what was not checked.
 func (p *Printer) Coverage(r *Report) {
-	p.Sentence(evidenceSentence(r))
+	p.Sentence(cmp.Or(r.Notes.Evidence, evidenceSentence(r)))
 	p.Sentence(uncheckedSentence(r, tallyOf(r.Findings), p.ListUnchecked))
 }
 

@@ -69,9 +69,9 @@ type verifier struct {
 
 // module checks the changed files of one module, in as many builds as they need.
 func (v *verifier) module(root string, files []string) {
-	others := map[variant][]string{}
+	others := map[Variant][]string{}
 	for _, file := range v.check(loader{root: root}, files) {
-		if selecting, ok := variantFor(file, v.after[file]); ok {
+		if selecting, ok := VariantFor(file, v.after[file]); ok {
 			others[selecting] = append(others[selecting], file)
 		} else {
 			v.unchecked[file] = "no platform and build tags were found that select it"
@@ -93,7 +93,7 @@ func (v *verifier) check(l loader, files []string) (excluded []string) {
 	}
 	if err != nil {
 		for _, file := range files {
-			v.unchecked[file] = "its module does not load: " + complaint(err)
+			v.unchecked[file] = "its module does not load: " + Complaint(err)
 		}
 		return nil
 	}
@@ -102,7 +102,7 @@ func (v *verifier) check(l loader, files []string) (excluded []string) {
 	}
 	after, err := l.load(v.after)
 	if err != nil {
-		v.fresh[Error{Path: filepath.Join(l.root, "go.mod"), Message: complaint(err)}] = true
+		v.fresh[Error{Path: filepath.Join(l.root, "go.mod"), Message: Complaint(err)}] = true
 		return nil
 	}
 	v.compare(before.errors, after.errors)

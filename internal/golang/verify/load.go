@@ -20,7 +20,7 @@ import (
 // loader loads one build of one module.
 type loader struct {
 	root    string
-	variant variant
+	variant Variant
 	// outsideWorkspace is set for a module that the go.work above it does not list.
 	outsideWorkspace bool
 	// dirs holds the folders of the packages to type-check; plan fills it.
@@ -39,11 +39,9 @@ type loaded struct {
 func (l *loader) config(mode packages.LoadMode, files overlay) *packages.Config {
 	cfg := &packages.Config{
 		Mode: mode | packages.NeedName | packages.NeedFiles | packages.NeedImports,
-		Dir:  l.root, Env: append(os.Environ(), l.variant.env()...), Overlay: files, Tests: true,
+		Dir:  l.root, Env: append(os.Environ(), l.variant.Env()...), Overlay: files, Tests: true,
 	}
-	if l.variant.tags != "" {
-		cfg.BuildFlags = []string{"-tags=" + l.variant.tags}
-	}
+	cfg.BuildFlags = l.variant.Flags()
 	if l.outsideWorkspace {
 		cfg.Env = append(cfg.Env, "GOWORK=off")
 	}
@@ -110,8 +108,8 @@ func (l *loader) list(files []string, content overlay) ([]*packages.Package, err
 }
 
 func (l *loader) patterns(dirs []string) []string {
-	if l.variant.alone != "" {
-		return []string{l.variant.alone}
+	if l.variant.Alone != "" {
+		return []string{l.variant.Alone}
 	}
 	return dirs
 }
@@ -195,8 +193,8 @@ func (l *loader) parse(fset *token.FileSet, path string, src []byte) (*ast.File,
 	return file, err
 }
 
-// complaint returns what the go command said in failing, without its progress lines.
-func complaint(err error) string {
+// Complaint returns what the go command said in failing, without its progress lines.
+func Complaint(err error) string {
 	text := err.Error()
 	if _, stderr, ok := strings.Cut(text, "stderr: "); ok && strings.TrimSpace(stderr) != "" {
 		text = stderr

@@ -13,27 +13,37 @@ import (
 // maxTags bounds the custom tags of one file whose combinations are tried.
 const maxTags = 6
 
-// variant is a way to build. The zero value is the user's own.
-type variant struct {
+// Variant is a way to build. The zero value is the user's own.
+type Variant struct {
 	goos, goarch string
 	tags         string
-	// alone is a file to build by itself, as is the custom for those tagged "ignore".
-	alone string
+	// Alone is a file to build by itself, as is the custom for those tagged "ignore".
+	Alone string
 }
 
-func (v variant) env() []string {
+// Env returns the variables that select the platform.
+func (v Variant) Env() []string {
 	if v.goos == "" {
 		return nil
 	}
 	return []string{"GOOS=" + v.goos, "GOARCH=" + v.goarch}
 }
 
-func (v variant) String() string {
-	words := v.env()
-	if v.tags != "" {
-		words = append(words, "-tags="+v.tags)
+// Flags returns the flags of the go command that set the tags.
+func (v Variant) Flags() []string {
+	if v.tags == "" {
+		return nil
 	}
-	return strings.Join(words, " ")
+	return []string{"-tags=" + v.tags}
+}
+
+// Foreign reports whether the build is for another platform than the user's.
+func (v Variant) Foreign() bool {
+	return v.goos != "" && (v.goos != build.Default.GOOS || v.goarch != build.Default.GOARCH)
+}
+
+func (v Variant) String() string {
+	return strings.Join(append(v.Env(), v.Flags()...), " ")
 }
 
 // platforms returns the user's platform, then one for each other system and architecture.
@@ -45,8 +55,8 @@ func platforms() []string {
 		linux/mipsle linux/mips64 linux/mips64le linux/ppc64 linux/ppc64le linux/riscv64 linux/s390x`)
 }
 
-// variantFor returns a build that selects a file, with as few tags as it finds.
-func variantFor(path string, src []byte) (variant, bool) {
+// VariantFor returns a build that selects a file, with as few tags as it finds.
+func VariantFor(path string, src []byte) (Variant, bool) {
 	ctxt := build.Default
 	ctxt.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(src)), nil }
 	custom := customTags(src)
@@ -63,16 +73,16 @@ func variantFor(path string, src []byte) (variant, bool) {
 			if match, _ := ctxt.MatchFile(filepath.Split(path)); !match {
 				continue
 			}
-			v := variant{goos: ctxt.GOOS, goarch: ctxt.GOARCH}
+			v := Variant{goos: ctxt.GOOS, goarch: ctxt.GOARCH}
 			// The standard library has ignored files too, which that tag would let in.
 			if at := slices.Index(ctxt.BuildTags, "ignore"); at >= 0 {
-				v.alone, ctxt.BuildTags = path, slices.Delete(ctxt.BuildTags, at, at+1)
+				v.Alone, ctxt.BuildTags = path, slices.Delete(ctxt.BuildTags, at, at+1)
 			}
 			v.tags = strings.Join(ctxt.BuildTags, ",")
 			return v, true
 		}
 	}
-	return variant{}, false
+	return Variant{}, false
 }
 
 // customTags returns the tags in a file's constraints that a user may set.

@@ -1,0 +1,147 @@
+package upgrade
+
+import (
+	"bytes"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
+	"github.com/hermes-compat/hermes-compat/rewrite"
+)
+
+// rewritten returns a finding for each import of a file that moves, and for each line that edits mend.
+func (j *job) rewritten(f *file, edits []rewrite.Edit) (fixed []finding.Finding) {
+	fset, text := token.NewFileSet(), newLines(j.onDisk)
+	header, _ := parser.ParseFile(fset, f.path, f.text, parser.ImportsOnly) // it has been parsed before
+	table := fset.AddFile(f.path, -1, len(f.text))
+	table.SetLinesForContent(f.text)
+	mendedLines := map[int]bool{}
+	add := func(at token.Position, old, now, message string) {
+		found := text.finding(place{f.path, at.Line, at.Column, message})
+		found.Rule, found.Fixable, found.Old, found.New = finding.Moved, true, old, now
+		fixed, mendedLines[at.Line] = append(fixed, found), true
+	}
+	for _, spec := range header.Imports {
+		old := syntax.ImportPath(spec)
+		if moved := j.newPath(f.mod.unit, old); moved != "" && moved != old {
+			add(fset.PositionFor(spec.Path.Pos(), false), old, moved, finding.Happened(old, moved))
+		}
+	}
+	for _, e := range slices.SortedFunc(slices.Values(edits), func(a, b rewrite.Edit) int { return a.Start - b.Start }) {
+		at := table.PositionFor(table.Pos(e.Start), false)
+		if old, now := brief(string(f.text[e.Start:e.End])), brief(e.Text); !mendedLines[at.Line] && old != "" && now != "" {
+			add(at, old, now, old+" becomes "+now)
+		} else if !mendedLines[at.Line] && now != "" {
+			add(at, "", "", "added "+now)
+		} else if !mendedLines[at.Line] && old != "" {
+			add(at, "", "", "removed "+old)
+		}
+	}
+	return fixed
+}
+
+// brief returns text on one line, cut if it is long.
+func brief(text string) string {
+	const most = 240
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > most {
+		return string(runes[:most]) + "..."
+	}
+	return string(runes)
+}
+
+func warning(text lines, at place) finding.Finding {
+	f := text.finding(at)
+	f.Severity, f.Effect = finding.Warning, finding.Silent
+	return f
+}
+
+// notBuilt says of each file that it was not type-checked.
+func notBuilt(s *stage, files []*file) (found []finding.Finding) {
+	for _, f := range files {
+		note := newLines(s).finding(place{path: f.path, message: "not type-checked: no build on this machine includes it; with cgo it needs a C compiler for its platform"})
+		note.Rule, note.Severity = finding.Unparsed, finding.Warning
+		found = append(found, note)
+	}
+	return found
+}
+
+// leftBehind warns of what the upgrade did not reach: dependencies, directives and errors from before.
+func (j *job) leftBehind(after []build, earlier int) (found []finding.Finding) {
+	text := newLines(j.staged)
+	left := slices.DeleteFunc(j.oldPaths(), func(path string) bool { return path == j.target.Path })
+	for _, b := range after {
+		if b.files != nil {
+			continue
+		}
+		needers := map[string][]string{}
+		for pkg := range packages.Postorder(b.pkgs) {
+			for _, imported := range pkg.Imports {
+				if imported.Module != nil && pkg.Module != nil && slices.Contains(left, imported.Module.Path) && !pkg.Module.Main && pkg.Module.Path != imported.Module.Path {
+					needers[imported.Module.Path] = append(needers[imported.Module.Path], pkg.Module.Path+"@"+pkg.Module.Version)
+				}
+			}
+		}
+		for _, old := range slices.Sorted(maps.Keys(needers)) {
+			names := strings.Join(slices.Compact(slices.Sorted(slices.Values(needers[old]))), ", ")
+			f := warning(text, j.requirement(b.unit, old, old+" stays in the build for "+names+"; the two versions share no types or variables"))
+			f.Advice = "upgrade what is named to a version that uses " + j.target.Path
+			found = append(found, f)
+		}
+	}
+	for _, m := range j.modules {
+		for _, r := range m.parsed.Replace {
+			if j.moving[m] && slices.Contains(left, r.Old.Path) {
+				found = append(found, warning(text, j.requirement(m.unit, r.Old.Path, fmt.Sprintf("%s was replaced with %s, which does not apply to %s", r.Old.Path, r.New, j.target.Path))))
+			}
+		}
+		for _, f := range m.files {
+			found = append(found, j.directives(f, text)...)
+		}
+	}
+	if earlier > 0 {
+		found = append(found, warning(text, place{path: after[0].unit.modules[0].goMod(), message: fmt.Sprintf("the code did not compile before the upgrade either; errors that remain from then, and are not listed: %d", earlier)}))
+	}
+	return found
+}
+
+// directives warns of the lines of a file that tell the go command an old path.
+func (j *job) directives(f *file, text lines) (found []finding.Finding) {
+	content, ok := j.staged.content[f.path]
+	if !ok {
+		content = f.text
+	}
+	number := 0
+	for line := range bytes.Lines(content) {
+		if number++; !bytes.HasPrefix(line, []byte("//go:generate ")) {
+			continue
+		}
+		for word := range strings.FieldsSeq(string(line)) {
+			if moved := j.newPath(f.mod.unit, word); moved != "" && moved != word {
+				note := warning(text, place{f.path, number, 1, "go:generate still names " + word + "; change it to " + moved})
+				note.Rule = finding.InString
+				found = append(found, note)
+			}
+		}
+	}
+	return found
+}
+
+// requirement places a message at the first line of a unit's go.mod files that names a module.
+func (j *job) requirement(u *unit, path, message string) place {
+	for _, m := range u.modules {
+		for i, line := range strings.Split(string(j.staged.read(m.goMod())), "\n") {
+			if slices.Contains(strings.Fields(line), path) {
+				return place{m.goMod(), i + 1, 1, message}
+			}
+		}
+	}
+	return place{path: u.modules[0].goMod(), message: message}
+}
