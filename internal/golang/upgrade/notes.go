@@ -7,11 +7,14 @@ import (
 	"go/token"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/linediff"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/golang/mend"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
@@ -61,6 +64,22 @@ func warning(text lines, at place) finding.Finding {
 	f := text.finding(at)
 	f.Severity, f.Effect = finding.Warning, finding.Silent
 	return f
+}
+
+// doubted warns of the uses in a file that compile, though a manifest wants them changed.
+func (j *job) doubted(f *file, doubts []mend.Doubt) (found []finding.Finding) {
+	text := newLines(j.staged)
+	diffs := linediff.Compare(linediff.Split(f.text), linediff.Split(j.staged.read(f.path)))
+	for _, d := range doubts {
+		line := d.Position.Line
+		if i := sort.Search(len(diffs), func(i int) bool { return diffs[i].End >= line }); i > 0 {
+			line += diffs[i-1].ReplEnd - diffs[i-1].End
+		}
+		note := warning(text, place{f.path, line, d.Position.Column, "this compiles, but the manifest says that it must change"})
+		note.Old, note.Reason = d.Name, d.Reason
+		found = append(found, note)
+	}
+	return found
 }
 
 // notBuilt says of each file that it was not type-checked.

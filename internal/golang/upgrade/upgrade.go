@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"go/types"
 	"maps"
 	"os"
 	"path/filepath"
@@ -105,7 +104,7 @@ func Plan(ctx context.Context, opts Options) (*Result, error) {
 		return nil, err
 	}
 	result := &Result{New: j.target.String()}
-	if result.Fixed, err = j.rewriteAll(ctx, before, library, opts.Moves); err != nil {
+	if result.Fixed, result.Left, err = j.rewriteAll(ctx, before, library, opts.Moves); err != nil {
 		return nil, err
 	}
 
@@ -119,7 +118,7 @@ func Plan(ctx context.Context, opts Options) (*Result, error) {
 	}
 	fresh, earlier := j.sortOut(t.problems(before), t.problems(after))
 	result.Earlier = len(slices.DeleteFunc(earlier, func(p problem) bool { return p.build.files != nil }))
-	result.Left = slices.Concat(j.explain(fresh, before, library), j.leftBehind(after, result.Earlier), notBuilt(j.staged, unbuilt))
+	result.Left = slices.Concat(result.Left, j.explain(fresh, before, library), j.leftBehind(after, result.Earlier), notBuilt(j.staged, unbuilt))
 	finding.Sort(result.Left)
 	result.Files, result.Changes = t.count(after), j.changes()
 	for _, old := range j.olds {
@@ -289,17 +288,19 @@ func (j *job) getLibrary(ctx context.Context) (map[string]*packages.Package, err
 	return library, nil
 }
 
-// rewriteAll stages each file with its mends and its imports moved, and returns what it rewrote.
-func (j *job) rewriteAll(ctx context.Context, before []build, library map[string]*packages.Package, moves *manifest.Set) (fixed []finding.Finding, err error) {
-	after := func(oldPath string) *types.Package {
-		if pkg := library[oldPath]; pkg != nil {
-			return pkg.Types
-		}
-		return nil
-	}
+// rewriteAll stages each file with its mends and its imports moved, and returns what it rewrote and what it is in doubt of.
+func (j *job) rewriteAll(ctx context.Context, before []build, library map[string]*packages.Package, moves *manifest.Set) (fixed, left []finding.Finding, err error) {
+	after := func(oldPath string) *packages.Package { return library[oldPath] }
+	doubts := map[string][]mend.Doubt{}
 	edits, oldNames := map[string][]rewrite.Edit{}, map[string]string{}
 	for _, b := range slices.Backward(before) { // so that the usual build has the last word on a file
-		maps.Copy(edits, mend.Plan(b.pkgs, after, moves))
+		planned, doubted := mend.Plan(b.pkgs, after, moves)
+		for path := range b.has() {
+			edits[path], doubts[path] = planned[path], nil
+		}
+		for _, d := range doubted {
+			doubts[d.Position.Filename] = append(doubts[d.Position.Filename], d)
+		}
 		for pkg := range packages.Postorder(b.pkgs) {
 			oldNames[pkg.PkgPath] = cmp.Or(pkg.Name, oldNames[pkg.PkgPath])
 		}
@@ -322,7 +323,7 @@ func (j *job) rewriteAll(ctx context.Context, before []build, library map[string
 				text, err = j.moveImports(f, text, alias)
 			}
 			if err != nil {
-				return nil, fmt.Errorf("%s could not be rewritten: %w", disk.DisplayPath(f.path), err)
+				return nil, nil, fmt.Errorf("%s could not be rewritten: %w", disk.DisplayPath(f.path), err)
 			}
 			j.staged.content[f.path] = text
 			fixed = append(fixed, j.rewritten(f, edits[f.path])...)
@@ -330,11 +331,16 @@ func (j *job) rewriteAll(ctx context.Context, before []build, library map[string
 		outside := func(paths []string) []string { return slices.DeleteFunc(paths, syntax.IsStandard) }
 		importsChanged = importsChanged || !slices.Equal(outside(imported), outside(j.stagedImports(m)))
 	}
+	for path, inFile := range doubts {
+		if f := j.files[path]; f != nil && len(inFile) > 0 {
+			left = append(left, j.doubted(f, inFile)...)
+		}
+	}
 	finding.Sort(fixed)
 	if importsChanged {
 		err = j.requireAll(ctx)
 	}
-	return fixed, err
+	return fixed, left, err
 }
 
 // changes returns how the staged files differ from the disk, by path.
