@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
@@ -92,6 +94,13 @@ func (x *index) home(sym Symbol) Symbol {
 		return other
 	}
 	return sym
+}
+
+func (x *index) AllChanges() (all []Change) {
+	for _, top := range slices.SortedFunc(maps.Keys(x.changes), compareSymbols) {
+		all = append(all, x.changes[top]...)
+	}
+	return all
 }
 
 func (x *index) RenamesMember(name string) bool { return x.renamed[name] }

@@ -141,15 +141,3 @@ func (m Move) brackets() string {
 
 // Target returns the new path as reports show it, with its type arguments.
 func (m Move) Target() string { return m.To.String() + m.brackets() }
-
-// leaveCallsToHand makes each move manual whose row has a call, as a rewrite of Go changes only names. The rows are sorted.
-func leaveCallsToHand(rows []Move, manifests []*Manifest) {
-	for _, m := range manifests {
-		for _, c := range m.Changes {
-			i, found := slices.BinarySearchFunc(rows, c.From, func(row Move, sym Symbol) int { return compareSymbols(row.From, sym) })
-			if found && c.Call != "" {
-				rows[i].Manual, rows[i].Note = true, joinText(rows[i].Note, "the call becomes "+c.Call)
-			}
-		}
-	}
-}

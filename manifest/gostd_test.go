@@ -82,7 +82,7 @@ func TestGoStdTargetsCameWithTheirGoVersion(t *testing.T) {
 	checkLookups(t, x, map[string]string{
 		"golang.org/x/net/context/ctxhttp:Do": "",
 		"golang.org/x/exp/slog/benchmarks":    "",
-		"golang.org/x/exp/maps:Keys":          "maps:Keys manual",
+		"golang.org/x/exp/maps:Keys":          "maps:Keys",
 		"golang.org/x/exp/slices:SortFunc":    "slices:SortFunc",
 		"golang.org/x/exp/slog:Info":          "log/slog:Info manual",
 	})

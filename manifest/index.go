@@ -59,9 +59,6 @@ func newIndex(lang Language, manifests []*Manifest) (*index, Problems) {
 		return x, nil
 	}
 	rows := check.merge(manifests)
-	if lang == Go {
-		leaveCallsToHand(rows, manifests)
-	}
 	x.setRows(rows, newDigest(lang, rows))
 	check.findCycles(x, x.rows)
 	x.aliases = check.mergeAliases(x, manifests)

@@ -14,6 +14,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/golang/analyze"
 	"github.com/hermes-compat/hermes-compat/manifest"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
@@ -221,6 +222,7 @@ func settle(r *report.Report, rewrites []engine.Rewrite, outcome backup.Outcome)
 		if !written[f.File] {
 			left = append(left, f)
 		} else if f.Fixable {
+			f.Advice, _ = analyze.CutCommand(f.Advice)
 			r.Fix.Fixed = append(r.Fix.Fixed, f)
 		}
 	}

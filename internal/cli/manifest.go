@@ -192,7 +192,7 @@ func (app *app) mentionWarnings(manifests ...*manifest.Manifest) {
 		i := slices.IndexFunc(m.Changes, func(c manifest.Change) bool { return c.From.IsZero() })
 		if m.Language == manifest.Go && i >= 0 {
 			fmt.Fprintln(app.stderr, report.Escape(warningLine(manifest.Problem{
-				File: m.File, Line: m.Changes[i].Line, Message: "Go code is not checked against rows about members and calls; build it to find their uses",
+				File: m.File, Line: m.Changes[i].Line, Message: "Go code is not checked against rows about members and calls, except where it spells out the type; hermes-compat upgrade checks all their uses",
 			})))
 		}
 	}

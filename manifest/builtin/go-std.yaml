@@ -1,18 +1,19 @@
-version: 1
+version: 2
 name: "go-std"
 language: go
-description: "Go packages whose contents moved within or into the standard library: io/ioutil, golang.org/x/net/context, and slices, maps and slog of golang.org/x/exp."
+description: "Go packages whose contents moved within or into the standard library: io/ioutil, golang.org/x/net/context, and slices, maps, slog and constraints.Ordered of golang.org/x/exp."
 credit: "Facts from the source of Go, golang.org/x/net and golang.org/x/exp (BSD licence, the Go Authors). Notes are model-labelled."
 kept:
   - "golang.org/x/exp/slog/benchmarks"
   - "golang.org/x/exp/slog/internal"
   - "golang.org/x/net/context/ctxhttp"
 moves:
+  - {from: "golang.org/x/exp/constraints:Ordered", to: "cmp:Ordered", go: "1.21", evidence: "the two have the same type set"}
   - {from: "golang.org/x/exp/maps", to: "maps", go: "1.21", evidence: "signatures compared at x/exp of 2022-07, 2023-05, 2023-09 and 2026-12"}
   - {from: "golang.org/x/exp/maps:Clear", note: "the standard maps has no Clear: use the built-in clear(m), from Go 1.21", evidence: "signatures compared at x/exp of 2022-07, 2023-05, 2023-09 and 2026-12"}
   - {from: "golang.org/x/exp/maps:Clone", to: "maps:Clone", go: "1.21", since: "golang.org/x/exp@v0.0.0-20220722155223-a9213eeb770e", note: "older versions of x/exp turn a nil map into an empty one", evidence: "source compared with x/exp of 2022-04-07, which differs"}
-  - {from: "golang.org/x/exp/maps:Keys", to: "maps:Keys", go: "1.23", manual: true, note: "it returns an iterator, not a slice: write slices.Collect(maps.Keys(m)), which is nil for an empty map", evidence: "signatures compared at x/exp of 2022-07, 2023-05, 2023-09 and 2026-12"}
-  - {from: "golang.org/x/exp/maps:Values", to: "maps:Values", go: "1.23", manual: true, note: "it returns an iterator, not a slice: write slices.Collect(maps.Values(m)), which is nil for an empty map", evidence: "signatures compared at x/exp of 2022-07, 2023-05, 2023-09 and 2026-12"}
+  - {from: "golang.org/x/exp/maps:Keys", to: "maps:Keys", go: "1.23", call: "{slices}.Collect($f($1))", note: "it returns an iterator, so a slice is slices.Collect(maps.Keys(m)), which is nil for an empty map", evidence: "signatures compared at x/exp of 2022-07, 2023-05, 2023-09 and 2026-12"}
+  - {from: "golang.org/x/exp/maps:Values", to: "maps:Values", go: "1.23", call: "{slices}.Collect($f($1))", note: "it returns an iterator, so a slice is slices.Collect(maps.Values(m)), which is nil for an empty map", evidence: "signatures compared at x/exp of 2022-07, 2023-05, 2023-09 and 2026-12"}
   - {from: "golang.org/x/exp/slices", to: "slices", go: "1.21", evidence: "signatures compared at x/exp of 2022-07, 2023-05, 2023-09 and 2026-12"}
   - {from: "golang.org/x/exp/slices:BinarySearch", to: "slices:BinarySearch", go: "1.21", since: "golang.org/x/exp@v0.0.0-20230725093048-515e97ebf090", note: "older versions of x/exp do not put NaN before other numbers", evidence: "source compared with x/exp of 2023-07-24, which differs"}
   - {from: "golang.org/x/exp/slices:Compact", to: "slices:Compact", go: "1.22", since: "golang.org/x/exp@v0.0.0-20240119083558-1b970713d09a", note: "from Go 1.22 it zeroes the elements beyond the new length, which older versions of x/exp do not: use only the slice that it returns", evidence: "source compared with x/exp of 2024-01-12, which differs"}

@@ -114,12 +114,7 @@ func (f *File) Fail(fault any) {
 
 // settle applies a report's edits and checks the result again, until nothing is left to rewrite.
 func settle(a Analyzer, file walk.File, src []byte, report finding.Report, tidy bool) ([]byte, []finding.Finding, error) {
-	declined := 0
-	for _, f := range report.Findings {
-		if f.Severity == finding.Error && !f.Fixable {
-			declined++
-		}
-	}
+	declined := countErrors(a, slices.DeleteFunc(slices.Clone(report.Findings), func(f finding.Finding) bool { return f.Fixable }))
 	for range maxRounds {
 		after, err := rewrite.Apply(src, report.Edits)
 		if t, ok := a.(Tidier); ok && tidy && err == nil {
@@ -134,13 +129,24 @@ func settle(a Analyzer, file walk.File, src []byte, report finding.Report, tidy 
 		case slices.ContainsFunc(report.Findings, func(f finding.Finding) bool { return f.Rule == finding.Unparsed }):
 			return nil, nil, errors.New("it would not parse")
 		case len(report.Edits) > 0:
-		case finding.Count(report.Findings, finding.Error) > declined:
+		case countErrors(a, report.Findings) > declined:
 			return nil, nil, errors.New("it would have a new error")
 		default:
 			return src, report.Findings, nil
 		}
 	}
 	return nil, nil, errors.New("it would need rewriting again")
+}
+
+// countErrors counts the errors that a rewrite must not add to.
+func countErrors(a Analyzer, findings []finding.Finding) (n int) {
+	r, reveals := a.(Revealer)
+	for _, f := range findings {
+		if f.Severity == finding.Error && (!reveals || !r.Reveals(f.Rule)) {
+			n++
+		}
+	}
+	return n
 }
 
 // markFixedLater marks as fixable the errors that were declined at first and that a later round mended:

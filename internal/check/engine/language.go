@@ -16,8 +16,6 @@ type Language struct {
 	Name string
 	// MaxSize is that of the largest file that is read.
 	MaxSize int64
-	// Fixtures names the folders that the language's own tools never build.
-	Fixtures string
 	// IsSource and IsTest judge a file by its name, and IsTestFolder, if set, a folder.
 	IsSource, IsTest, IsTestFolder func(name string) bool
 	// IsScript, if set, judges a file that the user has named by how it starts.
@@ -44,6 +42,17 @@ type Analyzer interface {
 // A Tidier is an Analyzer whose language has a layout to keep up. That costs time, so it is done only for a rewrite that is kept.
 type Tidier interface {
 	Tidy(before, after []byte) ([]byte, error)
+}
+
+// A Revealer is an Analyzer with rules that apply only once code names the new version. Their errors do not stop a rewrite.
+type Revealer interface {
+	Reveals(finding.Rule) bool
+}
+
+// A Skipper is a FrontEnd whose language's own tools pass over some files.
+type Skipper interface {
+	// Skips returns the file, or the folder around it, that is left out; it is zero if the file is checked.
+	Skips(walk.File) walk.Skipped
 }
 
 // language is a Language that is open for one scope.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ type selection struct {
 
 	count   int
 	present languageList
-	// fixtures are folders, omitted is what a scope leaves out, and foreign the given files that nothing can check.
+	// fixtures are what a language skips, omitted is what a scope leaves out, and foreign the given files that nothing can check.
 	fixtures, omitted, foreign []walk.Skipped
 	// err is the first failure to find a scope. No file is admitted after it.
 	err error
@@ -56,8 +55,7 @@ func (s *selection) admit(f walk.File, id manifest.Language) *language {
 		}
 		return nil
 	}
-	if folder, ok := lang.fixturesAround(f); ok {
-		skipped := walk.Skipped{Name: folder, Reason: lang.Name + " test data"}
+	if skipped := lang.skips(f); skipped.Reason != "" {
 		if len(s.fixtures) == 0 || s.fixtures[len(s.fixtures)-1] != skipped {
 			s.fixtures = append(s.fixtures, skipped)
 		}
@@ -88,14 +86,12 @@ func (s *selection) concerns(name string) bool {
 	return id == "" || s.languagesOf(s.first).of(id) != nil || disk.IsDir(name)
 }
 
-// fixturesAround returns the name of the folder of fixtures that f is in, if that lies below the given path.
-func (l *language) fixturesAround(f walk.File) (folder string, ok bool) {
-	if l.Fixtures == "" {
-		return "", false
+// skips returns what the language's own tools leave out of f and the folders around it.
+func (l *language) skips(f walk.File) walk.Skipped {
+	if s, ok := l.FrontEnd.(Skipper); ok {
+		return s.Skips(f)
 	}
-	below := filepath.ToSlash(strings.TrimPrefix(f.Path, f.Root))
-	_, within, ok := strings.Cut(below, "/"+l.Fixtures+"/")
-	return strings.TrimSuffix(f.Name, "/"+within), ok
+	return walk.Skipped{}
 }
 
 // result returns what is known without a look into the files. It lists as skipped those of the walk, and then its own.

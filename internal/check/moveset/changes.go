@@ -47,3 +47,13 @@ func Facts(c manifest.Change) []string {
 func Breaks(c manifest.Change) bool {
 	return c.Removed || c.Abstract || c.Manual || c.Call != "" || len(c.Keywords)+len(c.Passes) > 0 || c.Params != "" && c.Was != c.Params
 }
+
+// Calls returns the templates of the rows that move a name, in the order of its chain.
+func Calls(x Index, sym manifest.Symbol) (calls []string) {
+	for _, hop := range x.Hops(sym) {
+		if c, ok := x.Change(hop.From); ok && c.From == hop.From && c.Call != "" {
+			calls = append(calls, c.Call)
+		}
+	}
+	return calls
+}

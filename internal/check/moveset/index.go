@@ -41,6 +41,8 @@ type Index interface {
 	RenamesMember(name string) bool
 	// HasChanges reports whether some change or alias is about a module, or one below it.
 	HasChanges(module string) bool
+	// AllChanges returns every change, by what it is about.
+	AllChanges() []manifest.Change
 
 	// Owns reports whether root is a top-level name of the host: one that a
 	// manifest lists under "roots", or the first part of an old module.

@@ -10,6 +10,7 @@ import (
 	"go/ast"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
@@ -24,10 +25,19 @@ import (
 type Analyzer struct {
 	resolver *resolve.Resolver
 	project  syntax.Project
+	// targets and changes hold rows by package, and lacking the answers of mayLack.
+	targets func() map[string][]manifest.Move
+	changes func() map[string][]manifest.Change
+	lacking sync.Map
 }
 
 // New returns an Analyzer.
-func New(resolver *resolve.Resolver) *Analyzer { return &Analyzer{resolver: resolver} }
+func New(resolver *resolve.Resolver) *Analyzer {
+	a := &Analyzer{resolver: resolver}
+	a.targets = sync.OnceValue(a.indexTargets)
+	a.changes = sync.OnceValue(func() map[string][]manifest.Change { return typedChanges(resolver.AllChanges()) })
+	return a
+}
 
 // pass is the work on one file.
 type pass struct {
@@ -46,9 +56,11 @@ type pass struct {
 	keyed map[*edit.Import]bool
 	// assigned holds the expressions that are set or have their address taken; it is filled on demand.
 	assigned map[ast.Expr]bool
-	// importObstacles and lacks remember what was found out about each new package.
+	// importObstacles remembers what was found out about each new package.
 	importObstacles map[string]finding.Decline
-	lacks           map[[2]string]string
+	// parents is filled on demand.
+	parents map[ast.Node]ast.Node
+	holds   map[migration]hold
 
 	ignores ignore.Set
 }
@@ -65,27 +77,40 @@ type staleRef struct {
 	advice string
 	// mayBeField marks a key that may be a field, and no reference at all.
 	mayBeField bool
+	// module is the old path of the package's module, if that has a new one.
+	module string
+	// keepsName says that the name is the same in the new module, so it goes with its package whatever else changed.
+	keepsName bool
+	// calls are the templates of its rows.
+	calls []string
 }
 
 // Analyze checks src as the content of file. The report shares no memory with src.
 func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
-	p := &pass{Analyzer: a, name: file.Name}
+	return a.analyze(file, src, nil)
+}
+
+func (a *Analyzer) analyze(file walk.File, src []byte, holds map[migration]hold) finding.Report {
+	p := &pass{Analyzer: a, name: file.Name, holds: holds}
 	var err error
 	// Only an import can lead to an old name, so most files end here.
 	p.file, err = syntax.ParseHeader(file.Path, src)
 	importsOld := slices.ContainsFunc(p.file.Imports, func(spec *ast.ImportSpec) bool { return a.isOld(syntax.ImportPath(spec)) })
-	if err == nil && !importsOld && !a.mentionsOld(src) && !ignore.MayHold(src) {
+	if err == nil && !importsOld && !slices.ContainsFunc(p.file.Imports, p.hasNews) && !a.mentionsOld(src) && !ignore.MayHold(src) {
 		return finding.Report{}
 	}
 	p.file, err = syntax.Parse(file.Path, src)
 	p.module = a.project.Module(file.Path)
 	p.folder = p.module.ImportPath(file.Path)
-	p.keyed, p.importObstacles, p.lacks = map[*edit.Import]bool{}, map[string]finding.Decline{}, map[[2]string]string{}
+	p.keyed, p.importObstacles = map[*edit.Import]bool{}, map[string]finding.Decline{}
 	p.readImports()
 	for _, imp := range p.imports {
-		if a.isOld(imp.Path) {
+		if a.isOld(imp.Path) && !a.ownModule(p.module, imp.Path) {
 			p.references(imp)
 		}
+		p.checkBuild(imp)
+		p.checkArrived(imp)
+		p.checkChanges(imp)
 	}
 	p.comments()
 	p.readIgnores()
@@ -94,6 +119,7 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	}
 
 	report := finding.Report{Edits: p.plan(err == nil), Findings: p.others}
+	report.Facts = p.facts()
 	slices.SortStableFunc(p.cases, func(a, b *staleRef) int { return a.Name.Start - b.Name.Start })
 	for _, c := range p.cases {
 		report.Findings = append(report.Findings, p.describe(c))
@@ -103,6 +129,12 @@ func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	}
 	p.ignores.Apply(&report)
 	return report
+}
+
+// hasNews reports whether there may be something to say about an import of a new package.
+func (p *pass) hasNews(spec *ast.ImportSpec) bool {
+	importPath := syntax.ImportPath(spec)
+	return len(p.changes()[importPath]) > 0 || p.mayLack(p.file, importPath) || len(p.origins(p.file.Path, importPath)) > 0
 }
 
 // ownsFolder reports whether the folder's import path means the file's own package, as far as the moves found ask for it.
@@ -138,6 +170,11 @@ func (p *pass) ignored(c *staleRef) bool {
 
 // Tidy keeps a gofmt-clean file clean.
 func (*Analyzer) Tidy(before, after []byte) ([]byte, error) { return edit.Tidy(before, after) }
+
+// Reveals implements [engine.Revealer]: a module to get and a member that is gone show only under the new import.
+func (*Analyzer) Reveals(rule finding.Rule) bool {
+	return rule == finding.Build || rule == finding.Member
+}
 
 // isOld reports whether the manifests say anything about a package.
 func (a *Analyzer) isOld(importPath string) bool {

@@ -5,9 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"go/scanner"
-	"strings"
-
-	"golang.org/x/mod/semver"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
@@ -68,32 +65,4 @@ func (p *pass) describe(c *staleRef) finding.Finding {
 		f.Refuse(c.reason, cmp.Or(f.Advice, "change it by hand"))
 	}
 	return f
-}
-
-// goModAdvice says what go.mod needs before the new package can be imported.
-func (p *pass) goModAdvice(c *staleRef) string {
-	to := c.To.Module
-	if c.Removed() || c.Link || p.module.Path == "" || syntax.IsStandard(to) {
-		return ""
-	}
-	key := [2]string{to, c.Needs}
-	if _, known := p.lacks[key]; !known {
-		p.lacks[key] = p.findGoModAdvice(to, c.Needs)
-	}
-	return p.lacks[key]
-}
-
-func (p *pass) findGoModAdvice(to, needs string) string {
-	needed, least, _ := strings.Cut(needs, "@")
-	switch provider, ok := p.module.Provider(to); {
-	case !ok && needs != "":
-		return "go.mod lacks " + needed + ": run go get " + needs
-	case !ok:
-		return "go.mod lacks a module for " + to + ": run go get " + to
-	case provider.Path == needed && provider.Version != "" && semver.Compare(provider.Version, least) < 0:
-		return "go.mod has " + needed + " " + provider.Version + ", which is too old: run go get " + needs
-	case p.project.Lacks(p.file, to):
-		return "go.mod has " + provider.Path + " " + provider.Version + ", which has no package " + to + ": raise it with go get"
-	}
-	return ""
 }

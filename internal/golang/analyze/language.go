@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ import (
 // Language returns Go.
 func Language() *engine.Language {
 	return &engine.Language{
-		ID: manifest.Go, Name: "Go", MaxSize: syntax.MaxFileSize, Fixtures: "testdata", IsSource: syntax.IsSource, IsTest: isTest,
+		ID: manifest.Go, Name: "Go", MaxSize: syntax.MaxFileSize, IsSource: syntax.IsSource, IsTest: isTest,
 		Open: func(_ engine.Options, scope *engine.Scope) engine.FrontEnd {
 			if resolver := resolve.New(scope.Moves, manifest.Go); !resolver.Empty() {
 				return New(resolver)
@@ -31,8 +32,16 @@ func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
 // NewAnalyzer implements [engine.FrontEnd]. One Analyzer serves every goroutine.
 func (a *Analyzer) NewAnalyzer() engine.Analyzer { return a }
 
-// Project implements [engine.FrontEnd]. No Go file bears on the rewrite of another.
-func (*Analyzer) Project([]*engine.File) {}
+// Skips implements [engine.Skipper]: it leaves out what the go command does, unless the user named it.
+func (a *Analyzer) Skips(f walk.File) (skipped walk.Skipped) {
+	name := f.Name
+	for at := f.Path; !f.Given && len(at) > len(f.Root) && walk.Within(f.Root, at); at, name = filepath.Dir(at), path.Dir(name) {
+		if reason := a.project.Unbuilt(at, at != f.Path); reason != "" {
+			skipped = walk.Skipped{Name: name, Reason: reason}
+		}
+	}
+	return skipped
+}
 
 // Recall implements [engine.FrontEnd]: it releases the packages that the files are in or import, without their tests.
 func (a *Analyzer) Recall(held *walk.Held, files []walk.File) {

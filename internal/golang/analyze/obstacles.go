@@ -28,7 +28,7 @@ func (p *pass) obstacle(c *staleRef) (decline finding.Decline, advice string) {
 	switch {
 	case c.Removed():
 		return finding.NoTarget.Because("it has no new home"), ""
-	case c.Manual:
+	case c.Manual && !c.keepsName:
 		return finding.Manual.Because("the move needs a person's judgement"), ""
 	case c.mayBeField:
 		return finding.Ambiguous.Because("it cannot be told from the name of a field"), "import the package by name, and run fix again"
@@ -54,7 +54,10 @@ func (p *pass) obstacle(c *staleRef) (decline finding.Decline, advice string) {
 	if reason := p.unqualifiedObstacle(to, p.file.SpanOf(c.expr)); !reason.IsZero() {
 		return reason, ""
 	}
-	return p.typeArgsObstacle(c), ""
+	if reason := p.typeArgsObstacle(c); !reason.IsZero() {
+		return reason, ""
+	}
+	return p.planCall(c), ""
 }
 
 // versionObstacle returns why the build is not known to use a module at "module@version" or later, if it is not.

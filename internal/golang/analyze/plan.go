@@ -7,6 +7,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/ignore"
 	"github.com/hermes-compat/hermes-compat/internal/golang/edit"
+	"github.com/hermes-compat/hermes-compat/manifest"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
@@ -14,6 +15,12 @@ import (
 func (p *pass) plan(parsed bool) []rewrite.Edit {
 	generator, generated := p.file.Generator()
 	for _, c := range p.cases {
+		if c.module != "" && c.expr != nil {
+			whole, _ := p.resolver.Lookup(manifest.Symbol{Module: c.From.Module})
+			if c.keepsName = c.To == (manifest.Symbol{Module: whole.To.Module, Name: c.From.Name}); c.keepsName && c.Manual {
+				c.calls = nil
+			}
+		}
 		switch {
 		case p.ignored(c):
 			c.reason = ignore.Reason()
@@ -29,6 +36,15 @@ func (p *pass) plan(parsed bool) []rewrite.Edit {
 		}
 	}
 	p.declineTogether()
+	for _, c := range p.cases {
+		module := c.module
+		if c.Link {
+			module = p.movedModule(p.module, c.From.Module)
+		}
+		if h, held := p.holds[migration{p.module, module}]; held && c.reason.IsZero() {
+			c.reason, c.advice = h.reason, h.advice
+		}
+	}
 
 	var sites []edit.Site
 	for _, c := range p.cases {
@@ -89,8 +105,11 @@ func (p *pass) declineTogether() {
 		if imp.Name == "." {
 			p.declineDotted(imp, f.names)
 		}
-		blocker := slices.IndexFunc(f.names, func(c *staleRef) bool { return !c.reason.IsZero() })
-		emptied := len(f.names) > 0 && blocker < 0 && len(imp.Uses) == 0
+		// When a module moves, what needs a person is reported under the new import, where it can be mended.
+		blocker := slices.IndexFunc(f.names, func(c *staleRef) bool {
+			return !c.reason.IsZero() && (c.module == "" || imp.Name == "." || !c.Removed() && !c.Manual)
+		})
+		emptied := len(f.names) > 0 && len(imp.Uses) == 0 && !slices.ContainsFunc(f.names, func(c *staleRef) bool { return !c.reason.IsZero() })
 		switch {
 		case f.whole == nil:
 		case emptied && !f.whole.reason.IsZero():

@@ -37,6 +37,15 @@ type Site struct {
 	Move            manifest.Move
 	// Link marks a doc link, which needs no import and keeps none alive.
 	Link bool
+	// Around is the new text around a call's callee and arguments, and Packages are those that it names.
+	Around   []Piece
+	Packages []string
+}
+
+// Piece is new text for a span. qualifier gives what to write before a name of a package, with the dot.
+type Piece struct {
+	Span syntax.Span
+	Text func(qualifier func(importPath string) string) string
 }
 
 // Env is what a plan needs to know beyond the file.
@@ -87,6 +96,9 @@ func Plan(file *syntax.File, env Env, imports []*Import, sites []Site) ([]rewrit
 			continue
 		}
 		p.need(s.Move.To.Module, s.Import, s.Name.Start)
+		for _, importPath := range s.Packages {
+			p.need(importPath, s.Import, s.Name.Start)
+		}
 		ReplaceQualified(s.Move.TypeArgs, func(importPath, _ string) string {
 			p.need(importPath, s.Import, s.Name.Start)
 			return ""
@@ -165,9 +177,11 @@ func (p *planner) name(t *target) {
 	candidates := []string{own, aliasFor(t.path, own)}
 	follows := t.from.To == t.path && t.from.Name != "."
 	if follows {
-		// The author's alias stays; so does the old name, if the new one is taken.
+		// A path that implies the name in use needs no alias.
+		sure = sure || own == t.from.Name
+		// The author's alias stays; so does the old name, if the new one is taken or only a guess.
 		at := 1
-		if t.from.Spec.Name != nil {
+		if t.from.Spec.Name != nil || !sure {
 			at = 0
 		}
 		candidates = slices.Insert(candidates, at, t.from.Name)
@@ -250,6 +264,11 @@ func (p *planner) rewrite(s Site) {
 		p.qualify(s.Qualifier, s.Name, p.linkQualifier(to.Module))
 		p.replace(s.Name, to.Name)
 		return
+	}
+	for _, piece := range s.Around {
+		p.replace(piece.Span, piece.Text(func(importPath string) string {
+			return strings.TrimPrefix(p.target(importPath).qualifier+".", ".")
+		}))
 	}
 	p.qualify(s.Qualifier, s.Name, p.target(to.Module).qualifier)
 	if s.Move.TypeArgs != "" {

@@ -9,7 +9,9 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
@@ -24,25 +26,33 @@ type Module struct {
 
 	requires []module.Version
 	replaces []*modfile.Replace
+	ignores  []string
+	// local has the folder of this module and of the others in its workspace, by path.
+	local map[string]string
+	work  *workspace
 }
 
 // Module returns the module that holds a file.
 func (p *Project) Module(file string) *Module {
 	dir := filepath.Dir(file)
 	if dir == file {
-		return &Module{}
+		return cached(&p.modules, "", func() *Module { return &Module{} })
 	}
 	return cached(&p.modules, dir, func() *Module {
 		goMod := filepath.Join(dir, "go.mod")
 		if info, err := os.Lstat(goMod); err != nil || info.IsDir() {
 			return p.Module(dir)
 		}
-		src, err := walk.Read(goMod, nil, MaxFileSize)
-		if err != nil {
-			return &Module{Dir: dir, Err: err}
-		}
-		return parseModule(dir, src)
+		return p.join(readModule(dir))
 	})
+}
+
+func readModule(dir string) *Module {
+	src, err := walk.Read(filepath.Join(dir, "go.mod"), nil, MaxFileSize)
+	if err != nil {
+		return &Module{Dir: dir, Err: err}
+	}
+	return parseModule(dir, src)
 }
 
 func parseModule(dir string, src []byte) *Module {
@@ -65,6 +75,10 @@ func parseModule(dir string, src []byte) *Module {
 	if file.Go != nil {
 		m.Go = file.Go.Version
 	}
+	m.local = map[string]string{m.Path: dir}
+	for _, ignore := range file.Ignore {
+		m.ignores = append(m.ignores, ignore.Path)
+	}
 	for _, require := range file.Require {
 		m.requires = append(m.requires, require.Mod)
 	}
@@ -80,17 +94,29 @@ func (m *Module) ImportPath(file string) string {
 	return path.Join(m.Path, filepath.ToSlash(rel))
 }
 
-// Provider returns the module that provides a package: this one, with no version, or a required one.
+// Provider returns the module that provides a package: one of the workspace, with no version, or a required one.
 func (m *Module) Provider(importPath string) (provider module.Version, ok bool) {
-	for _, candidate := range append([]module.Version{{Path: m.Path}}, m.requires...) {
-		if !Within(importPath, candidate.Path) || len(candidate.Path) <= len(provider.Path) {
-			continue
+	consider := func(candidate module.Version) {
+		if !Within(importPath, candidate.Path) || len(candidate.Path) < len(provider.Path) ||
+			candidate.Path == provider.Path && (provider.Version == "" || semver.Compare(candidate.Version, provider.Version) <= 0) {
+			return
 		}
-		// example.com/m/v2 is not a package of example.com/m.
+		// example.com/m/v2 is not a package of example.com/m, unless that has a plain folder of the name.
 		next, _, _ := strings.Cut(strings.TrimPrefix(importPath[len(candidate.Path):], "/"), "/")
-		if _, major, _ := module.SplitPathVersion(candidate.Path + "/" + next); major == "" {
-			provider, ok = candidate, true
+		if _, major, _ := module.SplitPathVersion(candidate.Path + "/" + next); major != "" {
+			folders := m.foldersIn(candidate, candidate.Path+"/"+next)
+			dir := folders[len(folders)-1]
+			if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil || !disk.IsDir(dir) {
+				return
+			}
 		}
+		provider, ok = candidate, true
+	}
+	for path := range m.local {
+		consider(module.Version{Path: path})
+	}
+	for _, required := range m.requires {
+		consider(required)
 	}
 	return provider, ok
 }
@@ -113,11 +139,16 @@ func (m *Module) folders(importPath string) []string {
 	if !ok {
 		return nil
 	}
+	return m.foldersIn(provider, importPath)
+}
+
+func (m *Module) foldersIn(provider module.Version, importPath string) []string {
 	below := filepath.FromSlash(importPath[len(provider.Path):])
 	if provider.Version == "" {
-		return []string{m.Dir + below}
+		return []string{m.local[provider.Path] + below}
 	}
-	folders := []string{filepath.Join(m.Dir, "vendor", filepath.FromSlash(importPath))}
+	vendor, _ := m.vendorFolder()
+	folders := []string{filepath.Join(vendor, filepath.FromSlash(importPath))}
 	switch provider = m.Replaced(provider); {
 	case filepath.IsAbs(provider.Path):
 		return append(folders, provider.Path+below)

@@ -13,11 +13,13 @@ import (
 // Project answers questions about the files around a checked one, and remembers
 // the answers. The zero value is ready, and it is safe for concurrent use.
 type Project struct {
-	modules   sync.Map // folder -> *Module
-	names     sync.Map // folder -> string
-	summaries sync.Map // folder -> summary
-	declared  sync.Map // declaration -> bool
-	packages  sync.Map // declaration without a name -> *declarations
+	modules    sync.Map // folder -> *Module
+	workspaces sync.Map // go.work -> *workspace
+	reached    sync.Map // *Module -> the folders that it imports from
+	names      sync.Map // folder -> string
+	summaries  sync.Map // folder -> summary
+	declared   sync.Map // declaration -> bool
+	packages   sync.Map // declaration without a name -> *declarations
 }
 
 type declaration struct{ dir, pkg, name string }
@@ -45,7 +47,20 @@ func (p *Project) Declares(f *File, name string) bool {
 	if _, ok := f.Declaration(name); ok {
 		return true
 	}
-	dir, pkg := filepath.Dir(f.Path), f.Name.Name
+	return p.declares(filepath.Dir(f.Path), f.Name.Name, name)
+}
+
+// Exports reports whether an imported package declares a name. That is known only if its source is on this machine.
+func (p *Project) Exports(f *File, importPath, name string) (declared, known bool) {
+	for _, dir := range p.Module(f.Path).folders(importPath) {
+		if pkg := cached(&p.names, dir, func() string { return packageIn(dir) }); pkg != "" {
+			return name != "" && p.declares(dir, pkg, name), true
+		}
+	}
+	return false, false
+}
+
+func (p *Project) declares(dir, pkg, name string) bool {
 	return cached(&p.declared, declaration{dir, pkg, name}, func() bool {
 		known := cached(&p.packages, declaration{dir: dir, pkg: pkg}, func() *declarations {
 			return &declarations{all: sync.OnceValue(func() map[string]bool { return declaredIn(dir, pkg, "") })}

@@ -209,6 +209,8 @@ func (a *adder) obstacle(l *layer, move manifest.Move) error {
 		return fmt.Errorf("%s is now a command, which nothing can import", l.path)
 	case move.From.Name != "" && !token.IsExported(move.From.Name):
 		return errors.New("it is not exported")
+	case len(moveset.Calls(a.moves, move.From)) > 0:
+		return errors.New("its calls have changed; write its forwarder by hand")
 	case move.Manual && !move.Removed():
 		return fmt.Errorf("the move is manual (%s); write its forwarder by hand", cmp.Or(move.Note, "the manifest gives no reason"))
 	case move.MinGo != "":

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -130,7 +131,7 @@ func (r *restorer) take(d decl, prefix string) error {
 			needs = append(needs, id.Name)
 			continue
 		}
-		if move, ok := r.moves.Lookup(sym); ok && !move.Removed() && !move.Manual && move.TypeArgs == "" {
+		if move, ok := r.moves.Lookup(sym); ok && !move.Removed() && !move.Manual && move.TypeArgs == "" && len(moveset.Calls(r.moves, sym)) == 0 {
 			sym = move.To
 		}
 		edits = append(edits, replacement{at, ref(sym)})

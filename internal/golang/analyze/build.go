@@ -1,0 +1,168 @@
+package analyze
+
+import (
+	"go/ast"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/golang/edit"
+	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
+)
+
+// This file finds what go.mod and the vendor folder lack before a new package can be imported.
+
+// indexTargets lists the rows by the package that they lead to. The standard library needs none.
+func (a *Analyzer) indexTargets() map[string][]manifest.Move {
+	targets := map[string][]manifest.Move{}
+	for _, row := range a.resolver.Rows() {
+		if !row.Removed() && !syntax.IsStandard(row.To.Module) && (row.To.Module != row.From.Module || row.Needs != "") {
+			targets[row.To.Module] = append(targets[row.To.Module], row)
+		}
+	}
+	return targets
+}
+
+// leadingTo returns the rows that lead to a package, to its names, or to a package above it.
+func (a *Analyzer) leadingTo(importPath string) (rows []manifest.Move) {
+	targets := a.targets()
+	for above := importPath; len(targets) > 0 && above != "." && above != "/"; above = path.Dir(above) {
+		for _, row := range targets[above] {
+			if above == importPath || row.From.Name == "" {
+				rows = append(rows, row)
+			}
+		}
+	}
+	return rows
+}
+
+// lack returns what is missing for a new package and the command that supplies it, or "". uses says which of its names count.
+func (a *Analyzer) lack(file *syntax.File, importPath string, uses func(name string) bool) string {
+	rows, m := a.leadingTo(importPath), a.project.Module(file.Path)
+	if len(rows) == 0 || m.Path == "" || a.ownModule(m, importPath) {
+		return ""
+	}
+	wanted, needed, least := importPath, "", ""
+	provider, ok := m.Provider(importPath)
+	for _, row := range rows {
+		if row.From.Name == "" && !ok && a.movedModule(m, row.From.Module) == row.From.Module {
+			wanted = row.To.Module
+		}
+		if module, version, _ := strings.Cut(row.Needs, "@"); semver.Compare(version, least) > 0 && (row.To.Name == "" || uses(row.To.Name)) {
+			needed, least = module, version
+		}
+	}
+	vendor, then := m.Revendor(importPath), ""
+	if vendor != "" {
+		then = ", then " + vendor
+	}
+	switch {
+	case !ok && needed != "":
+		return "go.mod lacks " + needed + ": run go get " + needed + "@" + least + then
+	case !ok:
+		return "go.mod lacks a module for " + wanted + ": run go get " + wanted + then
+	case provider.Path == needed && provider.Version != "" && semver.Compare(provider.Version, least) < 0 && m.Replaced(provider).Version != "":
+		return "go.mod has " + needed + " " + provider.Version + ", which is too old: run go get " + needed + "@" + least + then
+	case a.project.Lacks(file, importPath):
+		return "go.mod has " + provider.Path + " " + provider.Version + ", which has no package " + importPath + ": run go get " + importPath + "@latest" + then
+	case vendor != "":
+		return "the vendor folder lacks packages that the code imports: run " + vendor
+	}
+	return ""
+}
+
+// mayLack reports whether something is missing for a package, if all of its names are used. It remembers the answer.
+func (a *Analyzer) mayLack(file *syntax.File, importPath string) bool {
+	if len(a.targets()) == 0 || syntax.IsStandard(importPath) {
+		return false
+	}
+	type key struct {
+		consumer   *syntax.Module
+		importPath string
+	}
+	answer, _ := a.lacking.LoadOrStore(key{a.project.Module(file.Path), importPath}, sync.OnceValue(func() bool {
+		return a.lack(file, importPath, func(string) bool { return true }) != ""
+	}))
+	return answer.(func() bool)()
+}
+
+// goModAdvice says what is to be run after a reference is rewritten.
+func (p *pass) goModAdvice(c *staleRef) string {
+	if !c.reason.IsZero() || c.Link || !p.mayLack(p.file, c.To.Module) {
+		return ""
+	}
+	return p.lack(p.file, c.To.Module, func(name string) bool { return name == c.To.Name })
+}
+
+// checkBuild reports an import of a new package that the go command cannot find yet.
+func (p *pass) checkBuild(imp *edit.Import) {
+	if !p.mayLack(p.file, imp.Path) {
+		return
+	}
+	missing, command, found := strings.Cut(p.lack(p.file, imp.Path, func(name string) bool {
+		return imp.Name == "." && len(p.file.Free(name)) > 0 || slices.ContainsFunc(p.file.Free(imp.Name), func(id *ast.Ident) bool {
+			return p.file.Selector(id) != nil && p.file.Selector(id).Sel.Name == name
+		})
+	}), ": ")
+	if found {
+		f := p.at(p.file.SpanOf(imp.Spec.Path))
+		f.Rule, f.Severity, f.Effect, f.Old = finding.Build, finding.Error, finding.Load, imp.Path
+		f.Message, f.Advice = missing+", so this does not build", command
+		p.others = append(p.others, f)
+	}
+}
+
+// lackPattern matches what [Analyzer.lack] says, at the end of some advice.
+var lackPattern = regexp.MustCompile(`(?:^|; )((?:go\.mod lacks|go\.mod has|the vendor folder lacks) .*)$`)
+
+// CutCommand splits off the part of a finding's advice that asks for a go command. Once the rewrite is made, a finding of its own does that.
+func CutCommand(advice string) (rest, command string) {
+	if strings.Contains(advice, ": run go ") {
+		if at := lackPattern.FindStringSubmatchIndex(advice); at != nil {
+			return advice[:at[0]], advice[at[2]:]
+		}
+	}
+	return advice, ""
+}
+
+// sayOnce keeps the first of the findings that hold for a whole module: in the files as they are, and as they will be.
+func (a *Analyzer) sayOnce(files []*engine.File) {
+	type saying struct {
+		consumer *syntax.Module
+		text     string
+	}
+	once := func(said map[saying]bool, f *engine.File, findings []finding.Finding) []finding.Finding {
+		repeats := func(text string) bool {
+			key := saying{a.project.Module(f.Path), text}
+			defer func() { said[key] = true }()
+			return said[key]
+		}
+		for i := range findings {
+			if rest, command := CutCommand(findings[i].Advice); command != "" && repeats(command) {
+				findings[i].Advice = rest
+			}
+		}
+		return slices.DeleteFunc(findings, func(f finding.Finding) bool {
+			return f.Rule == finding.Build && repeats(f.Advice) || f.Advice == needsTypes && f.Rule == finding.Member && repeats(f.Message)
+		})
+	}
+	now, later := map[saying]bool{}, map[saying]bool{}
+	for _, f := range files {
+		if f.Rewrite == nil {
+			f.Findings = once(now, f, f.Findings)
+			once(later, f, slices.Clone(f.Findings))
+		}
+	}
+	for _, f := range files {
+		if f.Rewrite != nil {
+			f.Findings, f.Rewrite.Remaining = once(now, f, f.Findings), once(later, f, f.Rewrite.Remaining)
+		}
+	}
+}
