@@ -116,6 +116,9 @@ func (o genOptions) generateGo(before, after *snapshot.Snapshot) (m *manifest.Ma
 		if err != nil {
 			return nil, nil, fmt.Errorf("cannot read %s: %w", version.Label, err)
 		}
+		if version.Module != "" {
+			_, tree.Version, _ = strings.Cut(version.Label, "@")
+		}
 		for _, problem := range tree.Unread {
 			unread = append(unread, version.Label+": "+problem.Error())
 		}

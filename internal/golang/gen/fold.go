@@ -24,7 +24,10 @@ type folder struct {
 func (c *comparison) fold() *manifest.Manifest {
 	f := &folder{c, &manifest.Manifest{Language: manifest.Go}, map[string]string{}}
 	if c.renamed != "" {
-		f.route(c.before.Module, c.after.Module, c.renamed)
+		row := f.route(c.before.Module, c.after.Module, c.renamed)
+		if module.Check(c.after.Module, c.after.Version) == nil {
+			row.Needs = c.after.Module + "@" + c.after.Version
+		}
 	}
 	all := maps.Clone(c.after.Packages)
 	maps.Copy(all, c.before.Packages)
@@ -102,7 +105,7 @@ func (f *folder) foldPackage(pkg string) {
 	case routed:
 	case h.path == pkg:
 		f.keep(pkg)
-	case housed && (to != h.path || h.doubt != ""):
+	case housed && (to != h.path || h.doubt != "" || f.before.Nested[pkg]):
 		row := f.route(pkg, h.path, describePackage(len(decls), went[h.path], removed, h.evidence))
 		if h.doubt != "" {
 			doubt(row, h.doubt)

@@ -2,6 +2,7 @@ package gen
 
 import (
 	"go/token"
+	"maps"
 	"slices"
 	"strings"
 
@@ -67,6 +68,9 @@ func (c *comparison) usable(sym manifest.Symbol) bool {
 func (c *comparison) forwarded(d, via *surface.GoDecl, to manifest.Symbol, where string) {
 	how := via.Forward.How
 	move := &manifest.Move{From: d.Symbol, To: to, TypeArgs: via.Forward.TypeArgs, Evidence: string(how) + " in " + where}
+	if via.Converts {
+		move.Evidence += " that only converts"
+	}
 	if via.Inline {
 		move.Evidence += ", marked //go:fix inline"
 	} else if via.Deprecated {
@@ -98,14 +102,15 @@ func (c *comparison) forwarded(d, via *surface.GoDecl, to manifest.Symbol, where
 
 // stillUsed reports whether the new version has the type sym in a signature or field that is not retired.
 func (c *comparison) stillUsed(sym manifest.Symbol) bool {
-	for _, pkg := range c.after.Packages {
-		for _, d := range pkg.Decls {
-			for _, t := range d.Shape {
-				if !retired(d) && (slices.Contains(t, sym) || slices.Contains(d.Uses, sym)) {
-					return true
+	if c.inUse == nil {
+		c.inUse = map[manifest.Symbol]bool{}
+		for _, d := range slices.DeleteFunc(declarations(c.after), retired) {
+			for _, t := range append(slices.Collect(maps.Values(d.Shape)), d.Uses) {
+				for _, term := range t {
+					c.inUse[term] = true
 				}
 			}
 		}
 	}
-	return false
+	return c.inUse[sym]
 }

@@ -3,7 +3,7 @@
 // It first gives each old package a home in the new tree, then follows
 // forwarders, then matches the names that are still lost by their bodies. Every
 // name ends up moved or removed, and names that moved together share one row.
-// A name alone is never evidence. docs/maintainers.md has the rules.
+// A name alone is evidence only at the same place in the two modules. docs/maintainers.md has the rules.
 package gen
 
 import (
@@ -29,6 +29,8 @@ type comparison struct {
 	prints map[*surface.GoDecl]fingerprint
 	// inherited holds the names whose place was taken by their own forwarder.
 	inherited map[*surface.GoDecl]bool
+	// inUse holds the types that stillUsed looks for; it is filled on demand.
+	inUse map[manifest.Symbol]bool
 	// compared holds what sameThing found, and assumed the pairs that are the same, in the order of their comparison.
 	compared map[[2]manifest.Symbol]bool
 	assumed  [][2]manifest.Symbol
@@ -55,7 +57,9 @@ func Generate(before, after *surface.Go) *manifest.Manifest {
 	c.matchBodies(lost)
 	c.compareShapes()
 	c.compareMeanings()
-	return c.fold()
+	m := c.fold()
+	m.Changes = c.compareMembers()
+	return m
 }
 
 // follow settles a name by its package's home and by forwarders, and reports whether it could.

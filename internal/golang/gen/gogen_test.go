@@ -2,9 +2,11 @@ package gen
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -102,7 +104,7 @@ func TestGenerate(t *testing.T) {
 		{"changed shapes",
 			tree{"a": stay + "func F" + sum + "type T" + fields + "func New(t T) *T { return &t }"},
 			tree{"a": stay, "b": "func F" + strings.Replace(sum, "xs []int", "xs []int, n int", 1) + "type T" + strings.Replace(fields, "int", "int64", 1) + "func New(t T) *T { return &t }"},
-			[]string{"a:F b:F!", "a:New b:New!", "a:T b:T!"}},
+			[]string{"a:F b:F!", "a:New b:New!", "a:T b:T!", "b:T.Size has changed, needs a change by hand"}},
 		{"an equal body with its own state",
 			tree{"a": stay + "var users []int\nfunc Allowed" + reads},
 			tree{"a": stay + "var users []int", "b": "var users []int\nfunc Banned" + reads},
@@ -139,9 +141,24 @@ func TestGenerate(t *testing.T) {
 			tree{"a": "func F" + sum + "func J(v interface{}) {}", "b": stay},
 			tree{"go.mod": "m.io/v2", "a": "func F" + strings.Replace(sum, "xs []int", "xs []int, o ...bool", 1) + "func J(v any) {}", "b": stay},
 			[]string{"m.io v2"}},
-		{"an unrelated module",
-			tree{"a": "func F" + sum}, tree{"go.mod": "n.io", "a": "func F" + join},
-			[]string{"a "}},
+		{"two modules with little in common",
+			tree{"a": "func F" + sum + "type Flag" + fields + "const Gone = 1"},
+			tree{"go.mod": "n.io", "a": "func F" + join + "type base[T any]" + fields + "type Flag = base[string]"},
+			[]string{"m.io n.io", "a:F n.io/a:F!", "a:Flag n.io/a:Flag!", "a:Gone "}},
+		{"wrappers that only convert",
+			tree{"a": "type D int\nfunc F(d D) D { return d }\nfunc G(n int32) {}\nfunc H(n int) {}"},
+			tree{"b": "type D int\nfunc F(d D) D { return d }\nfunc G(n int64) {}\nfunc H(n int) {}\nfunc Abs(n int) int { return n }",
+				"a": useB + old + "type D b.D\n" + old + "func F(d D) D { return D(b.F(b.D(d))) }\n" +
+					old + "func G(n int32) { b.G(int64(n)) }\n" + old + "func H(n int) { b.H(b.Abs(n)) }"},
+			[]string{"a:D b:D", "a:F b:F", "a:G b:G!"}},
+		{"members",
+			tree{"a": "type C struct { Subcommands []*C; Url string; Secure bool; Size int }\nfunc (C) Sum" + sum + "func (C) Verify() {}\n" +
+				"type I interface { Get() }\ntype P struct { Name string }"},
+			tree{"go.mod": "m.io/v2", "a": "type C struct { Commands []*C; URL string; Insecure bool; Size int64 }\nfunc (C) Total" + sum +
+				"type I interface { Get(); Put(int) }\ntype P struct { base }"},
+			[]string{"m.io v2", "a:I v2/a:I!", "a:P v2/a:P!", "v2/a:C.Secure was removed", "v2/a:C.Size has changed, needs a change by hand",
+				"v2/a:C.Subcommands was renamed to Commands", "v2/a:C.Sum was renamed to Total", "v2/a:C.Url was renamed to URL",
+				"v2/a:C.Verify was removed", "v2/a:I.Put must now be defined by every implementation"}},
 		{"a broken file hides no removal", tree{"a": "func F" + sum}, tree{"a": "func F("}, nil},
 		{"a cycle of aliases",
 			tree{"a": stay + "type A = B\ntype B = A"}, tree{"a": stay},
@@ -160,7 +177,7 @@ func TestGenerate(t *testing.T) {
 			if again := Generate(before, after).YAML(); !bytes.Equal(again, text) {
 				t.Errorf("a second run gave\n%s\nand the first\n%s", again, text)
 			}
-			if same := Generate(after, after); len(same.Moves) > 0 {
+			if same := Generate(after, after); len(same.Moves)+len(same.Changes) > 0 {
 				t.Errorf("a tree differs from itself:\n%s", same.YAML())
 			}
 			checkTargets(t, m, before, after)
@@ -181,6 +198,9 @@ func rows(m *manifest.Manifest) (rows []string) {
 			row += " without evidence"
 		}
 		rows = append(rows, strings.ReplaceAll(row, "m.io/", ""))
+	}
+	for _, c := range moveset.SortedChanges(m) {
+		rows = append(rows, strings.TrimPrefix(c.Of.Spec(), "m.io/")+" "+strings.Join(moveset.Facts(c), ", "))
 	}
 	for _, sym := range m.Kept {
 		rows = append(rows, "kept "+strings.TrimPrefix(sym.Module, "m.io/"))
@@ -203,5 +223,30 @@ func checkTargets(t *testing.T, m *manifest.Manifest, before, after *surface.Go)
 		if !now.IsZero() && after.Decl(now) == nil && len(after.Unread) == 0 {
 			t.Errorf("%s resolves to %s, which does not exist", d.Symbol, now)
 		}
+	}
+}
+
+// TestWorkIsLinear moves many packages that all have the same names.
+func TestWorkIsLinear(t *testing.T) {
+	work := func(packages int) float64 {
+		before, after := tree{}, tree{}
+		for i := range packages {
+			src := fmt.Sprintf("type Config struct { Name string; Only%[1]d int }\nfunc New(n int) *Config { return &Config{Only%[1]d: n + %[1]d} }\n", i)
+			before[fmt.Sprint("old", i)], after[fmt.Sprint("fresh", i)] = src, src
+		}
+		was, is := before.read(t), after.read(t)
+		var start, end runtime.MemStats
+		runtime.ReadMemStats(&start)
+		m := Generate(was, is)
+		runtime.ReadMemStats(&end)
+		for _, move := range m.Moves {
+			if move.From.Name == "" && move.To.Module != strings.Replace(move.From.Module, "old", "fresh", 1) || move.Manual || len(m.Moves) != packages {
+				t.Fatalf("%d rows for %d packages, among them %s", len(m.Moves), packages, move)
+			}
+		}
+		return float64(end.TotalAlloc - start.TotalAlloc)
+	}
+	if ratio := work(600) / work(60); ratio > 15 {
+		t.Errorf("ten times the packages take %.0f times the memory", ratio)
 	}
 }

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -29,7 +30,10 @@ func (c *comparison) findHomes() {
 			gone = append(gone, path)
 		}
 	}
-	added := c.added()
+	if len(gone) == 0 {
+		return
+	}
+	added := c.newIndex(c.added())
 	for _, path := range gone {
 		if h, ok := c.searchHome(c.before.Packages[path], added); ok {
 			c.homes[path] = h
@@ -45,7 +49,7 @@ func (c *comparison) rebased(path string) string {
 	return c.after.Module + strings.TrimPrefix(path, c.before.Module)
 }
 
-// detectRename tells a renamed module from an unrelated one.
+// detectRename notes that the module has a new path. Whoever names two modules says that one continues the other.
 func (c *comparison) detectRename() {
 	if c.before.Module == c.after.Module || c.before.Module == "" || c.after.Module == "" {
 		return
@@ -60,9 +64,7 @@ func (c *comparison) detectRename() {
 			}
 		}
 	}
-	if 2*alike > total {
-		c.renamed = fmt.Sprintf("the module's path changed; %d of its %d names are at the same place, %d with like declarations", present, total, alike)
-	}
+	c.renamed = fmt.Sprintf("the module's path changed; %d of its %d names are at the same place, %d with like declarations", present, total, alike)
 }
 
 // added returns the names of the new tree that continue no old name of their package.
@@ -80,19 +82,32 @@ func (c *comparison) added() (decls []*surface.GoDecl) {
 }
 
 // searchHome looks for the package that gained most of pkg's names, with like declarations.
-func (c *comparison) searchHome(pkg *surface.GoPackage, added []*surface.GoDecl) (home, bool) {
-	alike, words := map[string]int{}, map[string]int{}
-	for _, now := range added {
-		if d := pkg.Decls[now.Symbol.Name]; d != nil && c.similarity(d, now) >= related {
-			alike[now.Symbol.Module]++
-			words[now.Symbol.Module] += c.print(d).words
+func (c *comparison) searchHome(pkg *surface.GoPackage, added *index) (home, bool) {
+	alike, equal, words := map[string]int{}, map[string]int{}, map[string]int{}
+	tried := map[string]bool{}
+	for _, name := range sortedKeys(pkg.Decls) {
+		for _, near := range added.near(name, c.print(pkg.Decls[name]).hashes) {
+			path := near.Symbol.Module
+			if near.Symbol.Name != name || tried[path] {
+				continue
+			}
+			tried[path] = true
+			for _, d := range pkg.Decls {
+				if now := c.after.Packages[path].Decls[d.Symbol.Name]; added.has[now] && c.similarity(d, now) >= related {
+					alike[path]++
+					if c.similarity(d, now) == 1 {
+						equal[path]++
+					}
+					words[path] += c.print(d).words
+				}
+			}
 		}
 	}
 	best, rival := "", ""
 	for _, path := range sortedKeys(alike) {
-		if alike[path] > alike[best] {
+		if order := cmp.Or(alike[path]-alike[best], equal[path]-equal[best]); order > 0 {
 			best, rival = path, ""
-		} else if alike[path] == alike[best] {
+		} else if order == 0 {
 			rival = path
 		}
 	}

@@ -16,11 +16,13 @@ type index struct {
 	// byName has each under its name, and byEnd under each shorter start and end of that.
 	byName, byEnd map[string][]int
 	byHash        map[uint64][]int
+	has           map[*surface.GoDecl]bool
 }
 
 func (c *comparison) newIndex(added []*surface.GoDecl) *index {
-	x := &index{added, map[string][]int{}, map[string][]int{}, map[uint64][]int{}}
+	x := &index{added, map[string][]int{}, map[string][]int{}, map[uint64][]int{}, map[*surface.GoDecl]bool{}}
 	for i, d := range added {
+		x.has[d] = true
 		x.byName[d.Symbol.Name] = append(x.byName[d.Symbol.Name], i)
 		for _, end := range ends(d.Symbol.Name) {
 			x.byEnd[end] = append(x.byEnd[end], i)
@@ -42,9 +44,11 @@ func ends(name string) (all []string) {
 
 // near returns, in order, those whose name may agree with name, and those with the rarest of the hashes.
 func (x *index) near(name string, hashes []uint64) (found []*surface.GoDecl) {
-	places := slices.Concat(x.byName[name], x.byEnd[name])
+	// A name that is everywhere, such as New, tells little: its declaration is found by the hashes.
+	some := func(places []int) []int { return places[:min(len(places), maxCandidates)] }
+	places := slices.Concat(some(x.byName[name]), some(x.byEnd[name]))
 	for _, end := range ends(name) {
-		places = append(places, x.byName[end]...)
+		places = append(places, some(x.byName[end])...)
 	}
 	rarest := slices.SortedStableFunc(slices.Values(hashes), func(a, b uint64) int { return cmp.Compare(len(x.byHash[a]), len(x.byHash[b])) })
 	seen := map[int]bool{}

@@ -19,13 +19,26 @@ func (c *comparison) compareShapes() {
 		if move.To == c.atHome(d.Symbol) && now.Required != nil && c.sameType(d.Shape[""], now.Required) {
 			continue
 		}
-		if change := c.shapeChange(definition(c.before, d), definition(c.after, now)); change != "" {
+		// In a module that moved, a changed field has a row of its own and concerns only those who use it.
+		byRows := c.renamed != "" && move.To == c.atHome(d.Symbol) && !aliased(c.after, now).Inherits
+		if change := c.shapeChange(definition(c.before, d), definition(c.after, now), byRows); change != "" {
 			doubt(move, change)
+		}
+	}
+	// A wrapper's conversions can go only if the types that it converts move too.
+	for _, d := range c.signed {
+		if now := c.after.Decl(c.atHome(d.Symbol)); !d.Converts && (now == nil || !now.Converts) {
+			continue
+		}
+		for _, term := range d.Shape[""] {
+			if other := c.fates[term]; other != nil && other.Manual && !c.fates[d.Symbol].Manual {
+				doubt(c.fates[d.Symbol], "it converts "+term.Name+", whose move is manual")
+			}
 		}
 	}
 }
 
-func (c *comparison) shapeChange(d, now *surface.GoDecl) string {
+func (c *comparison) shapeChange(d, now *surface.GoDecl, skipFields bool) string {
 	own, ownNow := d.Shape[""], now.Shape[""]
 	switch {
 	case d.Kind != now.Kind:
@@ -36,6 +49,8 @@ func (c *comparison) shapeChange(d, now *surface.GoDecl) string {
 		return "its signature changed"
 	case !c.sameType(own, ownNow):
 		return "its type changed"
+	case skipFields:
+		return ""
 	}
 	var changed []string
 	for _, field := range sortedKeys(d.Shape) {

@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/scanner"
 	"go/token"
+	"go/types"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,6 +33,22 @@ type GoDecl struct {
 	Deprecated, Inline bool
 	// Forward is set if, under every build tag, the name only stands for another.
 	Forward GoForward
+	// Converts says that Forward is a wrapper that converts arguments or its result.
+	Converts bool
+	// Members holds a type's own exported fields and methods. Inherits says that it may have more, from another type.
+	Members             map[string]GoMember
+	Inherits, Interface bool
+
+	// readings are the forwards that hold if certain names are types.
+	readings []reading
+}
+
+// GoMember is a field or a method.
+type GoMember struct {
+	Method bool
+	Type   GoType
+	// Body is as in [GoDecl], for a method that has one.
+	Body []string
 }
 
 // goFile is a file with what its names mean.
@@ -46,8 +64,15 @@ func (f *goFolder) readDecls(root string, names map[string]string) {
 	decls := map[string]*GoDecl{}
 	code := map[string]*GoCode{}
 	methods := map[string][]*GoDecl{}
+	members := map[string]map[string]GoMember{}
 	add := func(d *GoDecl) {
 		if first := decls[d.Symbol.Name]; first != nil {
+			first.readings = nil
+			for name, member := range d.Members {
+				if _, ok := first.Members[name]; !ok && first.Members != nil {
+					first.Members[name] = member
+				}
+			}
 			if first.Forward != d.Forward {
 				first.Forward = GoForward{}
 			}
@@ -72,6 +97,10 @@ func (f *goFolder) readDecls(root string, names map[string]string) {
 					add(file.readFunc(decl))
 				} else if decl.Name.IsExported() && len(decl.Recv.List) == 1 {
 					owner := goTypeName(decl.Recv.List[0].Type)
+					if members[owner] == nil {
+						members[owner] = map[string]GoMember{}
+					}
+					members[owner][decl.Name.Name] = file.readMethod(decl)
 					methods[owner] = append(methods[owner], &GoDecl{
 						Body: append([]string{decl.Name.Name}, file.words(owner, decl.Type.Params.Pos(), decl.Type.End())...),
 						Uses: file.typeOf(decl.Type),
@@ -81,6 +110,9 @@ func (f *goFolder) readDecls(root string, names map[string]string) {
 		}
 	}
 	for name, d := range decls {
+		if d.Members != nil {
+			maps.Copy(d.Members, members[name])
+		}
 		slices.SortFunc(methods[name], func(a, b *GoDecl) int { return slices.Compare(a.Body, b.Body) })
 		for _, method := range methods[name] {
 			d.Methods, d.Uses = append(d.Methods, method.Body...), append(d.Uses, method.Uses...)
@@ -127,8 +159,54 @@ func (f *goFile) readFunc(decl *ast.FuncDecl) *GoDecl {
 			d.Required = numberTypeParams(f.typeOf(&required), required.TypeParams)
 		}
 	}
-	d.Forward = f.wrapped(decl, d.Inline)
+	d.Forward, d.readings = f.wrapped(decl, d.Inline), f.converting(decl)
 	return d
+}
+
+func (f *goFile) readMethod(decl *ast.FuncDecl) GoMember {
+	receiver := decl.Recv.List[0].Type
+	if pointer, ok := receiver.(*ast.StarExpr); ok {
+		receiver = pointer.X
+	}
+	params := &ast.Field{}
+	_, args := splitGoInstance(receiver)
+	for _, arg := range args {
+		if id, ok := arg.(*ast.Ident); ok {
+			params.Names = append(params.Names, id)
+		}
+	}
+	member := GoMember{Method: true, Type: numberTypeParams(f.typeOf(decl.Type), &ast.FieldList{List: []*ast.Field{params}})}
+	if decl.Body != nil {
+		member.Body = f.words(decl.Name.Name, decl.Body.Pos(), decl.Body.End())
+	}
+	return member
+}
+
+// readMembers adds to a type those members that its own declaration shows.
+func (f *goFile) readMembers(d *GoDecl, spec *ast.TypeSpec) {
+	d.Members = map[string]GoMember{}
+	var list []*ast.Field
+	switch t := spec.Type.(type) {
+	case *ast.StructType:
+		list = t.Fields.List
+	case *ast.InterfaceType:
+		list, d.Interface = t.Methods.List, true
+	default:
+		name := goTypeName(t)
+		d.Inherits = name != "" && types.Universe.Lookup(name) == nil
+	}
+	for _, field := range list {
+		if len(field.Names) == 0 {
+			// A lock brings only methods of its own.
+			sym, _ := f.symbolOf(field.Type)
+			d.Inherits = d.Inherits || sym.Module != "sync"
+		}
+		for _, name := range field.Names {
+			if name.IsExported() {
+				d.Members[name.Name] = GoMember{Method: d.Interface, Type: numberTypeParams(f.typeOf(field.Type), spec.TypeParams)}
+			}
+		}
+	}
 }
 
 func (f *goFile) readGroup(group *ast.GenDecl, add func(*GoDecl)) {
@@ -167,6 +245,7 @@ func (f *goFile) readValue(d *GoDecl, spec *ast.ValueSpec, i int) *GoDecl {
 func (f *goFile) readType(spec *ast.TypeSpec, groupDoc *ast.CommentGroup) *GoDecl {
 	d := f.newDecl(spec.Name.Name, token.TYPE, groupDoc, spec.Doc, spec.Comment)
 	d.Body = f.words(spec.Name.Name, spec.Name.End(), spec.End())
+	f.readMembers(d, spec)
 	own := f.fieldTypes(spec.TypeParams)
 	if fields, ok := spec.Type.(*ast.StructType); ok {
 		own = append(own, manifest.Symbol{Name: "struct"})

@@ -2,6 +2,7 @@ package surface
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -61,10 +62,10 @@ func (f *goFile) symbolOf(expr ast.Expr) (manifest.Symbol, bool) {
 	return manifest.Symbol{}, false
 }
 
-// wrapped returns the function to which decl does nothing but hand its arguments.
-func (f *goFile) wrapped(decl *ast.FuncDecl, inline bool) GoForward {
+// onlyCall returns the call that is all of a function's body, or nil.
+func onlyCall(decl *ast.FuncDecl) *ast.CallExpr {
 	if decl.Body == nil || len(decl.Body.List) != 1 {
-		return GoForward{}
+		return nil
 	}
 	var only ast.Expr
 	switch stmt := decl.Body.List[0].(type) {
@@ -75,8 +76,77 @@ func (f *goFile) wrapped(decl *ast.FuncDecl, inline bool) GoForward {
 			only = stmt.Results[0]
 		}
 	}
-	call, ok := only.(*ast.CallExpr)
-	if !ok {
+	call, _ := only.(*ast.CallExpr)
+	return call
+}
+
+// reading is a forward that holds if each of the names is a type. Syntax does not tell a conversion from a call.
+type reading struct {
+	GoForward
+	types []manifest.Symbol
+}
+
+// converting returns the ways to read decl as a wrapper that does nothing but convert its arguments or its result.
+func (f *goFile) converting(decl *ast.FuncDecl) (readings []reading) {
+	params := goParamNames(decl.Type.Params)
+	hidden := func(expr ast.Expr) bool {
+		first, _, _ := strings.Cut(strings.TrimLeft(types.ExprString(expr), "(*"), ".")
+		return slices.Contains(params, first)
+	}
+	// operand returns what expr converts, or else expr.
+	operand := func(expr ast.Expr, names *[]manifest.Symbol) ast.Expr {
+		call, ok := expr.(*ast.CallExpr)
+		if !ok || len(call.Args) != 1 || hidden(call.Fun) {
+			return expr
+		}
+		to := ast.Unparen(call.Fun)
+		if pointer, ok := to.(*ast.StarExpr); ok {
+			to = pointer.X
+		}
+		if sym, ok := f.symbolOf(to); ok {
+			*names = append(*names, sym)
+		} else if _, ok := types.Universe.Lookup(types.ExprString(to)).(*types.TypeName); !ok {
+			return expr
+		}
+		return call.Args[0]
+	}
+	read := func(call *ast.CallExpr, names []manifest.Symbol) {
+		var args []ast.Expr
+		for _, arg := range call.Args {
+			args = append(args, operand(arg, &names))
+		}
+		if to := f.forwardTo(GoWrapper, call.Fun); !to.To.IsZero() && !hidden(call.Fun) && passesOn(decl.Type.Params, args) {
+			readings = append(readings, reading{to, names})
+		}
+	}
+	if call := onlyCall(decl); call != nil && decl.Type.TypeParams == nil {
+		var names []manifest.Symbol
+		if inner, ok := operand(call, &names).(*ast.CallExpr); ok && inner != call {
+			read(inner, names)
+		}
+		read(call, nil)
+	}
+	return readings
+}
+
+// settleWrappers gives each function the first of its readings that the tree bears out.
+func (t *Go) settleWrappers() {
+	noType := func(sym manifest.Symbol) bool { return t.Decl(sym) == nil || t.Decl(sym).Kind != token.TYPE }
+	for _, pkg := range t.Packages {
+		for _, d := range pkg.Decls {
+			for _, r := range d.readings {
+				if d.Forward.How != GoWrapper && noType(r.To) && !slices.ContainsFunc(r.types, noType) {
+					d.Forward, d.Converts = r.GoForward, true
+				}
+			}
+		}
+	}
+}
+
+// wrapped returns the function to which decl does nothing but hand its arguments.
+func (f *goFile) wrapped(decl *ast.FuncDecl, inline bool) GoForward {
+	call := onlyCall(decl)
+	if call == nil {
 		return GoForward{}
 	}
 	callee := call.Fun

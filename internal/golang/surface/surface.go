@@ -28,7 +28,11 @@ var ErrNoModulePath = errors.New("it has no go.mod, and its imports do not tell 
 // Commands, tests and internal packages export nothing.
 type Go struct {
 	// Module is the import path of the tree's root, or "" if it only holds modules.
-	Module   string
+	Module string
+	// Version is that of the module, where the caller knows it.
+	Version string
+	// Nested holds the paths of the modules below the root.
+	Nested   map[string]bool
 	Packages map[string]*GoPackage
 	// Unread holds an error for each file that could not be parsed.
 	Unread []error
@@ -93,13 +97,17 @@ func ReadGo(root, modulePath string, internal bool) (*Go, error) {
 			f.readDecls(root, names)
 		}
 	})
-	tree := &Go{Module: modules["."], Packages: map[string]*GoPackage{}}
+	tree := &Go{Module: modules["."], Nested: map[string]bool{}, Packages: map[string]*GoPackage{}}
+	for dir, path := range modules {
+		tree.Nested[path] = dir != "."
+	}
 	for _, f := range folders {
 		if f.pkg != nil {
 			tree.Packages[f.importPath] = f.pkg
 			tree.Unread = append(tree.Unread, f.unread...)
 		}
 	}
+	tree.settleWrappers()
 	return tree, nil
 }
 
