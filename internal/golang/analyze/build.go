@@ -46,7 +46,7 @@ func (a *Analyzer) leadingTo(importPath string) (rows []manifest.Move) {
 // lack returns what is missing for a new package and the command that supplies it, or "". uses says which of its names count.
 func (a *Analyzer) lack(file *syntax.File, importPath string, uses func(name string) bool) string {
 	rows, m := a.leadingTo(importPath), a.project.Module(file.Path)
-	if len(rows) == 0 || m.Path == "" || a.ownModule(m, importPath) {
+	if len(rows) == 0 || m.Path == "" {
 		return ""
 	}
 	wanted, needed, least := importPath, "", ""

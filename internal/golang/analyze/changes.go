@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/golang/edit"
@@ -101,7 +102,7 @@ func (p *pass) checkChanges(imp *edit.Import) {
 		return
 	}
 	f := p.at(p.file.SpanOf(imp.Spec.Path))
-	f.Rule, f.Severity, f.Effect, f.Old, f.Basis = finding.Member, finding.Warning, finding.Load, imp.Path, "manifest "+changes[0].Source
+	f.Rule, f.Severity, f.Effect, f.Basis = finding.Member, finding.Warning, finding.Load, "manifest "+changes[0].Source
 	f.Message, f.Advice = "not checked: methods, fields or calls of "+imp.Path+" changed, and only types tell whether the code uses them", needsTypes
 	p.others = append(p.others, f)
 
@@ -115,6 +116,11 @@ func (p *pass) checkChanges(imp *edit.Import) {
 		f := p.at(p.file.SpanOf(n))
 		f.Rule, f.Severity, f.Effect, f.Old, f.Basis = rule, severity, finding.Load, c.Of.String(), "manifest "+c.Source
 		f.Message, f.Advice = finding.Join(f.Old+" "+strings.Join(moveset.Facts(c), ", "), c.Note), "hermes-compat upgrade mends what is certain; else change it by hand"
+		if c.To != "" {
+			f.New = strings.TrimSuffix(f.Old, dotted.Last(f.Old)) + c.To
+		} else if !c.Removed {
+			f.Old = "" // it is not known to be at fault
+		}
 		p.others = append(p.others, f)
 	}
 	gone := map[[2]string]manifest.Change{}
