@@ -13,10 +13,10 @@ import (
 func newUndoCommand(app *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "undo [PATH]",
-		Short: "Restore what the last fix changed",
-		Long: `Restore what the last fix changed at or below PATH (default: the current folder).
-Run it again to go back one more fix. A file that was edited since the fix is
-left as it is, and named together with its backup.
+		Short: "Restore what the last fix or upgrade changed",
+		Long: `Restore what the last fix or upgrade changed at or below PATH (default: the
+current folder). Run it again to go back one more. A file that was edited since
+is left as it is, and named together with its backup.
 
 Exit codes: 0 all restored, 1 a file was not restored, 2 there is nothing to
 undo or the backups cannot be used.`,

@@ -313,6 +313,24 @@ func TestFormat1(t *testing.T) {
 	b.want("p/a.py=old-a src/100%.py=old-b")
 }
 
+func TestFormat2(t *testing.T) {
+	if filepath.Separator != '/' {
+		t.Skip("the sample has Unix paths")
+	}
+	b := newBench(t)
+	must(t, os.CopyFS(b.dir, os.DirFS("../../../testdata/formats/backup-2")))
+	index := filepath.Join(b.dir, "000003-0b1c2d3e", indexFile)
+	put(t, index, strings.ReplaceAll(content(t, index), "/ROOT", b.root))
+	put(t, b.path("p/made/b.go"), "edited")
+	if out := b.undo("p"); len(out.Failed) != 1 {
+		t.Errorf("a new file that was edited must be refused; got %v", out)
+	}
+	b.want("p/gone/a.go=old-gone p/made/b.go=edited")
+	put(t, b.path("p/made/b.go"), "new-made")
+	b.undo("p")
+	b.want("p/gone/a.go=old-gone")
+}
+
 func TestDamagedBackupIsNamedAndNotUsed(t *testing.T) {
 	for _, tt := range []struct{ file, content, want string }{
 		{indexFile, `{"version": 3, "files": {}}`, "has format 3"},

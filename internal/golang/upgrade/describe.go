@@ -71,7 +71,8 @@ func (e *explainer) successors(n name, old types.Object) string {
 	}
 	var likely []candidate
 	note := strings.FieldsFunc(e.deprecation(e.old, old), func(r rune) bool { return !token.IsIdentifier("_" + string(r)) })
-	for _, obj := range e.neighbours(n) {
+	members := neighbours(e.old, name{n.pkg, n.top, "any"})
+	for _, obj := range neighbours(e.now, n) {
 		was, now := strings.ToLower(old.Name()), strings.ToLower(obj.Name())
 		score := 1 - float64(levenshtein.ComputeDistance(was, now))/float64(max(len(was), len(now)))
 		if strings.Contains(was, now) || strings.Contains(now, was) {
@@ -79,6 +80,15 @@ func (e *explainer) successors(n name, old types.Object) string {
 		}
 		if slices.Contains(note, obj.Name()) {
 			score++
+		}
+		if _, isType := obj.(*types.TypeName); isType && n.member == "" && len(members) >= 4 {
+			kept := 0
+			for _, member := range members {
+				if (name{n.pkg, obj.Name(), member.Name()}).in(e.now) != nil {
+					kept++
+				}
+			}
+			score += 2 * float64(kept) / float64(len(members))
 		}
 		other := name{n.pkg, obj.Name(), ""}
 		if n.member != "" {
@@ -103,12 +113,12 @@ func (e *explainer) successors(n name, old types.Object) string {
 	return "likely in its place: " + strings.Join(same, ", or ")
 }
 
-// neighbours returns the exported names of the new version among which n would be.
-func (e *explainer) neighbours(n name) (all []types.Object) {
-	if e.now[n.pkg] == nil {
+// neighbours returns the exported names of one version among which n would be.
+func neighbours(version map[string]*packages.Package, n name) (all []types.Object) {
+	if version[n.pkg] == nil {
 		return nil
 	}
-	scope := e.now[n.pkg].Types.Scope()
+	scope := version[n.pkg].Types.Scope()
 	if n.member == "" {
 		for _, top := range scope.Names() {
 			all = append(all, scope.Lookup(top))

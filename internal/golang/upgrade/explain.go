@@ -65,9 +65,7 @@ func (j *job) explain(problems []problem, before []build, library map[string]*pa
 		if f.Advice = p.advice; p.pkg != nil {
 			e.addCause(&f, p)
 		}
-		if built := p.build.variant.String(); len(p.build.files) > 0 && (p.build.variant.Foreign() || p.build.variant.Flags() != nil) {
-			f.Message += " (with " + built + ")"
-		}
+		f.Message += p.build.condition()
 		found = append(found, f)
 	}
 	return found
@@ -213,7 +211,7 @@ func (e *explainer) addCause(f *finding.Finding, p problem) {
 			f.Message += "; it was: " + declaration(old, true)
 			f.Advice = finding.Join(e.deprecation(e.old, old), e.successors(n, old))
 		default:
-			if _, callable := now.Type().Underlying().(*types.Signature); callable {
+			if callable(old) && callable(now) {
 				f.Rule = finding.Signature
 			}
 			f.Message += "; it was: " + declaration(old, true) + "; it is now: " + declaration(now, true)
@@ -222,6 +220,11 @@ func (e *explainer) addCause(f *finding.Finding, p problem) {
 		f.Old = strings.TrimSuffix(old.Pkg().Path()+"."+n.top+"."+n.member, ".")
 		return
 	}
+}
+
+func callable(obj types.Object) bool {
+	_, ok := obj.Type().Underlying().(*types.Signature)
+	return ok
 }
 
 // addInterface says what the library's interface, as a message spells it, has gained or changed.
@@ -255,6 +258,8 @@ func (e *explainer) addInterface(f *finding.Finding, spelled, method string) boo
 		if old := (name{pkg: key, top: n.top}).in(e.old); old != nil && len(changes) > 0 {
 			f.Old = old.Pkg().Path() + "." + n.top + "." + method
 			f.Message += "; " + pkg.Name + "." + n.top + " " + strings.Join(changes, ", and ")
+		} else {
+			f.Message += "; " + pkg.Name + "." + n.top + " has " + declaration(n.in(e.now), true)
 		}
 		return true
 	}

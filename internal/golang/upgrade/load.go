@@ -77,6 +77,14 @@ func (s *stage) loadAll(ctx context.Context, units []*unit, wanted func(*file) b
 	return builds, unbuilt, nil
 }
 
+// condition returns what to add to the message of an error that only this build shows.
+func (b build) condition() string {
+	if !b.variant.Foreign() && b.variant.Flags() == nil {
+		return ""
+	}
+	return " (with " + b.variant.String() + ")"
+}
+
 // has returns the paths of the files in a loaded build.
 func (b build) has() map[string]bool {
 	has := map[string]bool{}

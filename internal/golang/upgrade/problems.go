@@ -49,7 +49,9 @@ func (t *tree) problems(builds []build) (all []problem) {
 				if p.pkg != nil {
 					key.message = "" // builds differ in how they spell a type
 				}
-				if !seen[key] {
+				// A tagged file that imports commands keeps them in go.mod, and is never built.
+				keepsTool := b.files != nil && strings.Contains(p.message, "is a program, not an importable package")
+				if !seen[key] && !keepsTool {
 					seen[key], all = true, append(all, p)
 				}
 			}

@@ -117,8 +117,12 @@ func Plan(ctx context.Context, opts Options) (*Result, error) {
 		return nil, err
 	}
 	fresh, earlier := j.sortOut(t.problems(before), t.problems(after))
-	result.Earlier = len(slices.DeleteFunc(earlier, func(p problem) bool { return p.build.files != nil }))
-	result.Left = slices.Concat(result.Left, j.explain(fresh, before, library), j.leftBehind(after, result.Earlier), notBuilt(j.staged, unbuilt))
+	for _, p := range earlier {
+		if p.build.files == nil {
+			result.Earlier++
+		}
+	}
+	result.Left = slices.Concat(result.Left, j.explain(fresh, before, library), j.leftBehind(after, len(earlier)), notBuilt(j.staged, unbuilt))
 	finding.Sort(result.Left)
 	result.Files, result.Changes = t.count(after), j.changes()
 	for _, old := range j.olds {
@@ -146,7 +150,7 @@ func Check(ctx context.Context, paths []string) (found []finding.Finding, files 
 	found, text := notBuilt(onDisk, unbuilt), newLines(onDisk)
 	for _, p := range t.problems(builds) {
 		f := text.finding(p.place)
-		f.Advice = p.advice
+		f.Message, f.Advice = f.Message+p.build.condition(), p.advice
 		found = append(found, f)
 	}
 	finding.Sort(found)
