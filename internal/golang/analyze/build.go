@@ -132,37 +132,43 @@ func CutCommand(advice string) (rest, command string) {
 	return advice, ""
 }
 
-// sayOnce keeps the first of the findings that hold for a whole module: in the files as they are, and as they will be.
+// Said remembers what has been said of a whole module.
+type Said map[string]bool
+
+// Once drops from findings, in place, what has been said: a go command to run, or that a package's members were not checked.
+func (s Said) Once(findings []finding.Finding) []finding.Finding {
+	repeats := func(text string) bool {
+		defer func() { s[text] = true }()
+		return s[text]
+	}
+	for i := range findings {
+		if rest, command := CutCommand(findings[i].Advice); command != "" && repeats(command) {
+			findings[i].Advice = rest
+		}
+	}
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		return f.Rule == finding.Build && repeats(f.Advice) || f.Rule == finding.Member && f.Advice == needsTypes && repeats(f.Message)
+	})
+}
+
+// sayOnce applies [Said.Once] to each module: to its files as they are, and as they will be.
+// Files that stay as they are come first, since their findings are part of both.
 func (a *Analyzer) sayOnce(files []*engine.File) {
-	type saying struct {
-		consumer *syntax.Module
-		text     string
-	}
-	once := func(said map[saying]bool, f *engine.File, findings []finding.Finding) []finding.Finding {
-		repeats := func(text string) bool {
-			key := saying{a.project.Module(f.Path), text}
-			defer func() { said[key] = true }()
-			return said[key]
-		}
-		for i := range findings {
-			if rest, command := CutCommand(findings[i].Advice); command != "" && repeats(command) {
-				findings[i].Advice = rest
+	now, later := map[*syntax.Module]Said{}, map[*syntax.Module]Said{}
+	for _, rewritten := range []bool{false, true} {
+		for _, f := range files {
+			if len(f.Findings) == 0 || (f.Rewrite != nil) != rewritten {
+				continue
 			}
-		}
-		return slices.DeleteFunc(findings, func(f finding.Finding) bool {
-			return f.Rule == finding.Build && repeats(f.Advice) || f.Advice == needsTypes && f.Rule == finding.Member && repeats(f.Message)
-		})
-	}
-	now, later := map[saying]bool{}, map[saying]bool{}
-	for _, f := range files {
-		if f.Rewrite == nil {
-			f.Findings = once(now, f, f.Findings)
-			once(later, f, slices.Clone(f.Findings))
-		}
-	}
-	for _, f := range files {
-		if f.Rewrite != nil {
-			f.Findings, f.Rewrite.Remaining = once(now, f, f.Findings), once(later, f, f.Rewrite.Remaining)
+			m := a.project.Module(f.Path)
+			if now[m] == nil {
+				now[m], later[m] = Said{}, Said{}
+			}
+			if f.Findings = now[m].Once(f.Findings); rewritten {
+				f.Rewrite.Remaining = later[m].Once(f.Rewrite.Remaining)
+			} else {
+				later[m].Once(slices.Clone(f.Findings))
+			}
 		}
 	}
 }

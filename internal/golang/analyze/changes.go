@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/token"
+	"maps"
 	"slices"
 	"strings"
 
@@ -74,11 +75,11 @@ func (p *pass) checkArrived(imp *edit.Import) {
 	}
 }
 
-// distrustCalls makes an error of each call that a migration has just pointed at a changed function.
+// distrust makes an error of each call or implementation that a migration has just pointed at a changed declaration.
 // Later it is a warning, as it may have been mended by then.
-func distrustCalls(remaining []finding.Finding) {
+func distrust(remaining []finding.Finding) {
 	for i := range remaining {
-		if remaining[i].Rule == finding.Signature {
+		if remaining[i].Rule == finding.Signature || remaining[i].Rule == finding.Override {
 			remaining[i].Severity = finding.Error
 		}
 	}
@@ -88,7 +89,7 @@ func distrustCalls(remaining []finding.Finding) {
 func typedChanges(changes []manifest.Change) map[string][]manifest.Change {
 	byPackage := map[string][]manifest.Change{}
 	for _, c := range changes {
-		if c.From.IsZero() && (moveset.Breaks(c) || c.To != "") {
+		if c.From.IsZero() && (moveset.Breaks(c) || c.To != "" || c.Value != "") {
 			byPackage[c.Of.Module] = append(byPackage[c.Of.Module], c)
 		}
 	}
@@ -123,23 +124,48 @@ func (p *pass) checkChanges(imp *edit.Import) {
 		}
 		p.others = append(p.others, f)
 	}
-	gone := map[[2]string]manifest.Change{}
+	byMember, methods, gained := map[[2]string]manifest.Change{}, map[string]manifest.Change{}, map[string]manifest.Change{}
 	for _, c := range changes {
 		owner, member, isMember := strings.Cut(c.Of.Name, ".")
-		if isMember && named[owner] != nil && (c.Removed || c.To != "") {
-			gone[[2]string{owner, member}] = c
-		} else if !isMember && c.Call != "" {
+		switch {
+		case named[owner] == nil:
+		case !isMember:
 			for _, use := range named[owner] {
 				report(use, c, finding.Signature, finding.Warning)
 			}
+		case c.Abstract:
+			gained[owner] = c
+		default:
+			if byMember[[2]string{owner, member}] = c; c.Manual && !c.Removed {
+				methods[member] = c
+			}
 		}
 	}
-	if len(gone) > 0 {
-		p.eachMemberUse(imp, func(owner string, member *ast.Ident) {
-			if c, ok := gone[[2]string{owner, member.Name}]; ok {
-				report(member, c, finding.Member, finding.Error)
+	if len(byMember)+len(gained) == 0 {
+		return
+	}
+	p.eachMemberUse(imp, func(owner string, member *ast.Ident) {
+		switch c, ok := byMember[[2]string{owner, member.Name}]; {
+		case c.Removed || c.To != "":
+			report(member, c, finding.Member, finding.Error)
+		case ok:
+			report(member, c, finding.Signature, finding.Warning)
+		}
+	})
+	// A type of the file may implement an interface that changed.
+	for _, decl := range p.file.Decls {
+		if decl, ok := decl.(*ast.FuncDecl); ok && decl.Recv != nil {
+			if c, ok := methods[decl.Name.Name]; ok {
+				report(decl.Name, c, finding.Override, finding.Warning)
 			}
-		})
+		}
+	}
+	for _, owner := range slices.Sorted(maps.Keys(gained)) {
+		for _, use := range named[owner] {
+			if spec, ok := p.parent(use).(*ast.ValueSpec); ok && spec.Type == use && len(spec.Values) > 0 {
+				report(use, gained[owner], finding.Override, finding.Warning)
+			}
+		}
 	}
 }
 

@@ -128,7 +128,7 @@ func (h holding) apply(files ...*engine.File) {
 			}
 		}
 		if f.Rewrite != nil {
-			distrustCalls(f.Rewrite.Remaining)
+			distrust(f.Rewrite.Remaining)
 		}
 	}
 }

@@ -22,8 +22,7 @@ type Checker struct {
 	settings settings.Settings
 	baseline *baseline.Baseline
 	folders  map[string]func(...*engine.File)
-	// said holds the commands that a finding has asked for.
-	said map[string]bool
+	said     analyze.Said
 }
 
 // NewChecker returns the Checker for the package in dir. read loads one manifest, as manifest.Load does.
@@ -36,7 +35,7 @@ func NewChecker(dir string, names Manifests, read func(name string) (*manifest.M
 	if err != nil {
 		return nil, err
 	}
-	c := &Checker{files: analyze.New(resolve.New(set, manifest.Go)), settings: project, folders: map[string]func(...*engine.File){}, said: map[string]bool{}}
+	c := &Checker{files: analyze.New(resolve.New(set, manifest.Go)), settings: project, folders: map[string]func(...*engine.File){}, said: analyze.Said{}}
 	if project.Baseline != "" {
 		c.baseline, err = baseline.Open(project.Baseline, false)
 	}
@@ -57,13 +56,7 @@ func (c *Checker) Check(path string, src []byte) (findings []finding.Finding, af
 	if file.Rewrite != nil {
 		after = file.Rewrite.After
 	}
-	findings = slices.DeleteFunc(file.Findings, func(f finding.Finding) bool {
-		if f.Rule != finding.Build {
-			return false
-		}
-		defer func() { c.said[f.Advice] = true }()
-		return c.said[f.Advice]
-	})
+	findings = c.said.Once(file.Findings)
 	finding.Sort(findings)
 	if c.baseline != nil {
 		findings = c.baseline.Filter(findings)
