@@ -108,7 +108,8 @@ func memberKey(m surface.GoMember) string {
 func (c *comparison) heir(d, now *surface.GoDecl, name string, added []string, alone bool) (heir, evidence string) {
 	was := d.Members[name]
 	for _, other := range added[:min(len(added), maxCandidates)] {
-		is, why := now.Members[other], ""
+		var why string
+		is := now.Members[other]
 		switch {
 		case !c.sameType(was.Type, is.Type):
 			continue
