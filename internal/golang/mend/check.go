@@ -112,17 +112,14 @@ func (f importerFunc) Import(path string) (*types.Package, error) { return f(pat
 func (p *planner) check(worlds []*world) bool {
 	for _, f := range p.order {
 		f.render()
-		f.errors, f.unused = map[int]bool{}, map[int]bool{}
+		f.errors, f.unused, f.captured = map[int]bool{}, map[int]bool{}, map[int]string{}
 	}
-	failed, touched := false, map[*file]bool{}
-	for _, m := range p.mends {
-		touched[m.at.file] = true
-	}
+	failed := false
 	for _, w := range worlds {
 		w.checked, w.patched, w.failed = map[*packages.Package]*types.Package{}, map[*token.File]*file{}, false
 		for _, pkg := range w.roots {
 			// A change to a declaration may show in any package.
-			if w.program[pkg.Types] != nil && (len(p.own) > 0 || slices.ContainsFunc(pkg.GoFiles, func(name string) bool { return touched[p.files[name]] })) {
+			if w.program[pkg.Types] != nil && (len(p.own) > 0 || slices.ContainsFunc(pkg.GoFiles, func(name string) bool { return p.files[name] != nil && p.files[name].touched })) {
 				w.checkPackage(pkg)
 			}
 		}
@@ -252,6 +249,9 @@ func (w *world) checkNames(tree *ast.File, info *types.Info) {
 		meant, isMember := w.meant[at]
 		switch {
 		case by == nil:
+			if obj != nil && obj.Pkg() != nil && meant.file != nil && declared.file == nil && w.adopted[obj.Pkg().Path()] {
+				at.file.captured[at.offset] = obj.Pkg().Path() + "." + id.Name
+			}
 			if isMember && (obj == nil || declared != meant) {
 				for _, m := range w.declaring[id.Name] {
 					w.fail(m, "another use of "+id.Name+" would change its meaning")

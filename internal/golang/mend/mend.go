@@ -9,6 +9,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"os"
 	"slices"
 
@@ -19,7 +20,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
-// A Doubt is a use that a manifest wants changed, that was left alone, and that compiles all the same.
+// A Doubt is a line that was left alone and compiles, but may no longer do what it did.
 type Doubt struct {
 	// Position is in the bytes that were loaded.
 	Position token.Position
@@ -36,7 +37,8 @@ func Plan(before []*packages.Package, after func(oldPath string) *packages.Packa
 	p := &planner{
 		library: newLibrary(before, after),
 		files:   map[string]*file{}, own: map[place]*mend{}, declaring: map[string][]*mend{}, needed: map[place]bool{},
-		slots: map[*ast.Ident]bool{}, meant: map[place]place{},
+		asserted: map[*packages.Package]map[string]bool{},
+		slots:    map[*ast.Ident]bool{}, meant: map[place]place{},
 	}
 	if moves != nil {
 		p.moves, p.rows = moves, manifesthook.Index(moves, string(manifest.Go)).(changeIndex)
@@ -48,9 +50,6 @@ func Plan(before []*packages.Package, after func(oldPath string) *packages.Packa
 	}
 	for _, f := range p.order {
 		p.propose(f)
-	}
-	if len(p.mends) == 0 {
-		return nil, nil
 	}
 	worlds := p.worlds(before)
 	for p.check(worlds) {
@@ -74,6 +73,8 @@ type planner struct {
 	// declaring holds those mends by the new name, and needed the methods that some interface needs as they are.
 	declaring map[string][]*mend
 	needed    map[place]bool
+	// asserted holds the names in each package's type assertions.
+	asserted map[*packages.Package]map[string]bool
 	// slots holds the names of functions where they are given as callbacks.
 	slots map[*ast.Ident]bool
 	// meant maps each use of a field or method to its declaration, which is zero outside the program.
@@ -103,7 +104,7 @@ func (p *planner) newMend(r *rule, f *file, n ast.Node) *mend {
 	if r.manual {
 		m.fail(cmp.Or(r.note, "the manifest marks it as manual"))
 	}
-	p.mends = append(p.mends, m)
+	p.mends, f.touched = append(p.mends, m), true
 	return m
 }
 
@@ -147,12 +148,16 @@ func (p *planner) declaration(fset *token.FileSet, obj types.Object) place {
 
 func (p *planner) doubts() []Doubt {
 	var doubts []Doubt
+	for _, f := range p.order {
+		for _, offset := range slices.Sorted(maps.Keys(f.captured)) {
+			doubts = append(doubts, Doubt{f.position(offset), f.captured[offset], "the library now has a member of this name, which hides your own"})
+		}
+	}
 	for _, m := range p.mends {
-		f := m.at.file
 		if m.failure == "" || m.rule.optional || m.reported() {
 			continue
 		}
-		doubts = append(doubts, Doubt{f.tok.PositionFor(f.tok.Pos(m.at.offset), false), m.rule.of.String(), m.failure})
+		doubts = append(doubts, Doubt{m.at.file.position(m.at.offset), m.rule.of.String(), m.failure})
 	}
 	return doubts
 }

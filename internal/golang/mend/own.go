@@ -66,6 +66,9 @@ func (p *planner) findImplementations(before []*packages.Package) {
 			}
 		}
 	}
+	for _, pkg := range before {
+		p.doubtImplementations(pkg)
+	}
 }
 
 // findCallbacks looks at each place where a file gives a value for a type or name of the library, or embeds a type.

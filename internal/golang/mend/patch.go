@@ -27,6 +27,8 @@ type file struct {
 	added   []*newImport
 	// anchors holds, by offset, the mends that an error there counts against.
 	anchors map[int][]*mend
+	// touched says that it must be checked again: it has a mend, or a use that the library could capture.
+	touched bool
 
 	// The last check left these: the patched text, where its pieces come from, the original lines that have errors,
 	// and the offsets of imports that nothing uses any more.
@@ -35,6 +37,8 @@ type file struct {
 	top    []rewrite.Edit
 	errors map[int]bool
 	unused map[int]bool
+	// captured holds the uses of the program's own members that now reach one of the library, with its name.
+	captured map[int]string
 }
 
 type span struct{ start, end int }
@@ -66,7 +70,11 @@ type piece struct {
 func (f *file) offset(pos token.Pos) int  { return f.tok.Offset(pos) }
 func (f *file) place(pos token.Pos) place { return place{f, f.offset(pos)} }
 func (f *file) span(n ast.Node) span      { return span{f.offset(n.Pos()), f.offset(n.End())} }
-func (f *file) line(offset int) int       { return f.tok.PositionFor(f.tok.Pos(offset), false).Line }
+func (f *file) line(offset int) int       { return f.position(offset).Line }
+
+func (f *file) position(offset int) token.Position {
+	return f.tok.PositionFor(f.tok.Pos(offset), false)
+}
 
 func (f *file) replace(m *mend, s span, parts ...part) *patch {
 	f.patches = append(f.patches, &patch{span: s, parts: parts, mend: m})

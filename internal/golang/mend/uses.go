@@ -112,6 +112,9 @@ func (p *planner) proposeName(f *file, u use, parent ast.Node) *rule {
 	if obj.Parent() == nil {
 		p.meant[f.place(u.id.Pos())] = declared
 	}
+	if sel, ok := u.expr.(*ast.SelectorExpr); ok && declared.file != nil && f.info.Selections[sel] != nil {
+		f.touched = f.touched || len(f.info.Selections[sel].Index()) > 2
+	}
 	var m *mend
 	if own := p.own[declared]; own != nil {
 		m = own
