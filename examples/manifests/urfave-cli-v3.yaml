@@ -92,4 +92,5 @@ moves:
   - {from: "github.com/urfave/cli/v2:BoolFlag.Count", note: "set Config to a BoolConfig with this Count"}
   - {from: "github.com/urfave/cli/v2:TimestampFlag.Layout", note: "set Config to a TimestampConfig with Layouts"}
   - {from: "github.com/urfave/cli/v2:TimestampFlag.Timezone", note: "set Config to a TimestampConfig with this Timezone"}
+  - {from: "github.com/urfave/cli/v2:CommandsByName", note: "sort the commands with slices.SortFunc"}
   - {from: "github.com/urfave/cli/v2:PathFlag", note: "use a StringFlag with TakesFile"}

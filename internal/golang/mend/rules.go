@@ -217,6 +217,9 @@ func (l *library) fromRows(sym manifest.Symbol) *rule {
 	}
 	// The call of a row that also moves a name is for that name only.
 	if c, ok := l.rows.Change(sym); ok && (c.From.IsZero() || c.From == sym) && c.To+c.Call+c.Value != "" {
+		if c.From == sym && c.Call != "" {
+			r.manual, r.note = l.manualAfter(sym), "" // Lookup calls the row manual, as it cannot be followed without types
+		}
 		r.name, r.manual, r.note, found = cmp.Or(c.To, r.name), r.manual || c.Manual, cmp.Or(c.Note, r.note), true
 		r.call, r.value = parse(c.Call), parse(c.Value)
 	}
@@ -224,6 +227,19 @@ func (l *library) fromRows(sym manifest.Symbol) *rule {
 		return nil
 	}
 	return r
+}
+
+// manualAfter reports whether the row for sym has a least version, or leads to a manual move.
+func (l *library) manualAfter(sym manifest.Symbol) bool {
+	for _, m := range l.moves.Manifests() {
+		for _, row := range m.Moves {
+			if row.From == sym {
+				next, _ := l.moves.Lookup(manifest.Go, row.To)
+				return row.Since != "" || next.Manual || next.Since != ""
+			}
+		}
+	}
+	return false
 }
 
 // parse returns nil for a text that is no template. A manifest's have been checked.
