@@ -66,7 +66,7 @@ func warning(text lines, at place) finding.Finding {
 	return f
 }
 
-// doubted warns of the uses in a file that compile, though a manifest wants them changed.
+// doubted warns of the uses in a file that compile, but may no longer do what they did.
 func (j *job) doubted(f *file, doubts []mend.Doubt) (found []finding.Finding) {
 	text := newLines(j.staged)
 	diffs := linediff.Compare(linediff.Split(f.text), linediff.Split(j.staged.read(f.path)))
@@ -75,7 +75,7 @@ func (j *job) doubted(f *file, doubts []mend.Doubt) (found []finding.Finding) {
 		if i := sort.Search(len(diffs), func(i int) bool { return diffs[i].End >= line }); i > 0 {
 			line += diffs[i-1].ReplEnd - diffs[i-1].End
 		}
-		note := warning(text, place{f.path, line, d.Position.Column, "this compiles, but the manifest says that it must change"})
+		note := warning(text, place{f.path, line, d.Position.Column, "this compiles, but may no longer do what it did"})
 		note.Old, note.Reason = d.Name, d.Reason
 		found = append(found, note)
 	}
