@@ -25,10 +25,11 @@ import (
 type Analyzer struct {
 	resolver *resolve.Resolver
 	project  syntax.Project
-	// targets and changes hold rows by package, and lacking the answers of mayLack.
+	// targets and changes hold rows by package.
 	targets func() map[string][]manifest.Move
 	changes func() map[string][]manifest.Change
-	lacking sync.Map
+	// packages holds a standing for each consumer and import path, and built the folders that are not skipped.
+	packages, built sync.Map
 }
 
 // New returns an Analyzer.
@@ -96,16 +97,25 @@ func (a *Analyzer) analyze(file walk.File, src []byte, holds map[migration]hold)
 	// Only an import can lead to an old name, so most files end here.
 	p.file, err = syntax.ParseHeader(file.Path, src)
 	importsOld := slices.ContainsFunc(p.file.Imports, func(spec *ast.ImportSpec) bool { return a.isOld(syntax.ImportPath(spec)) })
-	if err == nil && !importsOld && !slices.ContainsFunc(p.file.Imports, p.hasNews) && !a.mentionsOld(src) && !ignore.MayHold(src) {
-		return finding.Report{}
+	// An import that go.mod cannot serve is reported from the header.
+	if err != nil || importsOld || slices.ContainsFunc(p.file.Imports, p.needsUses) || a.mentionsOld(src) || ignore.MayHold(src) {
+		return p.analyzeAll(importsOld)
 	}
-	p.file, err = syntax.Parse(file.Path, src)
-	p.module = a.project.Module(file.Path)
-	p.folder = p.module.ImportPath(file.Path)
+	for _, spec := range p.file.Imports {
+		p.checkBuild(&edit.Import{Spec: spec, Path: syntax.ImportPath(spec)})
+	}
+	return finding.Report{Findings: p.others}
+}
+
+func (p *pass) analyzeAll(importsOld bool) finding.Report {
+	var err error
+	p.file, err = syntax.Parse(p.file.Path, p.file.Src)
+	p.module = p.project.Module(p.file.Path)
+	p.folder = p.module.ImportPath(p.file.Path)
 	p.keyed, p.importObstacles = map[*edit.Import]bool{}, map[string]finding.Decline{}
 	p.readImports()
 	for _, imp := range p.imports {
-		if a.isOld(imp.Path) && !a.ownModule(p.module, imp.Path) {
+		if p.isOld(imp.Path) && !p.standing(imp.Path).ownModule {
 			p.references(imp)
 		}
 		p.checkBuild(imp)
@@ -131,10 +141,44 @@ func (a *Analyzer) analyze(file walk.File, src []byte, holds map[migration]hold)
 	return report
 }
 
-// hasNews reports whether there may be something to say about an import of a new package.
-func (p *pass) hasNews(spec *ast.ImportSpec) bool {
+// needsUses reports whether what there is to say about the import of a new package depends on the names that the file uses.
+func (p *pass) needsUses(spec *ast.ImportSpec) bool {
 	importPath := syntax.ImportPath(spec)
-	return len(p.changes()[importPath]) > 0 || p.mayLack(p.file, importPath) || len(p.origins(p.file.Path, importPath)) > 0
+	s := p.standing(importPath)
+	return len(p.changes()[importPath]) > 0 || s.lackForAll != s.lack || len(s.origins) > 0
+}
+
+// standing is what the manifests and a consumer's go.mod say of one package.
+type standing struct {
+	// module is the result of movedModule, and origins that of [Analyzer.origins].
+	module    string
+	ownModule bool
+	origins   []string
+	// lack is what is missing to import it, and lackForAll what is missing to use all of its names.
+	lack, lackForAll string
+}
+
+func (p *pass) standing(importPath string) standing {
+	if syntax.IsStandard(importPath) || len(p.targets()) == 0 && !p.isOld(importPath) {
+		return standing{}
+	}
+	type key struct {
+		consumer   *syntax.Module
+		importPath string
+	}
+	if p.module == nil {
+		p.module = p.project.Module(p.file.Path)
+	}
+	known, ok := p.packages.Load(key{p.module, importPath})
+	if !ok {
+		known = standing{
+			module: p.movedModule(p.module, importPath), ownModule: p.ownModule(p.module, importPath), origins: p.origins(p.file.Path, importPath),
+			lack:       p.lack(p.file, importPath, func(string) bool { return false }),
+			lackForAll: p.lack(p.file, importPath, func(string) bool { return true }),
+		}
+		p.packages.Store(key{p.module, importPath}, known)
+	}
+	return known.(standing)
 }
 
 // ownsFolder reports whether the folder's import path means the file's own package, as far as the moves found ask for it.

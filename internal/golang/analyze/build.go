@@ -3,10 +3,8 @@ package analyze
 import (
 	"go/ast"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/mod/semver"
 
@@ -78,35 +76,25 @@ func (a *Analyzer) lack(file *syntax.File, importPath string, uses func(name str
 	return ""
 }
 
-// mayLack reports whether something is missing for a package, if all of its names are used. It remembers the answer.
-func (a *Analyzer) mayLack(file *syntax.File, importPath string) bool {
-	if len(a.targets()) == 0 || syntax.IsStandard(importPath) {
-		return false
+// lacks is [Analyzer.lack], which it calls only if the names make a difference.
+func (p *pass) lacks(importPath string, uses func(name string) bool) string {
+	if s := p.standing(importPath); s.lack == s.lackForAll {
+		return s.lack
 	}
-	type key struct {
-		consumer   *syntax.Module
-		importPath string
-	}
-	answer, _ := a.lacking.LoadOrStore(key{a.project.Module(file.Path), importPath}, sync.OnceValue(func() bool {
-		return a.lack(file, importPath, func(string) bool { return true }) != ""
-	}))
-	return answer.(func() bool)()
+	return p.lack(p.file, importPath, uses)
 }
 
 // goModAdvice says what is to be run after a reference is rewritten.
 func (p *pass) goModAdvice(c *staleRef) string {
-	if !c.reason.IsZero() || c.Link || !p.mayLack(p.file, c.To.Module) {
+	if !c.reason.IsZero() || c.Link {
 		return ""
 	}
-	return p.lack(p.file, c.To.Module, func(name string) bool { return name == c.To.Name })
+	return p.lacks(c.To.Module, func(name string) bool { return name == c.To.Name })
 }
 
 // checkBuild reports an import of a new package that the go command cannot find yet.
 func (p *pass) checkBuild(imp *edit.Import) {
-	if !p.mayLack(p.file, imp.Path) {
-		return
-	}
-	missing, command, found := strings.Cut(p.lack(p.file, imp.Path, func(name string) bool {
+	missing, command, found := strings.Cut(p.lacks(imp.Path, func(name string) bool {
 		return imp.Name == "." && len(p.file.Free(name)) > 0 || slices.ContainsFunc(p.file.Free(imp.Name), func(id *ast.Ident) bool {
 			return p.file.Selector(id) != nil && p.file.Selector(id).Sel.Name == name
 		})
@@ -119,14 +107,11 @@ func (p *pass) checkBuild(imp *edit.Import) {
 	}
 }
 
-// lackPattern matches what [Analyzer.lack] says, at the end of some advice.
-var lackPattern = regexp.MustCompile(`(?:^|; )((?:go\.mod lacks|go\.mod has|the vendor folder lacks) .*)$`)
-
 // CutCommand splits off the part of a finding's advice that asks for a go command. Once the rewrite is made, a finding of its own does that.
 func CutCommand(advice string) (rest, command string) {
-	if strings.Contains(advice, ": run go ") {
-		if at := lackPattern.FindStringSubmatchIndex(advice); at != nil {
-			return advice[:at[0]], advice[at[2]:]
+	for _, start := range []string{"go.mod lacks ", "go.mod has ", "the vendor folder lacks "} {
+		if at := strings.LastIndex(advice, start); at >= 0 && strings.Contains(advice[at:], ": run go ") {
+			return strings.TrimSuffix(advice[:at], "; "), advice[at:]
 		}
 	}
 	return advice, ""

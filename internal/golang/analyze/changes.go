@@ -37,7 +37,7 @@ func (a *Analyzer) origins(file, importPath string) (old []string) {
 
 // checkArrived reports the names that went with their package, though their rows say that they cannot be used as before.
 func (p *pass) checkArrived(imp *edit.Import) {
-	for _, old := range p.origins(p.file.Path, imp.Path) {
+	for _, old := range p.standing(imp.Path).origins {
 		for _, id := range p.file.Free(imp.Name) {
 			selector := p.file.Selector(id)
 			if selector == nil || !p.resolver.Listed(manifest.Symbol{Module: old, Name: selector.Sel.Name}) {

@@ -34,11 +34,27 @@ func (a *Analyzer) NewAnalyzer() engine.Analyzer { return a }
 
 // Skips implements [engine.Skipper]: it leaves out what the go command does, unless the user named it.
 func (a *Analyzer) Skips(f walk.File) (skipped walk.Skipped) {
+	if f.Given {
+		return skipped
+	}
+	matters := func() bool {
+		src, _ := walk.Read(f.Path, nil, syntax.MaxFileSize) // what cannot be read is not built
+		header, _ := syntax.ParseHeader(f.Path, src)
+		return slices.ContainsFunc(header.ImportPaths(), a.isOld)
+	}
+	// Most files are in a folder that is known to be built.
+	dir := [2]string{f.Root, filepath.Dir(f.Path)}
+	if _, built := a.built.Load(dir); built && !syntax.IsHidden(filepath.Base(f.Path)) {
+		return skipped
+	}
 	name := f.Name
-	for at := f.Path; !f.Given && len(at) > len(f.Root) && walk.Within(f.Root, at); at, name = filepath.Dir(at), path.Dir(name) {
-		if reason := a.project.Unbuilt(at, at != f.Path); reason != "" {
+	for at := f.Path; len(at) > len(f.Root) && strings.HasPrefix(at, f.Root); at, name = filepath.Dir(at), path.Dir(name) {
+		if reason := a.project.Unbuilt(at, at != f.Path, matters); reason != "" {
 			skipped = walk.Skipped{Name: name, Reason: reason}
 		}
+	}
+	if skipped.Reason == "" {
+		a.built.Store(dir, true)
 	}
 	return skipped
 }

@@ -15,7 +15,7 @@ func broken(v resolve.Verdict) bool { return v.Status == resolve.Moved || v.Stat
 
 // references records the import itself, if its package moved whole, and each use of a name that has a row of its own in a manifest.
 func (p *pass) references(imp *edit.Import) {
-	first, module := len(p.cases), p.movedModule(p.module, imp.Path)
+	first, module := len(p.cases), p.standing(imp.Path).module
 	defer func() {
 		for _, c := range p.cases[first:] {
 			c.module = module
@@ -38,7 +38,11 @@ func (p *pass) references(imp *edit.Import) {
 
 func (p *pass) reference(imp *edit.Import, id *ast.Ident, expr ast.Expr, name *ast.Ident, qualifier syntax.Span) {
 	sym := manifest.Symbol{Module: imp.Path, Name: name.Name}
-	verdict, mayBeField, calls := p.resolver.Resolve(sym), p.file.MayBeField(id), moveset.Calls(p.resolver.Index, sym)
+	verdict, mayBeField := p.resolver.Resolve(sym), p.file.MayBeField(id)
+	var calls []string
+	if len(p.resolver.Changes(sym)) > 0 {
+		calls = moveset.Calls(p.resolver.Index, sym)
+	}
 	if len(calls) > 0 && !broken(verdict) {
 		move, _ := p.resolver.Lookup(sym)
 		verdict = resolve.Verdict{Status: resolve.Moved, Move: move, Basis: "manifest " + move.Source}

@@ -10,9 +10,14 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
 
+const testData = "Go test data"
+
 // Unbuilt returns why the go command passes over a file or folder with all that it holds, or "".
-// A folder that the module's code imports from is built whatever it is called.
-func (p *Project) Unbuilt(path string, isDir bool) string {
+// A folder that the module's code imports from is built whatever it is called. That takes a search, which is made only if it matters.
+func (p *Project) Unbuilt(path string, isDir bool, matters func() bool) string {
+	if isDir && filepath.Base(path) == "testdata" {
+		return testData
+	}
 	m := p.Module(path)
 	reason := m.passesOver(path, isDir)
 	if reason == "" || !isDir || m.Path == "" {
@@ -21,7 +26,7 @@ func (p *Project) Unbuilt(path string, isDir bool) string {
 	if m.work != nil && slices.ContainsFunc(m.work.members, func(member *Module) bool { return walk.Within(path, member.Dir) }) {
 		return ""
 	}
-	if filepath.Base(path) != "testdata" && cached(&p.reached, m, m.importedFolders)[path] {
+	if matters() && cached(&p.reached, m, m.importedFolders)[path] {
 		return ""
 	}
 	return reason
@@ -31,7 +36,7 @@ func (p *Project) Unbuilt(path string, isDir bool) string {
 func (m *Module) passesOver(path string, isDir bool) string {
 	switch name := filepath.Base(path); {
 	case isDir && name == "testdata":
-		return "Go test data"
+		return testData
 	case IsHidden(name):
 		return "the go command ignores its name"
 	case !isDir || len(m.ignores) == 0:
@@ -75,9 +80,23 @@ func (m *Module) importedFolders() map[string]bool {
 }
 
 // Importer returns a file of m that imports a wanted package, or "". It does not read the files that are known.
-func (p *Project) Importer(m *Module, known, wanted func(string) bool) (found string) {
-	skip := func(path string, isDir bool) bool { return known(path) || p.Unbuilt(path, isDir) != "" }
-	eachBelow(m.Dir, skip, func(path string, src []byte) bool {
+func (p *Project) Importer(m *Module, known, wanted func(string) bool) string {
+	skip := func(path string, isDir bool) bool {
+		return known(path) || p.Unbuilt(path, isDir, func() bool { return m.importerIn(path, known, wanted) != "" }) != ""
+	}
+	return findImporter(m.Dir, skip, wanted)
+}
+
+// importerIn is Importer for one folder, with the names below it taken at face value.
+func (m *Module) importerIn(dir string, known, wanted func(string) bool) string {
+	if filepath.Base(dir) == ".git" {
+		return ""
+	}
+	return findImporter(dir, func(path string, isDir bool) bool { return known(path) || m.passesOver(path, isDir) != "" }, wanted)
+}
+
+func findImporter(dir string, skip func(path string, isDir bool) bool, wanted func(string) bool) (found string) {
+	eachBelow(dir, skip, func(path string, src []byte) bool {
 		if header, _ := ParseHeader(path, src); slices.ContainsFunc(header.ImportPaths(), wanted) {
 			found = path
 		}
