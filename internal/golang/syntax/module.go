@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
@@ -30,6 +31,8 @@ type Module struct {
 	// local has the folder of this module and of the others in its workspace, by path.
 	local map[string]string
 	work  *workspace
+	// providers remembers the answers of Provider.
+	providers sync.Map
 }
 
 // Module returns the module that holds a file.
@@ -96,6 +99,11 @@ func (m *Module) ImportPath(file string) string {
 
 // Provider returns the module that provides a package: one of the workspace, with no version, or a required one.
 func (m *Module) Provider(importPath string) (provider module.Version, ok bool) {
+	provider = cached(&m.providers, importPath, func() module.Version { return m.findProvider(importPath) })
+	return provider, provider.Path != ""
+}
+
+func (m *Module) findProvider(importPath string) (provider module.Version) {
 	consider := func(candidate module.Version) {
 		if !Within(importPath, candidate.Path) || len(candidate.Path) < len(provider.Path) ||
 			candidate.Path == provider.Path && (provider.Version == "" || semver.Compare(candidate.Version, provider.Version) <= 0) {
@@ -110,7 +118,7 @@ func (m *Module) Provider(importPath string) (provider module.Version, ok bool) 
 				return
 			}
 		}
-		provider, ok = candidate, true
+		provider = candidate
 	}
 	for path := range m.local {
 		consider(module.Version{Path: path})
@@ -118,7 +126,7 @@ func (m *Module) Provider(importPath string) (provider module.Version, ok bool) 
 	for _, required := range m.requires {
 		consider(required)
 	}
-	return provider, ok
+	return provider
 }
 
 // Replaced returns what the build uses for a required module: itself, another module or version, or a folder, which has no version.
