@@ -99,7 +99,7 @@ func (app *app) upgradeGo(flags *upgradeFlags, target module.Version, paths []st
 	if err != nil {
 		return err
 	}
-	app.mentionWarnings(named...)
+	app.mentionDoubts(named...)
 	moves, err := manifest.Chain(named...)
 	if err != nil {
 		return err

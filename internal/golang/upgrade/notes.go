@@ -66,7 +66,7 @@ func warning(text lines, at place) finding.Finding {
 	return f
 }
 
-// doubted warns of the uses in a file that compile, but may no longer do what they did.
+// doubted reports the uses in a file that compile, but may no longer do what they did.
 func (j *job) doubted(f *file, doubts []mend.Doubt) (found []finding.Finding) {
 	text := newLines(j.staged)
 	diffs := linediff.Compare(linediff.Split(f.text), linediff.Split(j.staged.read(f.path)))
@@ -76,7 +76,7 @@ func (j *job) doubted(f *file, doubts []mend.Doubt) (found []finding.Finding) {
 			line += diffs[i-1].ReplEnd - diffs[i-1].End
 		}
 		note := warning(text, place{f.path, line, d.Position.Column, "this compiles, but may no longer do what it did"})
-		note.Old, note.Reason = d.Name, d.Reason
+		note.Severity, note.Old, note.Reason = finding.Error, d.Name, d.Reason
 		found = append(found, note)
 	}
 	return found

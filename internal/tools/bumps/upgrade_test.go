@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,6 +38,10 @@ func TestExitZeroMeansTheSameOutput(t *testing.T) {
 			for _, f := range left {
 				delete(cases, filepath.Base(f.File))
 			}
+			name := doubtedOnly(t, left)
+			if code, _ := upgrade(t, program(t, map[string]string{name: bump.Cases[name]}), manifest); code != 1 {
+				t.Errorf("exit %d on %s, which compiles but is in doubt", code, name)
+			}
 			if len(cases) < *size*2/5 {
 				t.Errorf("only %d cases were mended", len(cases))
 			}
@@ -55,6 +60,17 @@ func TestExitZeroMeansTheSameOutput(t *testing.T) {
 			t.Logf("%d of %d cases upgraded, and the rest reported", len(cases), *size)
 		})
 	}
+}
+
+// doubtedOnly returns a case that has findings, but no compile error.
+func doubtedOnly(t *testing.T, left []finding) string {
+	for _, f := range left {
+		if !slices.ContainsFunc(left, func(g finding) bool { return g.File == f.File && !strings.HasPrefix(g.Message, "this compiles") }) {
+			return filepath.Base(f.File)
+		}
+	}
+	t.Fatal("no case is only in doubt")
+	return ""
 }
 
 func check(t *testing.T, err error) {
@@ -122,7 +138,7 @@ func goCommand(t *testing.T, dir string, args ...string) string {
 	return string(out)
 }
 
-type finding struct{ File, Message, Reason string }
+type finding struct{ File, Message string }
 
 func upgrade(t *testing.T, dir, manifest string) (int, []finding) {
 	t.Helper()
