@@ -63,6 +63,9 @@ func (p *pass) planCall(c *staleRef) finding.Decline {
 		return finding.Spelling.Because("the call becomes %s, and %s", strings.Join(c.calls, " and then "), why)
 	}
 	call := p.callOf(c.expr)
+	if plain, ok := withoutGrow(c.calls[0]); ok && call != nil && len(c.calls) == 1 && (p.hasForm(call, plain) || p.blindToNil(call)) {
+		c.calls = []string{plain}
+	}
 	form, err := template.Parse("go", c.calls[0])
 	switch {
 	case call == nil:
