@@ -20,7 +20,7 @@ type explainer struct {
 	old, now map[string]*packages.Package
 	// within gives that path for a package of either version.
 	within map[string]string
-	// used holds what each name of the library meant in each file before.
+	// used holds the fields and methods of the library that each file used before, by file and name.
 	used map[[2]string][]types.Object
 	docs docs
 }
@@ -50,7 +50,7 @@ func (j *job) explain(problems []problem, before []build, library map[string]*pa
 		}
 		for _, pkg := range b.pkgs {
 			for id, obj := range pkg.TypesInfo.Uses {
-				if !e.inLibrary(obj) {
+				if !e.inLibrary(obj) || obj.Parent() != nil {
 					continue
 				}
 				if key := [2]string{pkg.Fset.File(id.Pos()).Name(), id.Name}; !slices.Contains(e.used[key], obj) {
@@ -154,6 +154,7 @@ func (e *explainer) suspects(pkg *packages.Package, pos token.Pos) (names []name
 				add(name{pkg: key, top: node.Sel.Name}, ours)
 			} else {
 				add(e.memberName(info.TypeOf(node.X), node.Sel.Name))
+				consider(node.X)
 			}
 		case *ast.CallExpr:
 			consider(ast.Unparen(node.Fun))
@@ -196,7 +197,7 @@ func (e *explainer) addCause(f *finding.Finding, p problem) {
 	}
 	for _, n := range e.suspects(p.pkg, p.pos) {
 		old, now := n.in(e.old), n.in(e.now)
-		if used := e.used[[2]string{p.path, n.member}]; old == nil && len(used) == 1 {
+		if used := e.used[[2]string{p.path, n.member}]; old == nil && len(used) > 0 && !slices.ContainsFunc(used, func(o types.Object) bool { return declaration(o, false) != declaration(used[0], false) }) {
 			old = used[0] // its type has been renamed
 		}
 		switch {

@@ -96,14 +96,15 @@ func (b build) has() map[string]bool {
 	return has
 }
 
-// load type-checks a build as it is staged. What it imports comes from the go command's build cache.
-func (s *stage) load(ctx context.Context, b build, tests bool) ([]*packages.Package, error) {
+// load type-checks a build as it is staged: whole, or else without tests and the bodies of functions.
+// What it imports comes from the go command's build cache.
+func (s *stage) load(ctx context.Context, b build, whole bool) ([]*packages.Package, error) {
 	work, err := s.workspace(b.unit)
 	if err != nil {
 		return nil, err
 	}
 	cfg := &packages.Config{
-		Context: ctx, Dir: b.unit.dir, Tests: tests,
+		Context: ctx, Dir: b.unit.dir, Tests: whole,
 		Mode:       packages.LoadSyntax | packages.NeedModule,
 		Env:        slices.Concat(os.Environ(), b.variant.Env(), []string{"GOWORK=" + work}),
 		BuildFlags: append(b.variant.Flags(), "-mod=readonly"),
@@ -111,7 +112,13 @@ func (s *stage) load(ctx context.Context, b build, tests bool) ([]*packages.Pack
 			if staged, ok := s.content[path]; ok {
 				text = staged
 			}
-			return parser.ParseFile(fset, path, text, parser.AllErrors|parser.ParseComments|parser.SkipObjectResolution)
+			parsed, err := parser.ParseFile(fset, path, text, parser.AllErrors|parser.ParseComments|parser.SkipObjectResolution)
+			for _, decl := range parsed.Decls {
+				if function, ok := decl.(*ast.FuncDecl); ok && !whole {
+					function.Body = nil
+				}
+			}
+			return parsed, err
 		},
 	}
 	switch {
