@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -41,8 +42,10 @@ type token struct {
 }
 
 // tokenPattern has one group for the leading space, and then one for each kind, last kind first.
-var tokenPattern = regexp.MustCompile(`^( *)(?:(\{[\w.~/-]+\}\.)|(\$(?:[1-9]\d?|[0f])\b|\$\*)|` +
-	`("(?:[^"\\]|\\[\\"nrt])*"|'(?:[^'\\]|\\[\\'nrt])*'|(?:0|[1-9]\d*)(?:\.\d+)?\b)|([A-Za-z_]\w*)|([=!<>]=|[-+*/%&|!<>=.,:()\[\]{}]))`)
+var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^( *)(?:(\{[\w.~/-]+\}\.)|(\$(?:[1-9]\d?|[0f])\b|\$\*)|` +
+		`("(?:[^"\\]|\\[\\"nrt])*"|'(?:[^'\\]|\\[\\'nrt])*'|(?:0|[1-9]\d*)(?:\.\d+)?\b)|([A-Za-z_]\w*)|([=!<>]=|[-+*/%&|!<>=.,:()\[\]{}]))`)
+})
 
 // Parse checks a template of the language "go" or "python".
 func Parse(language, text string) (*Template, error) {
@@ -68,7 +71,7 @@ func Parse(language, text string) (*Template, error) {
 
 func (t *Template) scan(text string) error {
 	for text != "" {
-		groups := tokenPattern.FindStringSubmatch(text)
+		groups := tokenPattern().FindStringSubmatch(text)
 		if groups == nil {
 			return fmt.Errorf("cannot read %q; a template has $f, $0, $1 to $99, $*, names, plain literals and operators", text)
 		}
