@@ -188,7 +188,9 @@ func (b *Bump) add(r *rand.Rand, id string) {
 }
 
 func program(r *rand.Rand, u use, callee string) string {
-	argument := func() string { return pick(r, "3", "x", "next()", "next()", "next()", "next()", "count + 1", "-x", "t.Field#") }
+	argument := func() string {
+		return pick(r, "3", "x", "next()", "next()", "next()", "next()", "count + 1", "-x", "t.Field#")
+	}
 	text := "func init() {\ncount = 0\nx, t := 5, L.Type#{Field#: 7}\nshow := func(v ...any) { fmt.Println(#, v, x, t.Field#, count) }\n" +
 		"defer show()\n" + u.statements + "\n}\n\n" + u.declarations + "\n"
 	text = strings.NewReplacer("F(", callee+"(", "F\n", callee+"\n", "A", argument(), "B", argument()).Replace(text)
