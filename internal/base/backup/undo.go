@@ -64,6 +64,13 @@ func (s *Store) restore(r *run, covers func(backup) bool) (out Outcome, news boo
 	if len(picked) == 0 {
 		return Outcome{}, false, nil
 	}
+	// The imports of a Go module and its go.mod build only together.
+	if slices.ContainsFunc(swaps, func(sw disk.Swap) bool { return filepath.Base(sw.Path) == "go.mod" }) && len(swaps) > 1 {
+		if i := slices.IndexFunc(swaps, func(sw disk.Swap) bool { return errors.Is(sw.Err, disk.ErrChanged) }); i >= 0 {
+			return Outcome{}, false, fmt.Errorf("%s was edited since the upgrade, and the module would not build with only the rest restored; "+
+				"take that edit back first, or name single files. Nothing was changed", disk.DisplayPath(swaps[i].Path))
+		}
+	}
 	if err := s.mark(r, markUndoing); err != nil {
 		return Outcome{}, false, s.unusable(err)
 	}

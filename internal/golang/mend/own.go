@@ -113,6 +113,9 @@ func (p *planner) findEmbedded(f *file, id *ast.Ident, stack []ast.Node) {
 		return
 	}
 	m := p.change(f.place(id.Pos()), &rule{of: r.of, path: r.path, name: r.name, typeArgs: r.typeArgs, manual: r.manual, note: r.note}, r.name)
+	if _, isStruct := f.info.Uses[id].Type().Underlying().(*types.Struct); !isStruct && r.name != id.Name && !types.IsInterface(f.info.Uses[id].Type()) {
+		m.fail("the field would be renamed too, and with it its key in JSON")
+	}
 	for i, n := range slices.Backward(stack) {
 		if n, ok := n.(*ast.StructType); ok {
 			owner := f.info.TypeOf(n)

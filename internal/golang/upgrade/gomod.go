@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"go/version"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -197,6 +198,33 @@ func formatMod(f *modfile.File) []byte {
 	return modfile.Format(f.Syntax)
 }
 
+// checkUnedited returns an error if a vendored file that is to change or go is not what the go command put there.
+func (j *job) checkUnedited(ctx context.Context, dir string, command []string, before, after map[string][]byte) error {
+	out, err := os.MkdirTemp(j.staged.temp, "")
+	if err != nil {
+		return err
+	}
+	if _, _, err := runGo(ctx, dir, []string{"GOWORK=" + command[0]}, command[1], "vendor", "-e", "-o", out); err != nil {
+		return err
+	}
+	vendor := disk.Resolved(filepath.Join(dir, "vendor"))
+	pristine, err := readFolder(out, vendor)
+	if err != nil {
+		return err
+	}
+	same := func(files map[string][]byte, path string) bool {
+		text, there := files[path]
+		return there && bytes.Equal(bytes.ReplaceAll(text, []byte("\r"), nil), bytes.ReplaceAll(before[path], []byte("\r"), nil))
+	}
+	for _, path := range slices.Sorted(maps.Keys(before)) {
+		if path != filepath.Join(vendor, "modules.txt") && !same(pristine, path) && !same(after, path) {
+			return fmt.Errorf("%s is not what \"go %s vendor\" writes, and would be lost; keep your change elsewhere, run that command, and try again",
+				disk.DisplayPath(path), command[1])
+		}
+	}
+	return nil
+}
+
 func vendored(dir string) bool { return disk.IsFile(dir, "vendor", "modules.txt") }
 
 // vendorAll returns the changes that bring each vendor folder in line with the staged go.mod files.
@@ -231,6 +259,9 @@ func (j *job) vendorAll(ctx context.Context) (changes []backup.Change, err error
 		before, beforeErr := readFolder(vendor, vendor)
 		after, afterErr := readFolder(out, vendor)
 		if err := errors.Join(beforeErr, afterErr); err != nil {
+			return nil, err
+		}
+		if err := j.checkUnedited(ctx, dir, command, before, after); err != nil {
 			return nil, err
 		}
 		for path, text := range after {

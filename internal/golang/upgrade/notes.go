@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"go/parser"
 	"go/token"
+	"go/version"
 	"maps"
 	"slices"
 	"sort"
 	"strings"
 
+	"golang.org/x/mod/modfile"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/linediff"
@@ -78,6 +80,20 @@ func (j *job) doubted(f *file, doubts []mend.Doubt) (found []finding.Finding) {
 		note := warning(text, place{f.path, line, d.Position.Column, "this compiles, but may no longer do what it did"})
 		note.Severity, note.Old, note.Reason = finding.Error, d.Name, d.Reason
 		found = append(found, note)
+	}
+	return found
+}
+
+// loopsChange reports each module whose go line has had to pass 1.22, which changes what a closure in a loop sees.
+func (j *job) loopsChange() (found []finding.Finding) {
+	newLoops := func(f *modfile.File) bool { return f.Go != nil && version.Compare("go"+f.Go.Version, "go1.22") >= 0 }
+	for _, m := range j.modules {
+		if now, err := modfile.Parse(m.goMod(), j.staged.read(m.goMod()), nil); err == nil && newLoops(now) && !newLoops(m.parsed) {
+			note := warning(newLines(j.staged), place{m.goMod(), now.Go.Syntax.Start.Line, 1, "the new version needs go " + now.Go.Version +
+				", so each round of your loops now has its own variables"})
+			note.Advice = "a closure or pointer that outlives its round now keeps that round's value; run your tests"
+			found = append(found, note)
+		}
 	}
 	return found
 }

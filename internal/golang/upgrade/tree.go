@@ -173,13 +173,29 @@ func (t *tree) addModule(u *unit, dir string) (err error) {
 	}
 	m.path = m.parsed.Module.Mod.Path
 	t.modules, u.modules = append(t.modules, m), append(u.modules, m)
+	err = t.addFiles(m, dir, true)
+	// A folder that the search passes over is code all the same if the module imports it.
+	seen := map[string]bool{}
+	for i := 0; i < len(m.files) && err == nil; i++ {
+		for _, imported := range m.files[i].imports {
+			rest, ok := strings.CutPrefix(imported, m.path+"/")
+			if below := filepath.Join(dir, filepath.FromSlash(rest)); ok && !seen[rest] && err == nil && u.owner(imported) == m.path && disk.IsDir(below) {
+				seen[rest], err = true, t.addFiles(m, below, false)
+			}
+		}
+	}
+	return err
+}
+
+// addFiles adds the Go files in a folder of a module, and if asked those below it.
+func (t *tree) addFiles(m *mod, dir string, deep bool) error {
 	return filepath.WalkDir(dir, func(name string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == dir:
 			return err
-		case skipped(d) || d.IsDir() && disk.IsFile(name, "go.mod"):
+		case d.IsDir() && (!deep || skipped(d) || disk.IsFile(name, "go.mod")):
 			return fs.SkipDir
-		case !syntax.IsSource(name) || syntax.IsHidden(d.Name()) || !disk.IsFile(name):
+		case t.files[name] != nil || !syntax.IsSource(name) || syntax.IsHidden(d.Name()) || !disk.IsFile(name):
 			return nil
 		}
 		f := &file{path: name, mod: m}

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/packages"
 
@@ -122,7 +123,7 @@ func Plan(ctx context.Context, opts Options) (*Result, error) {
 			result.Earlier++
 		}
 	}
-	result.Left = slices.Concat(result.Left, j.explain(fresh, before, library), j.leftBehind(after, len(earlier)), notBuilt(j.staged, unbuilt))
+	result.Left = slices.Concat(result.Left, j.explain(fresh, before, library), j.leftBehind(after, len(earlier)), j.loopsChange(), notBuilt(j.staged, unbuilt))
 	finding.Sort(result.Left)
 	result.Files, result.Changes = t.count(after), j.changes()
 	for _, old := range j.olds {
@@ -204,6 +205,12 @@ func (j *job) findOld(from string) error {
 		return fmt.Errorf("none of your files imports %s, so only a dependency needs it; \"go mod why -m %[1]s\" names that", j.olds[0].Path)
 	}
 	j.olds = slices.DeleteFunc(j.olds, func(old module.Version) bool { return !inUse[old.Path] })
+	_, suffix, _ := module.SplitPathVersion(j.target.Path)
+	for _, old := range j.olds {
+		if len(inUse) > 1 && family(old.Path) == family(j.target.Path) && semver.Compare(semver.Major(old.Version), cmp.Or(module.PathMajorPrefix(suffix), "v1")) > 0 {
+			return fmt.Errorf("your files also import %s, which is newer; upgrade to that", old)
+		}
+	}
 	return nil
 }
 
