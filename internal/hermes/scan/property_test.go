@@ -101,7 +101,8 @@ func checkKept(t *rapid.T, g *generator, before, after, newline string) {
 		if g.editable[i+1] {
 			continue
 		}
-		at := slices.Index(rest, line)
+		// --keep-old excuses an import that it leaves unused.
+		at := slices.IndexFunc(rest, func(now string) bool { return now == line || i == 0 && now == line+"  # noqa: F401" })
 		if at < 0 {
 			t.Fatalf("line %d is lost: %q", i+1, line)
 		}

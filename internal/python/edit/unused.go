@@ -64,7 +64,7 @@ func (p *planner) excuseUnused(sym *syntax.Symbol) {
 	for _, b := range sym.Bindings() {
 		if b.Kind() == syntax.Alias {
 			p.excuse(b, "F401")
-		} else if sym.Scope().Kind == syntax.FunctionScope {
+		} else if b.Kind() == syntax.Name && sym.Scope().Kind == syntax.FunctionScope {
 			p.excuse(b, "F841")
 		}
 	}

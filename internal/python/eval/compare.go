@@ -334,7 +334,10 @@ func (e *event) providesFor(t *thing) (found bool) {
 func (c *Comparison) Strays() (strays []Stray) {
 	c.Good.of(Key{})
 	for _, e := range c.Bad.events {
-		if e.action != reads || e.detour.skips() > 0 {
+		alsoBefore := func(old *event) bool {
+			return old.action == reads && old.thing.answer.Object == e.thing.answer.Object && old.object != e.object
+		}
+		if e.action != reads || e.detour.skips() > 0 || slices.ContainsFunc(c.Good.usesAt[e.node], alsoBefore) {
 			continue
 		}
 		for _, old := range c.Good.usesAt[e.node] {
