@@ -231,11 +231,26 @@ func (g *group) passesCheck(first, last *round) bool {
 		for _, edited := range first.passes {
 			// If the file itself was not rewritten, any other may be the cause.
 			if len(edited.edits) > 0 && (edited.place.Path == p.place.Path || first.sources[p.place.Path] == p.source) {
-				g.frozen[edited.place.Path], passes = errors.New("it would have a new error"), false
+				g.frozen[edited.place.Path], passes = p.newError(), false
 			}
 		}
 	}
 	return passes
+}
+
+// A laterVeto is a decline that only a later round has found.
+type laterVeto struct{ finding.Decline }
+
+func (v laterVeto) Error() string { return v.String() }
+
+// newError says why a rewritten file has more errors than it was to keep.
+func (p *pass) newError() error {
+	for _, c := range p.items {
+		if c.Reason.Code == finding.MakesWorse {
+			return laterVeto{c.Reason}
+		}
+	}
+	return errors.New("it would have a new error")
 }
 
 func (g *group) report(first, last *round) {

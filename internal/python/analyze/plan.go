@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -124,7 +125,9 @@ func (r *round) obstacle(p *pass, c *item) (finding.Decline, string) {
 
 // fileObstacle returns what rules out any rewrite of a file.
 func (r *round) fileObstacle(p *pass) (finding.Decline, string) {
-	switch {
+	switch veto, vetoed := errors.AsType[laterVeto](r.frozen[p.place.Path]); {
+	case vetoed:
+		return veto.Code.Because("%s (lines are those of the file half rewritten)", veto.Decline), "change it by hand"
 	case len(p.file.Errors) > 0:
 		return finding.NotRead.Because("the file does not parse"), ""
 	case p.outside:
