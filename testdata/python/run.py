@@ -14,19 +14,31 @@ import importlib.util
 import inspect
 import io
 import json
+import os
 import sys
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, Dict, List, Optional
 from unittest import mock
 
 # Modules with these prefixes are forgotten between plugins.
 OURS = ("acme", "runner", "extlib", "things", "plugin")
 
-# Compiling takes most of the time, and the same text at the same path gives the same code.
-importlib.machinery.SourceFileLoader.source_to_code = staticmethod(
-    functools.lru_cache(256)(lambda text, path: compile(text, path, "exec", dont_inherit=True))
-)
+
+@functools.lru_cache(256)
+def compiled(text: bytes, path: str) -> CodeType:
+    return compile(text, path, "exec", dont_inherit=True)
+
+
+def get_code(loader: Any, name: str) -> CodeType:
+    """Compile each text of ours once, and look for no byte code, which may be stale."""
+    if loader.path.startswith(sys.base_prefix):
+        return usual_get_code(loader, name)
+    return compiled(loader.get_data(loader.path), loader.path)
+
+
+usual_get_code = importlib.machinery.SourceFileLoader.get_code
+importlib.machinery.SourceFileLoader.get_code = get_code
 
 
 class Fixture:
@@ -68,12 +80,15 @@ def load(folder: str, path: List[str], skipped: Optional[List[str]] = None) -> D
     sys.path[:] = [*path, *saved, folder]
     try:
         with contextlib.redirect_stdout(printed):
-            for file in Path(folder).glob("__init__.py"):
-                execute("plugin", file)
-            for file in Path(folder).rglob("conftest.py"):
-                execute("conftest", file)
-            for file in sorted(Path(folder).rglob("test_*.py")):
-                run_tests(file, skipped or [])
+            files = sorted(Path(top, name) for top, _, names in os.walk(folder) for name in names)
+            if Path(folder, "__init__.py") in files:
+                execute("plugin", Path(folder, "__init__.py"))
+            for file in files:
+                if file.name == "conftest.py":
+                    execute("conftest", file)
+            for file in files:
+                if file.name.startswith("test_") and file.suffix == ".py":
+                    run_tests(file, skipped or [])
     except (Exception, SystemExit) as error:
         raised, detail = type(error).__name__, str(error)
     sys.path[:] = saved

@@ -2,7 +2,6 @@ package scan
 
 import (
 	"flag"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -53,7 +52,6 @@ func checkProgram(t *rapid.T, host *testHost, m mode) bool {
 	newline := pick(g, "\n", "\r\n", "\r")
 	before := pick(g, "", "\ufeff") + strings.Join(g.lines, newline) + pick(g, newline, "")
 	dir := host.install(t, plugin{file: before})
-	defer os.RemoveAll(dir)
 	t.Logf("program:\n%s", strings.Join(g.lines, "\n"))
 
 	promised := host.promises(t, dir, m)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -24,6 +25,13 @@ import (
 type failer interface {
 	Helper()
 	Fatalf(format string, args ...any)
+	Cleanup(func())
+}
+
+// TestMain spares the collector: each check leaves a few megabytes of garbage, and little else is alive.
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800)
+	m.Run()
 }
 
 func must(t failer, err error) {
@@ -123,7 +131,6 @@ func startHost(t *testing.T) *testHost {
 	files.write(t, dir)
 	both.write(t, filepath.Join(dir, bothTree))
 
-	// Without -B, a file rewritten within a second could be loaded from stale byte code.
 	cmd := exec.Command(testenv.Python(t), "-I", "-B", "../../../testdata/python/run.py")
 	cmd.Stderr = os.Stderr
 	in, err := cmd.StdinPipe()
@@ -138,11 +145,12 @@ func startHost(t *testing.T) *testHost {
 	return &testHost{dir: dir, moves: moves, requests: json.NewEncoder(in), answers: json.NewDecoder(out)}
 }
 
-// install writes a plugin into a new folder.
+// install writes a plugin into a new folder. It goes when t ends, as a check lists the folder's neighbours.
 func (h *testHost) install(t failer, p plugin) string {
 	t.Helper()
 	dir, err := os.MkdirTemp(h.dir, "plugin")
 	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
 	p.write(t, dir)
 	return dir
 }
