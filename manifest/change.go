@@ -66,13 +66,21 @@ func (x *index) indexChanges(changes []Change, aliases map[Symbol]Symbol) {
 			x.changed[module] = true
 		}
 	}
-	for _, c := range changes {
-		top := Symbol{c.Of.Module, dotted.Root(c.Of.Name)}
-		x.changes[top] = append(x.changes[top], c)
-		note(top.Module)
-		if c.To != "" {
-			x.renamed[dotted.Last(c.Of.Name)] = true
+	topOf := func(i int) Symbol { return Symbol{changes[i].Of.Module, dotted.Root(changes[i].Of.Name)} }
+	for start, end := 0, 0; start < len(changes); start = end {
+		top := topOf(start)
+		for ; end < len(changes) && topOf(end) == top; end++ {
+			if changes[end].To != "" {
+				x.renamed[dotted.Last(changes[end].Of.Name)] = true
+			}
 		}
+		// Those of one name mostly stand together, and need no copy.
+		run := changes[start:end:end]
+		if earlier := x.changes[top]; earlier != nil {
+			run = append(earlier, run...)
+		}
+		x.changes[top] = run
+		note(top.Module)
 	}
 	for alias := range aliases {
 		note(alias.Module)

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"maps"
 	"math/bits"
 	"slices"
 	"strings"
@@ -30,7 +31,25 @@ func newDigest(lang Language, rows []Move) *digest {
 		*d.moduleSlot(rows, rows[start].From.Module) = int32(i + 1)
 	}
 	d.Starts, d.Roots = append(d.Starts, int32(len(rows))), slices.Compact(d.Roots)
+	d.indexTargets(rows)
 	return d
+}
+
+func (d *digest) indexTargets(rows []Move) {
+	into := map[string][]int32{}
+	for i := range rows {
+		if to := rows[i].To; to.Module != "" {
+			if into[to.Module] = append(into[to.Module], int32(i)); to.Name != "" && to.Name != rows[i].From.Name {
+				d.Renamed = append(d.Renamed, to.Name)
+			}
+		}
+	}
+	slices.Sort(d.Renamed)
+	d.Homes, d.Renamed, d.HomeStarts = slices.Sorted(maps.Keys(into)), slices.Compact(d.Renamed), []int32{0}
+	for _, home := range d.Homes {
+		d.Arrivals = append(d.Arrivals, into[home]...)
+		d.HomeStarts = append(d.HomeStarts, int32(len(d.Arrivals))) //nolint:gosec // There are far fewer rows.
+	}
 }
 
 // module returns the row for a whole module, or nil, and the rows for its names.

@@ -1,9 +1,11 @@
 package manifest
 
 import (
+	"iter"
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 )
@@ -21,7 +23,7 @@ type index struct {
 	digest *digest
 	// roots holds the host's top-level names: true for those that a manifest lists.
 	roots     map[string]bool
-	kept      map[Symbol]bool
+	kept      func() map[Symbol]bool
 	supported map[string]string
 	packages  map[string]string
 	// exempt holds the Go packages that a manifest keeps, by the manifest's name.
@@ -33,7 +35,6 @@ func newIndex(lang Language, manifests []*Manifest) (*index, Problems) {
 	x := &index{
 		lang:      lang,
 		roots:     map[string]bool{},
-		kept:      map[Symbol]bool{},
 		supported: map[string]string{},
 		exempt:    map[string][]string{},
 	}
@@ -42,7 +43,6 @@ func newIndex(lang Language, manifests []*Manifest) (*index, Problems) {
 			x.roots[root] = true
 		}
 		for _, sym := range m.Kept {
-			x.kept[sym] = true
 			if lang == Go && sym.Name == "" {
 				x.exempt[m.source()] = append(x.exempt[m.source()], sym.Module)
 			}
@@ -51,6 +51,15 @@ func newIndex(lang Language, manifests []*Manifest) (*index, Problems) {
 			x.supported[way.For] = way.Use
 		}
 	}
+	x.kept = sync.OnceValue(func() map[Symbol]bool {
+		kept := map[Symbol]bool{}
+		for _, m := range manifests {
+			for _, sym := range m.Kept {
+				kept[sym] = true
+			}
+		}
+		return kept
+	})
 	var check chainCheck
 	x.packages = check.packageNames(manifests)
 	if len(manifests) == 1 && manifests[0].digest != nil {
@@ -196,6 +205,24 @@ func (x *index) Names(module string) []Move {
 	return names
 }
 
+func (x *index) Into(module string, orBelow bool) iter.Seq[*Move] {
+	return func(yield func(*Move) bool) {
+		d := x.digest
+		for i, _ := slices.BinarySearch(d.Homes, module); i < len(d.Homes) && (d.Homes[i] == module || orBelow && dotted.Within(d.Homes[i], module)); i++ {
+			for _, row := range d.Arrivals[d.HomeStarts[i]:d.HomeStarts[i+1]] {
+				if !yield(&x.rows[row]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (x *index) IsNewName(name string) bool {
+	_, found := slices.BinarySearch(x.digest.Renamed, name)
+	return found
+}
+
 func (x *index) Lists(word string) bool { return x.digest.hasWord(x.rows, word) }
 
 func (x *index) Owns(root string) bool {
@@ -206,7 +233,7 @@ func (x *index) Owns(root string) bool {
 func (x *index) Private(root string) bool { return x.roots[root] }
 
 func (x *index) Kept(sym Symbol) bool {
-	if !x.kept[sym] {
+	if !x.kept()[sym] {
 		return false
 	}
 	row, _ := x.step(sym)

@@ -29,4 +29,8 @@ type Digest struct {
 	Sketch []uint64
 	// Roots are the first parts of the modules.
 	Roots []string
+	// Homes are the modules that rows lead into, and Renamed the new names that are not the old ones, both sorted.
+	Homes, Renamed []string
+	// Arrivals lists the rows by their index into Homes, and HomeStarts says where those of each home start, as Starts does.
+	Arrivals, HomeStarts []int32
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A Call holds the texts of an old call.
@@ -76,7 +77,7 @@ func (t *Template) Expand(c Call) (Result, error) {
 			if text, order = c.Receiver, append(order, n); n > 0 {
 				text = c.Args[n-1].Text
 			}
-			if !t.standsAlone(i) || !t.isGo && needsBrackets.MatchString(text) {
+			if !t.standsAlone(i) || !t.isGo && needsBrackets().MatchString(text) {
 				text = operand(text)
 			}
 		}
@@ -161,14 +162,16 @@ func (t *Template) hasOperator() bool {
 
 var (
 	// needsBrackets matches Python that is valid only in some places among arguments.
-	needsBrackets = regexp.MustCompile(`\bfor\b|:=`)
+	needsBrackets = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bfor\b|:=`) })
 	// tight matches names, attributes, and calls and subscripts that are plainly such.
-	tight = regexp.MustCompile(`^[\pL_][\pL\d_]*(\.[\pL_][\pL\d_]*|\([^()"'#/` + "`" + `]*\)|\[[^\[\]"'#/` + "`" + `]*\])*$|^"[^"\\]*"$`)
+	tight = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[\pL_][\pL\d_]*(\.[\pL_][\pL\d_]*|\([^()"'#/` + "`" + `]*\)|\[[^\[\]"'#/` + "`" + `]*\])*$|^"[^"\\]*"$`)
+	})
 )
 
 // operand returns text in a form that any operator may touch.
 func operand(text string) string {
-	if tight.MatchString(text) {
+	if tight().MatchString(text) {
 		return text
 	}
 	return "(" + text + ")"

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/signature"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
@@ -58,7 +59,9 @@ func symptoms(words []string, i int) []symptom {
 	return []symptom{{parts[len(parts)-2], parts[len(parts)-1], explains}}
 }
 
-var wrongArguments = regexp.MustCompile(`^(missing \d+ required|takes (from )?\d+ .*positional|takes no arguments|got multiple values|got some positional-only)`)
+var wrongArguments = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(missing \d+ required|takes (from )?\d+ .*positional|takes no arguments|got multiple values|got some positional-only)`)
+})
 
 // callFault returns a test for the changes that can cause the TypeError whose words follow the callee, or nil.
 func callFault(words []string) func(manifest.Change) bool {
@@ -66,7 +69,7 @@ func callFault(words []string) func(manifest.Change) bool {
 		return func(c manifest.Change) bool { return concerns(c, bare(rest[0])) }
 	}
 	text := strings.Join(words[:min(len(words), 8)], " ")
-	if !wrongArguments.MatchString(text) {
+	if !wrongArguments().MatchString(text) {
 		return nil
 	}
 	return func(c manifest.Change) bool {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/template"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
@@ -21,11 +22,11 @@ import (
 
 var (
 	// hole stands for the callee or an argument in an expanded template. With the arrow it gets brackets where an operand needs them.
-	hole = regexp.MustCompile(`(?:<-)?ǂhole`)
+	hole = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:<-)?ǂhole`) })
 	// word matches a name that follows no dot.
-	word = regexp.MustCompile(`(?:^|[^.\w"])([a-z]\w*)`)
+	word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^.\w"])([a-z]\w*)`) })
 	// templatePackage is how a template names a package.
-	templatePackage = regexp.MustCompile(`\{([\w.~/-]+)\}\.`)
+	templatePackage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{([\w.~/-]+)\}\.`) })
 )
 
 // parent returns the node around n.
@@ -97,7 +98,7 @@ func (p *pass) planCall(c *staleRef) finding.Decline {
 		return cannot(err.Error())
 	}
 	before, after, _ := strings.Cut(result.Text, old.Callee)
-	pieces := append([]string{before}, hole.Split(after, -1)...)
+	pieces := append([]string{before}, hole().Split(after, -1)...)
 	if !result.InOrder || len(pieces) != len(kept)+1 {
 		return cannot("that drops or reorders arguments")
 	}
@@ -113,7 +114,7 @@ func (p *pass) planCall(c *staleRef) finding.Decline {
 		}
 	}
 	whole := p.file.SpanOf(call)
-	for _, match := range word.FindAllStringSubmatch(templatePackage.ReplaceAllString(c.calls[0], "."), -1) {
+	for _, match := range word().FindAllStringSubmatch(templatePackage().ReplaceAllString(c.calls[0], "."), -1) {
 		if name := match[1]; types.Universe.Lookup(name) != nil && (p.file.Shadowed(name, whole.Start) || p.project.Declares(p.file, name)) {
 			return cannot(name + " means something else here")
 		}
@@ -146,7 +147,7 @@ func (p *pass) planCall(c *staleRef) finding.Decline {
 
 // hasForm reports whether a call is already written as a template says, because the text that the template adds is there.
 func (p *pass) hasForm(call *ast.CallExpr, form string) bool {
-	form = templatePackage.ReplaceAllStringFunc(form, func(text string) string {
+	form = templatePackage().ReplaceAllStringFunc(form, func(text string) string {
 		importPath := text[1 : len(text)-2]
 		if i := slices.IndexFunc(p.imports, func(imp *edit.Import) bool {
 			move, _ := p.resolver.Lookup(manifest.Symbol{Module: imp.Path})

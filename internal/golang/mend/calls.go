@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/template"
 )
@@ -19,9 +20,9 @@ import (
 const firstArgument = 2
 
 var (
-	markers = regexp.MustCompile(`ǂ(\d+)`)
+	markers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`ǂ(\d+)`) })
 	// plainCall matches an expansion that is one call of the callee, or of a method of the receiver, up to its arguments.
-	plainCall = regexp.MustCompile(`^(ǂ0|ǂ1\.\w+)$`)
+	plainCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(ǂ0|ǂ1\.\w+)$`) })
 )
 
 func marker(i int) string { return "ǂ" + strconv.Itoa(i) }
@@ -50,7 +51,7 @@ func (p *planner) rewriteCall(f *file, m *mend, u use) {
 	}
 	f.anchorCall(m, call)
 	text := p.expand(f, m, m.rule.call, list)
-	if outer, ok := parseCall(text); u.later && (!ok || !plainCall.MatchString(types.ExprString(outer.Fun))) {
+	if outer, ok := parseCall(text); u.later && (!ok || !plainCall().MatchString(types.ExprString(outer.Fun))) {
 		m.fail("after go or defer, the new form would make the call at once")
 	}
 }
@@ -98,8 +99,8 @@ func (p *planner) expand(f *file, m *mend, t *template.Template, list operandLis
 		m.fail("its arguments would no longer all be evaluated, or not in the same order")
 	}
 	var parts []part
-	texts := markers.Split(result.Text, -1)
-	for n, found := range markers.FindAllStringSubmatch(result.Text, -1) {
+	texts := markers().Split(result.Text, -1)
+	for n, found := range markers().FindAllStringSubmatch(result.Text, -1) {
 		i, _ := strconv.Atoi(found[1]) // the pattern took only digits
 		if list.operands[i] == nil {
 			m.fail("the new form needs a callee")
@@ -122,7 +123,7 @@ func (p *planner) expand(f *file, m *mend, t *template.Template, list operandLis
 }
 
 func hasMarker(text string, i int) bool {
-	return slices.Contains(markers.FindAllString(text, -1), marker(i))
+	return slices.Contains(markers().FindAllString(text, -1), marker(i))
 }
 
 // operand returns the parts for the text before an operand and for the operand. An argument takes along the line
@@ -226,7 +227,7 @@ func addedArguments(t *template.Template, n int) ([]int, bool) {
 	}
 	var added []int
 	for i, arg := range call.Args {
-		if !markers.MatchString(types.ExprString(arg)) {
+		if !markers().MatchString(types.ExprString(arg)) {
 			added = append(added, i)
 		} else if _, plain := arg.(*ast.Ident); !plain {
 			return nil, false

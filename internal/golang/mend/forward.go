@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/packages"
 
@@ -29,11 +30,11 @@ type marked struct {
 	value ast.Expr
 }
 
-var mark = regexp.MustCompile(`(?m)^(//|/\*)?\s*Deprecated:|^//go:fix inline\b`)
+var mark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(//|/\*)?\s*Deprecated:|^//go:fix inline\b`) })
 
 func isMarked(docs ...*ast.CommentGroup) bool {
 	return slices.ContainsFunc(docs, func(doc *ast.CommentGroup) bool {
-		return doc != nil && slices.ContainsFunc(doc.List, func(c *ast.Comment) bool { return mark.MatchString(c.Text) })
+		return doc != nil && slices.ContainsFunc(doc.List, func(c *ast.Comment) bool { return mark().MatchString(c.Text) })
 	})
 }
 

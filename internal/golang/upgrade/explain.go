@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/ast/astutil"
 	"golang.org/x/tools/go/packages"
@@ -188,11 +189,13 @@ func (e *explainer) suspects(pkg *packages.Package, pos token.Pos) (names []name
 	return names
 }
 
-var unimplemented = regexp.MustCompile(`(?:does not (?:implement|satisfy) (\S+)|impossible type).* \((?:missing|wrong type for) method (\w+)\)`)
+var unimplemented = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:does not (?:implement|satisfy) (\S+)|impossible type).* \((?:missing|wrong type for) method (\w+)\)`)
+})
 
 // addCause adds to a finding what changed in the library, if that can be told.
 func (e *explainer) addCause(f *finding.Finding, p problem) {
-	if parts := unimplemented.FindStringSubmatch(p.message); parts != nil && e.addInterface(f, parts[1], parts[2]) {
+	if parts := unimplemented().FindStringSubmatch(p.message); parts != nil && e.addInterface(f, parts[1], parts[2]) {
 		return
 	}
 	for _, n := range e.suspects(p.pkg, p.pos) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/tools/go/packages"
@@ -35,7 +36,7 @@ type place struct {
 	message      string
 }
 
-var position = regexp.MustCompile(`^(.+?):(\d+)(?::(\d+))?$`)
+var position = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.+?):(\d+)(?::(\d+))?$`) })
 
 // problems returns the errors of builds, each once.
 func (t *tree) problems(builds []build) (all []problem) {
@@ -88,7 +89,7 @@ func (t *tree) problemsOf(b *build, pkg *packages.Package) (found []problem) {
 			continue
 		}
 		p := problem{place: whole}
-		if parts := position.FindStringSubmatch(e.Pos); parts != nil {
+		if parts := position().FindStringSubmatch(e.Pos); parts != nil {
 			if p.path = parts[1]; !filepath.IsAbs(p.path) {
 				p.path = filepath.Join(b.unit.dir, p.path)
 			}

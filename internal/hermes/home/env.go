@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding/charmap"
 
@@ -56,14 +57,14 @@ func parseEnv(text string) map[string]string {
 	return env
 }
 
-var reference = regexp.MustCompile(`\$\{([^}:]*)(?::-([^}]*))?\}`)
+var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([^}:]*)(?::-([^}]*))?\}`) })
 
 // expand replaces ${NAME} and ${NAME:-default}, however the value was quoted, by
 // the value from an earlier line, else that of the environment, else the default.
 func expand(value string, earlier map[string]string) string {
 	room := maxFileSize // lines that each double a value must not fill the memory
-	return reference.ReplaceAllStringFunc(value, func(text string) string {
-		parts := reference.FindStringSubmatch(text)
+	return reference().ReplaceAllStringFunc(value, func(text string) string {
+		parts := reference().FindStringSubmatch(text)
 		found, ok := earlier[parts[1]]
 		if !ok {
 			found, ok = os.LookupEnv(parts[1])

@@ -209,7 +209,7 @@ func (r *round) listNewOnly(p *pass) {
 		if site.Symbol.Name == "" {
 			ref.Form = refs.ImportModule
 		}
-		older, ok := r.targets().oldHome(site.Symbol)
+		older, ok := r.oldHome(site.Symbol)
 		if !ok {
 			older = manifest.Symbol{}
 		}
@@ -236,7 +236,7 @@ func (r *round) addFallback(c *item, older manifest.Symbol) bool {
 	if older.IsZero() {
 		// It may be a new module, all of whose names that are used here come from one old module.
 		for use := range c.Node.Symbol().Uses() {
-			from, ok := r.targets().oldHome(manifest.Symbol{Module: c.Symbol.String(), Name: use.Parent().Name()})
+			from, ok := r.oldHome(manifest.Symbol{Module: c.Symbol.String(), Name: use.Parent().Name()})
 			if !ok || use.Parent().Kind() != syntax.Attribute || from.Name != use.Parent().Name() || older.Module != "" && older.Module != from.Module {
 				return false
 			}

@@ -46,7 +46,7 @@ func Language(library Library) *engine.Language {
 			project := flow.NewProject(resolver.Owns)
 			project.Self, project.Folder, project.CheckoutModules = opts.Self, library.Folder, library.CheckoutModules
 			e := &frontEnd{opts: opts, library: library, resolver: resolver, project: project}
-			e.targets, e.oldModules = sync.OnceValue(e.indexTargets), sync.OnceValue(e.indexOldModules)
+			e.oldModules = sync.OnceValue(e.indexOldModules)
 			return e
 		},
 	}
@@ -59,7 +59,6 @@ type frontEnd struct {
 	resolver *resolve.Resolver
 	project  *flow.Project
 	recall   *recall
-	targets  func() *targets
 	// described holds what is known of each function, class and member: manifest.Symbol -> eval.Description.
 	described sync.Map
 

@@ -122,7 +122,7 @@ func (p *pass) noteImport(stmt syntax.Node, told *facts) {
 	for alias := range stmt.Aliases() {
 		root := dotted.Root(cmp.Or(from, syntax.ImportedModule(alias)))
 		switch owned := p.Owns(root); {
-		case root != "" && !owned && p.opts.Mode != engine.Plain && p.targets().modules[root], owned && p.opts.Mode != engine.Plain:
+		case root != "" && !owned && p.opts.Mode != engine.Plain && p.isNewModule(root), owned && p.opts.Mode != engine.Plain:
 			told.follow = true // it may be a fallback to drop, or a new path that needs one
 		case owned:
 			told.follow = told.follow || !p.inHost && len(p.resolver.Names(from+syntax.ImportedModule(alias))) > 0

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -23,42 +24,33 @@ const (
 	fullSide
 )
 
-// targets indexes the manifests by where names went.
-type targets struct {
-	// into holds the rows that lead into each module, as runs of the manifests' own list.
-	into map[string][][]manifest.Move
-	// modules holds the new homes and the packages above them, and renamed the new names that are not the old ones.
-	modules, renamed map[string]bool
-}
-
-func (e *frontEnd) indexTargets() *targets {
-	t := &targets{into: map[string][][]manifest.Move{}, modules: map[string]bool{}, renamed: map[string]bool{}}
-	rows := e.resolver.Rows()
-	for start, end := 0, 0; start < len(rows); start = end {
-		home := rows[start].To.Module
-		for ; end < len(rows) && rows[end].To.Module == home; end++ {
-			if name := rows[end].To.Name; name != rows[end].From.Name {
-				t.renamed[name] = true
+// arrivals yields the rows that lead to what only newer versions have in a module, and if asked below it.
+func (e *frontEnd) arrivals(module string, orBelow bool) iter.Seq[*manifest.Move] {
+	return func(yield func(*manifest.Move) bool) {
+		for row := range e.resolver.Into(module, orBelow) {
+			if !e.onEveryVersion(*row) && !yield(row) {
+				return
 			}
-		}
-		if home == "" || e.onEveryVersion(rows[start]) {
-			continue
-		}
-		t.into[home] = append(t.into[home], rows[start:end])
-		for path := home; path != "" && !t.modules[path]; path = dotted.Parent(path) {
-			t.modules[path] = true
 		}
 	}
-	return t
 }
 
-// sources returns the old homes of a name or module.
-func (t *targets) sources(sym manifest.Symbol) (from []manifest.Symbol) {
-	for _, run := range t.into[sym.Module] {
-		for i := range run {
-			if run[i].To.Name == sym.Name {
-				from = append(from, run[i].From)
-			}
+// isNewModule reports whether a path is a new home, or a package above one.
+func (e *frontEnd) isNewModule(path string) bool {
+	if root := dotted.Root(path); syntax.IsStandard(root) && !e.resolver.Owns(root) {
+		return false
+	}
+	for range e.arrivals(path, true) {
+		return true
+	}
+	return false
+}
+
+// oldHomes returns the old homes of a name or module.
+func (e *frontEnd) oldHomes(sym manifest.Symbol) (from []manifest.Symbol) {
+	for row := range e.resolver.Into(sym.Module, false) {
+		if row.To.Name == sym.Name && !e.onEveryVersion(*row) {
+			from = append(from, row.From)
 		}
 	}
 	return from
@@ -73,12 +65,12 @@ func (e *frontEnd) onEveryVersion(move manifest.Move) bool {
 
 // oldHome returns where a name or module was before it moved to sym. If several modules had
 // it, they only imported it, and it was at sym all along.
-func (t *targets) oldHome(sym manifest.Symbol) (manifest.Symbol, bool) {
-	if from := t.sources(sym); len(from) > 0 {
+func (e *frontEnd) oldHome(sym manifest.Symbol) (manifest.Symbol, bool) {
+	if from := e.oldHomes(sym); len(from) > 0 {
 		return from[0], len(from) == 1
 	}
 	for path := sym.Module; path != ""; path = dotted.Parent(path) {
-		if from := t.sources(manifest.Symbol{Module: path}); len(from) == 1 && from[0].Name == "" {
+		if from := e.oldHomes(manifest.Symbol{Module: path}); len(from) == 1 && from[0].Name == "" {
 			return manifest.Symbol{Module: from[0].Module + sym.Module[len(path):], Name: sym.Name}, true
 		}
 	}
@@ -91,15 +83,15 @@ type world struct {
 	side side
 }
 
-func (w world) Owns(root string) bool { return w.resolver.Owns(root) || w.targets().modules[root] }
+func (w world) Owns(root string) bool { return w.resolver.Owns(root) || w.isNewModule(root) }
 
 func (w world) Mentions(text string) bool {
-	return text != "" && (w.resolver.Lists(text) || w.targets().renamed[text] || w.Owns(dotted.Root(text)))
+	return text != "" && (w.resolver.Lists(text) || w.resolver.IsNewName(text) || w.Owns(dotted.Root(text)))
 }
 
 func (w world) isModule(path string) bool {
 	host := w.resolver.Host()
-	return len(w.resolver.Names(path)) > 0 || w.targets().modules[path] || w.resolver.Listed(manifest.Symbol{Module: path}) ||
+	return len(w.resolver.Names(path)) > 0 || w.isNewModule(path) || w.resolver.Listed(manifest.Symbol{Module: path}) ||
 		host != nil && host.Tree.HasModule(path)
 }
 
@@ -127,8 +119,8 @@ func (w world) Lookup(sym manifest.Symbol) eval.Answer {
 		}
 		return a
 	}
-	_, isTarget := w.targets().oldHome(sym)
-	newModule := a.Module && w.targets().modules[path] && !a.Split && (strings.Contains(path, ".") || !w.hasOldModules(path))
+	_, isTarget := w.oldHome(sym)
+	newModule := a.Module && w.isNewModule(path) && !a.Split && (strings.Contains(path, ".") || !w.hasOldModules(path))
 	switch {
 	case gone, v.Status == resolve.Missing && !v.To.IsZero(), a.Split && host != nil && host.Tree.HasModule(dotted.Root(path)) && !host.Tree.HasModule(path):
 		if a.Differs = true; w.side == newSide {
@@ -143,7 +135,7 @@ func (w world) Lookup(sym manifest.Symbol) eval.Answer {
 	case !isTarget && !newModule:
 	case w.side == newSide:
 		a.Differs = true
-	case isTarget && (a.Module || len(w.targets().sources(sym)) > 0), v.Status == resolve.Missing:
+	case isTarget && (a.Module || len(w.oldHomes(sym)) > 0), v.Status == resolve.Missing:
 		a.Differs, a.Presence = true, eval.Absent
 	case a.Module:
 		a.Differs, a.Presence = true, eval.Maybe // it may have been there without the names
@@ -155,10 +147,15 @@ func (w world) Lookup(sym manifest.Symbol) eval.Answer {
 
 // wentElsewhere reports whether a name is looked for in one module that was split from its old home, and went to another.
 func (w world) wentElsewhere(sym manifest.Symbol) bool {
-	return sym.Name != "" && w.resolver.Host() == nil && len(w.targets().sources(sym)) == 0 && len(w.resolver.Names(sym.Module)) == 0 &&
-		slices.ContainsFunc(w.targets().into[sym.Module], func(run []manifest.Move) bool {
-			return w.resolver.Listed(manifest.Symbol{Module: run[0].From.Module, Name: sym.Name})
-		})
+	if sym.Name == "" || w.resolver.Host() != nil || !w.resolver.Lists(sym.Name) || len(w.oldHomes(sym)) > 0 || len(w.resolver.Names(sym.Module)) > 0 {
+		return false
+	}
+	for row := range w.arrivals(sym.Module, false) {
+		if w.resolver.Listed(manifest.Symbol{Module: row.From.Module, Name: sym.Name}) {
+			return true
+		}
+	}
+	return false
 }
 
 // hasOldModules reports whether names have left a top-level package.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/signature"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
@@ -258,7 +259,9 @@ func (c conditions) inspects(n syntax.Node) bool {
 }
 
 // capability matches the name of a flag by which an object says what it can do.
-var capability = regexp.MustCompile(`accepts|supports|SUPPORTS|REQUIRES|capab|^parameters$`)
+var capability = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`accepts|supports|SUPPORTS|REQUIRES|capab|^parameters$`)
+})
 
 // selects reports whether a test asks what kind of object a receiver is, or what it accepts.
 func (c conditions) selects(test syntax.Node) bool {
@@ -273,7 +276,7 @@ func (c conditions) selects(test syntax.Node) bool {
 			name = n.Text()
 		}
 		forPlatform := n.Kind() == syntax.Compare && strings.Contains(strings.ToLower(n.Text()), "platform") && !strings.HasSuffix(n.Text(), "None")
-		selects = selects || forPlatform || len(name) >= len("capab") && capability.MatchString(name)
+		selects = selects || forPlatform || len(name) >= len("capab") && capability().MatchString(name)
 		return !selects
 	})
 	c.known[test] = selects

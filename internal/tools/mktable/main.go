@@ -97,7 +97,12 @@ func (t *table) digest(d manifesthook.Digest) {
 	numbers(t, "Modules: []int32", d.Modules)
 	numbers(t, "Words: []int32", d.Words)
 	numbers(t, "Sketch: []uint64", d.Sketch)
-	list(t, "Roots: []string", d.Roots, func(root string) { t.printf("%q", root) })
+	numbers(t, "Arrivals: []int32", d.Arrivals)
+	numbers(t, "HomeStarts: []int32", d.HomeStarts)
+	quoted := func(text string) { t.printf("%q", text) }
+	list(t, "Roots: []string", d.Roots, quoted)
+	list(t, "Homes: []string", d.Homes, quoted)
+	list(t, "Renamed: []string", d.Renamed, quoted)
 	t.printf("},\n")
 }
 
