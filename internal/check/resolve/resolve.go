@@ -80,6 +80,19 @@ func IsPrivate(name string) bool {
 	return strings.HasPrefix(name, "_") && !strings.HasSuffix(name, "__")
 }
 
+// IsFine is a quick test that [Resolver.Resolve] has nothing against a Python name or module. It errs only towards no.
+func (r *Resolver) IsFine(sym manifest.Symbol) bool {
+	if r.host != nil || endsPrivate(sym) || r.Listed(sym) || r.Lists(sym.Name) && r.Listed(manifest.Symbol{Module: sym.String()}) {
+		return false
+	}
+	for module := sym.Module; module != ""; module = dotted.Parent(module) {
+		if r.Listed(manifest.Symbol{Module: module}) {
+			return false
+		}
+	}
+	return true
+}
+
 // Resolve returns the verdict on a name, or on a module if sym has no Name.
 func (r *Resolver) Resolve(sym manifest.Symbol) Verdict {
 	if r.host == nil || !r.onHost(sym) {

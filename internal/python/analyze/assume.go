@@ -25,8 +25,8 @@ func (p *pass) own(sym manifest.Symbol) (string, bool) {
 	if !p.mayAssume || !p.inHost || sym.Name == "" {
 		return p.project.Own(p.place, sym.Module, sym.Name)
 	}
-	return p.project.OwnIf(p.place, sym.Module, func(file string) bool {
-		if p.project.Remembers(file) {
+	return p.project.OwnIf(p.place, sym.Module, func(base, file string) bool {
+		if p.project.Remembers(file) || !p.project.IsHost(base) {
 			return p.project.Defines(file, sym.Module, sym.Name)
 		}
 		p.assumed = append(p.assumed, assumption{manifest.Symbol{Module: strings.Clone(sym.Module), Name: strings.Clone(sym.Name)}, file})
@@ -34,18 +34,13 @@ func (p *pass) own(sym manifest.Symbol) (string, bool) {
 	})
 }
 
-// confirm looks again at each file that assumed what is not so.
+// confirm has each file followed that assumed what is not so.
 func (e *frontEnd) confirm(files []*engine.File) {
-	careful := &Analyzer{frontEnd: e}
 	wrong := func(a assumption) bool { return !e.project.Defines(a.file, a.Module, a.Name) }
 	for _, f := range files {
-		if !slices.ContainsFunc(factsOf(f).assumed, wrong) {
-			continue
-		}
-		if src, err := f.Read(nil); err != nil {
-			f.Unreadable(err)
-		} else {
-			f.Examine(careful, src, e.opts.Rewrites)
+		if told := factsOf(f); slices.ContainsFunc(told.assumed, wrong) {
+			told.follow = true
+			f.Facts = told
 		}
 	}
 }

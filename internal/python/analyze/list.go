@@ -30,11 +30,15 @@ func (p *pass) list() {
 			}
 		}
 	}
-	for i, ref := range p.refs {
+	for i := range p.refs {
+		ref := &p.refs[i]
 		if i > 0 && p.refs[i-1].Span == ref.Span && p.refs[i-1].Symbol == ref.Symbol && (ref.Form != refs.StubName || p.refs[i-1].Node == ref.Node) {
 			continue
 		}
-		switch verdict := p.resolver.Resolve(ref.Symbol); {
+		if ref.Form != refs.SourcePath && p.resolver.IsFine(ref.Symbol) {
+			continue
+		}
+		switch ref, verdict := *ref, p.resolver.Resolve(ref.Symbol); {
 		case ref.Form == refs.SourcePath:
 			p.sourcePath(ref, verdict)
 		case ref.Defaulted && verdict.Status != resolve.Moved:

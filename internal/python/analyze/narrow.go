@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -25,12 +27,12 @@ func (e *frontEnd) indexOldModules() map[string][]string {
 
 // Narrow implements [refs.NarrowWatch]. Where neither a host, nor private names,
 // nor new paths are looked at, a name matters only in a module that it has left.
-func (p *pass) Narrow(imports []refs.Import) func(string) bool {
+func (p *pass) Narrow(imports []refs.Import) (names []string, anyName bool) {
 	if p.resolver.Host() != nil || !p.inHost || p.hostsItself {
-		return refs.AnyName
+		return nil, true
 	}
-	var modules, below []string
-	asked := map[string]bool{}
+	var below []string
+	var asked []string
 	for i, one := range imports {
 		if i > 0 && one == imports[i-1] {
 			continue
@@ -38,29 +40,27 @@ func (p *pass) Narrow(imports []refs.Import) func(string) bool {
 		if i == 0 || one.Module != imports[i-1].Module {
 			for path := one.Module; path != ""; path = dotted.Parent(path) {
 				if p.resolver.Listed(manifest.Symbol{Module: path}) {
-					return refs.AnyName
+					return nil, true
 				}
 			}
 			below = p.oldModules()[one.Module]
 		}
 		for _, module := range below {
-			if !leadsTo(one, module) || asked[module] {
+			if !leadsTo(one, module) || slices.Contains(asked, module) {
 				continue
 			}
-			if asked[module] = true; p.spells(dotted.Last(module)) {
+			if asked = append(asked, module); p.spells(dotted.Last(module)) {
 				if p.resolver.Listed(manifest.Symbol{Module: module}) {
-					return refs.AnyName
+					return nil, true
 				}
-				modules = append(modules, module)
+				for i, rows := 0, p.resolver.Names(module); i < len(rows); i++ {
+					names = append(names, rows[i].From.Name)
+				}
 			}
 		}
 	}
-	if len(modules) == 0 {
-		return nil
-	}
-	return func(name string) bool {
-		return slices.ContainsFunc(modules, func(module string) bool { return p.resolver.Listed(manifest.Symbol{Module: module, Name: name}) })
-	}
+	slices.Sort(names)
+	return slices.Compact(names), false
 }
 
 // leadsTo reports whether attributes lead from an import to a module, which lies at or below the import's.
@@ -70,5 +70,15 @@ func leadsTo(from refs.Import, module string) bool {
 
 // spells reports whether the file may ask for an attribute of that name.
 func (p *pass) spells(name string) bool {
-	return p.file.HasName(name) || p.file.HasName("getattr") && bytes.Contains(p.file.Src, []byte(name))
+	if p.file.HasName(name) {
+		return true
+	}
+	for n := range p.file.Named("getattr") {
+		if asked := flow.Argument(n.Parent(), 1, ""); asked.Kind() != syntax.String {
+			return bytes.Contains(p.file.Src, []byte(name))
+		} else if strings.Contains(asked.Text(), name) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,13 +1,13 @@
 package analyze
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
@@ -85,7 +85,7 @@ func (p *pass) facts() facts {
 	}
 	for _, c := range p.items {
 		told.follow = told.follow || c.severity == finding.Error || c.rule == finding.InString && !c.doubtful
-		if c.rule == finding.Patch && !c.doubtful {
+		if c.rule == finding.Patch && (!c.doubtful || len(p.assumed) > 0) {
 			p.tell(patches, "", c.From.String(), c.Start)
 		}
 	}
@@ -97,38 +97,36 @@ func (p *pass) facts() facts {
 		}
 		told.follow = told.follow || !p.inHost && (ref.Form == refs.NamedModule || ref.Form == refs.InString) && len(p.resolver.Names(ref.Symbol.String())) > 0
 	}
-	for _, kind := range [...]syntax.Kind{syntax.Import, syntax.ImportFrom} {
-		for stmt := range p.file.Nodes(kind) {
-			p.noteImport(stmt, &told)
-		}
+	for _, one := range p.flow.Imports() {
+		p.noteImport(one, &told)
 	}
 	told.ties, told.follow = p.told, told.follow || !p.inHost && len(p.pathTemplates(p.file)) > 0 || p.usesMembers()
 	return told
 }
 
-// noteImport notes the project's files that a statement may import, and whether it gets a module that the file may hand on.
-func (p *pass) noteImport(stmt syntax.Node, told *facts) {
-	from := ""
-	if stmt.Kind() == syntax.ImportFrom {
-		from = p.flow.Imported(stmt)
-		root := dotted.Root(from)
-		if owned := p.Owns(root); p.opts.Mode == engine.Plain && (owned && p.inHost || !owned && syntax.IsStandard(root)) {
-			return // whatever its names are
-		}
-		if !strings.HasSuffix(from, ".") {
-			from += "."
+// noteImport notes the project's files that an import may lead to, and whether it gets a module that the file may hand on.
+func (p *pass) noteImport(one flow.Import, told *facts) {
+	root := dotted.Root(one.Module)
+	switch {
+	case p.opts.Mode != engine.Plain && (one.OfHost || root != "" && p.isNewModule(root)):
+		told.follow = true // it may be a fallback to drop, or a new path that needs one
+		return
+	case one.OfHost && p.inHost, !one.OfHost && syntax.IsStandard(root):
+		return
+	}
+	note := func(path string) {
+		if one.OfHost {
+			told.follow = told.follow || len(p.resolver.Names(path)) > 0
+		} else {
+			told.imports = append(told.imports, strings.Clone(path))
 		}
 	}
-	for alias := range stmt.Aliases() {
-		root := dotted.Root(cmp.Or(from, syntax.ImportedModule(alias)))
-		switch owned := p.Owns(root); {
-		case root != "" && !owned && p.opts.Mode != engine.Plain && p.isNewModule(root), owned && p.opts.Mode != engine.Plain:
-			told.follow = true // it may be a fallback to drop, or a new path that needs one
-		case owned:
-			told.follow = told.follow || !p.inHost && len(p.resolver.Names(from+syntax.ImportedModule(alias))) > 0
-		case !syntax.IsStandard(root):
-			told.imports = append(told.imports, strings.Clone(from+syntax.ImportedModule(alias)))
-		}
+	if one.Node.Kind() == syntax.Alias {
+		note(one.Module)
+		return
+	}
+	for alias := range one.Node.Aliases() {
+		note(strings.TrimSuffix(one.Module, ".") + "." + syntax.ImportedModule(alias))
 	}
 }
 

@@ -30,7 +30,7 @@ type Flow struct {
 	stubs     map[syntax.Node]string // bindings whose object is put into sys.modules
 	members   map[syntax.Node]map[string][]syntax.Node
 	stars     []syntax.Node
-	hasStars  bool
+	imports   []Import
 	importers []string
 	listings  []map[string]bool // of the folders on the file's search path
 	// open is what ImportsProject says, once hasOpen is set.
@@ -162,20 +162,6 @@ func (f *Flow) variable(sym *syntax.Symbol, name string, at syntax.Node) Values 
 		}
 	}
 	return unknown()
-}
-
-// Stars returns the file's "from m import *" statements.
-func (f *Flow) Stars() []syntax.Node {
-	if !f.hasStars {
-		f.hasStars = true
-		for stmt := range f.File.Nodes(syntax.ImportFrom) {
-			if stmt.Last().Name() == "*" {
-				f.stars = append(f.stars, stmt)
-			}
-		}
-		slices.SortFunc(f.stars, func(a, b syntax.Node) int { return a.Start() - b.Start() })
-	}
-	return f.stars
 }
 
 func (f *Flow) attribute(base Values, name string) Values {

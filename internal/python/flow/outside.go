@@ -34,7 +34,7 @@ func (f *Flow) Locate(path string) (file string, steps []string) {
 // Most paths are a library's, and this says so without asking what all workers share.
 func (f *Flow) onSearchPath(path string) bool {
 	if f.listings == nil && f.place.Path != "" {
-		for _, base := range f.project.searchPath(Place{Path: filepath.Dir(f.place.Path), Root: f.place.Root}) {
+		for _, base := range f.project.searchPath(f.place.folder()) {
 			f.listings = append(f.listings, f.project.entries(base))
 		}
 	}
@@ -76,16 +76,12 @@ func (f *Flow) GetsModulesIndirectly() bool {
 }
 
 func (f *Flow) importedModules(yield func(string) bool) {
-	for stmt := range f.File.Nodes(syntax.ImportFrom) {
-		if !yield(syntax.ImportedModule(stmt)) {
-			return
+	for _, one := range f.Imports() {
+		if f.project.Self != "" {
+			one = Import{Module: syntax.ImportedModule(one.Node)} // a relative path leads to the file
 		}
-	}
-	for stmt := range f.File.Nodes(syntax.Import) {
-		for alias := range stmt.Children() {
-			if !yield(syntax.ImportedModule(alias)) {
-				return
-			}
+		if !one.OfHost && !yield(one.Module) {
+			return
 		}
 	}
 	for _, name := range lookups {

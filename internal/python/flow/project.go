@@ -30,6 +30,14 @@ type Place struct {
 	Root string // the folder that the user asked to check
 }
 
+// folder returns the Place of the file's folder.
+func (p Place) folder() Place {
+	if dir, _ := filepath.Split(p.Path); len(dir) > len(p.Root) { // it is clean already
+		return Place{dir[:len(dir)-1], p.Root}
+	}
+	return Place{filepath.Dir(p.Path), p.Root}
+}
+
 // Project reads the files around the checked ones, only
 // when a value leads there. It is safe for concurrent use.
 type Project struct {
@@ -116,14 +124,13 @@ func (p *Project) Base(from Place, level int, first string) (string, bool) {
 	if from.Path == "" {
 		return "", false
 	}
-	dir := filepath.Dir(from.Path)
-	if level > 0 {
+	if dir := from.folder().Path; level > 0 {
 		for range level - 1 {
 			dir = filepath.Dir(dir)
 		}
 		return dir, true
 	}
-	for _, base := range p.searchPath(Place{Path: dir, Root: from.Root}) {
+	for _, base := range p.searchPath(from.folder()) {
 		if entries := p.entries(base); entries[first] || entries[first+".py"] {
 			return base, true
 		}
@@ -181,7 +188,7 @@ func (p *Project) ModuleFile(path string) (string, bool) {
 // descend follows steps through folders to a source file, and returns it with the steps left over.
 func (p *Project) descend(dir string, steps []string) (file string, rest []string) {
 	for ; len(steps) > 0; steps = steps[1:] {
-		entries, sub := p.entries(dir), filepath.Join(dir, steps[0])
+		entries, sub := p.entries(dir), strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator)+steps[0]
 		isPackage := entries[steps[0]] && p.entries(sub)["__init__.py"]
 		if !isPackage && entries[steps[0]+".py"] {
 			return sub + ".py", steps[1:]
@@ -232,9 +239,9 @@ func (p *Project) ownBases(from Place) []string {
 	if from.Path == "" {
 		return nil
 	}
-	bases := p.searchPath(Place{Path: filepath.Dir(from.Path), Root: from.Root})
-	if outside := slices.IndexFunc(bases, func(base string) bool { return !walk.Within(from.Root, base) }); outside >= 0 {
-		return bases[:outside]
+	bases := p.searchPath(from.folder())
+	for len(bases) > 0 && !walk.Within(from.Root, bases[len(bases)-1]) {
+		bases = bases[:len(bases)-1]
 	}
 	return bases
 }
@@ -242,11 +249,11 @@ func (p *Project) ownBases(from Place) []string {
 // Own returns the file in which the checked folder itself has a module, as seen from a file in it.
 // Given a name, the module must bind it, other than by importing it from the host's module of the same path.
 func (p *Project) Own(from Place, module, name string) (string, bool) {
-	return p.OwnIf(from, module, func(file string) bool { return name == "" || p.Defines(file, module, name) })
+	return p.OwnIf(from, module, func(_, file string) bool { return name == "" || p.Defines(file, module, name) })
 }
 
-// OwnIf is like [Project.Own], and returns the first of the module's files that passes a test.
-func (p *Project) OwnIf(from Place, module string, test func(file string) bool) (string, bool) {
+// OwnIf is like [Project.Own], and returns the first of the module's files that passes a test, which is also told the folder on the search path.
+func (p *Project) OwnIf(from Place, module string, test func(base, file string) bool) (string, bool) {
 	root := dotted.Root(module)
 	for _, base := range p.ownBases(from) {
 		if entries := p.entries(base); !entries[root] && !entries[root+".py"] {
@@ -256,7 +263,7 @@ func (p *Project) OwnIf(from Place, module string, test func(file string) bool) 
 		if file == "" || len(rest) > 0 || file == from.Path && !p.IsHost(base) {
 			continue
 		}
-		if test(file) {
+		if test(base, file) {
 			return file, true
 		}
 	}
@@ -264,7 +271,14 @@ func (p *Project) OwnIf(from Place, module string, test func(file string) bool) 
 }
 
 // InHost reports whether a file is part of a checkout of the host itself.
-func (p *Project) InHost(file Place) bool { return slices.ContainsFunc(p.ownBases(file), p.IsHost) }
+func (p *Project) InHost(file Place) bool {
+	for _, base := range slices.Backward(p.ownBases(file)) {
+		if p.IsHost(base) {
+			return true
+		}
+	}
+	return false
+}
 
 // IsHost reports whether a folder has more of the host's top-level modules than a plugin would by chance.
 func (p *Project) IsHost(dir string) bool {

@@ -190,5 +190,11 @@ func (r *reader) spellsStar(path string) bool {
 	r.Lock()
 	defer r.Unlock()
 	r.buf, _ = walk.Read(path, r.buf, syntax.MaxFileSize) // an unreadable file is reported in its own turn
-	return bytes.Contains(r.buf, []byte("import *")) || bytes.Contains(r.buf, []byte("import*"))
+	for rest := r.buf; ; {
+		before, after, found := bytes.Cut(rest, []byte("*"))
+		if !found || bytes.HasSuffix(bytes.TrimRight(before, " \t"), []byte("import")) {
+			return found
+		}
+		rest = after
+	}
 }

@@ -1,6 +1,7 @@
 package refs
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
@@ -29,13 +30,6 @@ func (c *collector) call(n syntax.Node) {
 		}
 	case "vars", "dir":
 		c.namespace(n, flow.Argument(n, 0, ""))
-	case "files", "get_data", "run_module", "read_text", "read_binary", "open_text", "open_binary":
-		// These import the package whose name they get.
-		for _, path := range c.flow.Spellings(callee) {
-			if strings.HasPrefix(path, "importlib.resources.") || strings.HasPrefix(path, "importlib_resources.") || path == "pkgutil.get_data" || path == "runpy.run_module" {
-				c.namedModule(Ref{Form: NamedModule, Node: n}, flow.Argument(n, 0, ""))
-			}
-		}
 	case "find_spec":
 		c.namedModule(Ref{Form: NamedModule, Node: n, Soft: true}, flow.Argument(n, 0, "name"))
 	case "setattr", "delattr":
@@ -48,12 +42,20 @@ func (c *collector) call(n syntax.Node) {
 			c.patchVariant(n, name)
 		}
 	default:
-		if strings.Contains(name, "patch") && c.isPatch(callee) {
+		switch {
+		case c.isPatch(callee):
 			c.dottedTarget(flow.Argument(n, 0, "target"), hasKeyword(n, "create", "True"))
-		} else {
+		case slices.Contains(packageReaders, name) && c.mayReadPackages() && slices.ContainsFunc(c.flow.Spellings(callee), readsPackage):
+			c.namedModule(Ref{Form: NamedModule, Node: n}, flow.Argument(n, 0, ""))
+		default:
 			c.stubFactory(n)
 		}
 	}
+}
+
+func readsPackage(function string) bool {
+	return strings.HasPrefix(function, "importlib.resources.") || strings.HasPrefix(function, "importlib_resources.") ||
+		function == "pkgutil.get_data" || function == "runpy.run_module"
 }
 
 func hasKeyword(call syntax.Node, keyword, value string) bool {
@@ -124,12 +126,12 @@ func (c *collector) namespace(dict, base syntax.Node) {
 }
 
 func (c *collector) byName(ref Ref, base, nameExpr syntax.Node) {
-	if c.members == nil {
+	if !c.hasMembers() {
 		return
 	}
 	names, _ := c.flow.Strings(nameExpr)
 	for _, name := range names {
-		if ref.Patch {
+		if ref.Patch && c.anyMember {
 			c.swappedMember(ref.Node, base, name)
 		}
 		if !c.watchesMember(name) || !syntax.IsDottedName(name) {
@@ -154,7 +156,7 @@ func (c *collector) namedModule(ref Ref, nameExpr syntax.Node) {
 			module, ref.Computed = c.inPackage(ref.Node, module), true
 		}
 		if c.owned(module) && syntax.IsDottedName(module) {
-			c.spoken[nameExpr] = true
+			c.spoken = append(c.spoken, nameExpr)
 			ref.Symbol = manifest.Symbol{Module: module}
 			c.refs = append(c.refs, ref)
 		}
@@ -182,7 +184,7 @@ func (c *collector) dottedTarget(n syntax.Node, soft bool) bool {
 		switch {
 		case !syntax.IsDottedName(path):
 		case c.owned(path):
-			c.spoken[n] = true
+			c.spoken = append(c.spoken, n)
 			c.dotted(ref, path)
 		default:
 			c.throughProject(ref, path)

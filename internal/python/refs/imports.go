@@ -11,48 +11,39 @@ import (
 )
 
 func (c *collector) imports() {
-	for stmt := range c.file.Nodes(syntax.Import) {
-		for alias := range stmt.Children() {
-			if module, direct := c.importedModule(alias); direct {
-				if !alias.Rename().Exists() {
-					module = dotted.Root(module)
-				}
-				c.imported = append(c.imported, Import{Module: module})
-			}
+	for _, one := range c.flow.Imports() {
+		if one.OfHost {
+			c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: one.Module}, Form: ImportModule, Node: one.Node, Span: one.Node.First().Span()})
 		}
-	}
-	for stmt := range c.file.Nodes(syntax.ImportFrom) {
-		module, direct := c.importedModule(stmt)
-		for alias := stmt.First().Next(); !alias.IsNil() && alias.Name() != "*"; alias = alias.Next() {
-			if !direct && !c.flow.ImportsProject() {
-				break
-			}
-			name := alias.First().First()
-			if direct {
-				c.imported = append(c.imported, Import{module, name.Name()})
-			}
-			switch {
-			case !c.watch.Watches(name.Name()):
-			case !direct:
-				c.throughStar(alias, name)
-			default:
-				c.refs = append(c.refs, Ref{
-					Symbol: manifest.Symbol{Module: module, Name: name.Name()},
-					Form:   FromImport, Node: alias, Span: name.Span(),
-				})
-			}
+		switch {
+		case one.Node.Kind() == syntax.ImportFrom:
+			c.importedNames(one)
+		case one.OfHost && one.Node.Rename().Exists():
+			c.imported = append(c.imported, Import{Module: one.Module})
+		case one.OfHost:
+			c.imported = append(c.imported, Import{Module: dotted.Root(one.Module)})
 		}
 	}
 }
 
-// importedModule lists the module of an ImportFrom or of an Import's Alias, if it is the host's.
-func (c *collector) importedModule(n syntax.Node) (string, bool) {
-	module := c.flow.Imported(n)
-	if !c.owned(module) {
-		return "", false
+func (c *collector) importedNames(from flow.Import) {
+	if !from.OfHost && !c.flow.ImportsProject() {
+		return
 	}
-	c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: module}, Form: ImportModule, Node: n, Span: n.First().Span()})
-	return module, true
+	for alias := range from.Node.Aliases() {
+		ident := alias.First().First()
+		name := ident.Name()
+		if from.OfHost && name != "" {
+			c.imported = append(c.imported, Import{from.Module, name})
+		}
+		switch {
+		case name == "" || !c.watch.Watches(name): // a star has none
+		case from.OfHost:
+			c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: from.Module, Name: name}, Form: FromImport, Node: alias, Span: ident.Span()})
+		default:
+			c.throughStar(alias, ident)
+		}
+	}
 }
 
 // ImportsSubmodule reports whether a binding is the "a.b" of "import a.b", which binds "a".

@@ -11,7 +11,9 @@ import (
 func LiteralSpan(n syntax.Node) (span syntax.Span, computed bool) {
 	value, ok := n.StringValue()
 	raw := n.Text()
-	if content := strings.Trim(strings.TrimLeft(raw, "rRuU"), `"'`); ok && value != "" && content == value {
+	if ok && value != "" && len(raw) == len(value)+2 && raw[1:len(raw)-1] == value {
+		return syntax.Span{Start: n.Start() + 1, End: n.End() - 1}, false
+	} else if content := strings.Trim(strings.TrimLeft(raw, "rRuU"), `"'`); ok && value != "" && content == value {
 		start := n.Start() + strings.LastIndex(raw, value)
 		return syntax.Span{Start: start, End: start + len(value)}, false
 	}

@@ -81,30 +81,29 @@ type collector struct {
 	watch Watch
 	refs  []Ref
 	// spoken holds the strings that a call has given a meaning, which are then not prose.
-	spoken map[syntax.Node]bool
-	// imported is what the file's import statements bind of the host, and members what narrow makes of that.
-	imported []Import
-	members  func(name string) bool
+	spoken []syntax.Node
+	// imported is what the file's import statements bind of the host. The others are what narrow makes of that.
+	imported  []Import
+	members   []string
+	anyMember bool
 }
 
 // Collect returns the file's references in source order, in the memory of buf if they fit.
 func Collect(flow *flow.Flow, watch Watch, buf []Ref) []Ref {
-	c := &collector{flow: flow, file: flow.File, watch: watch, refs: buf[:0], spoken: map[syntax.Node]bool{}}
+	c := &collector{flow: flow, file: flow.File, watch: watch, refs: buf[:0]}
 	c.moduleTable() // first, as it marks the stubs that change what later names mean
 	c.imports()
 	c.starNames()
-	if c.members = c.narrow(); c.members != nil {
-		for n := range c.file.Nodes(syntax.Attribute) {
-			c.attribute(n)
-		}
+	c.members, c.anyMember = c.narrow()
+	for n := range c.attributes {
+		c.attribute(n)
 	}
 	for _, n := range c.calls() {
 		c.call(n)
 	}
-	for n := range c.file.Nodes(syntax.String) {
-		if !n.Has(syntax.FlagWord) {
-			c.text(n)
-		}
+	slices.SortFunc(c.spoken, syntax.Node.Compare)
+	for n := range c.file.Texts() {
+		c.text(n)
 	}
 	sortByStart(c.refs)
 	return c.refs

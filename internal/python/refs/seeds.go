@@ -10,39 +10,62 @@ import (
 
 // NarrowWatch is a Watch to which only some of the host's modules matter.
 type NarrowWatch interface {
-	// Narrow is told all that a file gets of the host: its imports. It returns a test
-	// for the watched names that may then be a finding, or nil if none can be.
-	Narrow(imports []Import) func(name string) bool
+	// Narrow is told all that a file gets of the host: its imports. It returns
+	// the names that may then be a finding, sorted, or says that any watched one may.
+	Narrow(imports []Import) (names []string, anyName bool)
 }
 
 // An Import is what a statement binds: a module of the host or, if Name is set, something in one.
 type Import struct{ Module, Name string }
 
-// AnyName is the test that narrows nothing.
-func AnyName(string) bool { return true }
-
-// narrow returns the test for the names that may be a finding as a member of something, or nil if none can be.
-func (c *collector) narrow() func(string) bool {
+// narrow returns the names that may be a finding as a member of something, or says that any may.
+func (c *collector) narrow() (names []string, anyName bool) {
 	switch watch, narrows := c.watch.(NarrowWatch); {
 	case c.flow.GetsModulesIndirectly():
-		return AnyName
-	case len(c.imported) == 0:
-		return nil
-	case narrows:
+		return nil, true
+	case narrows && len(c.imported) > 0:
 		return watch.Narrow(c.imported)
 	}
-	return AnyName
+	return nil, len(c.imported) > 0
 }
 
+func (c *collector) hasMembers() bool { return c.anyMember || len(c.members) > 0 }
+
 func (c *collector) watchesMember(name string) bool {
-	return c.members != nil && c.watch.Watches(name) && c.members(name)
+	if c.anyMember {
+		return c.watch.Watches(name)
+	}
+	_, found := slices.BinarySearch(c.members, name)
+	return found
+}
+
+// attributes yields those that may make a reference.
+func (c *collector) attributes(yield func(syntax.Node) bool) {
+	if c.anyMember {
+		c.file.Nodes(syntax.Attribute)(yield)
+	} else if c.hasMembers() {
+		for _, name := range slices.Concat(c.members, []string{"__dict__"}) {
+			for n := range c.file.Named(name) {
+				if n.Kind() == syntax.Attribute && !yield(n) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // callees are the names of the functions that [collector.call] knows.
 var callees = [...]string{
 	"import_module", "__import__", "importorskip", "find_spec", "getattr", "hasattr", "setattr", "delattr", "vars", "dir",
 	"patch", "object", "dict", "multiple", "spy",
-	"files", "get_data", "run_module", "read_text", "read_binary", "open_text", "open_binary",
+}
+
+// packageReaders are the functions of Python's own that import the package whose name they get.
+var packageReaders = []string{"files", "get_data", "run_module", "read_text", "read_binary", "open_text", "open_binary"}
+
+// mayReadPackages reports whether the file names a module that has one of the packageReaders.
+func (c *collector) mayReadPackages() bool {
+	return slices.ContainsFunc([]string{"resources", "importlib_resources", "pkgutil", "runpy"}, c.file.HasName)
 }
 
 // calls returns the calls that may make a reference, inner ones first.
@@ -50,8 +73,12 @@ func (c *collector) calls() (calls []syntax.Node) {
 	if c.file.HasName("ModuleType") || c.renames("patch") || c.renames("import_module") {
 		return slices.Collect(c.file.Nodes(syntax.Call))
 	}
-	for _, name := range callees {
-		if c.members == nil && (name == "getattr" || name == "hasattr") {
+	names := callees[:]
+	if c.mayReadPackages() {
+		names = slices.Concat(names, packageReaders)
+	}
+	for _, name := range names {
+		if !c.hasMembers() && (name == "getattr" || name == "hasattr") {
 			continue
 		}
 		for n := range c.file.Named(name) {

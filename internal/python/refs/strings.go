@@ -37,10 +37,15 @@ func (c *collector) text(n syntax.Node) {
 	value, _ := n.StringValue()
 	if file, ok := strings.CutSuffix(value, ".py"); ok {
 		c.sourcePath(n, file)
-	} else if path := strings.Replace(value, ":", ".", 1); c.owned(path) && !c.spoken[n] && !namesLogger(n) && syntax.IsDottedName(path) {
+	} else if path := strings.Replace(value, ":", ".", 1); c.owned(path) && !c.isSpoken(n) && !namesLogger(n) && syntax.IsDottedName(path) {
 		c.dotted(Ref{Form: InString, Node: n}, path)
 		c.pair(path, n.Next())
 	}
+}
+
+func (c *collector) isSpoken(n syntax.Node) bool {
+	_, found := slices.BinarySearchFunc(c.spoken, n, syntax.Node.Compare)
+	return found
 }
 
 // namesLogger reports whether a string is the name of a logger, which only looks like a module's.
@@ -62,9 +67,13 @@ func (c *collector) pair(module string, next syntax.Node) {
 // ImportsHost reports whether text, which need not parse, has an import statement for a host module.
 func ImportsHost(text string, watch Watch) bool {
 	for {
-		before, after, found := strings.Cut(text, "import ")
+		before, after, found := strings.Cut(text, "port ") // which is sooner found: few words have a p
 		if !found {
 			return false
+		}
+		if before, found = strings.CutSuffix(before, "im"); !found {
+			text = after
+			continue
 		}
 		before = strings.TrimRight(before, " \t")
 		if i := strings.LastIndexByte(before, ' '); i >= 0 && strings.HasSuffix(strings.TrimRight(before[:i], " "), "from") {

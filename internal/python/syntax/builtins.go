@@ -37,6 +37,8 @@ func IsDottedName(text string) bool {
 	atStart := true
 	for _, r := range text {
 		switch {
+		case 'a' <= r && r <= 'z':
+			atStart = false
 		case r == '.' && !atStart:
 			atStart = true
 		case r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) && !atStart:

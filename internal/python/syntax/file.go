@@ -24,8 +24,8 @@ type File struct {
 	// The rest is built on first use.
 	alike   []int32            // for each node, the next of its kind, or 0
 	firstOf [Pattern + 1]int32 // for each kind, its first node, or 0
-	lines   []int32            // the offset of each line
-	strides []int32            // the number of characters before each multiple of stride
+	lines   []int32            // the number of line breaks before each multiple of stride
+	strides []int32            // the number of characters before each
 	buckets []int32            // see File.index
 	resolution
 }
@@ -36,6 +36,8 @@ type tree struct {
 	nodes    []node  // in post-order, after an unused node 0
 	idents   []ident // in source order
 	comments []Span
+	// imports and texts are the nodes that every look at a file starts from, in order.
+	imports, texts []int32
 }
 
 // An Error is a reason why Python would not accept the file.
@@ -51,7 +53,7 @@ type Span struct {
 
 // recycle takes over the memory of a file that is no longer in use.
 func (f *File) recycle(old *File) {
-	f.copied, f.tree = old.copied, tree{nil, old.nodes[:0], old.idents[:0], old.comments[:0]}
+	f.copied, f.tree = old.copied, tree{nil, old.nodes[:0], old.idents[:0], old.comments[:0], old.imports[:0], old.texts[:0]}
 	f.alike, f.lines, f.buckets = old.alike[:0], old.lines[:0], old.buckets[:0]
 	f.resolution = old.recycled()
 	// A node kept by mistake must not read another file's tree, or keep its source alive.
@@ -75,6 +77,22 @@ func (f *File) Nodes(kind Kind) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
 		for i := f.firstOfKind(kind); i != 0 && yield(Node{f, i}); {
 			i = f.alike[i]
+		}
+	}
+}
+
+// Imports yields the Import and ImportFrom statements, in source order.
+func (f *File) Imports() iter.Seq[Node] { return f.each(f.imports) }
+
+// Texts yields the Strings that lack [FlagWord], in the order of [File.Nodes].
+func (f *File) Texts() iter.Seq[Node] { return f.each(f.texts) }
+
+func (f *File) each(indexes []int32) iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		for _, i := range indexes {
+			if !yield(Node{f, i}) {
+				return
+			}
 		}
 	}
 }

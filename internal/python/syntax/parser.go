@@ -46,7 +46,7 @@ func (p *Parser) Parse(src []byte) *File {
 	if err != nil {
 		f.Unreadable, f.Errors = true, []Error{*err}
 		f.nodes = append(f.nodes[:0], node{}, node{kind: Module, low: 1})
-		f.idents, f.comments = f.idents[:0], f.comments[:0]
+		f.idents, f.comments, f.imports, f.texts = f.idents[:0], f.comments[:0], f.imports[:0], f.texts[:0]
 	}
 	return f
 }
@@ -248,4 +248,9 @@ func (p *parser) rewind(c *checkpoint) {
 	}
 	p.cursor, p.indent, p.failed = c.cursor, c.indent, false
 	p.nodes, p.idents, p.comments = p.nodes[:c.nodes], p.idents[:c.idents], p.comments[:c.comments]
+	for _, list := range [...]*[]int32{&p.imports, &p.texts} {
+		for len(*list) > 0 && int((*list)[len(*list)-1]) >= c.nodes {
+			*list = (*list)[:len(*list)-1]
+		}
+	}
 }

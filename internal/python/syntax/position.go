@@ -9,38 +9,51 @@ import (
 // text returns the lexer's copy of the source, or nothing if the file was too large to copy.
 func (f *File) text() []byte { return f.buf[:max(0, len(f.buf)-padding)] }
 
-// lineOf returns the index in f.lines of the line that holds offset.
+// stride bounds the bytes that a question about a position reads, however long the file or the line.
+const stride = 256
+
+// lineOf returns the number of line breaks before offset.
 func (f *File) lineOf(offset int) int {
-	text := f.text()
 	if len(f.lines) == 0 {
-		for i, n := f.textStart, 0; n >= 0; i += n + 1 {
-			f.lines = append(f.lines, narrow(i))
-			n = bytes.IndexByte(text[i:], '\n')
+		total := 0
+		f.lines = append(f.lines, 0)
+		for chunk := range slices.Chunk(f.text(), stride) {
+			total += bytes.Count(chunk, []byte{'\n'})
+			f.lines = append(f.lines, narrow(total))
 		}
 	}
-	line, found := slices.BinarySearch(f.lines, narrow(f.clamp(offset)))
-	if !found {
-		line--
-	}
-	return line
+	offset = f.clamp(offset)
+	return int(f.lines[offset/stride]) + bytes.Count(f.text()[offset-offset%stride:offset], []byte{'\n'})
 }
 
-func (f *File) clamp(offset int) int { return max(f.textStart, min(offset, len(f.text()))) }
+// startOf returns the offset of a line that [File.lineOf] has counted to, or -1 for the one after the last.
+func (f *File) startOf(line int) int {
+	chunk, _ := slices.BinarySearch(f.lines, narrow(line))
+	if chunk == 0 {
+		return f.textStart
+	} else if chunk == len(f.lines) {
+		return -1
+	}
+	start := (chunk - 1) * stride
+	for range line - int(f.lines[chunk-1]) {
+		start += bytes.IndexByte(f.buf[start:], '\n') + 1
+	}
+	return start
+}
+
+func (f *File) clamp(offset int) int { return min(max(f.textStart, offset), len(f.text())) }
 
 // Position returns the line and column of an offset, both from 1. Columns count
 // characters, and a byte order mark is not one. An offset outside the text stands
 // for its nearer end, here and in the other methods on lines.
 func (f *File) Position(offset int) (line, column int) {
 	line = f.lineOf(offset)
-	start, end := int(f.lines[line]), f.clamp(offset)
+	start, end := f.startOf(line), f.clamp(offset)
 	if end-start <= stride {
 		return line + 1, countCharacters(f.buf[start:end]) + 1
 	}
 	return line + 1, f.charactersBefore(end) - f.charactersBefore(start) + 1
 }
-
-// stride bounds the bytes that Position counts, however long the line.
-const stride = 256
 
 func (f *File) charactersBefore(offset int) int {
 	if f.strides == nil {
@@ -64,20 +77,17 @@ func countCharacters(b []byte) (n int) {
 }
 
 // LineStart returns the start of the line that holds offset, after any byte order mark.
-func (f *File) LineStart(offset int) int {
-	line := f.lineOf(offset)
-	return int(f.lines[line])
-}
+func (f *File) LineStart(offset int) int { return f.startOf(f.lineOf(offset)) }
 
 // LineEnd returns the end of the line that holds offset, before its line break.
 func (f *File) LineEnd(offset int) int { return f.lineBreak(f.lineOf(offset)).Start }
 
 // lineBreak returns the terminator of a line, which is empty for the last.
 func (f *File) lineBreak(line int) Span {
-	if line+1 == len(f.lines) {
+	end := f.startOf(line + 1)
+	if end < 0 {
 		return Span{len(f.text()), len(f.text())}
 	}
-	end := int(f.lines[line+1])
 	if end >= 2 && f.buf[end-2] == '\r' {
 		return Span{end - 2, end}
 	}

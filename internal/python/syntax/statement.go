@@ -19,11 +19,11 @@ func (p *parser) statements(level indent) {
 		if p.indent.chars != level.chars {
 			p.report(p.start, mixedTabs)
 		}
-		// The token is left out, as recover needs only its start, and copying it is slow.
-		c := checkpoint{cursor{start: p.start}, p.indent, len(p.nodes), len(p.idents), len(p.comments)}
+		// A checkpoint is slow to make, and recover needs only the token's start.
+		start, chars, nodes, idents, comments := p.start, p.indent.chars, len(p.nodes), len(p.idents), len(p.comments)
 		p.statement()
 		if p.failed {
-			p.recover(&c)
+			p.recover(&checkpoint{cursor{start: start}, indent{level.width, chars}, nodes, idents, comments})
 		}
 	}
 	p.indents--
@@ -154,6 +154,7 @@ func (p *parser) importModules(m mark, flags Flag) {
 	for more := true; more; more = p.accept(tComma) {
 		p.alias(true)
 	}
+	p.imports = append(p.imports, narrow(len(p.nodes)))
 	p.close(Import, flags, m)
 }
 
@@ -315,5 +316,6 @@ func (p *parser) importFrom(m mark, flags Flag) {
 			p.alias(false)
 		}
 	}
+	p.imports = append(p.imports, narrow(len(p.nodes)))
 	p.close(ImportFrom, flags, m)
 }

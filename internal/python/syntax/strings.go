@@ -240,6 +240,7 @@ func (p *parser) stringLiteral() {
 		}
 		p.next()
 	}
+	p.texts = append(p.texts, narrow(len(p.nodes)))
 	p.close(String, flags, m)
 }
 
