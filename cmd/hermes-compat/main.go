@@ -11,8 +11,20 @@ import (
 )
 
 func main() {
+	growStack(len(os.Args))
 	if code, handled := vet.Main(os.Args[1:], os.Stdout, os.Stderr); handled {
 		os.Exit(code)
 	}
 	os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// growStack makes the stack grow once, while it is empty. Doubling it deep in a check takes a twentieth of a small one.
+//
+//go:noinline
+func growStack(n int) byte {
+	if n >= 0 {
+		return 0
+	}
+	var frame [96 << 10]byte
+	return frame[-n]
 }

@@ -32,7 +32,7 @@ type Flow struct {
 	stars     []syntax.Node
 	imports   []Import
 	importers []string
-	listings  []map[string]bool // of the folders on the file's search path
+	listings  []listing // of the folders on the file's search path
 	// open is what ImportsProject says, once hasOpen is set.
 	open, hasOpen bool
 }

@@ -19,7 +19,11 @@ func (f *Flow) Imports() []Import {
 	if f.imports != nil {
 		return f.imports
 	}
-	f.imports = make([]Import, 0, 16)
+	count := 0
+	for range f.File.Imports() {
+		count++
+	}
+	f.imports = make([]Import, 0, count)
 	add := func(n syntax.Node) {
 		module := f.Imported(n)
 		f.imports = append(f.imports, Import{n, module, f.project.host(dotted.Root(module))})

@@ -39,8 +39,7 @@ func (f *Flow) onSearchPath(path string) bool {
 		}
 	}
 	root := dotted.Root(path)
-	file := root + ".py"
-	return root == "" || slices.ContainsFunc(f.listings, func(entries map[string]bool) bool { return entries[root] || entries[file] })
+	return root == "" || slices.ContainsFunc(f.listings, func(entries listing) bool { return entries[root] != 0 })
 }
 
 // ImportsProject reports whether the file gets another of the project, by a statement or by a string.

@@ -52,7 +52,7 @@ type Project struct {
 	host   func(root string) bool
 	reader reader
 	// All but bases are keyed by the path of a folder or file.
-	folders   cache[string, func() map[string]bool]
+	folders   cache[string, func() listing]
 	summaries cache[string, func() *summary]
 	defined   cache[string, func() map[string]string]
 	starred   cache[string, bool]
@@ -131,7 +131,7 @@ func (p *Project) Base(from Place, level int, first string) (string, bool) {
 		return dir, true
 	}
 	for _, base := range p.searchPath(from.folder()) {
-		if entries := p.entries(base); entries[first] || entries[first+".py"] {
+		if p.entries(base)[first] != 0 {
 			return base, true
 		}
 	}
@@ -148,7 +148,7 @@ func (p *Project) searchPath(folder Place) []string {
 	var bases []string
 	for dir := folder.Path; ; dir = filepath.Dir(dir) {
 		bases = append(bases, dir)
-		if p.entries(dir)["src"] {
+		if p.entries(dir).hasFolder("src") {
 			bases = append(bases, filepath.Join(dir, "src"))
 		}
 		if dir == top || !walk.Within(top, filepath.Dir(dir)) || dir == filepath.Dir(dir) {
@@ -163,11 +163,11 @@ func (p *Project) searchPath(folder Place) []string {
 // sub-folder sees the same siblings as checking the whole project.
 func (p *Project) Top(root string) string {
 	for dir := root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if entries := p.entries(dir); entries[".git"] || entries["pyproject.toml"] || entries["setup.py"] {
+		if p.entries(dir).hasFile(projectMark) {
 			return dir
 		}
 	}
-	for p.entries(root)["__init__.py"] && root != filepath.Dir(root) {
+	for p.isPackage(root) && root != filepath.Dir(root) {
 		root = filepath.Dir(root)
 	}
 	return root
@@ -177,52 +177,74 @@ func (p *Project) Top(root string) string {
 func (p *Project) ModuleFile(path string) (string, bool) {
 	entries, name := p.entries(filepath.Dir(path)), filepath.Base(path)
 	switch {
-	case entries[name] && p.entries(path)["__init__.py"]:
+	case entries.hasFolder(name) && p.isPackage(path):
 		return filepath.Join(path, "__init__.py"), true
-	case entries[name+".py"]:
+	case entries.hasFile(name):
 		return path + ".py", true
 	}
-	return "", entries[name]
+	return "", entries.hasFolder(name)
 }
 
 // descend follows steps through folders to a source file, and returns it with the steps left over.
 func (p *Project) descend(dir string, steps []string) (file string, rest []string) {
 	for ; len(steps) > 0; steps = steps[1:] {
-		entries, sub := p.entries(dir), strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator)+steps[0]
-		isPackage := entries[steps[0]] && p.entries(sub)["__init__.py"]
-		if !isPackage && entries[steps[0]+".py"] {
+		kind, sub := p.entries(dir)[steps[0]], strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator)+steps[0]
+		if kind == asFile || kind&asFile != 0 && !p.isPackage(sub) {
 			return sub + ".py", steps[1:]
-		}
-		if !entries[steps[0]] {
+		} else if kind == 0 {
 			break
 		}
 		dir = sub
 	}
-	if p.entries(dir)["__init__.py"] {
+	if p.isPackage(dir) {
 		return filepath.Join(dir, "__init__.py"), steps
 	}
 	return "", steps
 }
 
-// entries returns the names in a folder that an import could use; none if it cannot be read.
-func (p *Project) entries(dir string) map[string]bool {
+// A listing says what each name in a folder can be to an import. Python files go without their suffix.
+type listing map[string]entry
+
+type entry uint8
+
+const (
+	asFolder entry = 1 << iota
+	asFile
+)
+
+// projectMark is the key of a listing that has the files of a project's top folder.
+const projectMark = "."
+
+func (l listing) hasFolder(name string) bool { return l[name]&asFolder != 0 }
+func (l listing) hasFile(name string) bool   { return l[name]&asFile != 0 }
+
+// entries returns the listing of a folder, which is empty if it cannot be read.
+func (p *Project) entries(dir string) listing {
 	get, ok := p.folders.load(dir)
 	if !ok {
-		get = p.folders.store(dir, sync.OnceValue(func() map[string]bool { return importable(dir) }))
+		get = p.folders.store(dir, sync.OnceValue(func() listing { return list(dir) }))
 	}
 	return get()
 }
 
-func importable(dir string) map[string]bool {
-	list, _ := os.ReadDir(dir) // the walk reports unreadable folders
-	names := make(map[string]bool, len(list))
-	for _, entry := range list {
-		if name := entry.Name(); !entry.Type().IsRegular() || strings.HasSuffix(name, ".py") || name == ".git" || name == "pyproject.toml" {
-			names[name] = true
+func list(dir string) listing {
+	all, _ := os.ReadDir(dir) // the walk reports unreadable folders
+	names := make(listing, len(all))
+	for _, one := range all {
+		name := one.Name()
+		if name == ".git" || name == "pyproject.toml" || name == "setup.py" {
+			names[projectMark] = asFile
+		}
+		if module, isSource := strings.CutSuffix(name, ".py"); isSource {
+			names[module] |= asFile
+		} else if !one.Type().IsRegular() {
+			names[name] |= asFolder
 		}
 	}
 	return names
 }
+
+func (p *Project) isPackage(dir string) bool { return p.entries(dir).hasFile("__init__") }
 
 // HasSubmodule reports whether the file is a package's __init__.py with a module or folder of that name beside it.
 // Importing that one, from anywhere, sets the package's global of the same name.
@@ -230,8 +252,7 @@ func (f *Flow) HasSubmodule(name string) bool {
 	if filepath.Base(f.place.Path) != "__init__.py" {
 		return false
 	}
-	entries := f.project.entries(filepath.Dir(f.place.Path))
-	return entries[name] || entries[name+".py"]
+	return f.project.entries(filepath.Dir(f.place.Path))[name] != 0
 }
 
 // ownBases returns the folders on a file's search path that lie within the checked folder.
@@ -256,7 +277,7 @@ func (p *Project) Own(from Place, module, name string) (string, bool) {
 func (p *Project) OwnIf(from Place, module string, test func(base, file string) bool) (string, bool) {
 	root := dotted.Root(module)
 	for _, base := range p.ownBases(from) {
-		if entries := p.entries(base); !entries[root] && !entries[root+".py"] {
+		if p.entries(base)[root] == 0 {
 			continue
 		}
 		file, rest := p.descend(base, strings.Split(module, "."))
@@ -289,8 +310,8 @@ func (p *Project) IsHost(dir string) bool {
 		return cached
 	}
 	count := 0
-	for name := range p.entries(dir) {
-		if module, isFile := strings.CutSuffix(name, ".py"); p.host(module) && (isFile || p.entries(filepath.Join(dir, name))["__init__.py"]) {
+	for name, kind := range p.entries(dir) {
+		if p.host(name) && (kind&asFile != 0 || p.isPackage(filepath.Join(dir, name))) {
 			count++
 		}
 	}

@@ -38,7 +38,8 @@ func (u *unquoted) span(s syntax.Span) syntax.Span {
 // unquote strips the quotes of adjacent literals and decodes the escapes that
 // matter to the shape of code. The fields of an f-string stay as they are written.
 func unquote(n syntax.Node) *unquoted {
-	u, raw := new(unquoted), n.Text()
+	raw := n.Text()
+	u := &unquoted{make([]byte, 0, len(raw)), make([]int, 0, len(raw))}
 	for i := 0; i < len(raw); {
 		switch raw[i] {
 		case '#':

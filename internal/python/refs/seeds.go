@@ -44,7 +44,7 @@ func (c *collector) attributes(yield func(syntax.Node) bool) {
 	if c.anyMember {
 		c.file.Nodes(syntax.Attribute)(yield)
 	} else if c.hasMembers() {
-		for _, name := range slices.Concat(c.members, []string{"__dict__"}) {
+		for _, name := range append(c.members, "__dict__") {
 			for n := range c.file.Named(name) {
 				if n.Kind() == syntax.Attribute && !yield(n) {
 					return
@@ -70,8 +70,15 @@ func (c *collector) mayReadPackages() bool {
 
 // calls returns the calls that may make a reference, inner ones first.
 func (c *collector) calls() (calls []syntax.Node) {
-	if c.file.HasName("ModuleType") || c.renames("patch") || c.renames("import_module") {
+	if c.renames("patch") || c.renames("import_module") {
 		return slices.Collect(c.file.Nodes(syntax.Call))
+	}
+	if c.file.HasName("ModuleType") {
+		for call := range c.file.Nodes(syntax.Call) {
+			if mayMakeStub(call) {
+				calls = append(calls, call)
+			}
+		}
 	}
 	names := callees[:]
 	if c.mayReadPackages() {
@@ -88,7 +95,7 @@ func (c *collector) calls() (calls []syntax.Node) {
 		}
 	}
 	slices.SortFunc(calls, syntax.Node.Compare)
-	return calls
+	return slices.Compact(calls)
 }
 
 // renames reports whether the file may have a function under another name.

@@ -112,11 +112,10 @@ func (c *collector) stub(key, object syntax.Node) {
 
 // stubFactory lists the keywords of a helper such as fake_module("m", n=...).
 func (c *collector) stubFactory(call syntax.Node) {
-	first := call.First().Next()
-	if first.Kind() != syntax.String || call.Last().Kind() != syntax.Keyword || !c.file.HasName("ModuleType") {
+	if !mayMakeStub(call) || !c.file.HasName("ModuleType") {
 		return
 	}
-	module, _ := first.StringValue()
+	module, _ := call.Callee().Next().StringValue()
 	if !c.owned(module) || !c.flow.Of(call.First()).Has(flow.Func) {
 		return
 	}
@@ -128,6 +127,10 @@ func (c *collector) stubFactory(call syntax.Node) {
 			})
 		}
 	}
+}
+
+func mayMakeStub(call syntax.Node) bool {
+	return call.Last().Kind() == syntax.Keyword && call.Callee().Next().Kind() == syntax.String
 }
 
 // isFresh reports whether an expression is a module that its own function makes with ModuleType.
