@@ -218,13 +218,15 @@ func (h *testHost) check(t failer, dir string, m mode) checked {
 	return c
 }
 
-// apply writes the rewritten files, and fails the test if a second fix would change any.
-func (h *testHost) apply(t failer, dir string, m mode, rewritten plugin) {
+// apply writes the rewritten files and returns their findings. It fails the test if a second fix would change any.
+func (h *testHost) apply(t failer, dir string, m mode, rewritten plugin) []finding.Finding {
 	t.Helper()
 	rewritten.write(t, dir)
-	for name, content := range h.check(t, dir, m).rewritten {
+	again := h.check(t, dir, m)
+	for name, content := range again.rewritten {
 		t.Fatalf("a second fix changes %s to:\n%s", name, content)
 	}
+	return again.findings
 }
 
 func (h *testHost) verify(t failer, dir string, promised map[string]behaviour) {

@@ -232,7 +232,10 @@ func (c *pythonCase) tryRewrite(t *testing.T, host *testHost, dir string, m mode
 	defer func() { host.skipped = nil }()
 	promised := host.promises(t, dir, m)
 	old, before := promised[bothTree], host.run(t, dir, newTree)
-	host.apply(t, dir, m, result.rewritten)
+	left := host.apply(t, dir, m, result.rewritten)
+	if slices.ContainsFunc(result.findings, func(f finding.Finding) bool { return breaks(f) && !f.Fixable && f.Rule != finding.Stub }) && !slices.ContainsFunc(left, breaks) {
+		t.Error("fix leaves an error, and the next check is silent")
+	}
 	if slices.ContainsFunc(result.findings, func(f finding.Finding) bool { return !f.Fixable && (breaks(f) || doubts(f)) }) {
 		delete(promised, newTree)
 		after := host.run(t, dir, newTree)

@@ -19,6 +19,8 @@ type facts struct {
 	follow, stubs bool
 	// fakes says that it puts something in the place of one of the library's modules.
 	fakes   bool
+	// bypassedBy holds the reads that would pass one of its mocks by.
+	bypassedBy []tie
 	ties    tieSet
 	assumed []assumption
 }
@@ -47,7 +49,7 @@ type job struct {
 // Project follows the files that have something to judge: first the run-time code, then each test by itself.
 func (e *frontEnd) Project(files []*engine.File) {
 	e.confirm(files)
-	if !slices.ContainsFunc(files, func(f *engine.File) bool { return factsOf(f).follow }) {
+	if !slices.ContainsFunc(files, func(f *engine.File) bool { return factsOf(f).follow || factsOf(f).bypassedBy != nil }) {
 		return
 	}
 	j := &job{
@@ -77,7 +79,7 @@ func (e *frontEnd) Project(files []*engine.File) {
 	}
 	var tests []*group
 	for _, f := range files {
-		if told := factsOf(f); !j.runs[f] && (told.follow || told.stubs && len(j.readers.rewritten) > 0) {
+		if told := factsOf(f); !j.runs[f] && (told.follow || told.stubs && len(j.readers.rewritten) > 0 || slices.ContainsFunc(told.bypassedBy, j.ties.has)) {
 			tests = append(tests, &group{job: j, mode: j.opts.Mode, roots: []*engine.File{f}, isTest: true})
 		}
 	}

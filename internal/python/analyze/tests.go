@@ -125,16 +125,13 @@ func (r *round) listForTests(p *pass) {
 		}
 	}
 	for _, m := range p.mocks {
-		i := slices.IndexFunc(r.readers.bypassed[m.tie], func(one reader) bool { return p.mayServe(m.node, one.move.From.Name) })
-		if i < 0 || slices.ContainsFunc(p.items, func(c *item) bool { return c.Node == m.node }) {
-			continue
+		if one, when := r.bypasser(p, m); one.place != "" && !slices.ContainsFunc(p.items, func(c *item) bool { return c.Node == m.node }) {
+			ref := refs.Ref{Symbol: one.move.From, Form: refs.ByName, Node: m.node, Span: m.node.Span()}
+			c := p.add(ref, resolve.Verdict{Status: resolve.Moved, Move: one.move}, finding.Patch, finding.Error)
+			c.message = fmt.Sprintf("%s; %s gets it from there%s, and no longer through the %s that this mock replaces",
+				finding.Happened(one.move.From.String(), one.move.To.String()), one.place, when, strings.TrimSuffix(m.name, "."))
+			c.refuse(finding.Patched.Because("the mock stands for more than this name"), fmt.Sprintf("patch %q too", one.move.To))
 		}
-		one := r.readers.bypassed[m.tie][i]
-		ref := refs.Ref{Symbol: one.move.From, Form: refs.ByName, Node: m.node, Span: m.node.Span()}
-		c := p.add(ref, resolve.Verdict{Status: resolve.Moved, Move: one.move}, finding.Patch, finding.Error)
-		c.message = fmt.Sprintf("%s; %s gets it from there once it is fixed, and no longer through the %s that this mock replaces",
-			finding.Happened(one.move.From.String(), one.move.To.String()), one.place, strings.TrimSuffix(m.name, "."))
-		c.refuse(finding.Patched.Because("the mock stands for more than this name"), fmt.Sprintf("patch %q too", one.move.To))
 	}
 	// A test that imports what it has itself stubbed must go on finding the stub.
 	for _, c := range p.items {
@@ -142,6 +139,49 @@ func (r *round) listForTests(p *pass) {
 			c.refuse(finding.Patched.Because("the same code puts a stand-in in the module's place"), "change the stand-in and this together")
 		}
 	}
+}
+
+// bypasser returns run-time code that gets a name past a mock, and says from when on. With none, the reader is zero.
+func (r *round) bypasser(p *pass, m mock) (one reader, when string) {
+	for _, one := range r.readers.bypassed[m.tie] {
+		if p.mayServe(m.node, one.move.From.Name) {
+			return one, " once it is fixed"
+		}
+	}
+	for _, move := range p.mockedMoves(m) {
+		if place := r.ties[tie{reads, "", move.To.String()}]; place != "" {
+			return reader{place: place, move: move}, ""
+		}
+	}
+	return reader{}, ""
+}
+
+// mockedMoves returns the moves of the names that a mock of an old module may be made with, and that the file does not patch at their new home.
+func (p *pass) mockedMoves(m mock) (moves []manifest.Move) {
+	if strings.HasSuffix(m.name, ".") || p.inHost {
+		return nil
+	}
+	for _, move := range p.resolver.Names(m.held) {
+		atHome := func(path string) bool { return path == move.To.Module || path == move.To.String() }
+		if !move.Removed() && p.spellsMember(move.From.Name) && p.mayServe(m.node, move.From.Name) &&
+			!slices.ContainsFunc(p.refs, func(ref refs.Ref) bool { return atHome(ref.Symbol.String()) }) &&
+			!slices.ContainsFunc(p.mocks, func(other mock) bool { return atHome(other.held) }) {
+			moves = append(moves, move)
+		}
+	}
+	return moves
+}
+
+// spellsMember reports whether the file gives some object a member of that name, or sets up such a member of a mock.
+func (p *pass) spellsMember(name string) bool {
+	for n := range p.file.Named(name) {
+		user := n.Parent()
+		if n.Kind() == syntax.Keyword || n.Kind() == syntax.Attribute && (n.Has(syntax.FlagStore) || user.Kind() == syntax.Attribute) ||
+			user.Kind() == syntax.FunctionDef && user.Scope().Kind == syntax.ClassScope {
+			return true
+		}
+	}
+	return false
 }
 
 // mayServe reports whether what a patch puts in a module's place, or in that of a function that returns it, may have a name.

@@ -67,17 +67,24 @@ func (p *pass) nearby(place string) string {
 type mock struct {
 	node syntax.Node
 	tie
+	// held is what the global holds of the library.
+	held string
 }
 
 // Swapped implements [refs.SwapWatch].
-func (p *pass) Swapped(n syntax.Node, path, variable string) {
-	p.mocks = append(p.mocks, mock{n, tie{swaps, path, variable}})
+func (p *pass) Swapped(n syntax.Node, path, variable, held string) {
+	p.mocks = append(p.mocks, mock{n, tie{swaps, path, variable}, held})
 	p.tell(swaps, path, variable, n.Start())
 }
 
 // facts returns what the other files need to know of this one.
 func (p *pass) facts() facts {
 	told := facts{stubs: len(p.stubs)+len(p.mocks) > 0, fakes: len(p.stubs) > 0, assumed: p.assumed}
+	for _, m := range p.mocks {
+		for _, move := range p.mockedMoves(m) {
+			told.bypassedBy = append(told.bypassedBy, tie{reads, "", move.To.String()})
+		}
+	}
 	for _, star := range p.flow.Stars() {
 		if path, steps := p.flow.Locate(p.flow.Imported(star)); path != "" && len(steps) == 0 {
 			p.tell(takesAll, path, "", star.Start())
@@ -94,6 +101,13 @@ func (p *pass) facts() facts {
 		ref := &p.refs[i]
 		if ordinary && ref.Symbol.Name != "" && ref.Form <= refs.ByName && !ref.Patch && p.resolver.Lists(ref.Symbol.Name) && !p.resolver.Listed(ref.Symbol) {
 			p.tell(reads, "", ref.Symbol.String(), ref.Start)
+		}
+		if ordinary && ref.Form == refs.InString { // as in a fallback, which names the new home in one string and the name in another
+			for row := range p.arrivals(ref.Symbol.String(), false) {
+				if row.To.Name != "" && strings.Contains(ref.Node.Parent().Text(), `"`+row.To.Name+`"`) {
+					p.tell(reads, "", row.To.String(), ref.Start)
+				}
+			}
 		}
 		told.follow = told.follow || !p.inHost && (ref.Form == refs.NamedModule || ref.Form == refs.InString) && len(p.resolver.Names(ref.Symbol.String())) > 0
 	}

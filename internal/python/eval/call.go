@@ -45,7 +45,7 @@ func (r *runner) arguments(n syntax.Node) (args arguments) {
 			v := r.eval(arg.First())
 			if items, known := r.sequence(v); known && !args.open && arg.Kind() == syntax.Starred {
 				args.plain = append(args.plain, items...)
-			} else {
+			} else if arg.Kind() != syntax.DoubleStarred || !r.addKeywords(&args, arg.First(), v) {
 				args.open = true
 				r.escape(v, arg)
 			}
@@ -58,6 +58,21 @@ func (r *runner) arguments(n syntax.Node) (args arguments) {
 		}
 	}
 	return args
+}
+
+// addKeywords adds the entries of a dictionary to some arguments, if it is written out there and its keys are known.
+func (r *runner) addKeywords(args *arguments, written syntax.Node, v value) bool {
+	if t := v.only(); t == nil || t.kind != dict || written.Kind() != syntax.Dict && written.Callee().Name() != "dict" {
+		return false
+	}
+	c := r.contents(v.only()).only()
+	if c == nil || c.open || len(c.keys) != len(c.items) || slices.ContainsFunc(c.keys, func(key *thing) bool { return key.kind != str }) {
+		return false
+	}
+	for i, key := range c.keys {
+		args.names, args.named = append(args.names, key.text), append(args.named, c.items[i])
+	}
+	return true
 }
 
 func (r *runner) call(n syntax.Node) value {

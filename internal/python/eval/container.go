@@ -315,15 +315,17 @@ func (r *runner) callMethod(n syntax.Node, m *thing, args arguments) value {
 	case "values", "items":
 		c := r.contents(t).only()
 		items, known := r.items(t)
+		if m.text == "items" && len(items) > mostItems {
+			return anything
+		} else if m.text == "items" {
+			items = slices.Clone(items)
+		}
 		for i := 0; m.text == "items" && i < len(items); i++ {
 			key := anything
 			if c != nil && len(c.keys) == len(items) {
 				key = of(c.keys[i])
 			}
-			items = slices.Concat(items[:i], []value{r.container(list, &thing{items: []value{key, items[i]}})}, items[i+1:])
-			if i >= mostItems {
-				return anything
-			}
+			items[i] = r.container(list, &thing{items: []value{key, items[i]}})
 		}
 		return r.container(list, &thing{items: items, open: !known})
 	case "keys", "copy":

@@ -166,7 +166,7 @@ func (r *runner) supplies(name string, orDefines bool) bool {
 			for n := range source.File.Named(name) {
 				inClass := n.Statement().Parent().Parent().Kind() == syntax.ClassDef
 				switch stored := n.Has(syntax.FlagStore) && n.Parent().Kind() != syntax.AugAssign; {
-				case n.Kind() == syntax.Attribute && stored && n.First().Name() != "self" && !r.isPatch(n):
+				case n.Kind() == syntax.Attribute && stored && n.First().Name() != "self" && !isPatch(n):
 					r.supplied[name] = fromOutside
 				case n.Kind() == syntax.Attribute && stored && n.First().Name() == "self", inClass && (stored || n.Kind() == syntax.Ident):
 					r.supplied[name] = max(r.supplied[name], inAClass)
@@ -181,7 +181,7 @@ func (r *runner) supplies(name string, orDefines bool) bool {
 }
 
 // isPatch reports whether an attribute that is set is that of something which the file imports.
-func (*runner) isPatch(n syntax.Node) bool {
+func isPatch(n syntax.Node) bool {
 	bindings := n.First().Symbol().Bindings()
 	return len(bindings) > 0 && bindings[0].Kind() == syntax.Alias
 }

@@ -17,8 +17,8 @@ import (
 // SwapWatch is a Watch that also wants to know of such variables.
 type SwapWatch interface {
 	// Swapped is told that the code at n patches by way of variable, a global of the file at path that holds
-	// something of the host. Or it returns one. A final dot says that the patch only reaches through it.
-	Swapped(n syntax.Node, path, variable string)
+	// held, something of the host, or returns it. A final dot says that the patch only reaches through it.
+	Swapped(n syntax.Node, path, variable, held string)
 }
 
 // swappedMember reports the write to base.name, if base is a module of the project.
@@ -85,8 +85,12 @@ func (c *collector) swapped(n syntax.Node, module, variable string) {
 	if file, steps := c.flow.Locate(module); ok && file != "" && len(steps) == 0 {
 		ofHost := func(v flow.Value) bool { return v.Kind == flow.Path && c.owned(v.Text) }
 		name := strings.TrimSuffix(variable, ".")
-		if slices.ContainsFunc(c.flow.Follow(module, name), ofHost) || slices.ContainsFunc(c.flow.Returns(module, name), ofHost) {
-			watch.Swapped(n, file, variable)
+		values := c.flow.Follow(module, name)
+		if !slices.ContainsFunc(values, ofHost) {
+			values = c.flow.Returns(module, name)
+		}
+		if i := slices.IndexFunc(values, ofHost); i >= 0 {
+			watch.Swapped(n, file, variable, values[i].Text)
 		}
 	}
 }
