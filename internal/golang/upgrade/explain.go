@@ -66,6 +66,12 @@ func (j *job) explain(problems []problem, before []build, library map[string]*pa
 		if f.Advice = p.advice; p.pkg != nil {
 			e.addCause(&f, p)
 		}
+		if rest, ok := strings.CutPrefix(p.message, "could not import "); ok {
+			path, _, _ := strings.Cut(rest, ":")
+			if below, ours := strings.CutPrefix(path, j.target.Path); ours && e.old[below] != nil && e.now[below] == nil {
+				f.Message, f.Old = j.target.String()+" has no package "+path, e.old[below].PkgPath
+			}
+		}
 		f.Message += p.build.condition()
 		found = append(found, f)
 	}

@@ -9,11 +9,15 @@ import (
 	"go/token"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
+	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
 	"github.com/hermes-compat/hermes-compat/internal/golang/verify"
 )
 
@@ -33,53 +37,72 @@ type build struct {
 func (s *stage) loadAll(ctx context.Context, units []*unit, wanted func(*file) bool) (builds []build, unbuilt []*file, err error) {
 	for _, u := range units {
 		usual := build{unit: u}
+		var rest []*file
 		for _, m := range u.modules {
 			if len(m.files) > 0 {
 				usual.patterns = append(usual.patterns, filepath.Join(m.dir, "..."))
 			}
+			rest = append(rest, m.files...)
 		}
 		if len(usual.patterns) == 0 {
 			continue
 		}
-		if usual.pkgs, err = s.load(ctx, usual, true); err != nil {
-			return nil, nil, err
-		}
-		var others []build
-		has := usual.has()
-		for _, m := range u.modules {
-			for _, f := range m.files {
-				if has[f.path] || !wanted(f) {
-					continue
-				}
-				variant, ok := verify.VariantFor(f.path, f.text)
-				if !ok {
-					unbuilt = append(unbuilt, f)
-					continue
-				}
-				i := slices.IndexFunc(others, func(b build) bool { return b.variant == variant })
-				if i < 0 {
-					i, others = len(others), append(others, build{unit: u, variant: variant})
-				}
-				others[i].files = append(others[i].files, f)
-				others[i].patterns = append(others[i].patterns, cmp.Or(variant.Alone, filepath.Dir(f.path)))
+		// The first round has the builds that are sure to be needed, and the second what "./..." turns out to leave.
+		rest = slices.DeleteFunc(rest, func(f *file) bool { return !wanted(f) })
+		for _, first := range []bool{true, false} {
+			round := covering(u, rest, func(v verify.Variant) bool { return isSpecial(v) == first })
+			if first {
+				round = slices.Insert(round, 0, usual)
 			}
-		}
-		builds = append(builds, usual)
-		for _, b := range others {
-			if b.pkgs, err = s.load(ctx, b, true); err != nil {
+			if err := s.loadTogether(ctx, round); err != nil {
 				return nil, nil, err
 			}
-			has := b.has()
-			builds = append(builds, b)
-			unbuilt = append(unbuilt, slices.DeleteFunc(slices.Clone(b.files), func(f *file) bool { return has[f.path] })...)
+			for _, b := range round {
+				has := b.has()
+				rest = slices.DeleteFunc(rest, func(f *file) bool { return has[f.path] })
+			}
+			builds = append(builds, round...)
 		}
+		unbuilt = append(unbuilt, rest...)
 	}
 	return builds, unbuilt, nil
 }
 
+// covering returns a build for each variant that passes a test and that some of the files need.
+func covering(u *unit, files []*file, test func(verify.Variant) bool) (builds []build) {
+	for _, f := range files {
+		variant, ok := verify.VariantFor(f.path, f.text)
+		if !ok || !test(variant) {
+			continue
+		}
+		i := slices.IndexFunc(builds, func(b build) bool { return b.variant == variant })
+		if i < 0 {
+			i, builds = len(builds), append(builds, build{unit: u, variant: variant})
+		}
+		builds[i].files = append(builds[i].files, f)
+		builds[i].patterns = append(builds[i].patterns, cmp.Or(variant.Alone, filepath.Dir(f.path)))
+	}
+	return builds
+}
+
+// isSpecial reports whether a variant is for another platform, or has tags.
+func isSpecial(v verify.Variant) bool { return v.Foreign() || v.Flags() != nil }
+
+func (s *stage) loadTogether(ctx context.Context, builds []build) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range builds {
+		group.Go(func() (err error) {
+			builds[i].pkgs, err = s.load(ctx, builds[i])
+			return err
+		})
+	}
+	return group.Wait()
+}
+
 // condition returns what to add to the message of an error that only this build shows.
 func (b build) condition() string {
-	if !b.variant.Foreign() && b.variant.Flags() == nil {
+	if !isSpecial(b.variant) {
 		return ""
 	}
 	return " (with " + b.variant.String() + ")"
@@ -96,30 +119,18 @@ func (b build) has() map[string]bool {
 	return has
 }
 
-// load type-checks a build as it is staged: whole, or else without tests and the bodies of functions.
-// What it imports comes from the go command's build cache.
-func (s *stage) load(ctx context.Context, b build, whole bool) ([]*packages.Package, error) {
+// load type-checks a build as it is staged, tests included. What it imports comes from the go command's build cache.
+func (s *stage) load(ctx context.Context, b build) ([]*packages.Package, error) {
 	work, err := s.workspace(b.unit)
 	if err != nil {
 		return nil, err
 	}
 	cfg := &packages.Config{
-		Context: ctx, Dir: b.unit.dir, Tests: whole,
+		Context: ctx, Dir: b.unit.dir, Tests: true,
 		Mode:       packages.LoadSyntax | packages.NeedModule,
 		Env:        slices.Concat(os.Environ(), b.variant.Env(), []string{"GOWORK=" + work}),
 		BuildFlags: append(b.variant.Flags(), "-mod=readonly"),
-		ParseFile: func(fset *token.FileSet, path string, text []byte) (*ast.File, error) {
-			if staged, ok := s.content[path]; ok {
-				text = staged
-			}
-			parsed, err := parser.ParseFile(fset, path, text, parser.AllErrors|parser.ParseComments|parser.SkipObjectResolution)
-			for _, decl := range parsed.Decls {
-				if function, ok := decl.(*ast.FuncDecl); ok && !whole {
-					function.Body = nil
-				}
-			}
-			return parsed, err
-		},
+		Fset:       s.sources.fset, ParseFile: s.parse,
 	}
 	switch {
 	case b.variant.Foreign():
@@ -148,4 +159,24 @@ func (s *stage) load(ctx context.Context, b build, whole bool) ([]*packages.Pack
 		return nil, fmt.Errorf("in %s: %s", disk.DisplayPath(b.unit.dir), verify.Complaint(err))
 	}
 	return pkgs, nil
+}
+
+// sources holds the files of the standard library and of dependencies, which the builds for other platforms parse once between them.
+type sources struct {
+	fset   *token.FileSet
+	own    map[string]*file
+	parsed sync.Map // path -> func() (*ast.File, error)
+}
+
+func (s *stage) parse(fset *token.FileSet, path string, text []byte) (*ast.File, error) {
+	if staged, ok := s.content[path]; ok {
+		text = staged
+	}
+	if s.sources.own[path] != nil || !syntax.IsSource(path) { // the second is what cgo or the test runner makes of them
+		return parser.ParseFile(fset, path, text, parser.AllErrors|parser.ParseComments|parser.SkipObjectResolution)
+	}
+	get, _ := s.sources.parsed.LoadOrStore(path, sync.OnceValues(func() (*ast.File, error) {
+		return parser.ParseFile(fset, path, text, parser.SkipObjectResolution)
+	}))
+	return get.(func() (*ast.File, error))()
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/linediff"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/golang/mend"
@@ -116,25 +117,24 @@ func (j *job) leftBehind(after []build, earlier int) (found []finding.Finding) {
 		if b.files != nil {
 			continue
 		}
-		needers := map[string][]string{}
+		needers := map[string][]*packages.Module{}
 		for pkg := range packages.Postorder(b.pkgs) {
 			for _, imported := range pkg.Imports {
 				if imported.Module != nil && pkg.Module != nil && slices.Contains(left, imported.Module.Path) && !pkg.Module.Main && pkg.Module.Path != imported.Module.Path {
-					needers[imported.Module.Path] = append(needers[imported.Module.Path], pkg.Module.Path+"@"+pkg.Module.Version)
+					needers[imported.Module.Path] = append(needers[imported.Module.Path], pkg.Module)
 				}
 			}
 		}
 		for _, old := range slices.Sorted(maps.Keys(needers)) {
-			names := strings.Join(slices.Compact(slices.Sorted(slices.Values(needers[old]))), ", ")
-			f := warning(text, j.requirement(b.unit, old, old+" stays in the build for "+names+"; the two versions share no types or variables"))
-			f.Advice = "upgrade what is named to a version that uses " + j.target.Path
-			found = append(found, f)
+			found = append(found, j.staysFor(b.unit, old, needers[old], text))
 		}
 	}
 	for _, m := range j.modules {
 		for _, r := range m.parsed.Replace {
 			if j.moving[m] && slices.Contains(left, r.Old.Path) {
-				found = append(found, warning(text, j.requirement(m.unit, r.Old.Path, fmt.Sprintf("%s was replaced with %s, which does not apply to %s", r.Old.Path, r.New, j.target.Path))))
+				f := warning(text, j.requirement(m.unit, r.Old.Path, fmt.Sprintf("%s was replaced with %s, which does not apply to %s", r.Old.Path, r.New, j.target.Path)))
+				f.Severity, f.Advice = finding.Error, "carry your changes over to the new version and replace that, or drop the line"
+				found = append(found, f)
 			}
 		}
 		for _, f := range m.files {
@@ -145,6 +145,24 @@ func (j *job) leftBehind(after []build, earlier int) (found []finding.Finding) {
 		found = append(found, warning(text, place{path: after[0].unit.modules[0].goMod(), message: fmt.Sprintf("the code did not compile before the upgrade either; errors that remain from then, and are not listed: %d", earlier)}))
 	}
 	return found
+}
+
+// staysFor names the modules that keep an old one in the build. That is an error if one is the user's own, in a folder.
+func (j *job) staysFor(u *unit, old string, needers []*packages.Module, text lines) finding.Finding {
+	var names, folders []string
+	for _, m := range needers {
+		if names = append(names, m.Path+"@"+m.Version); m.Replace != nil && m.Replace.Version == "" {
+			names[len(names)-1], folders = m.Path, append(folders, disk.DisplayPath(m.Replace.Dir))
+		}
+	}
+	list := func(all []string) string {
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(all))), ", ")
+	}
+	f := warning(text, j.requirement(u, old, old+" stays in the build for "+list(names)+"; the two versions share no types or variables"))
+	if f.Advice = "upgrade what is named to a version that uses " + j.target.Path; folders != nil {
+		f.Severity, f.Advice = finding.Error, "run the same upgrade in "+list(folders)
+	}
+	return f
 }
 
 // directives warns of the lines of a file that tell the go command an old path.

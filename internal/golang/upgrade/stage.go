@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go/token"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -23,6 +24,13 @@ type stage struct {
 	// temp is a folder for the files through which it does.
 	temp    string
 	content map[string][]byte
+	sources *sources
+}
+
+// newStage returns one that shows the disk as it is. Its folder is for the caller to remove.
+func newStage(t *tree) (*stage, error) {
+	temp, err := os.MkdirTemp("", "hermes-compat-upgrade-")
+	return &stage{temp: temp, sources: &sources{fset: token.NewFileSet(), own: t.files}}, err
 }
 
 // write puts files, given by name, in a new temporary folder.

@@ -3,8 +3,10 @@ package upgrade
 import (
 	"context"
 	"fmt"
+	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"maps"
 	"os"
@@ -17,6 +19,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/golang/syntax"
+	"github.com/hermes-compat/hermes-compat/internal/golang/verify"
 )
 
 // A tree is the user's modules as they are on disk.
@@ -272,4 +275,27 @@ func (t *tree) reaching(test func(*file) bool) map[*file]bool {
 		delete(users, pkg)
 	}
 	return found
+}
+
+// standsApart reports whether a file is for another platform, has no method, and uses nothing of the user's other files.
+// Only its own imports can then break it, so that platform need not be loaded for its sake.
+func (t *tree) standsApart(f *file) bool {
+	if variant, _ := verify.VariantFor(f.path, f.text); !variant.Foreign() {
+		return false
+	}
+	for _, imported := range f.imports {
+		if slices.ContainsFunc(t.modules, func(m *mod) bool { return syntax.Within(imported, m.path) }) {
+			return false
+		}
+	}
+	fset := token.NewFileSet()
+	parsed, err := parser.ParseFile(fset, f.path, f.text, parser.SkipObjectResolution)
+	apart := err == nil && !slices.ContainsFunc(parsed.Decls, func(decl ast.Decl) bool {
+		function, ok := decl.(*ast.FuncDecl)
+		return ok && function.Recv != nil
+	})
+	// With no importer each import fails, and any name in it is accepted.
+	alone := types.Config{Error: func(err error) { apart = apart && strings.Contains(err.Error(), "could not import") }}
+	_, _ = alone.Check("", fset, []*ast.File{parsed}, nil)
+	return apart
 }

@@ -74,45 +74,48 @@ func Plan(ctx context.Context, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	temp, err := os.MkdirTemp("", "hermes-compat-upgrade-")
+	onDisk, err := newStage(t)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(temp) }()
-	j := &job{tree: t, target: opts.Target, progress: opts.Progress, onDisk: &stage{temp: temp}, staged: &stage{temp, map[string][]byte{}}}
+	defer func() { _ = os.RemoveAll(onDisk.temp) }()
+	j := &job{tree: t, target: opts.Target, progress: opts.Progress, onDisk: onDisk, staged: &stage{onDisk.temp, map[string][]byte{}, onDisk.sources}}
 	if err := j.findOld(opts.From); err != nil {
 		return nil, err
 	}
 	reached := t.reaching(j.importsOld)
-	wanted := func(f *file) bool { return reached[f] }
+	wanted := func(f *file) bool { return reached[f] && (j.importsOld(f) || !t.standsApart(f)) }
 	units := slices.DeleteFunc(slices.Clone(t.units), func(u *unit) bool {
 		return !slices.ContainsFunc(u.modules, func(m *mod) bool { return j.concerns(m, map[*mod]bool{}) })
 	})
 
-	j.progress("Getting " + j.target.String() + ", and type-checking with the old version")
-	var before []build
-	var library map[string]*packages.Package
+	j.progress("Getting " + j.target.String() + ", and type-checking with both versions")
+	var before, after []build
+	var unbuilt []*file
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		before, _, err = j.onDisk.loadAll(groupCtx, units, wanted)
 		return err
 	})
 	group.Go(func() (err error) {
-		library, err = j.getLibrary(groupCtx)
+		if err = j.moveAll(groupCtx); err == nil {
+			after, unbuilt, err = j.staged.loadAll(groupCtx, units, wanted)
+		}
 		return err
 	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	result := &Result{New: j.target.String()}
+	result, library, loaded := &Result{New: j.target.String()}, j.libraryIn(after), maps.Clone(j.staged.content)
 	if result.Fixed, result.Left, err = j.rewriteAll(ctx, before, library, opts.Moves); err != nil {
 		return nil, err
 	}
-
-	j.progress("Type-checking with " + j.target.String())
-	after, unbuilt, err := j.staged.loadAll(ctx, units, wanted)
-	if err != nil {
-		return nil, err
+	if !maps.EqualFunc(loaded, j.staged.content, bytes.Equal) {
+		j.progress("Type-checking the mended code")
+		// A mend of what one platform declares may be missing in the file of another.
+		if after, unbuilt, err = j.staged.loadAll(ctx, units, func(f *file) bool { return reached[f] }); err != nil {
+			return nil, err
+		}
 	}
 	if result.Vendor, err = j.vendorAll(ctx); err != nil {
 		return nil, err
@@ -138,12 +141,11 @@ func Check(ctx context.Context, paths []string) (found []finding.Finding, files 
 	if err != nil {
 		return nil, 0, err
 	}
-	temp, err := os.MkdirTemp("", "hermes-compat-build-")
+	onDisk, err := newStage(t)
 	if err != nil {
 		return nil, 0, err
 	}
-	defer func() { _ = os.RemoveAll(temp) }()
-	onDisk := &stage{temp: temp}
+	defer func() { _ = os.RemoveAll(onDisk.temp) }()
 	builds, unbuilt, err := onDisk.loadAll(ctx, t.units, func(*file) bool { return true })
 	if err != nil {
 		return nil, 0, err
@@ -251,52 +253,36 @@ func (j *job) concerns(m *mod, seen map[*mod]bool) bool {
 	return j.moving[m] || slices.ContainsFunc(j.uses(m), func(used *mod) bool { return !seen[used] && j.concerns(used, seen) })
 }
 
-// getLibrary stages the moved imports and the module files, and returns the new version's packages by their old paths.
-func (j *job) getLibrary(ctx context.Context) (map[string]*packages.Package, error) {
-	wanted := map[*unit]map[string]string{} // new paths by old
+// moveAll stages the moved imports and the module files.
+func (j *job) moveAll(ctx context.Context) error {
 	for _, f := range j.files {
-		if !j.importsOld(f) {
-			continue
-		}
-		text, err := j.moveImports(f, f.text, func(string) string { return "" })
-		if err != nil {
-			return nil, err
-		}
-		j.staged.content[f.path] = text
-		u := f.mod.unit
-		if wanted[u] == nil {
-			wanted[u] = map[string]string{}
-		}
-		for _, path := range f.imports {
-			if moved := j.newPath(u, path); moved != "" {
-				wanted[u][path] = moved
+		if j.importsOld(f) {
+			text, err := j.moveImports(f, f.text, func(string) string { return "" })
+			if err != nil {
+				return err
 			}
+			j.staged.content[f.path] = text
 		}
 	}
-	if err := j.requireAll(ctx); err != nil {
-		return nil, err
-	}
+	return j.requireAll(ctx)
+}
+
+// libraryIn returns the new version's packages by their old paths.
+func (j *job) libraryIn(builds []build) map[string]*packages.Package {
 	library := map[string]*packages.Package{}
-	for _, u := range j.units {
-		maps.DeleteFunc(wanted[u], func(old, _ string) bool { return library[old] != nil })
-		if len(wanted[u]) == 0 {
-			continue
-		}
-		pkgs, err := j.staged.load(ctx, build{unit: u, patterns: slices.Collect(maps.Values(wanted[u]))}, false)
-		if err != nil {
-			return nil, err
-		}
-		for pkg := range packages.Postorder(pkgs) {
+	for _, b := range builds {
+		for pkg := range packages.Postorder(b.pkgs) {
 			if pkg.Module == nil || pkg.Module.Path != j.target.Path || pkg.Types == nil || len(pkg.GoFiles) == 0 {
 				continue
 			}
 			for _, old := range j.olds {
-				path := old.Path + pkg.PkgPath[len(j.target.Path):]
-				library[path] = cmp.Or(library[path], pkg)
+				if path := old.Path + pkg.PkgPath[len(j.target.Path):]; library[path] == nil || !library[path].Types.Complete() {
+					library[path] = pkg
+				}
 			}
 		}
 	}
-	return library, nil
+	return library
 }
 
 // rewriteAll stages each file with its mends and its imports moved, and returns what it rewrote and what it is in doubt of.

@@ -20,6 +20,9 @@ func comparisons(c config, scratch string) ([]comparison, error) {
 	if c.scale {
 		return atTenTimes(c, scratch)
 	}
+	if c.goTree != "" && c.upgrade != "" {
+		return besideSed(c, scratch)
+	}
 	if c.goTree != "" {
 		return besideGofmt(c, scratch)
 	}

@@ -45,3 +45,23 @@ func besideGofmt(c config, scratch string) ([]comparison, error) {
 		{title: "fix " + title, ours: ours("fix"), peer: gofmt, runs: c.runs, prepare: refresh},
 	}, refresh()
 }
+
+// besideSed compares upgrade with what people do without it. Each side gets a fresh copy of the tree for each run.
+func besideSed(c config, scratch string) ([]comparison, error) {
+	const script = `cd "$1" && find . -name '*.go' -exec sed -i "s#\"$2\([\"/]\)#\"${3%@*}\1#" {} + && go get "$3" || exit 2; go vet ./...`
+	if c.from == "" {
+		return nil, errors.New("-upgrade needs -from")
+	}
+	ours, theirs, state := filepath.Join(scratch, "ours"), filepath.Join(scratch, "theirs"), filepath.Join(scratch, "state")
+	refresh := func() (err error) {
+		for _, tree := range []string{ours, theirs} {
+			err = errors.Join(err, os.RemoveAll(tree), os.CopyFS(tree, os.DirFS(c.goTree)))
+		}
+		return errors.Join(err, os.RemoveAll(state))
+	}
+	return []comparison{{
+		title: fmt.Sprintf("upgrade %s to %s", c.goTree, c.upgrade), runs: c.runs, prepare: refresh, wallOnly: true,
+		ours: command{"hermes-compat", []string{c.binary, "upgrade", c.upgrade, "--from", c.from, ours}},
+		peer: command{"sed, get, vet", []string{"sh", "-c", script, "sh", theirs, c.from, c.upgrade}},
+	}}, os.Setenv("XDG_STATE_HOME", state)
+}

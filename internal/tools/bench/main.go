@@ -6,6 +6,7 @@
 //
 //	go run ./internal/tools/bench [flags] [TREE...]
 //	go run ./internal/tools/bench -go TREE
+//	go run ./internal/tools/bench -go TREE -upgrade NEW@VERSION -from OLD
 //	go run ./internal/tools/bench -list
 //	go run ./internal/tools/bench -scale [TREE...]
 //
@@ -29,6 +30,7 @@ type config struct {
 	binary, ruff, ty string
 	trees            []string
 	gofmt, goTree    string
+	upgrade, from    string
 	plugin, older    string
 	python           string
 	list, scale      bool
@@ -43,6 +45,8 @@ func main() {
 	flag.StringVar(&c.plugin, "plugin", "examples/standup-plugin", "a small plugin, for start-up time")
 	flag.StringVar(&c.older, "gen-from", "", "also measure manifest gen from this older `tree` to each TREE")
 	flag.StringVar(&c.goTree, "go", "", "measure check and fix on this Go `tree`, instead of on Python")
+	flag.StringVar(&c.upgrade, "upgrade", "", "with -go, measure the upgrade to this `module@version` beside sed, go get and go vet")
+	flag.StringVar(&c.from, "from", "", "the old `module` for -upgrade")
 	flag.StringVar(&c.gofmt, "gofmt", "gofmt", "the gofmt to compare with")
 	flag.BoolVar(&c.list, "list", false, "measure only plugins list, beside bare starts of Python")
 	flag.BoolVar(&c.scale, "scale", false, "measure only how the cost grows with ten times the input")
