@@ -5,6 +5,8 @@ package main
 
 import (
 	"os"
+	"runtime"
+	"runtime/debug"
 
 	"github.com/hermes-compat/hermes-compat/internal/cli"
 	"github.com/hermes-compat/hermes-compat/internal/golang/vet"
@@ -12,6 +14,7 @@ import (
 
 func main() {
 	growStack(len(os.Args))
+	delayCollector()
 	if code, handled := vet.Main(os.Args[1:], os.Stdout, os.Stderr); handled {
 		os.Exit(code)
 	}
@@ -27,4 +30,9 @@ func growStack(n int) byte {
 	}
 	var frame [96 << 10]byte
 	return frame[-n]
+}
+
+// delayCollector has the first collection wait for 16 MB in place of 4. Most runs end before that.
+func delayCollector() {
+	runtime.AddCleanup(new([32]byte), func(usual int) { debug.SetGCPercent(usual) }, debug.SetGCPercent(400))
 }
