@@ -57,10 +57,8 @@ func (s *stage) loadAll(ctx context.Context, units []*unit, wanted func(*file) b
 			if err := s.loadTogether(ctx, round); err != nil {
 				return nil, nil, err
 			}
-			for _, b := range round {
-				has := b.has()
-				rest = slices.DeleteFunc(rest, func(f *file) bool { return has[f.path] })
-			}
+			has := filesOf(round...)
+			rest = slices.DeleteFunc(rest, func(f *file) bool { return has[f.path] })
 			builds = append(builds, round...)
 		}
 		unbuilt = append(unbuilt, rest...)
@@ -108,12 +106,14 @@ func (b build) condition() string {
 	return " (with " + b.variant.String() + ")"
 }
 
-// has returns the paths of the files in a loaded build.
-func (b build) has() map[string]bool {
+// filesOf returns the paths of the files in loaded builds.
+func filesOf(builds ...build) map[string]bool {
 	has := map[string]bool{}
-	for _, pkg := range b.pkgs {
-		for _, path := range pkg.GoFiles {
-			has[path] = true
+	for _, b := range builds {
+		for _, pkg := range b.pkgs {
+			for _, path := range pkg.GoFiles {
+				has[path] = true
+			}
 		}
 	}
 	return has

@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"go/parser"
 	"go/token"
@@ -85,16 +86,22 @@ func (j *job) doubted(f *file, doubts []mend.Doubt) (found []finding.Finding) {
 	return found
 }
 
-// loopsChange reports each module whose go line has had to pass 1.22, which changes what a closure in a loop sees.
-func (j *job) loopsChange() (found []finding.Finding) {
-	newLoops := func(f *modfile.File) bool { return f.Go != nil && version.Compare("go"+f.Go.Version, "go1.22") >= 0 }
+// goLines warns of each module whose go line has had to rise, which changes defaults, the checks of "go test" and at 1.22 the language.
+func (j *job) goLines() (found []finding.Finding) {
+	language := func(f *modfile.File) string {
+		return version.Lang("go" + cmp.Or(f.Go, &modfile.Go{Version: "1.16"}).Version)
+	}
 	for _, m := range j.modules {
-		if now, err := modfile.Parse(m.goMod(), j.staged.read(m.goMod()), nil); err == nil && newLoops(now) && !newLoops(m.parsed) {
-			note := warning(newLines(j.staged), place{m.goMod(), now.Go.Syntax.Start.Line, 1, "the new version needs go " + now.Go.Version +
-				", so each round of your loops now has its own variables"})
-			note.Advice = "a closure or pointer that outlives its round now keeps that round's value; run your tests"
-			found = append(found, note)
+		now, err := modfile.Parse(m.goMod(), j.staged.read(m.goMod()), nil)
+		if err != nil || now.Go == nil || version.Compare(language(now), language(m.parsed)) <= 0 {
+			continue
 		}
+		note := warning(newLines(j.staged), place{m.goMod(), now.Go.Syntax.Start.Line, 1, "the new version needs go " + now.Go.Version})
+		note.Advice = `some defaults of the standard library follow this line, and "go test" may vet more; run your tests`
+		if version.Compare(language(m.parsed), "go1.22") < 0 && version.Compare(language(now), "go1.22") >= 0 {
+			note.Message += ", so each round of your loops now has its own variables"
+		}
+		found = append(found, note)
 	}
 	return found
 }

@@ -40,10 +40,13 @@ var position = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 
 // problems returns the errors of builds, each once.
 func (t *tree) problems(builds []build) (all []problem) {
-	seen := map[place]bool{}
+	seen, checked := map[place]bool{}, filesOf(builds...)
 	for i := range builds {
 		b := &builds[i]
 		for pkg := range packages.Postorder(b.pkgs) {
+			if len(pkg.Errors) > 0 && len(pkg.GoFiles) > 0 && checked[pkg.GoFiles[0]] && !slices.Contains(b.pkgs, pkg) {
+				continue // this build only imports it, and another has its errors one by one
+			}
 			for _, p := range t.problemsOf(b, pkg) {
 				p.build, p.message = b, strings.Join(strings.Fields(p.message), " ")
 				key := p.place

@@ -126,7 +126,7 @@ func Plan(ctx context.Context, opts Options) (*Result, error) {
 			result.Earlier++
 		}
 	}
-	result.Left = slices.Concat(result.Left, j.explain(fresh, before, library), j.leftBehind(after, len(earlier)), j.loopsChange(), notBuilt(j.staged, unbuilt))
+	result.Left = slices.Concat(result.Left, j.explain(fresh, before, library), j.leftBehind(after, len(earlier)), j.goLines(), notBuilt(j.staged, unbuilt))
 	finding.Sort(result.Left)
 	result.Files, result.Changes = t.count(after), j.changes()
 	for _, old := range j.olds {
@@ -292,7 +292,7 @@ func (j *job) rewriteAll(ctx context.Context, before []build, library map[string
 	edits, oldNames := map[string][]rewrite.Edit{}, map[string]string{}
 	for _, b := range slices.Backward(before) { // so that the usual build has the last word on a file
 		planned, doubted := mend.Plan(b.pkgs, after, moves)
-		for path := range b.has() {
+		for path := range filesOf(b) {
 			edits[path], doubts[path] = planned[path], nil
 		}
 		for _, d := range doubted {
@@ -366,10 +366,7 @@ func (j *job) changes() (changes []backup.Change) {
 
 // count returns how many of the tree's files the builds have.
 func (t *tree) count(builds []build) int {
-	has := map[string]bool{}
-	for _, b := range builds {
-		maps.Copy(has, b.has())
-	}
+	has := filesOf(builds...)
 	maps.DeleteFunc(has, func(path string, _ bool) bool { return t.files[path] == nil })
 	return len(has)
 }
