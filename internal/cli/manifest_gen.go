@@ -96,7 +96,7 @@ func (o genOptions) generate(before, after *snapshot.Snapshot) (m *manifest.Mani
 	if lang == manifest.Go {
 		m, unread, err = o.generateGo(before, after)
 	} else {
-		m, err = pygen.Generate(before.Dir, after.Dir, scan.AliasFile)
+		m, _, err = pygen.Compare(before.Dir, after.Dir, pygen.Options{AliasFile: scan.AliasFile})
 	}
 	if err != nil {
 		return nil, nil, err

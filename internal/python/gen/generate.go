@@ -38,20 +38,32 @@ type generator struct {
 	assumed [][2]symbol
 }
 
-// Generate returns the moves and changes from the project in oldDir to that in newDir, sorted by their old path.
+// Options says what [Compare] reads.
+type Options struct {
+	// AliasFile is as in [surface.Python], and may be empty.
+	AliasFile string
+	// Roots names the top-level packages whose old names need rows; empty means all.
+	// Their targets may lie in any package of the new folder.
+	Roots []string
+}
+
+// A Gap is a module that could not be compared in full.
+type Gap struct{ Module, Reason string }
+
+// Compare returns the moves and changes from the project in oldDir to that in newDir, sorted by their old path.
 // Each folder holds the project's packages, directly or in src, or both are one package under the same name.
-// aliasFile is as in [surface.Python], and may be empty.
-func Generate(oldDir, newDir, aliasFile string) (*manifest.Manifest, error) {
+func Compare(oldDir, newDir string, opts Options) (*manifest.Manifest, []Gap, error) {
+	aliasFile := opts.AliasFile
 	oldDir, errOld := filepath.Abs(oldDir)
 	newDir, errNew := filepath.Abs(newDir)
 	if err := cmp.Or(errOld, errNew); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	isPackage := disk.IsFile(oldDir, "__init__.py") && disk.IsFile(newDir, "__init__.py") && filepath.Base(oldDir) == filepath.Base(newDir)
 	before, errOld := openTree(oldDir, aliasFile, isPackage)
 	after, errNew := openTree(newDir, aliasFile, isPackage)
 	if err := cmp.Or(errOld, errNew); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	g := &generator{before: before, after: after, matches: map[symbol]manifest.Move{}, flow: map[route]int{}, modules: map[string]manifest.Move{}}
 	g.buildIndex()
@@ -61,7 +73,10 @@ func Generate(oldDir, newDir, aliasFile string) (*manifest.Manifest, error) {
 	g.vouch()
 	m := &manifest.Manifest{Language: manifest.Python, Moves: g.rows()}
 	m.Changes, m.Aliases = g.changes()
-	return m, nil
+	if len(opts.Roots) > 0 {
+		m.Moves = slices.DeleteFunc(m.Moves, func(move manifest.Move) bool { return !slices.Contains(opts.Roots, dotted.Root(move.From.Module)) })
+	}
+	return m, nil, nil
 }
 
 // matchNames follows the definitions that kept their names, and returns all that left without a forwarder.

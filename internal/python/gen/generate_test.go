@@ -50,7 +50,7 @@ func write(t *testing.T, tree files) string {
 }
 
 func generateMoves(oldDir, newDir string) ([]manifest.Move, error) {
-	m, err := Generate(oldDir, newDir, "")
+	m, _, err := Compare(oldDir, newDir, Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -192,7 +192,7 @@ func TestPackageFolders(t *testing.T) {
 }
 
 func TestMissingFolder(t *testing.T) {
-	if _, err := Generate(filepath.Join(t.TempDir(), "absent"), t.TempDir(), ""); err == nil || !strings.Contains(err.Error(), "absent") {
+	if _, _, err := Compare(filepath.Join(t.TempDir(), "absent"), t.TempDir(), Options{}); err == nil || !strings.Contains(err.Error(), "absent") {
 		t.Errorf("got %v, want an error that names the folder", err)
 	}
 }
