@@ -6,8 +6,8 @@
   entry: hermes-compat check --allow-empty
   args: [--]
   language: golang
-  types_or: [python, pyi, go]
-  exclude: (^|/)((_?vendor(ed)?|_?third[_-]?party|3rdparty|node_modules|site-packages)/|testdata/.*\.go$)
+  types_or: [python, pyi, jupyter, go]
+  exclude: (^|/)((_?vendor(ed)?|_?third[_-]?party|3rdparty|node_modules|site-packages|\.ipynb_checkpoints)/|testdata/.*\.go$)
   require_serial: true
 
 - id: hermes-compat-fix
@@ -16,6 +16,6 @@
   entry: hermes-compat fix --allow-empty
   args: [--]
   language: golang
-  types_or: [python, pyi, go]
-  exclude: (^|/)((_?vendor(ed)?|_?third[_-]?party|3rdparty|node_modules|site-packages)/|testdata/.*\.go$)
+  types_or: [python, pyi, jupyter, go]
+  exclude: (^|/)((_?vendor(ed)?|_?third[_-]?party|3rdparty|node_modules|site-packages|\.ipynb_checkpoints)/|testdata/.*\.go$)
   require_serial: true

@@ -100,6 +100,7 @@ func (r *Result) gather(files []*File, langs languageList) {
 	for _, lang := range langs {
 		lang.Project(byLanguage[lang])
 	}
+	placeFindings(files)
 	for _, f := range files {
 		total += len(f.Findings)
 	}
@@ -144,9 +145,13 @@ func nothingToCheck(opts Options, langs languageList, skipped []walk.Skipped) er
 }
 
 func unreadable(name string, err error) finding.Finding {
-	return finding.Finding{
+	f := finding.Finding{
 		File: name, Line: 1, Column: 1, Rule: finding.Unparsed, Severity: finding.Error, Effect: finding.Load,
 		Message: "not checked: " + err.Error(),
 		Advice:  "make it readable, or leave it out with --exclude",
 	}
+	if malformed, ok := errors.AsType[*Malformed](err); ok {
+		f.Line, f.Advice = malformed.Line, malformed.Advice
+	}
+	return f
 }

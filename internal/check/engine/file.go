@@ -31,14 +31,29 @@ type File struct {
 	lang *language
 	// input is its content, if that is not on disk.
 	input *Input
+	// partial is set for a document that has source beyond its text.
+	partial bool
 }
 
-// Read returns the file's content, in the memory of buf if it fits.
+// Read returns the file's content, in the memory of buf if it fits. Of a [Document] it returns the text.
 func (f *File) Read(buf []byte) ([]byte, error) {
-	if f.input != nil {
-		return append(buf[:0], f.input.Text...), nil
+	src, _, err := f.read(buf)
+	return src, err
+}
+
+func (f *File) read(buf []byte) (src []byte, partial bool, err error) {
+	if f.isDocument() {
+		doc, err := f.unpack()
+		if err != nil {
+			return nil, false, err
+		}
+		return append(buf[:0], doc.Text()...), doc.Partial(), nil
 	}
-	return walk.Read(f.Path, buf, f.lang.MaxSize)
+	if f.input != nil {
+		return append(buf[:0], f.input.Text...), false, nil
+	}
+	src, err = walk.Read(f.Path, buf, f.lang.MaxSize)
+	return src, false, err
 }
 
 // worker checks files on one goroutine, reusing its memory.
@@ -54,12 +69,12 @@ func newWorker() *worker {
 }
 
 func (w *worker) check(f *File, keep bool) {
-	src, err := f.Read(w.buf)
+	src, partial, err := f.read(w.buf)
 	if err != nil {
 		f.Unreadable(err)
 		return
 	}
-	w.buf = src
+	w.buf, f.partial = src, partial
 	kind := f.lang.Language
 	if w.langs[kind] != f.lang {
 		w.langs[kind], w.analyzers[kind] = f.lang, f.lang.NewAnalyzer()
@@ -93,8 +108,20 @@ func (f *File) Examine(a Analyzer, src []byte, keep bool) {
 
 // Rewritten records the file's new content and the findings that remain in it. The content is kept only if asked for.
 func (f *File) Rewritten(before, after []byte, remaining []finding.Finding, keep bool) {
+	var next Document
+	if f.isDocument() {
+		old, doc, err := f.repack(before, after)
+		if err != nil {
+			refuse(f.Findings, finding.Spelling.Because("%v", err), "change that by hand, and run fix again")
+			return
+		}
+		before, after, next = old.Raw(), doc.Raw(), doc
+	}
 	markFixedLater(f.Findings, remaining)
 	if keep {
+		if next != nil {
+			remaining = next.Place(f.Name, remaining)
+		}
 		finding.Sort(remaining)
 		change := backup.Change{Path: f.Path, Via: f.Name, Before: bytes.Clone(before), After: after}
 		f.Rewrite = &Rewrite{Change: change, File: f.Name, Remaining: remaining}

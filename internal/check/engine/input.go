@@ -33,10 +33,11 @@ func checkInput(opts Options, chosen *selection) (*Result, error) {
 		return nil, fmt.Errorf("%w: %s is not the name of %s source; give another with --stdin-filename", ErrNothingToCheck, name, chosen.languagesOf(chosen.first))
 	case lang == nil:
 		return chosen.result(nil), nil
-	case int64(len(text)) > lang.MaxSize:
-		return nil, fmt.Errorf("standard input is over %d MiB", lang.MaxSize>>20)
 	}
 	f := &File{File: file, lang: lang, input: opts.Input}
+	if int64(len(text)) > lang.MaxSize && !f.isDocument() {
+		return nil, fmt.Errorf("standard input is over %d MiB", lang.MaxSize>>20)
+	}
 	newWorker().check(f, opts.Rewrites)
 	result := chosen.result(nil)
 	result.gather([]*File{f}, chosen.present)

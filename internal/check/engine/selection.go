@@ -55,7 +55,7 @@ func (s *selection) admit(f walk.File, id manifest.Language) *language {
 		}
 		return nil
 	}
-	if skipped := lang.skips(f); skipped.Reason != "" {
+	if skipped := lang.skips(f, s.opts.Input); skipped.Reason != "" {
 		if len(s.fixtures) == 0 || s.fixtures[len(s.fixtures)-1] != skipped {
 			s.fixtures = append(s.fixtures, skipped)
 		}
@@ -87,7 +87,10 @@ func (s *selection) concerns(name string) bool {
 }
 
 // skips returns what the language's own tools leave out of f and the folders around it.
-func (l *language) skips(f walk.File) walk.Skipped {
+func (l *language) skips(f walk.File, input *Input) walk.Skipped {
+	if file := (File{File: f, lang: l, input: input}); file.isDocument() {
+		return file.foreign()
+	}
 	if s, ok := l.FrontEnd.(Skipper); ok {
 		return s.Skips(f)
 	}

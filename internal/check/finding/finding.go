@@ -4,6 +4,7 @@ package finding
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -58,8 +59,11 @@ type Finding struct {
 	// File is relative to the working directory, with forward slashes.
 	File string `json:"file"`
 	// Line and Column count from 1; columns count characters.
-	Line     int      `json:"line"`
-	Column   int      `json:"column"`
+	Line   int `json:"line"`
+	Column int `json:"column"`
+	// Cell and CellLine are set in a notebook. They count from 1, and cells of every kind count.
+	Cell     int      `json:"cell,omitempty"`
+	CellLine int      `json:"cell_line,omitempty"`
 	Rule     Rule     `json:"rule"`
 	Severity Severity `json:"severity"`
 	// Old and New are "module.name" paths; New is empty where there is no new home.
@@ -88,10 +92,21 @@ type Finding struct {
 	// Offset is the byte at which the finding starts, and Covered the text that it is about, as UTF-8.
 	Offset  int    `json:"-"`
 	Covered string `json:"-"`
+	// In a notebook, Source and Covered are as the cell shows them. CellColumn is then the column
+	// in Source, and Escapes how many more characters the file takes to spell Covered.
+	CellColumn, Escapes int `json:"-"`
 }
 
-// Width returns the number of characters that the finding covers.
-func (f *Finding) Width() int { return utf8.RuneCountInString(f.Covered) }
+// Width returns the number of characters that the finding covers in its file.
+func (f *Finding) Width() int { return utf8.RuneCountInString(f.Covered) + f.Escapes }
+
+// InCell returns "cell 2, line 3: " for a finding in a notebook's cell, and otherwise "".
+func (f *Finding) InCell() string {
+	if f.Cell == 0 {
+		return ""
+	}
+	return fmt.Sprintf("cell %d, line %d: ", f.Cell, f.CellLine)
+}
 
 // LongestSource is the length of the longest line that is kept as a Source.
 const LongestSource = 2000

@@ -36,7 +36,7 @@ var helps = map[Rule]Help{
 
 // Sentence returns the message with the reason and the advice, for a format that has one field for them all.
 func (f *Finding) Sentence() string {
-	text := f.Message
+	text := f.InCell() + f.Message
 	if f.Reason != "" {
 		text += "; not rewritten: " + f.Reason
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -22,12 +23,12 @@ func (p *Printer) source(f *finding.Finding) {
 	if strings.TrimSpace(f.Source) == "" {
 		return
 	}
-	number := strconv.Itoa(f.Line)
+	number := strconv.Itoa(cmp.Or(f.CellLine, f.Line))
 	gutter := Indent + number + " | "
 	room := max(p.Width-len(gutter), minSourceWidth)
 
-	before, rest := cutAfter(strings.TrimRight(f.Source, " \t\r\n"), f.Column-1)
-	marked, after := cutAfter(rest, max(f.Width(), 1))
+	before, rest := cutAfter(strings.TrimRight(f.Source, " \t\r\n"), cmp.Or(f.CellColumn, f.Column)-1)
+	marked, after := cutAfter(rest, max(utf8.RuneCountInString(f.Covered), 1))
 	before = strings.TrimLeft(before, " \t")
 	before, marked, after = fit(visible(before), visible(marked), visible(after), room)
 

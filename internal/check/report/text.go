@@ -116,7 +116,7 @@ func (p *Printer) rewritten(label string, f *finding.Finding) {
 func (p *Printer) position(f *finding.Finding) string {
 	// A finding about a whole file has no line; editors need one to jump to.
 	line, column := max(f.Line, 1), max(f.Column, 1)
-	return p.Paint(Bold, Escape(f.File)+":"+strconv.Itoa(line)+":"+strconv.Itoa(column)+":")
+	return p.Paint(Bold, Escape(f.File)+":"+strconv.Itoa(line)+":"+strconv.Itoa(column)+":") + strings.TrimRight(" "+f.InCell(), " ")
 }
 
 func (p *Printer) subject(f *finding.Finding) string {

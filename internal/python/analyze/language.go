@@ -11,6 +11,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
+	"github.com/hermes-compat/hermes-compat/internal/python/notebook"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -34,8 +35,12 @@ type Library struct {
 func Language(library Library) *engine.Language {
 	return &engine.Language{
 		ID: manifest.Python, Name: "Python", MaxSize: syntax.MaxFileSize,
-		IsSource: IsSource, IsScript: isScript, IsTestFolder: IsTestFolder,
-		IsTest: func(name string) bool { return IsTestFile(name) || strings.HasSuffix(name, ".pyi") },
+		IsScript: isScript, IsTestFolder: IsTestFolder,
+		IsSource: func(name string) bool { return IsSource(name) || notebook.Is(name) },
+		// A host loads neither stubs nor notebooks.
+		IsTest: func(name string) bool {
+			return IsTestFile(name) || strings.HasSuffix(name, ".pyi") || notebook.Is(name)
+		},
 		Open: func(opts engine.Options, scope *engine.Scope) engine.FrontEnd {
 			resolver := resolve.New(scope.Moves, manifest.Python)
 			if scope.Host != nil {
@@ -47,7 +52,7 @@ func Language(library Library) *engine.Language {
 			project.Self, project.Folder, project.CheckoutModules = opts.Self, library.Folder, library.CheckoutModules
 			e := &frontEnd{opts: opts, library: library, resolver: resolver, project: project}
 			e.oldModules = sync.OnceValue(e.indexOldModules)
-			return e
+			return withNotebooks{e}
 		},
 	}
 }
