@@ -170,7 +170,11 @@ func (f *finder) magic(start int, before form) int {
 			before = beforeCompound
 		}
 		f.add(start, end-len(code), before)
-		return f.python(end-len(code), false)
+		last := f.python(end-len(code), false)
+		if last > end && f.source[end-1] != '\\' {
+			f.spills++
+		}
+		return last
 	}
 	for end < len(f.source) && f.source[end-1] == '\\' {
 		end = f.lineEnd(f.next(end))

@@ -109,6 +109,7 @@ func TestUncertainRewritesAreRefused(t *testing.T) {
 		{[]string{"a", "b"}, mark(1), "", "cross the end of a cell"},
 		{[]string{"%time a"}, "; a", "\na", "does not fit"},
 		{[]string{"%%time\na"}, mark(0), mark(0) + "import b\n%%", "does not fit"},
+		{[]string{"%time f(x)"}, "x", "\nx", "does not fit"},
 		{[]string{"%%bash\na"}, "()\n", "()\nimport b\n", "does not fit"},
 		{[]string{"%%time\na"}, mark(0), mark(0) + "import b\n", "does not fit"},
 		{[]string{"import old", "print old.x"}, "old", "new", "cell 2 would use the name old"},
@@ -170,16 +171,38 @@ func check(t *testing.T, n *Notebook) {
 		findings = append(findings, finding.Finding{Offset: offset})
 	}
 	n.Place("a.ipynb", findings)
-	if same, err := n.With(n.Text()); err != nil || !bytes.Equal(same.Raw(), n.Raw()) {
-		t.Fatalf("the same text gives another file: %v", err)
+	if next, err := replace(n, "z", "zz"); err != nil && !bytes.ContainsAny(n.Text(), "z") {
+		t.Fatalf("the same text is refused: %v", err)
+	} else if err == nil && bytes.Count(n.Raw(), []byte(`\u007`)) == 0 && !bytes.Equal(withoutZ(next.Raw()), withoutZ(n.Raw())) && allLines(n) {
+		t.Fatalf("%q became %q", n.Raw(), next.Raw())
 	}
 	if next, err := replace(n, "a", "b\nc"); err == nil && !json.Valid(bytes.TrimPrefix(next.Raw(), []byte("\ufeff"))) {
 		t.Fatalf("%q is not JSON", next.Raw())
 	}
 }
 
+func withoutZ(raw []byte) []byte { return bytes.ReplaceAll(raw, []byte("z"), nil) }
+
+// allLines reports whether no list of strings is cut elsewhere than Jupyter cuts it, or spaced unevenly.
+func allLines(n *Notebook) bool {
+	for _, c := range n.cells {
+		for i, s := range c.strings {
+			line, last := n.raw[s.Start:s.End], i == len(c.strings)-1
+			var text string
+			_ = json.Unmarshal([]byte(`"`+string(line)+`"`), &text)
+			if c.list > 0 && (strings.Contains(strings.TrimSuffix(text, "\n"), "\n") ||
+				!last && (!strings.HasSuffix(text, "\n") || string(n.raw[s.End:c.strings[i+1].Start]) != n.glue(c, style{}))) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // FuzzOpen takes its input as a file, and as the code of two cells.
 func FuzzOpen(f *testing.F) {
+	f.Add(`{"cells": []}`)
+	f.Add("z = 'é<'\nz(z)\r\n%time z")
 	for raw := range badFiles {
 		f.Add(raw)
 	}

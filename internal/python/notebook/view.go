@@ -50,6 +50,8 @@ type view struct {
 	reach reach
 	// cellMagics counts those at its top, the only place where they work.
 	cellMagics int
+	// spills counts the line magics whose Python goes on in brackets on the next line, which IPython may refuse.
+	spills int
 	// fault is the cell's first syntax error, at its offset in the source.
 	fault *syntax.Error
 }

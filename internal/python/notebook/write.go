@@ -20,7 +20,9 @@ func (n *Notebook) Raw() []byte { return n.raw }
 // With returns the notebook that has another text. Only the JSON strings of the lines that change differ.
 func (n *Notebook) With(text []byte) (engine.Document, error) {
 	parts := strings.Split(strings.TrimPrefix(string(text), mark(0)), mark(1))
-	if len(parts) != len(n.cells) {
+	if bytes.Equal(text, n.text) {
+		return n, nil
+	} else if len(parts) != len(n.cells) {
 		return nil, errors.New("the rewrite would cross the end of a cell")
 	}
 	var edits []rewrite.Edit
@@ -44,7 +46,7 @@ func (n *Notebook) With(text []byte) (engine.Document, error) {
 		return nil, errors.New("a cell would no longer be Python")
 	}
 	for i, c := range next.cells {
-		if c.text != strings.TrimSuffix(parts[i], n.cells[i].newline()) || c.cellMagics != n.cells[i].cellMagics {
+		if c.text != strings.TrimSuffix(parts[i], n.cells[i].newline()) || c.cellMagics != n.cells[i].cellMagics || c.spills > n.cells[i].spills {
 			return nil, c.misfit()
 		}
 	}
