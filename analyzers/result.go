@@ -24,6 +24,9 @@ type Finding struct {
 	// Line and Column count from 1; columns count characters.
 	Line   int `json:"line"`
 	Column int `json:"column"`
+	// Cell and CellLine are set in a notebook, and count from 1.
+	Cell     int `json:"cell,omitempty"`
+	CellLine int `json:"cell_line,omitempty"`
 	// Rule is the kind of problem, such as "moved", "removed" or "unparsed".
 	Rule string `json:"rule"`
 	// Severity is "error", "warning" or "note".
@@ -56,7 +59,7 @@ func newResult(found *engine.Result) *Result {
 	r := &Result{}
 	for _, f := range found.Findings {
 		r.Findings = append(r.Findings, Finding{
-			File: f.File, Line: f.Line, Column: f.Column, Rule: string(f.Rule), Severity: string(f.Severity),
+			File: f.File, Line: f.Line, Column: f.Column, Cell: f.Cell, CellLine: f.CellLine, Rule: string(f.Rule), Severity: string(f.Severity),
 			Old: f.Old, New: f.New, Effect: string(f.Effect), Fixable: f.Fixable, Message: f.Message,
 			Decline: string(f.Decline), Reason: f.Reason, Advice: f.Advice, Basis: f.Basis,
 		})
