@@ -1,5 +1,5 @@
 // Package requirement parses Python dependency specifications (PEP 508) with their
-// version clauses (PEP 440). It evaluates neither versions nor markers.
+// version clauses (PEP 440), and finds them in a project's files. It does not evaluate markers.
 package requirement
 
 import (

@@ -1,0 +1,166 @@
+// Package site opens one version of a Python library, with whatever is installed beside it: a folder, an
+// environment, a wheel, or a release that the user's installer fetches. It runs none of the library's code.
+package site
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
+	"github.com/hermes-compat/hermes-compat/internal/python/surface"
+)
+
+// A Site is a set of top-level packages.
+type Site struct {
+	// Label is what to call it in a message.
+	Label string
+	// Dirs are the folders that it has on sys.path, absolute. There is at least one.
+	Dirs []string
+	// Package, if set, is the only package of Dirs that belongs to it.
+	Package string
+	// Environment says that it holds its libraries' dependencies too.
+	Environment bool
+	// Named is the distribution that was asked for, or nil if that was a whole environment or has no metadata.
+	Named *Distribution
+
+	distributions func() []*Distribution
+}
+
+func newSite(label string, dirs ...string) *Site {
+	s := &Site{Label: label, Dirs: dirs}
+	s.distributions = sync.OnceValue(s.readDistributions)
+	return s
+}
+
+// Installed returns the virtual or conda environment or the site-packages in dir, which is absolute, or nil if it is none of these.
+func Installed(dir string) *Site {
+	dirs := packageFolders(dir)
+	if name := filepath.Base(dir); len(dirs) == 0 && (name == "site-packages" || name == "dist-packages" || len(below(dir, "*.dist-info")) > 0) {
+		dirs = []string{dir}
+	}
+	if len(dirs) == 0 {
+		return nil
+	}
+	s := newSite(disk.DisplayPath(dir), withAddedPaths(dirs)...)
+	s.Environment = true
+	return s
+}
+
+// OfPackage returns the top-level package that dir is or lies in, or nil if dir is no package.
+func OfPackage(dir string) *Site {
+	label, name := disk.DisplayPath(dir), ""
+	for disk.IsFile(dir, "__init__.py") && dir != filepath.Dir(dir) && !strings.ContainsAny(filepath.Base(dir), "-. ") {
+		dir, name = filepath.Dir(dir), filepath.Base(dir)
+	}
+	if name == "" {
+		return nil
+	}
+	s := newSite(label, dir)
+	s.Package = name
+	s.Named = s.Provider(name)
+	return s
+}
+
+// ofFolder opens an environment, a package or a checkout.
+func ofFolder(dir string) *Site {
+	if s := Installed(dir); s != nil {
+		return s
+	}
+	isCheckout := disk.IsFile(dir, "pyproject.toml") || disk.IsFile(dir, "setup.py") && !disk.IsFile(dir, "__init__.py")
+	if s := OfPackage(dir); s != nil && !isCheckout {
+		return s
+	}
+	s := newSite(disk.DisplayPath(dir), surface.OpenProject(dir, "").Dir)
+	if disk.IsDir(dir, "lib") && !surface.OpenPython(s.Dirs[0]).HasPackage() && surface.OpenPython(filepath.Join(dir, "lib")).HasPackage() {
+		s.Dirs[0] = filepath.Join(dir, "lib")
+	}
+	if s.Named = ofCheckout(dir); s.Named != nil {
+		s.Named.Roots = s.Roots()
+		s.distributions = func() []*Distribution { return []*Distribution{s.Named} }
+	}
+	return s
+}
+
+// packageFolders returns the site-packages of the environment at prefix, each once, with the newest Python's first.
+func packageFolders(prefix string) (dirs []string) {
+	for _, pattern := range []string{"lib/py*3.??*/site-packages", "lib/py*/site-packages", "lib64/py*/site-packages", "Lib/site-packages"} {
+		for _, dir := range slices.Backward(below(prefix, pattern)) {
+			if dir = disk.Resolved(dir); !slices.Contains(dirs, dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs
+}
+
+// withAddedPaths appends the folders that .pth files name, as those of editable installs do.
+func withAddedPaths(dirs []string) []string {
+	for _, dir := range dirs {
+		for _, file := range below(dir, "*.pth") {
+			for line := range strings.Lines(readText(file)) {
+				if line = strings.TrimSpace(line); filepath.IsAbs(line) && disk.IsDir(line) {
+					dirs = append(dirs, disk.Resolved(line))
+				}
+			}
+		}
+	}
+	return dirs
+}
+
+// Locate returns the folder from which a top-level name is imported, or "".
+func (s *Site) Locate(root string) string {
+	for _, dir := range s.Dirs {
+		if (s.Package == "" || root == s.Package) && surface.OpenPython(dir).Module(root) != nil {
+			return dir
+		}
+	}
+	return ""
+}
+
+// Roots returns the modules and regular packages of the first folder.
+func (s *Site) Roots() []string {
+	if s.Package != "" {
+		return []string{s.Package}
+	}
+	return surface.OpenPython(s.Dirs[0]).Roots()
+}
+
+// Own returns the top-level names that the project at the paths has itself. Python finds those before any that are installed.
+func Own(paths []string) map[string]bool {
+	own, seen := map[string]bool{}, map[string]bool{}
+	for _, path := range paths {
+		for _, dir := range Around(path) {
+			for _, dir := range []string{dir, filepath.Join(dir, "src")} {
+				if !seen[dir] && OfPackage(dir) == nil {
+					for _, root := range surface.OpenPython(dir).Roots() {
+						own[root] = true
+					}
+				}
+				seen[dir] = true
+			}
+		}
+	}
+	return own
+}
+
+// Around returns the folder of a path and those above it, as far as the top of its project.
+// Where nothing marks a top, they end at the first folder that is no package.
+func Around(path string) (dirs []string) {
+	dir, _ := filepath.Abs(path) // the walk reports a path that cannot be found
+	if dir = disk.Resolved(dir); !disk.IsDir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		dirs = append(dirs, dir)
+		if slices.ContainsFunc([]string{".git", "pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "environment.yml", "plugin.yaml"}, func(mark string) bool {
+			_, err := os.Lstat(filepath.Join(dir, mark))
+			return err == nil
+		}) {
+			return dirs
+		}
+	}
+	return dirs[:1+slices.IndexFunc(dirs, func(dir string) bool { return !disk.IsFile(dir, "__init__.py") })]
+}
