@@ -73,28 +73,7 @@ a file could not be written or verified.`,
 			case installed:
 				return app.fixInstalled(&flags, args, mode, diff, verified)
 			}
-			opts, result, err := app.planFix(&flags, args, mode)
-			if err != nil {
-				return err
-			}
-			r := newReport(opts, result)
-			r.Fix = &report.Fix{Preview: diff}
-			if opts.Input != nil && (verified || flags.tests != "") {
-				return errors.New("--verify needs files on disk, as does --verify-with: neither can check standard input")
-			} else if opts.Input != nil {
-				return app.fixInput(&flags, opts.Input, result.Rewrites, r)
-			}
-			if verified {
-				if r.Fix.Verification, err = verifyRewrites(&flags.scanFlags, opts.Paths, result.Rewrites, func(file string) *manifest.Set { return result.ScopeOf[file].Moves }, nil); err != nil {
-					return err
-				} else if !r.Fix.Verification.Passed() {
-					return app.refuseFix(&flags, flags.command("fix", opts.Paths), r)
-				}
-			}
-			if diff {
-				return app.previewFix(&flags, opts.Paths, result.Rewrites, r)
-			}
-			return app.applyFix(&flags, opts.Paths, result.Rewrites, r)
+			return app.fix(&flags, args, mode, diff, verified)
 		},
 	}
 	flags.addTo(cmd)
@@ -106,6 +85,32 @@ a file could not be written or verified.`,
 	cmd.Flags().StringVar(&flags.tests, "verify-with", "", "run `COMMAND` before and after; take the change back if it passed and now fails")
 	cmd.Flags().BoolVar(&installed, "installed", false, "fix the plugins of every profile of your Hermes, instead of paths")
 	return cmd
+}
+
+// fix plans the rewrites of the arguments, and prints or writes them.
+func (app *app) fix(flags *checkFlags, args []string, mode engine.Mode, diff, verified bool) error {
+	opts, result, err := app.planFix(flags, args, mode)
+	if err != nil {
+		return err
+	}
+	r := newReport(opts, result)
+	r.Fix = &report.Fix{Preview: diff}
+	if opts.Input != nil && (verified || flags.tests != "") {
+		return errors.New("--verify needs files on disk, as does --verify-with: neither can check standard input")
+	} else if opts.Input != nil {
+		return app.fixInput(flags, opts.Input, result.Rewrites, r)
+	}
+	if verified {
+		if r.Fix.Verification, err = verifyRewrites(&flags.scanFlags, opts.Paths, result.Rewrites, func(file string) *manifest.Set { return result.ScopeOf[file].Moves }, nil); err != nil {
+			return err
+		} else if !r.Fix.Verification.Passed() {
+			return app.refuseFix(flags, flags.command("fix", opts.Paths), r)
+		}
+	}
+	if diff {
+		return app.previewFix(flags, opts.Paths, result.Rewrites, r)
+	}
+	return app.applyFix(flags, opts.Paths, result.Rewrites, r)
 }
 
 // planFix checks the arguments and plans their rewrites.
@@ -121,7 +126,7 @@ func (app *app) planFix(flags *checkFlags, args []string, mode engine.Mode) (eng
 func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Rewrite, r *report.Report) error {
 	outcome, writeErr := app.writeAndSettle(flags, r, rewrites)
 	tests := r.Fix.Tests
-	if tests != nil && writeErr != nil {
+	if (tests != nil || flags.upgrade != nil) && writeErr != nil {
 		return writeErr
 	}
 	err := flags.finish(app.stdout, r, func(left []finding.Finding) report.Step {
@@ -133,6 +138,8 @@ func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Re
 			next = afterTakingBack(flags.fixCommand(paths, "--diff"))
 		case hasErrors(left):
 			next = flags.nextAfterCheck(left, paths)
+		case len(outcome.Done) > 0 && flags.upgrade != nil:
+			return report.Step{Lead: "install the new version, review the change and run the tests. To take it back:", Command: undoCommand(paths)}
 		case len(outcome.Done) > 0 && tests != nil:
 			return report.Step{Lead: "review the change. To take it back:", Command: undoCommand(paths)}
 		case len(outcome.Done) > 0:
@@ -152,7 +159,11 @@ func (app *app) applyFix(flags *checkFlags, paths []string, rewrites []engine.Re
 // writeAndSettle writes rewrites and brings r up to date. The error names each file that was not written.
 func (app *app) writeAndSettle(flags *checkFlags, r *report.Report, rewrites []engine.Rewrite) (outcome backup.Outcome, err error) {
 	if flags.tests != "" {
-		outcome, err = app.writeTested(flags.tests, r.Fix, rewrites)
+		outcome, err = app.writeTested(flags.tests, flags.upgrade.testVariables(), r.Fix, rewrites)
+	} else if flags.upgrade != nil && len(rewrites) > 0 {
+		ctx, stop := interruptible()
+		defer stop()
+		outcome, err = writeWhole(ctx, changesOf(rewrites))
 	} else {
 		outcome, err = write(rewrites)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/scan"
 )
 
 // scanFlags are the flags of every command that scans source.
@@ -24,13 +25,15 @@ type scanFlags struct {
 	settingsFlags []string
 	// modeFlag is --keep-old or --drop-old, if given: a suggested fix must repeat it.
 	modeFlag string
+	// upgrade is set where a fix is that of "upgrade" for Python.
+	upgrade *pythonUpgrade
 }
 
 // addEvidenceTo adds only the flags that say what to check against.
 func (f *scanFlags) addEvidenceTo(cmd *cobra.Command) {
 	f.manifests.addTo(cmd)
 	f.host = autoHost
-	cmd.Flags().Var(&f.hostFlags, "host", "check against the Hermes in `DIR`; auto finds the installed one, none goes by the manifests alone")
+	cmd.Flags().Var(&f.hostFlags, "host", "check against the Hermes or Python environment in `DIR`; auto finds the installed Hermes, none goes by the manifests alone")
 	completeFlag(cmd, "host", completeHosts)
 }
 
@@ -50,7 +53,10 @@ func (f *scanFlags) addScopeTo(cmd *cobra.Command) {
 // command returns the words that run verb with the same scope, for a suggestion.
 func (f *scanFlags) command(verb string, paths []string) []string {
 	words := []string{toolName, verb}
-	if verb == "fix" && f.modeFlag != "" {
+	if f.upgrade != nil { // only that knows the moves
+		words = append([]string{toolName, "upgrade"}, f.upgrade.arguments...)
+	}
+	if (verb == "fix" || f.upgrade != nil) && f.modeFlag != "" {
 		words = append(words, f.modeFlag)
 	}
 	for _, m := range f.manifests {
@@ -129,6 +135,8 @@ type checkFlags struct {
 
 	// projects is set by options.
 	projects *projects
+	// coverage is set by scanPaths.
+	coverage *scan.Coverage
 	// settleHosts is set where there are several hosts. It gives a report the findings of them all.
 	settleHosts func(*report.Report) error
 }
@@ -138,10 +146,15 @@ func (f *checkFlags) addTo(cmd *cobra.Command) {
 	f.repeatable = true
 	cmd.Flags().Lookup("host").Usage += " (repeatable)"
 	f.addVerdictTo(cmd)
-	cmd.Flags().BoolVar(&f.noSettings, "no-settings", false, "do not read .hermes-compat.yaml or pyproject.toml")
+	f.addSettingsTo(cmd)
 	cmd.Flags().BoolVar(&f.allowEmpty, "allow-empty", false, "exit 0, not 2, if the paths hold nothing to check, as a commit hook needs")
-	cmd.Flags().StringVar(&f.baselineFile, "baseline", "", "report only the findings that are not in this `FILE`")
 	cmd.Flags().StringVar(&f.stdinName, "stdin-filename", "", "the `NAME` of the source that the path \"-\" reads from standard input")
+}
+
+// addSettingsTo adds only the flags that override a project's settings.
+func (f *checkFlags) addSettingsTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.noSettings, "no-settings", false, "do not read .hermes-compat.yaml or pyproject.toml")
+	cmd.Flags().StringVar(&f.baselineFile, "baseline", "", "report only the findings that are not in this `FILE`")
 	f.given, f.stdin = cmd.Flags().Changed, cmd.InOrStdin
 }
 
@@ -154,6 +167,9 @@ func (f *checkFlags) addVerdictTo(cmd *cobra.Command) {
 // finish prints a report on w, and returns ErrProblems if it fails the run.
 // next, if set, makes the suggestion from the findings that the baseline leaves.
 func (f *checkFlags) finish(w io.Writer, r *report.Report, next func(left []finding.Finding) report.Step) error {
+	if f.upgrade != nil {
+		f.upgrade.complete(r)
+	}
 	if f.settleHosts != nil {
 		if err := f.settleHosts(r); err != nil {
 			return err
@@ -164,6 +180,7 @@ func (f *checkFlags) finish(w io.Writer, r *report.Report, next func(left []find
 	if next != nil {
 		r.Next = next(r.Findings)
 	}
+	f.mentionUncovered(r)
 	if err := f.format.Write(w, r, f.style(w)); err != nil {
 		return written(err)
 	}

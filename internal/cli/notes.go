@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
+	"github.com/hermes-compat/hermes-compat/internal/python/site"
 )
 
 // summaryNotes words the parts of a summary that depend on the library, the languages and the files that were checked.
@@ -43,4 +47,33 @@ func dropsOldSentence(r *report.Report, older string) string {
 		return "A plain fix drops support for " + older + "; fix --keep-old serves both."
 	}
 	return ""
+}
+
+// mentionUncovered says so if a run found nothing and its evidence covers none of the libraries that the code imports.
+func (f *checkFlags) mentionUncovered(r *report.Report) {
+	if f.coverage == nil || f.upgrade != nil || hasErrors(r.Findings) || r.Baselined > 0 {
+		return
+	}
+	if r.Uncovered = f.coverage.Uncovered(); len(r.Uncovered) == 0 {
+		return
+	}
+	r.Notes.Blind = true
+	r.Notes.LeftOut = append(r.Notes.LeftOut, "the imports of "+someOf(r.Uncovered))
+	if paths := f.projects.args; len(r.Next.Command) == 0 {
+		other := f.scanFlags
+		other.hosts = []hostFlag{"ENVIRONMENT"}
+		if prefix := site.FindProject(paths[0]).Prefix; prefix != "" && len(f.hosts) == 0 {
+			other.hosts[0] = hostFlag(disk.DisplayPath(prefix))
+		}
+		r.Next = report.Step{Lead: `to move to a new version, run "upgrade NAME==VERSION". To check against an environment that has them:`, Command: other.command("check", paths)}
+	}
+}
+
+// someOf lists the first few names, and counts the rest.
+func someOf(names []string) string {
+	const most = 6
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }

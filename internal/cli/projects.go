@@ -101,6 +101,10 @@ func (ps *projects) open(s settings.Settings) (p *project, err error) {
 	if p.baseline, err = ps.openBaseline(s); err != nil {
 		return nil, err
 	}
+	if f.upgrade != nil {
+		p.Moves, p.Host, err = f.upgrade.evidence(f.manifests, s.Manifests)
+		return p, err
+	}
 	if p.Moves, err = moveset.Choose(f.manifests, s.Manifests, moveset.Load); err != nil {
 		return nil, err
 	}

@@ -17,13 +17,17 @@ func isFixable(f finding.Finding) bool { return f.Fixable }
 
 // scan runs the engine, with a progress line if someone is watching.
 func (app *app) scan(opts engine.Options) (*engine.Result, error) {
+	return app.scanWith(scan.Check, opts)
+}
+
+func (app *app) scanWith(check func(engine.Options) (*engine.Result, error), opts engine.Options) (*engine.Result, error) {
 	app.mentionWarnings(opts.Moves.Manifests()...)
 	if report.DetectTerminal(app.stderr).Interactive() {
 		progress := report.NewProgress(app.stderr)
 		defer progress.Clear()
 		opts.Progress = progress.Update
 	}
-	return scan.Check(opts)
+	return check(opts)
 }
 
 // newReport describes a result as the engine left it, with nothing written.

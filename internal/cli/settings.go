@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/scan"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -15,6 +16,9 @@ func (f *checkFlags) options(args []string) (opts engine.Options, err error) {
 		args = []string{"."}
 	}
 	opts = engine.Options{Paths: args, Exclude: f.exclude, AllowEmpty: f.allowEmpty}
+	if f.upgrade != nil {
+		opts.Exclude = slices.Concat(f.exclude, f.upgrade.exclude)
+	}
 	if slices.Contains(args, stdinPath) {
 		if opts.Input, err = f.readInput(args); err != nil {
 			return opts, err
@@ -52,7 +56,8 @@ func (app *app) scanPaths(f *checkFlags, args []string, mode engine.Mode, rewrit
 		return opts, nil, err
 	}
 	opts.Mode, opts.Rewrites = mode, rewrites
-	result, err := app.scan(opts)
+	f.coverage = scan.NewCoverage(opts.Paths)
+	result, err := app.scanWith(f.coverage.Check, opts)
 	if err != nil {
 		return opts, nil, err
 	}

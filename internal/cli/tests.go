@@ -20,7 +20,8 @@ import (
 
 // writeTested is "fix --verify-with": it writes the rewrites between two runs of the user's tests, and takes them
 // back if the tests passed and now fail. After an error no file is changed, but for those that the error names.
-func (app *app) writeTested(command string, fix *report.Fix, rewrites []engine.Rewrite) (backup.Outcome, error) {
+// The second run also gets the variables in later.
+func (app *app) writeTested(command string, later []string, fix *report.Fix, rewrites []engine.Rewrite) (backup.Outcome, error) {
 	tests := &report.Tests{Command: command, Before: report.NotRun, After: report.NotRun}
 	fix.Tests = tests
 	if len(rewrites) == 0 {
@@ -33,7 +34,7 @@ func (app *app) writeTested(command string, fix *report.Fix, rewrites []engine.R
 	ctx, stop := interruptible()
 	defer stop()
 
-	before, err := runTests(ctx, command, rewrites)
+	before, err := runTests(ctx, command, nil, rewrites)
 	if err == nil && slices.Contains(cannotStart, before.code) {
 		err = fmt.Errorf("the command of --verify-with cannot be started: %s", strings.TrimSpace(before.output))
 	}
@@ -49,7 +50,7 @@ func (app *app) writeTested(command string, fix *report.Fix, rewrites []engine.R
 	}
 	var after testRun
 	if err == nil {
-		after, err = runTests(ctx, command, rewrites)
+		after, err = runTests(ctx, command, later, rewrites)
 	}
 	tests.Before, tests.After = before.result(), after.result()
 	tests.TakenBack = before.code == 0 && after.code != 0
@@ -122,7 +123,7 @@ func (r testRun) result() string {
 }
 
 // runTests runs command in the working directory, on the files as they are now.
-func runTests(ctx context.Context, command string, rewrites []engine.Rewrite) (testRun, error) {
+func runTests(ctx context.Context, command string, variables []string, rewrites []engine.Rewrite) (testRun, error) {
 	const mostShown = 64 << 10
 	// Unlike a pipe, a file is not held up by a server that the tests leave running.
 	log, err := os.CreateTemp("", "hermes-compat-tests-")
@@ -133,7 +134,7 @@ func runTests(ctx context.Context, command string, rewrites []engine.Rewrite) (t
 
 	dropBytecode(rewrites)
 	cmd := shellCommand(ctx, command)
-	cmd.Env = append(os.Environ(), "PYTHONPYCACHEPREFIX=", "PYTHONDONTWRITEBYTECODE=1")
+	cmd.Env = slices.Concat(os.Environ(), variables, []string{"PYTHONPYCACHEPREFIX=", "PYTHONDONTWRITEBYTECODE=1"})
 	cmd.Stdout, cmd.Stderr = log, log
 	var exit *exec.ExitError
 	if err := cmd.Run(); ctx.Err() != nil {

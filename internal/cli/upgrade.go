@@ -27,33 +27,52 @@ type upgradeFlags struct {
 	checkFlags
 	from           string
 	diff, verified bool
+	keepOld        bool
 }
 
 func newUpgradeCommand(app *app) *cobra.Command {
 	var flags upgradeFlags
 	cmd := &cobra.Command{
-		Use:   "upgrade MODULE@VERSION [PATH...]",
-		Short: "Move Go code to another version of a module, and say what is left to do",
-		Long: `Move the Go modules at the given paths (default: the current folder) to another
-version of a dependency. It moves every import, mends what is certain, and has
-the go command update go.mod, go.sum and vendor. It then reports the compile
-errors that are new, each with its cause. "undo" takes all of it back.
+		Use:   "upgrade NEW [PATH...]",
+		Short: "Move code to another version of a library, and say what is left to do",
+		Long: `Move the code at the given paths (default: the current folder) to another
+version of a library. It mends what is certain and reports the rest, each with
+its cause. "undo" takes all of it back.
 
-Exit codes: 0 everything builds, 1 an error remains (with --strict, a warning
+For Python, NEW is name==version, a wheel, or a folder: a checkout, a package
+or an environment. It is compared with what the project's environment has
+installed. Your pip or uv fetches a release into a cache; nothing is installed
+or built. The report names the requirement lines to change.
+
+For Go, NEW is MODULE@VERSION. The go command updates go.mod, go.sum and vendor,
+and the report has the compile errors that are new.
+
+Exit codes: 0 nothing is left, 1 an error remains (with --strict, a warning
 too; with --diff, there is something to change; with --verify-with, the tests
 fail), 2 the job could not be done, and nothing has changed.`,
-		Example: `  hermes-compat upgrade github.com/go-chi/chi/v5@v5.2.3
+		Example: `  hermes-compat upgrade django==5.2
+  hermes-compat upgrade --diff flask==3.1.0 --from flask==2.0.3
+  hermes-compat upgrade ../new-venv src tests
+  hermes-compat upgrade github.com/go-chi/chi/v5@v5.2.3
   hermes-compat upgrade --diff github.com/golang-jwt/jwt/v5@latest
   hermes-compat upgrade github.com/redis/go-redis/v9@latest --from github.com/go-redis/redis/v8
   hermes-compat upgrade --verify-with 'go test ./...' github.com/go-chi/chi/v5@latest`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case len(args) == 0:
-				return errors.New("name the new version, as in: upgrade github.com/go-chi/chi/v5@latest")
+				return errors.New("name the new version, as in: upgrade django==5.2, or upgrade github.com/go-chi/chi/v5@latest")
 			case cmd.Flags().Changed("verify-with") && strings.TrimSpace(flags.tests) == "":
 				return errors.New(`--verify-with needs a command, such as "go test ./..."`)
 			case flags.tests != "" && flags.diff:
 				return errors.New("--verify-with tests the changed files, so it does not go with --diff, which changes none")
+			}
+			if !namesGoModule(args[0]) {
+				return app.upgradePython(&flags, args[0], orCurrentFolder(args[1:]))
+			}
+			for _, name := range []string{"keep-old", "exclude", "baseline"} {
+				if flags.given(name) {
+					return fmt.Errorf("--%s is for Python; a Go module is upgraded as a whole", name)
+				}
 			}
 			target, err := goTarget(args[0])
 			if err != nil {
@@ -65,11 +84,13 @@ fail), 2 the job could not be done, and nothing has changed.`,
 	flags.manifests.addTo(cmd)
 	cmd.Flags().Lookup("manifest").Usage = "also mend what the manifest `NAME|FILE` lists (repeatable)"
 	flags.addVerdictTo(cmd)
-	cmd.Flags().StringVar(&flags.from, "from", "", "the old `MODULE`, if its path differs by more than the major version")
+	flags.addScopeTo(cmd)
+	flags.addSettingsTo(cmd)
+	cmd.Flags().StringVar(&flags.from, "from", "", "the `OLD` version: in Python as NEW; in Go the module, if its path has changed")
+	cmd.Flags().BoolVar(&flags.keepOld, "keep-old", false, "in Python, fall back to the old path, so that the old version keeps working")
 	cmd.Flags().BoolVar(&flags.diff, "diff", false, "change nothing: print a patch on stdout and the report on stderr")
-	cmd.Flags().BoolVar(&flags.verified, "verify", false, "write nothing if a new compile error would remain")
+	cmd.Flags().BoolVar(&flags.verified, "verify", false, "write nothing if a new compile error would remain, or a Python plugin would load worse")
 	cmd.Flags().StringVar(&flags.tests, "verify-with", "", "run `COMMAND` before and after; take the change back if it passed and now fails")
-	cmd.Flags().BoolVarP(&flags.quiet, "quiet", "q", false, "print one line per error or warning, and nothing else")
 	return cmd
 }
 
@@ -80,12 +101,18 @@ func orCurrentFolder(paths []string) []string {
 	return paths
 }
 
+// namesGoModule reports whether the new version is meant as one: it is nothing on disk, and starts with a host's name.
+func namesGoModule(arg string) bool {
+	path, _, versioned := strings.Cut(arg, "@")
+	host, _, nested := strings.Cut(path, "/")
+	isFile := strings.HasSuffix(arg, ".whl") || strings.HasSuffix(arg, ".tar.gz") || disk.IsFile(arg) || disk.IsDir(arg) && !versioned
+	return !isFile && (versioned || nested) && strings.Contains(host, ".") && module.CheckPath(host) == nil && !strings.Contains(path, "==")
+}
+
 // goTarget reads the new version as a Go module.
 func goTarget(arg string) (module.Version, error) {
 	path, version, _ := strings.Cut(arg, "@")
 	switch err := module.CheckPath(path); {
-	case strings.Contains(arg, "==") || strings.HasSuffix(arg, ".whl") || version == "" && disk.IsDir(arg):
-		return module.Version{}, fmt.Errorf("upgrade takes a Go module as MODULE@VERSION, not %s; for Python, use: fix --host FOLDER", arg)
 	case err != nil:
 		return module.Version{}, fmt.Errorf("%w; name the new version as MODULE@VERSION", err)
 	case version == "" || version == "none":
@@ -178,7 +205,7 @@ func (app *app) applyUpgrade(ctx context.Context, tests string, plan *upgrade.Re
 	changes := slices.Concat(plan.Changes, plan.Vendor)
 	var outcome backup.Outcome
 	if tests != "" {
-		outcome, err = app.writeTested(tests, r.Fix, rewritesOf(changes))
+		outcome, err = app.writeTested(tests, nil, r.Fix, rewritesOf(changes))
 	} else if len(changes) > 0 {
 		outcome, err = writeWhole(ctx, changes)
 	}

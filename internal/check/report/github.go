@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -32,7 +33,7 @@ func GitHub(w io.Writer, r *Report, style Style) error {
 	}
 	if t := tallyOf(r.Findings); !style.Quiet {
 		summary := []string{"hermes-compat:", countsSentence(r, t), strings.Join(verdictSentences(r), " "),
-			setAsideSentence(r), evidenceSentence(r), uncheckedSentence(r, t, style.ListUnchecked)}
+			setAsideSentence(r), cmp.Or(r.Notes.Evidence, evidenceSentence(r)), uncheckedSentence(r, t, style.ListUnchecked)}
 		_, _ = fmt.Fprintln(out, data.Replace(printable(strings.Join(strings.Fields(strings.Join(summary, " ")), " "))))
 	}
 	return out.Flush()

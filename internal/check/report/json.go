@@ -48,6 +48,9 @@ func JSON(w io.Writer, r *Report, _ Style) error {
 		}
 	}
 	jsonArray(j, "skipped", r.Skipped)
+	if len(r.Uncovered) > 0 {
+		jsonArray(j, "uncovered", r.Uncovered)
+	}
 	j.raw(",\n \"manifests\": ")
 	j.value(append([]string{}, r.Manifests...))
 	j.raw(",\n \"host\": ")

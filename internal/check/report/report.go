@@ -34,6 +34,8 @@ type Report struct {
 	Settings []string
 	// Skipped lists what was left out on purpose.
 	Skipped []Skipped
+	// Uncovered names the modules that the code imports and the evidence says nothing or too little about.
+	Uncovered []string
 	// Notes are the caller's words for the summary.
 	Notes Notes
 	// Next is the suggested next step, or zero.
@@ -52,8 +54,10 @@ type Notes struct {
 	WithoutHost string
 	// Evidence takes the place of the sentence on manifests and hosts.
 	Evidence string
-	// LeftOut names kinds of files that were not checked, beyond those in Skipped.
+	// LeftOut names what was not checked, beyond the files in Skipped.
 	LeftOut []string
+	// Blind says that the evidence covers none of the code's libraries.
+	Blind bool
 	// Caution returns a warning about the finished report, to follow the counts, or "".
 	Caution func(*Report) string
 }

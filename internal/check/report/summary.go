@@ -106,6 +106,8 @@ func countsSentence(r *Report, t tally) string {
 	}
 	text += " in " + Count(r.Files, "file")
 	switch {
+	case r.Notes.Blind:
+		text += ", but none of the libraries that the code imports was checked"
 	case t.fixable > 0 && r.Fix != nil && r.Fix.Preview:
 		text += fmt.Sprintf("; the patch fixes %d", t.fixable)
 	case t.fixable > 0:

@@ -3,12 +3,15 @@ package scan
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
+	"github.com/hermes-compat/hermes-compat/internal/python/site"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -21,7 +24,7 @@ const (
 )
 
 // ErrWrongHost is the error, after a folder's name, for a host in which nothing would be found.
-var ErrWrongHost = errors.New("has none of the packages that the manifests speak of; name the folder that holds them")
+var ErrWrongHost = errors.New("has none of the packages that the manifests speak of; name the folder that holds them, an environment or a site-packages")
 
 // AboutHermes reports whether some of the moves are those of Hermes.
 func AboutHermes(moves *manifest.Set) bool { return moveset.For(moves, manifest.Python).Owns(core) }
@@ -36,16 +39,64 @@ func OpenHost(name string, paths []string, moves *manifest.Set) (*resolve.Host, 
 	if err != nil {
 		return nil, err
 	}
-	tree := surface.OpenMatching(dir, moveset.For(moves, manifest.Python), AliasFile)
-	if tree == nil {
-		return nil, fmt.Errorf("%s %w", found.Dir, ErrWrongHost)
+	index := moveset.For(moves, manifest.Python)
+	packages := site.Installed(dir)
+	if packages == nil {
+		// A checkout may have an __init__.py, and a package may have a module of the same name as one of the manifests'.
+		tree := surface.OpenMatching(dir, index, AliasFile)
+		packages = site.OfPackage(dir)
+		if tree != nil && (packages == nil || !index.Owns(packages.Package) && site.Installed(packages.Dirs[0]) == nil) {
+			return named(NewHost(tree, found), dir), nil
+		}
 	}
-	host := NewHost(tree, found)
+	if packages != nil {
+		if host := HostOf(packages, paths, moves); len(host.Tree.Roots()) > 0 {
+			return named(host, dir), nil
+		}
+	}
+	return nil, fmt.Errorf("%s %w", found.Dir, ErrWrongHost)
+}
+
+func named(host *resolve.Host, dir string) *resolve.Host {
 	if !host.Known {
 		host.Name = disk.DisplayPath(dir)
 	}
-	return host, nil
+	return host
 }
+
+// HostOf returns the host that a set of packages is for the code at paths. It leaves out what Python would
+// find elsewhere: the code's own modules, the standard library and editable installs.
+func HostOf(packages *site.Site, paths []string, moves *manifest.Set) *resolve.Host {
+	index := moveset.For(moves, manifest.Python)
+	tree := surface.OpenPython(packages.Dirs[0])
+	tree.AliasFile, tree.Claims = AliasFile, index.Owns
+	found := &checkout.Checkout{}
+	if IsHermes(packages) {
+		found, _ = checkout.Open(tree.Dir) // it has just been read
+		return NewHost(tree, found)
+	} else if packages.Environment {
+		tree.Claims = syntax.IsDottedName // every folder there is a package
+	}
+	host, own, editable := NewHost(tree, found), site.Own(paths), packages.Editable()
+	roots := slices.DeleteFunc(tree.Roots(), func(root string) bool {
+		return own[root] || syntax.IsStandard(root) || slices.Contains(editable, root) || packages.Package != "" && root != packages.Package
+	})
+	host.Tree, host.Name, host.Known = partOf{host.Tree, roots}, packages.Label, false
+	return host
+}
+
+// IsHermes reports whether a set of packages holds Hermes.
+func IsHermes(packages *site.Site) bool {
+	return packages.Package == "" && disk.IsFile(packages.Dirs[0], core, "__init__.py")
+}
+
+// partOf is a tree of which only some top-level names count.
+type partOf struct {
+	resolve.Tree
+	roots []string
+}
+
+func (t partOf) Roots() []string { return t.roots }
 
 // FindCheckout returns the folder that [OpenHost] opens, or nil.
 func FindCheckout(name string, paths []string, moves *manifest.Set) (*checkout.Checkout, error) {

@@ -99,6 +99,25 @@ func (r Requirement) Pinned() string {
 	return r.clauses[0].version
 }
 
+// Lowest returns the version at which r starts, or "".
+func (r Requirement) Lowest() string {
+	for _, c := range r.clauses {
+		if version := strings.TrimSuffix(c.version, ".*"); c.operator[0] != '<' && r.Admits(version) {
+			return version
+		}
+	}
+	return ""
+}
+
+// String returns the name and the clauses.
+func (r Requirement) String() string {
+	clauses := make([]string, len(r.clauses))
+	for i, c := range r.clauses {
+		clauses[i] = c.operator + c.version
+	}
+	return r.Name + strings.Join(clauses, ",")
+}
+
 // SameVersion reports whether two spellings name one version, as 2.0 and 2.0.0 do.
 func SameVersion(a, b string) bool { return clause{"==", a}.admits(b) && clause{"==", b}.admits(a) }
 

@@ -27,7 +27,7 @@ func cached(name string, fill func(dir, scratch string) error) (string, error) {
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return failed(err)
 	}
-	for _, left := range below(root, ".partial-*") { // by a run that was killed
+	for _, left := range Below(root, ".partial-*") { // by a run that was killed
 		if info, err := os.Stat(left); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
 			_ = os.RemoveAll(left) // it only takes up room
 		}

@@ -52,7 +52,7 @@ func (s *Site) first(test func(*Distribution) bool) *Distribution {
 
 // Editable returns the top-level names of the editable installs. What the site itself holds of them is at most a part.
 func (s *Site) Editable() (roots []string) {
-	for _, file := range below(s.Dirs[0], "*.dist-info/direct_url.json") {
+	for _, file := range Below(s.Dirs[0], "*.dist-info/direct_url.json") {
 		var origin struct {
 			Folder struct{ Editable bool } `json:"dir_info"`
 		}
@@ -65,7 +65,7 @@ func (s *Site) Editable() (roots []string) {
 
 func (s *Site) readDistributions() (all []*Distribution) {
 	for _, dir := range s.Dirs {
-		for _, info := range slices.Concat(below(dir, "*.dist-info"), below(dir, "*.egg-info")) {
+		for _, info := range slices.Concat(Below(dir, "*.dist-info"), Below(dir, "*.egg-info")) {
 			d := fromMetadata(cmp.Or(readText(info, "METADATA"), readText(info, "PKG-INFO"), readText(info)))
 			name, version, _ := strings.Cut(strings.TrimSuffix(filepath.Base(info), filepath.Ext(info)), "-")
 			d.Name, d.Version = cmp.Or(d.Name, name), cmp.Or(d.Version, version)
@@ -137,8 +137,8 @@ func ofCheckout(dir string) *Distribution {
 	return d
 }
 
-// below returns the paths in dir that match a pattern.
-func below(dir, pattern string) []string {
+// Below returns the paths in dir that match a pattern.
+func Below(dir, pattern string) []string {
 	paths, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are constants
 	for i, path := range paths {
 		paths[i] = filepath.Join(dir, path)

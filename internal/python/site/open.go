@@ -85,7 +85,11 @@ func (p *Project) Open(ctx context.Context, spec string) (*Site, error) {
 		if err != nil {
 			return nil, err
 		}
-		return ofFolder(dir), nil
+		s := ofFolder(dir)
+		if len(s.Roots()) == 0 && !s.hasNamespace() {
+			return nil, fmt.Errorf("%s holds no Python package; name a checkout, a package or an environment", shown)
+		}
+		return s, nil
 	case strings.Contains(spec, "://"):
 		return nil, fmt.Errorf("%s is an address; download it, and name %s", shown, Forms)
 	case slices.ContainsFunc([]string{".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip"}, hasSuffix):

@@ -23,22 +23,31 @@ type Site struct {
 	Package string
 	// Environment says that it holds its libraries' dependencies too.
 	Environment bool
+	// Checkout says that it is a source tree, whose content may change while its version does not.
+	Checkout bool
 	// Named is the distribution that was asked for, or nil if that was a whole environment or has no metadata.
 	Named *Distribution
 
 	distributions func() []*Distribution
+	trees         func() []*surface.Python
 }
 
 func newSite(label string, dirs ...string) *Site {
 	s := &Site{Label: label, Dirs: dirs}
 	s.distributions = sync.OnceValue(s.readDistributions)
+	s.trees = sync.OnceValue(func() (trees []*surface.Python) {
+		for _, dir := range s.Dirs {
+			trees = append(trees, surface.OpenPython(dir))
+		}
+		return trees
+	})
 	return s
 }
 
 // Installed returns the virtual or conda environment or the site-packages in dir, which is absolute, or nil if it is none of these.
 func Installed(dir string) *Site {
 	dirs := packageFolders(dir)
-	if name := filepath.Base(dir); len(dirs) == 0 && (name == "site-packages" || name == "dist-packages" || len(below(dir, "*.dist-info")) > 0) {
+	if name := filepath.Base(dir); len(dirs) == 0 && (name == "site-packages" || name == "dist-packages" || len(Below(dir, "*.dist-info")) > 0) {
 		dirs = []string{dir}
 	}
 	if len(dirs) == 0 {
@@ -77,7 +86,7 @@ func ofFolder(dir string) *Site {
 	if disk.IsDir(dir, "lib") && !surface.OpenPython(s.Dirs[0]).HasPackage() && surface.OpenPython(filepath.Join(dir, "lib")).HasPackage() {
 		s.Dirs[0] = filepath.Join(dir, "lib")
 	}
-	if s.Named = ofCheckout(dir); s.Named != nil {
+	if s.Checkout, s.Named = true, ofCheckout(dir); s.Named != nil {
 		s.Named.Roots = s.Roots()
 		s.distributions = func() []*Distribution { return []*Distribution{s.Named} }
 	}
@@ -87,7 +96,7 @@ func ofFolder(dir string) *Site {
 // packageFolders returns the site-packages of the environment at prefix, each once, with the newest Python's first.
 func packageFolders(prefix string) (dirs []string) {
 	for _, pattern := range []string{"lib/py*3.??*/site-packages", "lib/py*/site-packages", "lib64/py*/site-packages", "Lib/site-packages"} {
-		for _, dir := range slices.Backward(below(prefix, pattern)) {
+		for _, dir := range slices.Backward(Below(prefix, pattern)) {
 			if dir = disk.Resolved(dir); !slices.Contains(dirs, dir) {
 				dirs = append(dirs, dir)
 			}
@@ -99,7 +108,7 @@ func packageFolders(prefix string) (dirs []string) {
 // withAddedPaths appends the folders that .pth files name, as those of editable installs do.
 func withAddedPaths(dirs []string) []string {
 	for _, dir := range dirs {
-		for _, file := range below(dir, "*.pth") {
+		for _, file := range Below(dir, "*.pth") {
 			for line := range strings.Lines(readText(file)) {
 				if line = strings.TrimSpace(line); filepath.IsAbs(line) && disk.IsDir(line) {
 					dirs = append(dirs, disk.Resolved(line))
@@ -112,12 +121,20 @@ func withAddedPaths(dirs []string) []string {
 
 // Locate returns the folder from which a top-level name is imported, or "".
 func (s *Site) Locate(root string) string {
-	for _, dir := range s.Dirs {
-		if (s.Package == "" || root == s.Package) && surface.OpenPython(dir).Module(root) != nil {
-			return dir
+	for _, tree := range s.trees() {
+		if (s.Package == "" || root == s.Package) && tree.Module(root) != nil {
+			return tree.Dir
 		}
 	}
 	return ""
+}
+
+// Has reports whether a top-level name can be imported from it.
+func (s *Site) Has(root string) bool { return s.Locate(root) != "" }
+
+// hasNamespace reports whether a folder in it holds Python source, even without an __init__.py.
+func (s *Site) hasNamespace() bool {
+	return slices.ContainsFunc(Below(s.Dirs[0], "*"), func(path string) bool { return s.Has(filepath.Base(path)) })
 }
 
 // Roots returns the modules and regular packages of the first folder.

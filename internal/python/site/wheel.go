@@ -67,7 +67,7 @@ func unpack(ctx context.Context, file io.ReaderAt, size int64, dir string) error
 			return fmt.Errorf("%q: %w", f.Name, err)
 		}
 	}
-	if len(below(dir, "*.dist-info/METADATA")) == 0 {
+	if len(Below(dir, "*.dist-info/METADATA")) == 0 {
 		return errors.New("it has no .dist-info/METADATA")
 	}
 	return nil
