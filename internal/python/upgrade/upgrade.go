@@ -50,7 +50,7 @@ func Comparable(old, now *site.Site) error {
 		if old.Environment || now.Environment && !slices.ContainsFunc(old.Roots(), now.Has) || len(old.Roots()) == 0 {
 			return fmt.Errorf("%s has none of the packages of %s", old.Label, now.Label)
 		}
-	case now.Named == nil && !slices.ContainsFunc(slices.Concat(roots, old.Roots()), p.differs):
+	case now.Named == nil && !slices.ContainsFunc(slices.Concat(roots, old.Roots()), func(root string) bool { return root[0] != '_' && p.differs(root) }):
 		return fmt.Errorf("%s has the same versions as %s, so there is nothing to compare", old.Label, now.Label)
 	}
 	return nil
