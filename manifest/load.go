@@ -119,7 +119,7 @@ func Parse(path string, data []byte) (*Manifest, error) {
 	if len(r.faults) > 0 {
 		return nil, r.faults.tidy()
 	}
-	if len(m.Moves)+len(m.Changes) == 0 {
+	if len(m.Moves)+len(m.Changes)+len(m.Roots) == 0 {
 		r.warnf(0, "has no moves, so a check against it finds nothing")
 	}
 	m.Warnings = Problems(m.Warnings).tidy()

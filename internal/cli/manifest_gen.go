@@ -96,7 +96,11 @@ func (o genOptions) generate(before, after *snapshot.Snapshot) (m *manifest.Mani
 	if lang == manifest.Go {
 		m, unread, err = o.generateGo(before, after)
 	} else {
-		m, _, err = pygen.Compare(before.Dir, after.Dir, pygen.Options{AliasFile: scan.AliasFile})
+		var gaps []pygen.Gap
+		m, gaps, err = pygen.Compare(before.Dir, after.Dir, pygen.Options{AliasFile: scan.AliasFile})
+		for _, gap := range gaps {
+			unread = append(unread, gap.Module+" was not compared in full: "+gap.Reason)
+		}
 	}
 	if err != nil {
 		return nil, nil, err
@@ -189,7 +193,7 @@ func (app *app) writeGenerated(m *manifest.Manifest, unread []string, opts genOp
 	case len(m.Moves)+len(m.Changes) > 0:
 		summary = "Rows: " + summary + "."
 	case len(unread) > 0:
-		summary = "Nothing moved or was removed in the files that could be read."
+		summary = "Nothing moved or was removed in what could be compared."
 	default:
 		summary = "No differences: no name moved or was removed."
 	}

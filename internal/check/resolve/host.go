@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
@@ -40,6 +41,10 @@ func rootOf(sym manifest.Symbol) string { return dotted.Root(sym.Module) }
 func (r *Resolver) checkHost(sym manifest.Symbol, v Verdict) Verdict {
 	switch v.Status {
 	case Moved, Removed:
+		if v.From.Name == "" && v.From.Module == sym.String() && sym.Name != "" && !r.host.Tree.HasModule(sym.String()) &&
+			r.host.Tree.Lookup(sym).Presence == Present {
+			return Verdict{} // the module is gone, but its package binds the name
+		}
 		return r.listed(v)
 	case WithModule:
 		whole := r.Resolve(manifest.Symbol{Module: sym.Module})
@@ -48,6 +53,9 @@ func (r *Resolver) checkHost(sym manifest.Symbol, v Verdict) Verdict {
 			to := manifest.Symbol{Module: whole.To.Module, Name: sym.Name}
 			if answer := r.host.Tree.Lookup(to); r.onHost(to) && answer.Presence == Absent && !answer.NoModule {
 				return r.search(sym, to)
+			} else if r.onHost(to) && answer.Presence == Unknown && !r.host.Known && whole.Hold.IsZero() {
+				whole.From, whole.To, whole.Hold = sym, to, finding.NeedsVersion.Because("reading %s does not show it at its new home", r.host.Name)
+				return whole
 			}
 		}
 		if whole.Status != Fine {
@@ -118,6 +126,11 @@ func (r *Resolver) listed(v Verdict) Verdict {
 	if old == Present && dated && host.Era == After {
 		return Verdict{} // the move is behind this host, and the name is back
 	}
+	if deprecated, wrapped := r.deprecation(v.From); old == Present && deprecated && !r.hasRemovalDate(v.Source) {
+		if v.Deprecated = true; wrapped && !v.Manual {
+			v.Hold = finding.Ambiguous.Because("it still works, and is not the same object as its successor")
+		}
+	}
 	if v.Status == Removed {
 		if old == Absent && v.From.Name != "" {
 			v.Candidates = host.Tree.Namesakes(v.From)
@@ -143,6 +156,21 @@ func (r *Resolver) listed(v Verdict) Verdict {
 		}
 	}
 	return r.followTarget(v)
+}
+
+// deprecation reports whether the host serves a symbol only as deprecated, and whether by a definition of its own.
+func (r *Resolver) deprecation(sym manifest.Symbol) (deprecated, wrapped bool) {
+	const mostHops = 16
+	for i := 0; i < mostHops && !sym.IsZero(); i++ {
+		answer := r.host.Tree.Lookup(sym)
+		deprecated, wrapped = deprecated || answer.Deprecated, answer.Deprecated && answer.From.IsZero() && sym.Name != ""
+		sym = answer.From
+	}
+	return deprecated, wrapped
+}
+
+func (r *Resolver) hasRemovalDate(source string) bool {
+	return slices.ContainsFunc(r.set.Manifests(), func(m *manifest.Manifest) bool { return m.Name == source && m.Removal != "" })
 }
 
 // renames reports whether a move is part of a top-level package's change of name, so its target is no other project's.

@@ -43,6 +43,8 @@ type Verdict struct {
 
 	// Upcoming says that the old path still works there.
 	Upcoming bool
+	// Deprecated says that it works there as a deprecated forwarder, and that no manifest sets a day for its removal.
+	Deprecated bool
 	// OnlyKeepOld says that the host is from before the move, so a rewrite must keep the old path working.
 	OnlyKeepOld bool
 	// Hold, if set, is why there must be no rewrite.
@@ -64,6 +66,7 @@ func unconfirmed() finding.Decline {
 type Resolver struct {
 	moveset.Index
 	lang manifest.Language
+	set  *manifest.Set
 
 	host      *Host
 	hostRoots map[string]bool
@@ -72,7 +75,7 @@ type Resolver struct {
 
 // New returns the Resolver for one language of a set of manifests.
 func New(set *manifest.Set, lang manifest.Language) *Resolver {
-	return &Resolver{Index: moveset.For(set, lang), lang: lang}
+	return &Resolver{Index: moveset.For(set, lang), lang: lang, set: set}
 }
 
 // IsPrivate reports whether a Python name is private by convention.

@@ -66,6 +66,8 @@ type Answer struct {
 	Presence Presence
 	// From is where a name is imported or forwarded from; it is zero for a definition.
 	From manifest.Symbol
+	// Deprecated says that it works, but warns or is marked as deprecated.
+	Deprecated bool
 	// NoModule says that an Absent name's module is missing too.
 	NoModule bool
 }

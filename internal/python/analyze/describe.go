@@ -21,6 +21,9 @@ import (
 func (p *pass) describe(c *item) finding.Finding {
 	f := p.at(c.Span)
 	f.Rule, f.Severity, f.Effect, f.Basis = c.rule, c.severity, p.effect(c), c.Basis
+	if c.Deprecated && f.Severity == finding.Error {
+		f.Severity = finding.Warning
+	}
 	f.Old, f.New = strings.Clone(c.Symbol.String()), strings.Clone(c.To.String())
 	if f.Fixable = c.open(); !c.Reason.IsZero() {
 		f.Refuse(c.Reason, "")
@@ -81,6 +84,8 @@ func (p *pass) message(c *item, f finding.Finding) string {
 		return f.Old + " is not in " + host.Name + "; " + p.cost(c, f.Effect)
 	case c.Status != resolve.Moved && c.Status != resolve.Removed:
 		return f.Old + " was split up; " + p.cost(c, f.Effect)
+	case c.Deprecated:
+		return finding.Happened(f.Old, f.New) + "; the old name still works, but is deprecated"
 	case c.Upcoming && p.resolver.RefusesLiterals():
 		return finding.Happened(f.Old, f.New) + "; it works today through the compatibility layer, which is going away; then " + p.cost(c, f.Effect)
 	case c.Upcoming:
@@ -198,7 +203,7 @@ func (p *pass) nextStep(c *item) string {
 		return "update " + p.resolver.Host().Name + ", or fall back to the older path"
 	case len(c.Candidates) > 0:
 		return p.resolver.Host().Name + " has that name at " + candidateList(c.Candidates) + "; see whether it is the same thing"
-	case !c.Hold.IsZero() || c.Status == resolve.Missing && c.Removed():
+	case !c.Hold.IsZero() && !c.Deprecated || c.Status == resolve.Missing && c.Removed():
 		return "nothing in " + p.resolver.Host().Name + " has that name: it was removed or renamed, or needs a newer version"
 	case c.Status == resolve.Removed && c.Note != "":
 		return ""

@@ -66,7 +66,7 @@ func (t hostTree) NeedsImport(module string) bool {
 			return false
 		}
 		seen[path] = true
-		return dotted.Within(path, module) || m.Dynamic() || slices.ContainsFunc(append(slices.Collect(maps.Values(m.Names)), m.Stars...), func(n surface.Name) bool {
+		return dotted.Within(path, module) || m.Dynamic() || path == dotted.Parent(module) && m.Names[dotted.Last(module)].Presence == resolve.Unknown || slices.ContainsFunc(append(slices.Collect(maps.Values(m.Names)), m.Stars...), func(n surface.Name) bool {
 			return loads(n.From.Module) || loads(n.From.String())
 		})
 	}

@@ -29,8 +29,9 @@ type definition struct {
 	// Layout, comments, docstrings, annotations, imports and the definition's own name are left out.
 	shingles []uint32
 	// perModule marks a variable whose value depends on where it stands, such as a logger.
-	perModule bool
-	signature *signature.Signature
+	perModule      bool
+	signature      *signature.Signature
+	decoratorNames []string
 	meaning
 }
 
@@ -89,7 +90,7 @@ func isOverload(def syntax.Node) bool { return def.AsDef().Decorators.First().Na
 
 // define summarises the statement that defines name. The result does not refer to the source.
 func define(name string, stmt syntax.Node) *definition {
-	d := &definition{kind: stmt.Kind(), signature: signatureOf(stmt), meaning: meaningOf(name, stmt)}
+	d := &definition{kind: stmt.Kind(), signature: signatureOf(stmt), decoratorNames: decoratorNames(stmt), meaning: meaningOf(name, stmt)}
 	s := shingler{self: name}
 	switch d.kind {
 	case syntax.FunctionDef:

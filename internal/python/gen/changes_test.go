@@ -32,7 +32,7 @@ func TestChanges(t *testing.T) {
 		"result":         {"class A:\n    x = 1\ndef make(): return A()\n", "class A: pass\ndef make(): return A()\n", []string{"A.x gone", "make A"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			m, err := Generate(write(t, files{"a.py": c.before}), write(t, files{"a.py": c.after}), "")
+			m, _, err := Compare(write(t, files{"a.py": c.before}), write(t, files{"a.py": c.after}), Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -54,7 +54,7 @@ func TestChanges(t *testing.T) {
 
 func TestChangesHaveAliases(t *testing.T) {
 	const init = "from .core import A\n"
-	m, err := Generate(write(t, files{"p/__init__.py": init, "p/core.py": "class A:\n    x = 1\n"}), write(t, files{"p/__init__.py": init, "p/core.py": "class A: pass\n"}), "")
+	m, _, err := Compare(write(t, files{"p/__init__.py": init, "p/core.py": "class A:\n    x = 1\n"}), write(t, files{"p/__init__.py": init, "p/core.py": "class A: pass\n"}), Options{})
 	if err != nil || len(m.Aliases) != 1 || m.Aliases[symbol{Module: "p", Name: "A"}].Module != "p.core" {
 		t.Errorf("got %+v, %v", m, err)
 	}

@@ -28,6 +28,7 @@ const (
             print("attempt", attempt, "failed:", error)
     raise TimeoutError(times)
 `
+	warns    = "import warnings\nwarnings.warn('moved', DeprecationWarning)\n"
 	defParse = "def parse" + parse
 	defRetry = "def retry" + retry
 )
@@ -130,11 +131,14 @@ func TestGenerate(t *testing.T) {
 		},
 		"module removed": {files{"a.py": defParse, "b.py": ""}, files{"b.py": ""}, []string{"a"}},
 		"module left as a stub": {
-			files{"a.py": defParse + defRetry}, files{"a.py": "from b import *\n", "b.py": defParse + defRetry}, []string{"a b"},
+			files{"a.py": defParse + defRetry}, files{"a.py": warns + "from b import *\n", "b.py": defParse + defRetry}, []string{"a b"},
+		},
+		"module left as a plain re-export": {
+			files{"a.py": defParse + defRetry}, files{"a.py": "from b import *\n", "b.py": defParse + defRetry}, nil,
 		},
 		"stub that keeps an import": {
 			files{"a.py": "from c import X\n" + defParse, "c.py": "X = 1\n"},
-			files{"a.py": "from c import X\nfrom b import parse\n", "b.py": defParse, "c.py": "X = 1\n"},
+			files{"a.py": warns + "from c import X\nfrom b import parse\n", "b.py": defParse, "c.py": "X = 1\n"},
 			[]string{"a b", "a:X c:X"},
 		},
 		"a copy in a sibling that moved": {
@@ -145,7 +149,7 @@ func TestGenerate(t *testing.T) {
 		"stub deleted": {files{"a.py": "from b import *\n", "b.py": defParse}, files{"b.py": defParse}, []string{"a b"}},
 		"module became a package": {
 			files{"a.py": defParse}, files{"a/__init__.py": "from .impl import parse\n", "a/impl.py": defParse},
-			[]string{"a:parse a.impl:parse"},
+			nil,
 		},
 		"package": {
 			files{"p/__init__.py": "", "p/a.py": defParse, "p/b.py": defRetry, "p/c.py": "X = 1\n"},
@@ -155,10 +159,10 @@ func TestGenerate(t *testing.T) {
 		"forwarders in the new version": {
 			files{"a.py": "def f(): pass\ndef g(): pass\ndef h(x): pass\ndef k(x): pass\n"},
 			files{
-				"a.py": "import b\nfrom b import f\ng = b.g2\ndef h(x):\n    from b import h2\n    return h2(x)\ndef k(x): return b.h2(x + 1)\n",
+				"a.py": "import b\nfrom b import f\ng = b.g2\ndef h(x):\n    from b import h2\n    warn('old')\n    return h2(x)\ndef k(x): return b.h2(x + 1)\n",
 				"b.py": "def f(): pass\ndef g2(): pass\ndef h2(x): pass\n",
 			},
-			[]string{"a:f b:f", "a:g b:g2", "a:h b:h2"},
+			[]string{"a:h b:h2"},
 		},
 		"forwarders in the old version": {
 			files{"a.py": "import json\nfrom os import path\nfrom b import f, parse\nold = f\n", "b.py": "def f(): pass\n" + defParse},
@@ -260,10 +264,13 @@ func TestLookAlikesAreManual(t *testing.T) {
 	})
 }
 
-func TestEditNeedsCompany(t *testing.T) {
+func TestEditedWhileMovingIsManual(t *testing.T) {
 	before, edited := write(t, files{"sms.py": defParse}), strings.Replace(defParse, "not fields", "fields", 1)
 	checkMoves(t, before, write(t, files{"mail.py": edited}), "sms mail", "sms:parse mail:parse manual")
-	checkMoves(t, before, write(t, files{"sms_adapter.py": edited}), "sms sms_adapter")
+	checkMoves(t, before, write(t, files{"sms_adapter.py": edited}), "sms sms_adapter", "sms:parse sms_adapter:parse manual")
+	// The package's own path to it says that it is the same thing.
+	checkMoves(t, write(t, files{"p/__init__.py": "from .a import parse\n", "p/a.py": defParse + defRetry}),
+		write(t, files{"p/__init__.py": "from .b import parse\n", "p/a.py": defRetry, "p/b.py": edited}), "p.a:parse p:parse")
 }
 
 func TestCommonNameIsFollowedByItsBody(t *testing.T) {

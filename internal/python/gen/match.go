@@ -39,7 +39,7 @@ type namedCode struct {
 func (g *generator) buildIndex() {
 	g.index = index{byName: map[string][]symbol{}, byCode: map[namedCode][]symbol{}, byShingle: map[uint32][]int32{}}
 	for _, path := range g.after.paths {
-		for _, name := range slices.Sorted(maps.Keys(g.after.modules[path].definitions)) {
+		for _, name := range slices.Sorted(maps.Keys(g.after.module(path).definitions)) {
 			sym := symbol{Module: path, Name: name}
 			def := g.after.definition(sym)
 			if _, forwards := g.after.forward(sym); def == nil || forwards {
@@ -133,15 +133,8 @@ func (g *generator) matchName(from symbol) (manifest.Move, bool) {
 
 // siblings reports whether the old module path moved whole, and target is where another one moved.
 func (g *generator) siblings(path, target string) bool {
-	if own := g.modules[path].To.Module; own == "" || own == target {
-		return false
-	}
-	for _, move := range g.modules {
-		if move.To.Module == target {
-			return true
-		}
-	}
-	return false
+	own := g.modules[path].To.Module
+	return own != "" && own != target && g.homes[target]
 }
 
 // matchCompany finds a definition that is too small, or too much changed, to be known by its body alone:

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -128,12 +127,19 @@ func (r referrer) reads(self string, stmt syntax.Node) map[string]symbol {
 	return reads
 }
 
-// contractChange says what a user of d gets otherwise from next, whatever their bodies do, or returns "".
-func (d *definition) contractChange(next *definition) string {
+func (d *definition) defaultChange(next *definition) string {
 	for _, name := range slices.Sorted(maps.Keys(d.defaults)) {
 		if now, ok := next.defaults[name]; ok && now != d.defaults[name] {
 			return "the default value of " + name + " changed"
 		}
+	}
+	return ""
+}
+
+// contractChange says what a user of d gets otherwise from next, whatever their bodies do, or returns "".
+func (d *definition) contractChange(next *definition) string {
+	if why := d.defaultChange(next); why != "" {
+		return why
 	}
 	for _, base := range d.bases {
 		if !slices.Contains(next.bases, base) {
@@ -151,48 +157,38 @@ func (d *definition) contractChange(next *definition) string {
 	return ""
 }
 
-// vouch finds the pairs of old and new module between which a changed definition may count as moved.
-// That needs other evidence: a definition that is too large to match by chance moved between them unchanged,
-// or the whole module moved and kept its name, as chat does in plugins.chat.adapter.
-func (g *generator) vouch() {
-	g.vouched, g.compared = map[route]bool{}, map[[2]symbol]bool{}
-	words := func(path string) []string {
-		return strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '_' })
+// ends returns the definitions that a move leads from and to. A wrapper that did not move along stands for what it called.
+func (g *generator) ends(move manifest.Move) (from, to symbol) {
+	from, to = g.before.object(move.From), g.after.origin(move.To)
+	if fw := g.after.module(to.Module).forwarders[to.Name]; fw.kind != wrapperKind || from.Name != to.Name {
+		from = g.before.origin(from)
 	}
-	for path, move := range g.modules {
-		lost := func(word string) bool { return !slices.Contains(words(move.To.Module), word) }
-		g.vouched[route{path, move.To.Module}] = !slices.ContainsFunc(words(dotted.Last(path)), lost)
-	}
-	for _, from := range slices.SortedFunc(maps.Keys(g.matches), func(a, b symbol) int { return strings.Compare(a.Spec(), b.Spec()) }) {
-		move, def := g.matches[from], g.before.definition(from)
-		if !move.Manual && def != nil && !def.trivial() && from.Module != move.To.Module && g.sameThing(from, move.To) {
-			g.vouched[route{from.Module, move.To.Module}] = true
-		}
-	}
+	return from, to
 }
 
 // checkMeaning makes a move manual if its target may do something else than the old definition did.
+// An edited definition is the same only if the library says so, by a path that led to the old one and leads to the new.
 func (g *generator) checkMeaning(move manifest.Move) manifest.Move {
-	from, to := g.before.origin(move.From), g.after.origin(move.To)
+	from, to := g.ends(move)
 	before, after := g.before.definition(from), g.after.definition(to)
-	if move.Manual || before == nil || after == nil || from == to {
+	told := move.Evidence == byMessageEvidence && (before == nil || before.kind == syntax.Assign || from.Name == to.Name)
+	if move.Manual || move.Removed() || move.To == move.From || from == to || told || g.continues(from, to) {
 		return move
 	}
-	fw, forwards := g.after.forward(from)
-	if forwards = forwards && g.after.origin(from) == to; forwards && fw.kind != wrapperKind {
-		return move // the old path leads to that very object
+	forwards := g.after.origin(from) == to || g.after.origin(move.From) == to
+	switch {
+	case forwards && (before == nil || after == nil || g.after.object(move.From) == to), before == nil && (after == nil || from.Name == to.Name):
+		return move
+	case before == nil || after == nil:
+		return doubt(move, "the two cannot be compared; check that it is the same thing")
 	}
 	if why := before.contractChange(after); why != "" {
 		return doubt(move, why)
-	}
-	edited := from.Name == to.Name && g.vouched[route{from.Module, to.Module}]
-	if home, _ := g.implied(from.Module, from); forwards || edited && home == to {
+	} else if forwards {
 		return move
-	}
-	if before.code != after.code && !edited {
+	} else if before.code != after.code {
 		return doubt(move, "its body changed; check that it is the same thing")
-	}
-	if name := g.otherRead(before, after); name != "" {
+	} else if name := g.otherRead(before, after); name != "" {
 		return doubt(move, "it uses "+name+", which is not the same there")
 	}
 	return move
@@ -210,8 +206,8 @@ func (g *generator) otherRead(before, after *definition) string {
 
 // sameThing reports whether a symbol of the new tree is one of the old, or does exactly what that did.
 func (g *generator) sameThing(was, is symbol) bool {
-	was, is = g.before.origin(g.before.canonical(was)), g.after.origin(g.after.canonical(is))
-	if home, _ := g.implied(was.Module, was); g.after.origin(was) == is || was.Name == "" && home == is {
+	was, is = g.before.object(g.before.canonical(was)), g.after.object(g.after.canonical(is))
+	if home, _ := g.implied(was.Module, was); g.after.object(was) == is || was.Name == "" && home == is || g.continues(was, is) {
 		return true
 	}
 	before, after := g.before.definition(was), g.after.definition(is)

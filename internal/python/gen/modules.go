@@ -25,7 +25,7 @@ func (g *generator) findModules() {
 		}
 		switch {
 		case ok:
-			g.modules[path] = move
+			g.modules[path], g.homes[move.To.Module] = move, true
 		case gone:
 			g.modules[path] = manifest.Move{From: symbol{Module: path}, Note: "the module was removed", Evidence: "no module of the new version has most of its definitions"}
 		}
@@ -43,10 +43,10 @@ func (g *generator) oldModules() []string {
 	return slices.Sorted(maps.Keys(all))
 }
 
-// hollow reports whether a module that had definitions remains only to forward, and so do its submodules.
+// hollow reports whether a module remains only to forward, in a compatibility block or with a warning, and so do its submodules.
 // A module's row covers them, so one that is alive rules the row out.
 func (g *generator) hollow(path string) bool {
-	if g.before.modules[path] == nil || g.after.modules[path] == nil {
+	if !g.before.has(path) || !g.after.has(path) {
 		return false
 	}
 	for _, sub := range g.after.below(path) {
@@ -57,29 +57,33 @@ func (g *generator) hollow(path string) bool {
 	defined, _ := g.after.names(path)
 	for _, name := range defined {
 		sym := symbol{Module: path, Name: name}
-		if def := g.after.definition(sym); def != nil && !def.perModule && g.after.origin(sym) == sym && !strings.HasPrefix(name, "_") {
+		if def := g.after.definition(sym); def != nil && !def.perModule && g.after.origin(sym) == sym && isPublic(name) {
 			return false
 		}
 	}
 	defined, _ = g.before.names(path)
-	forwards := false
+	forwards, warns := false, g.after.Lookup(symbol{Module: path}).Deprecated
 	for _, name := range defined {
 		sym := symbol{Module: path, Name: name}
-		if g.after.definition(sym) != nil && g.after.origin(sym) == sym {
+		presence := g.after.Lookup(sym).Presence
+		if presence == resolve.Unknown || presence == resolve.Present && (!warns || !g.after.isLeaving(sym)) {
 			return false
 		}
-		forwards = forwards || g.after.Lookup(sym).Presence != resolve.Absent
+		forwards = forwards || presence != resolve.Absent
 	}
 	return forwards
 }
 
 // matchModule looks for the module that has most of the old one's names, on the evidence of their bodies or of forwarders.
 func (g *generator) matchModule(path string, gone bool) (manifest.Move, bool) {
-	if g.before.modules[path] == nil {
+	if !g.before.has(path) {
 		return manifest.Move{}, false
 	}
 	names, imported := g.before.names(path)
-	names = slices.DeleteFunc(names, func(name string) bool { return g.before.modules[path].definitions[name].perModule })
+	names = slices.DeleteFunc(names, func(name string) bool {
+		def := g.before.module(path).definitions[name]
+		return def != nil && def.perModule
+	})
 	forwarding := len(names) == 0
 	if forwarding && gone && len(g.before.below(path)) == 0 {
 		names = imported
@@ -93,10 +97,15 @@ func (g *generator) matchModule(path string, gone bool) (manifest.Move, bool) {
 			votes[sym.Module] += 0 // a candidate, should the bodies agree when taken together
 		}
 	}
+	if _, below, ok := strings.Cut(path, "."); ok && gone {
+		for _, root := range g.after.roots {
+			votes[root+"."+below] += 0 // a module that only re-exports has no bodies to be found by
+		}
+	}
 	var found []manifest.Move
 	for _, target := range slices.Sorted(maps.Keys(votes)) {
 		// Merging into a module that was there is no move of the module: its other names are not the old one's.
-		if g.after.modules[target] == nil || g.before.modules[target] != nil && !forwarding {
+		if !g.after.has(target) || g.before.Module(target) != nil && !forwarding {
 			continue
 		}
 		present, shared, size := g.overlap(path, target, names)
@@ -108,6 +117,8 @@ func (g *generator) matchModule(path string, gone bool) (manifest.Move, bool) {
 			move.Evidence = fmt.Sprintf("%d of its %d names are there, %d known by body or forwarder", present, len(names), votes[target])
 		case shared >= minShingles && float64(shared) >= sameName*float64(size):
 			move.Evidence = fmt.Sprintf("%d of its %d names are there, with %d%% of their code", present, len(names), shared*100/size)
+		case present == len(names) && size == 0 && gone && target[len(dotted.Root(target)):] == path[len(dotted.Root(path)):] && strings.HasPrefix(target, dotted.Root(path)+"_"):
+			move.Evidence = fmt.Sprintf("all of its %d names are there, at the same place in a package named after its own", present)
 		default:
 			continue
 		}

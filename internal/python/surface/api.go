@@ -38,8 +38,11 @@ type api struct {
 }
 
 func (t *Python) declarations(m *Module) declarations {
+	if m.declared != nil {
+		return *m.declared
+	}
 	return t.declared.get(m, func() (d declarations) {
-		t.reader.parse(m.File, func(f *syntax.File) { d = t.declarerOf(m).file(f) })
+		parse(m.File, func(f *syntax.File) { d = t.declarerOf(m).file(f) })
 		return d
 	})
 }
@@ -78,7 +81,7 @@ func (t *Python) starred(m *Module, name string) reference {
 		return from
 	}
 	for _, star := range t.declarations(m).stars {
-		if source := t.Module(star); source != nil && source.Names[name].Presence == resolve.Present && (source.computedAll || source.all == nil || slices.Contains(source.all, name)) {
+		if source := t.Module(star); source != nil && source.Names[name].Presence == resolve.Present && (source.computedAll || source.all == nil || source.all[name]) {
 			return reference{Module: star, Name: name}
 		}
 	}

@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,8 +10,9 @@ import (
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
+const bindsAtRunTime = "it binds names at run time"
+
 // readDynamic accounts for the names that a module binds other than by statements.
-// Most such modules serve a fixed table of names, and any other name is still missing there.
 func (r *moduleReader) readDynamic() {
 	// Each layer of a module has a table of its own.
 	for _, table := range r.lazyTables() {
@@ -25,13 +27,19 @@ func (r *moduleReader) readDynamic() {
 	}
 	var getters []syntax.Node
 	for _, def := range r.file.Module().Local("__getattr__").Bindings() {
-		getters = append(getters, def)
-		switch {
-		case r.presenceAt(def) == resolve.Leaving:
-		case def.Kind() == syntax.FunctionDef && r.servesTable(def):
-			r.quotedNames()
-		default:
-			r.dynamic = true
+		if getters = append(getters, def); r.presenceAt(def) == resolve.Leaving {
+			continue
+		}
+		if r.getter == nil {
+			r.getter = &getter{served: map[string]*serving{}}
+		}
+		if def.Kind() == syntax.FunctionDef {
+			r.declarer.readGetter(r.getter, def)
+		} else if r.getter.factory = r.declarer.factoryOf(def); r.getter.factory.IsZero() {
+			r.getter.open = true
+		}
+		for name := range r.getter.served {
+			r.set(name, Name{Presence: resolve.Unknown})
 		}
 	}
 	for _, name := range [...]string{"globals", "exec", "vars", "locals"} {
@@ -40,7 +48,7 @@ func (r *moduleReader) readDynamic() {
 			inGetter := slices.ContainsFunc(getters, func(def syntax.Node) bool { return def.Contains(n) })
 			ownNames := name == "globals" || n.Scope().Kind == syntax.ModuleScope && (name == "exec" || call.Last() == n)
 			if call.Callee() == n && ownNames && !inGetter && r.presenceAt(n) == resolve.Present {
-				r.namespaceUse(call)
+				r.namespaceUse(call, 0)
 			}
 		}
 	}
@@ -48,8 +56,10 @@ func (r *moduleReader) readDynamic() {
 		// sys.modules[__name__], replaced or written to.
 		if self := n.Parent(); self.Kind() == syntax.Subscript && self.Object().Name() == "modules" && r.presenceAt(n) == resolve.Present {
 			user := self.Parent()
-			r.dynamic = r.dynamic || self.Has(syntax.FlagStore) || user.Has(syntax.FlagStore) || user.First().Name() == "setattr" ||
-				user.Kind() == syntax.Assign && r.file.HasName("setattr")
+			if self.Has(syntax.FlagStore) || user.Has(syntax.FlagStore) || user.First().Name() == "setattr" ||
+				user.Kind() == syntax.Assign && r.file.HasName("setattr") {
+				r.unknown = cmp.Or(r.unknown, bindsAtRunTime)
+			}
 		}
 	}
 }
@@ -64,30 +74,70 @@ func (r *moduleReader) lazyTables() (tables []string) {
 	return tables
 }
 
-// namespaceUse judges what is done with the module's own dictionary.
-func (r *moduleReader) namespaceUse(call syntax.Node) {
-	literal := func(key syntax.Node) {
-		name, ok := key.StringValue()
-		if r.dynamic = r.dynamic || !ok; ok {
-			r.set(name, Name{Presence: resolve.Present})
-		}
-	}
-	switch user := call.Parent(); {
-	case call.Callee().Name() == "exec":
-		r.dynamic = true
+// namespaceUse judges what is done with the module's own dictionary, through the variables and local functions that get it.
+func (r *moduleReader) namespaceUse(n syntax.Node, depth int) {
+	const deepest = 3
+	user := n.Parent()
+	holder := holderOf(n)
+	switch {
+	case n.Callee().Name() == "exec":
 	case user.Kind() == syntax.Subscript && user.Has(syntax.FlagStore):
-		literal(user.Index())
-	case user.Kind() == syntax.Subscript, user.Kind() == syntax.Compare, user.Kind() == syntax.For, user.Kind() == syntax.CompFor,
-		slices.Contains([]string{"get", "items", "keys", "values", "copy"}, user.Name()):
-	case user.Name() == "update" && user.Next().Kind() == syntax.Dict && user.Next().Next().IsNil():
-		for entry := range user.Next().Children() {
-			literal(entry.First())
+		if r.bindKeys(user.Index()) {
+			return
 		}
-	case loadsOnDemand(call):
-		r.quotedNames()
-	default:
-		r.dynamic = true
+	case slices.Contains([]syntax.Kind{syntax.Subscript, syntax.Compare, syntax.For, syntax.CompFor, syntax.DoubleStarred, syntax.Binary}, user.Kind()),
+		slices.Contains([]string{"get", "items", "keys", "values", "copy"}, user.Name()),
+		slices.Contains([]string{"__import__", "eval", "list", "set", "sorted", "dict", "len", "get_type_hints", "format_map"}, user.Callee().Name()):
+		return
+	case user.Name() == "update" && user.Next().Kind() == syntax.Dict && user.Next().Next().IsNil():
+		if r.bindKeys(user.Next()) {
+			return
+		}
+	case holder != nil && depth < deepest:
+		for use := range holder.Uses() {
+			r.namespaceUse(use, depth+1)
+		}
+		return
 	}
+	if n.Callee().Name() != "exec" && loadsOnDemand(n) {
+		r.quotedNames()
+	} else {
+		r.unknown = cmp.Or(r.unknown, bindsAtRunTime)
+	}
+}
+
+// holderOf returns the variable that a value is assigned to, or the parameter of a function of the same file that it is passed as.
+func holderOf(value syntax.Node) *syntax.Symbol {
+	user := value.Parent()
+	if user.Kind() == syntax.Assign && user.Child(1) == value && user.Value() == value && user.Target().Kind() == syntax.Name {
+		return user.Target().Symbol()
+	}
+	if b := user.Callee().Symbol().Bindings(); len(b) == 1 && user.Child(1) == value {
+		if param := b[0].AsDef().Params.First(); !param.Has(syntax.FlagStar) {
+			return param.Symbol()
+		}
+	}
+	return nil
+}
+
+// bindKeys binds the names that a key may be, and reports whether it could tell: a literal, or the variable of a loop over literals.
+func (r *moduleReader) bindKeys(key syntax.Node) bool {
+	presence := resolve.Present
+	if key.Kind() == syntax.Name {
+		loop := key.Enclosing(syntax.For)
+		if target := loop.AsFor().Target; target.Kind() != syntax.Name || target.Name() != key.Name() || len(key.Symbol().BindingsIn(loop)) != 1 {
+			return false
+		}
+		if key.Statement().Parent() != loop.AsFor().Body {
+			presence = resolve.Unknown
+		}
+		key = loop.AsFor().Iterable
+	}
+	entries, complete := entriesOf(key, 0)
+	for _, e := range entries {
+		r.set(e.key, Name{Presence: presence})
+	}
+	return complete
 }
 
 // loadsOnDemand reports whether n is in a function that takes no names from
@@ -117,101 +167,4 @@ func (r *moduleReader) quotedNames() {
 			r.set(text, Name{Presence: resolve.Unknown})
 		}
 	}
-}
-
-// servesTable reports whether a __getattr__ refuses every name that the module does not spell out:
-// up to a statement that raises, it only ever looks its argument up among literals.
-func (r *moduleReader) servesTable(def syntax.Node) bool {
-	param := def.AsDef().Params.First().Symbol()
-	looked := false
-	for stmt := range def.Body().Children() {
-		decides := stmt
-		switch stmt.Kind() {
-		case syntax.Raise:
-			return true
-		case syntax.If:
-			decides = stmt.AsIf().Test
-		}
-		for use := range param.Uses() {
-			inElse := stmt.Kind() == syntax.If && stmt.AsIf().Else.Contains(use) && use.Statement().Kind() != syntax.Raise
-			if decides.Contains(use) || inElse && use.Statement().First().Contains(use) {
-				if !r.looksUp(use) {
-					return false
-				}
-				looked = true
-			}
-		}
-		if stmt.Kind() == syntax.If && looked && stmt.AsIf().Then.Last().Kind() == syntax.Raise && isMiss(stmt.AsIf().Test) {
-			return true
-		}
-	}
-	return false
-}
-
-// isMiss reports whether a test is true when a look-up has found nothing.
-func isMiss(test syntax.Node) bool {
-	text := test.Text()
-	return test.Kind() == syntax.Not || strings.HasSuffix(text, " is None") || strings.Contains(text, " not in ") || strings.Contains(text, " != ")
-}
-
-// looksUp reports whether a use of the argument compares it with literals, or finds it in a table of the module's own.
-func (r *moduleReader) looksUp(use syntax.Node) bool {
-	var table syntax.Node
-	switch user := use.Parent(); {
-	case user.Kind() == syntax.Compare && user.First() == use:
-		table = user.Last()
-	case user.Kind() == syntax.Subscript:
-		table = user.Object()
-	case user.Callee().Name() == "get":
-		table = user.Callee().Object()
-	}
-	return r.isLiteral(table, 0)
-}
-
-// isLiteral reports whether every key of a table is written as a literal in the module.
-func (r *moduleReader) isLiteral(n syntax.Node, depth int) bool {
-	const deepest = 6
-	every := func(part func(syntax.Node) syntax.Node) bool {
-		for item := range n.Children() {
-			if !r.isLiteral(part(item), depth+1) {
-				return false
-			}
-		}
-		return true
-	}
-	switch kind := n.Kind(); {
-	case depth > deepest:
-		return false
-	case kind == syntax.String:
-		_, ok := n.StringValue()
-		return ok
-	case kind == syntax.Name:
-		return !r.filledLater(n.Name()) && r.isLiteral(tableOf(r.file, n.Name()), depth+1)
-	case kind == syntax.Dict:
-		return every(syntax.Node.First)
-	case kind == syntax.Tuple, kind == syntax.List, kind == syntax.Set, kind == syntax.Paren:
-		return every(func(item syntax.Node) syntax.Node { return item })
-	case kind == syntax.Call && n.Callee().Kind() == syntax.Attribute: // TABLE.items()
-		return n.Callee() == n.Last() && r.isLiteral(n.Callee().Object(), depth+1)
-	case kind == syntax.Call: // frozenset({...})
-		return n.Callee().Symbol() == nil && n.Callee().Name() != "dir" && n.Callee().Name() != "vars" && r.isLiteral(n.Last(), depth+1)
-	case kind == syntax.DictComp:
-		return n.First().Key().Kind() == syntax.Name && r.isLiteral(n.Child(1).AsFor().Iterable, depth+1)
-	}
-	return false
-}
-
-// filledLater reports whether a table gets entries after it is made.
-func (r *moduleReader) filledLater(table string) bool {
-	for use := range r.file.Module().Local(table).Uses() {
-		switch user := use.Parent(); user.Name() {
-		case "update", "add", "append", "extend", "setdefault":
-			return true
-		default:
-			if user.Has(syntax.FlagStore) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -3,7 +3,6 @@ package surface
 import (
 	"bytes"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -25,11 +24,26 @@ type Module struct {
 	// Stub is set if the module is nothing but a compatibility block.
 	Stub bool
 
-	// all is __all__, if that is a plain list; computedAll is set if it is anything else.
-	all         []string
+	// all holds the names that are written into __all__, and is nil without one. computedAll is set
+	// if it may have others, such as those of the modules in allOf.
+	all         map[string]bool
+	allOf       []reference
 	computedAll bool
-	// dynamic is set if the module may bind any name at run time, or could not be read.
-	dynamic bool
+	// reexported holds the names that are imported as "a as a".
+	reexported map[string]bool
+	// deprecated holds the definitions that warn or are marked as deprecated, and warns says that the import of the module warns.
+	deprecated map[string]bool
+	warns      bool
+	// unknown says why the module may have any name, or is "".
+	unknown string
+	getter  *getter
+	// stub reads its .pyi file, if it has one. In a stub, complete says that it has every public name.
+	stub     func() *Module
+	complete bool
+	// spelt returns the words in a compiled module.
+	spelt func() map[string]bool
+	// declared is set if the declarations were read along with the names.
+	declared *declarations
 	// movedTo is the module to which a compatibility block forwards every other name, or "".
 	movedTo string
 }
@@ -50,17 +64,18 @@ const (
 	MovedToName = "_PLUGIN_COMPAT_MOVED_TO"
 )
 
-// reader parses one file at a time, in the same memory.
+// A reader parses one file after another in the same memory.
 type reader struct {
-	sync.Mutex
 	parser syntax.Parser
 	buf    []byte
 }
 
+var readers = sync.Pool{New: func() any { return new(reader) }}
+
 // parse calls use with the parsed file, and reports whether it could be read.
-func (r *reader) parse(path string, use func(*syntax.File)) bool {
-	r.Lock()
-	defer r.Unlock()
+func parse(path string, use func(*syntax.File)) bool {
+	r := readers.Get().(*reader)
+	defer readers.Put(r)
 	src, err := walk.Read(path, r.buf, syntax.MaxFileSize)
 	if err != nil {
 		return false
@@ -70,18 +85,53 @@ func (r *reader) parse(path string, use func(*syntax.File)) bool {
 	return true
 }
 
-func (r *reader) module(path, file string, isPackage bool) *Module {
+func (t *Python) read(path, file string, isPackage bool) *Module {
 	m := &Module{Path: path, File: file, IsPackage: isPackage, Names: map[string]Name{}}
-	if !r.parse(file, func(f *syntax.File) { (&moduleReader{Module: m, file: f, blocks: compatBlocks(f.Src)}).read() }) {
-		m.dynamic = true
+	if !parse(file, func(f *syntax.File) {
+		(&moduleReader{Module: m, declarer: t.declarerOf(m), file: f, blocks: compatBlocks(f.Src)}).read()
+		if t.Visit != nil {
+			declared := t.declarerOf(m).file(f)
+			m.declared = &declared
+			t.Visit(m, f)
+		}
+	}) {
+		m.unknown = "it cannot be read"
 	}
+	t.findStub(m, file+"i")
 	return m
+}
+
+// findStub gives a module its stub. That is complete if it has __all__, or is all that there is to read.
+func (t *Python) findStub(m *Module, file string) {
+	if !t.hasFile(filepath.Dir(file), filepath.Base(file)) {
+		return
+	}
+	m.stub = sync.OnceValue(func() *Module {
+		stub := &Module{Path: m.Path, IsPackage: m.IsPackage, Names: map[string]Name{}}
+		parse(file, func(f *syntax.File) {
+			(&moduleReader{Module: stub, declarer: t.declarerOf(stub), file: f, isStub: true}).read()
+			stub.complete = !stub.Dynamic() && len(stub.Stars) == 0 && len(stub.Names) > 0 && (m.File == "" || stub.all != nil && !stub.computedAll)
+		})
+		return stub
+	})
+}
+
+var noStub Module
+
+// typed returns what the module's stub declares, which without one is nothing.
+func (m *Module) typed() *Module {
+	if m.stub == nil {
+		return &noStub
+	}
+	return m.stub()
 }
 
 type moduleReader struct {
 	*Module
-	file   *syntax.File
-	blocks []syntax.Span
+	declarer declarer
+	file     *syntax.File
+	blocks   []syntax.Span
+	isStub   bool
 }
 
 func compatBlocks(src []byte) (blocks []syntax.Span) {
@@ -113,13 +163,16 @@ func (r *moduleReader) presenceAt(n syntax.Node) resolve.Presence {
 }
 
 func (r *moduleReader) read() {
-	r.dynamic, r.Stub = len(r.file.Errors) > 0, len(r.blocks) > 0
-	if r.Stub {
+	if len(r.file.Errors) > 0 {
+		r.unknown = "it does not parse"
+	}
+	if r.Stub = len(r.blocks) > 0; r.Stub {
 		movedTo, _ := tableOf(r.file, MovedToName).StringValue()
 		r.movedTo = strings.Clone(movedTo)
 	}
 	for stmt := range r.file.Root().Children() {
 		r.Stub = r.Stub && (!r.IsPackage || r.movedTo != "") && (syntax.IsDocstring(stmt) || r.presenceAt(stmt) == resolve.Leaving)
+		r.warns = r.warns || IsWarning(stmt) && r.presenceAt(stmt) == resolve.Present && announcesRemoval(stmt.Text())
 		if stmt.Kind() == syntax.Delete {
 			for target := range stmt.Children() {
 				if target.Kind() == syntax.Name { // "del a.b" leaves the module's own b
@@ -143,16 +196,23 @@ func (r *moduleReader) read() {
 func (r *moduleReader) visit(n syntax.Node) bool {
 	switch n.Kind() {
 	case syntax.FunctionDef, syntax.ClassDef:
-		r.bind(n, manifest.Symbol{})
+		if r.bind(n, manifest.Symbol{}); isDeprecated(n) {
+			mark(&r.deprecated, n.Name())
+		}
 		return false
 	case syntax.Lambda, syntax.ListComp, syntax.SetComp, syntax.DictComp, syntax.GeneratorExp:
 		return false
 	case syntax.Block:
-		return !syntax.IsTypeCheckingArm(n) && !syntax.IsMainArm(n)
+		if syntax.IsTypeCheckingArm(n) && !r.isStub {
+			n.Walk(r.promised)
+			return false
+		}
+		return !syntax.IsMainArm(n)
 	case syntax.AnnAssign:
-		return n.Value().Exists()
+		return n.Value().Exists() || r.isStub
 	case syntax.Alias:
 		r.imported(n)
+		r.computedAll = r.computedAll || n.Name() == "__all__"
 	case syntax.Name:
 		if n.Name() == "__all__" {
 			r.readAll(n)
@@ -162,6 +222,43 @@ func (r *moduleReader) visit(n syntax.Node) bool {
 		}
 	}
 	return true
+}
+
+// promised records what a module re-exports to type checkers alone. Something else may set it at run time.
+func (r *moduleReader) promised(n syntax.Node) bool {
+	if isReexport(n) {
+		r.set(n.Name(), Name{Presence: resolve.Unknown})
+	}
+	return true
+}
+
+func isReexport(alias syntax.Node) bool {
+	return alias.Rename().Exists() && alias.Imported().Text() == alias.Name()
+}
+
+func announcesRemoval(text string) bool {
+	return strings.Contains(text, "eprecat") || strings.Contains(text, "Removed") || strings.Contains(text, "FutureWarning")
+}
+
+// isDeprecated reports whether a definition is marked as deprecated, or is a function that starts with a warning.
+func isDeprecated(def syntax.Node) bool {
+	for decorator := range def.AsDef().Decorators.Children() {
+		if name := decoratorName(decorator); name == "deprecated" || name == "deprecate" {
+			return true
+		}
+	}
+	stmt := def.Body().First()
+	for syntax.IsDocstring(stmt) || syntax.IsImport(stmt) {
+		stmt = stmt.Next()
+	}
+	return IsWarning(stmt)
+}
+
+func mark(set *map[string]bool, name string) {
+	if *set == nil {
+		*set = map[string]bool{}
+	}
+	(*set)[strings.Clone(name)] = true
 }
 
 func (r *moduleReader) bind(n syntax.Node, from manifest.Symbol) {
@@ -179,7 +276,11 @@ func (r *moduleReader) set(name string, binding Name) {
 func (r *moduleReader) imported(alias syntax.Node) {
 	path, _ := alias.Imported().Path()
 	stmt := alias.Parent()
+	if isReexport(alias) {
+		mark(&r.reexported, path)
+	}
 	switch {
+	case r.isStub && path != "*" && !isReexport(alias):
 	case stmt.Kind() == syntax.Import && alias.Rename().Exists():
 		r.bind(alias, manifest.Symbol{Module: path})
 	case stmt.Kind() == syntax.Import:
@@ -204,18 +305,36 @@ func (r *moduleReader) source(stmt syntax.Node) string {
 
 // readAll records __all__ from a mention of it at module level.
 func (r *moduleReader) readAll(n syntax.Node) {
-	list := n.Parent().Last()
-	if !n.Has(syntax.FlagStore) || list.Kind() != syntax.List && list.Kind() != syntax.Tuple {
+	if r.all == nil {
+		r.all = map[string]bool{}
+	}
+	stmt := n.Statement()
+	list := stmt.Value()
+	if adds := n.Parent().Name(); adds == "extend" || adds == "append" {
+		list = n.Parent().Parent().Last()
+	} else if !n.Has(syntax.FlagStore) {
 		r.computedAll = true
 		return
 	}
-	if r.all == nil {
-		r.all = []string{}
+	var add func(part syntax.Node)
+	add = func(part syntax.Node) {
+		entries, complete := entriesOf(part, 0)
+		switch {
+		case part.Kind() == syntax.Binary && !strings.Contains(part.Text(), "-"):
+			add(part.First())
+			add(part.Last())
+			return
+		case part.Kind() == syntax.Attribute && part.Name() == "__all__":
+			r.allOf = append(r.allOf, r.declarer.refer(part.Object()))
+		case part.Kind() == syntax.Name && r.Names[part.Name()].From.Name == "__all__":
+			r.allOf = append(r.allOf, reference{Module: r.Names[part.Name()].From.Module})
+		}
+		for _, e := range entries {
+			r.all[e.key] = true
+		}
+		r.computedAll = r.computedAll || !complete
 	}
-	for item := range list.Children() {
-		name, ok := item.StringValue()
-		r.all, r.computedAll = append(r.all, strings.Clone(name)), r.computedAll || !ok
-	}
+	add(list)
 }
 
 // readAliases reads the table in AliasFile.
@@ -224,7 +343,7 @@ func (t *Python) readAliases() map[string]string {
 	if t.AliasFile == "" {
 		return nil
 	}
-	t.reader.parse(filepath.Join(t.Dir, t.AliasFile), func(f *syntax.File) {
+	parse(filepath.Join(t.Dir, t.AliasFile), func(f *syntax.File) {
 		for entry := range tableOf(f, "MOVES").Children() {
 			old, okOld := entry.Key().StringValue()
 			if to, ok := entry.Value().StringValue(); ok && okOld {
@@ -247,9 +366,23 @@ func tableOf(f *syntax.File, name string) (value syntax.Node) {
 
 // Offers reports whether a name that the module imports is meant for others: it is a package, or does not only use the name.
 func (m *Module) Offers(name string) bool {
-	_, spelt := m.Names[name]
-	return m.IsPackage || !spelt || m.computedAll || slices.Contains(m.all, name)
+	return m.IsPackage || m.Names[name].Presence < resolve.Leaving || m.computedAll || m.all[name] || m.reexported[name] ||
+		m.typed().all[name] || m.typed().reexported[name]
 }
 
-// Dynamic reports whether the module may bind any name at run time.
-func (m *Module) Dynamic() bool { return m.dynamic }
+// Hides reports whether the module's __all__ leaves a name out.
+func (m *Module) Hides(name string) bool { return m.all != nil && !m.computedAll && !m.all[name] }
+
+// Dynamic reports whether the module may bind names at run time that it does not spell out.
+func (m *Module) Dynamic() bool {
+	g := m.getter
+	return m.unknown != "" || g != nil && (g.open || len(g.forwards) > 0 || !g.factory.IsZero())
+}
+
+// Unlisted says why the module's public names cannot all be listed, or returns "".
+func (m *Module) Unlisted() string {
+	if m.typed().complete {
+		return ""
+	}
+	return m.unknown
+}

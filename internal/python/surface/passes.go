@@ -148,7 +148,7 @@ func (t *Python) speaksOf(m *Module, c *Class) bool {
 // sites returns the calls of a method in a module that are made whatever the receiver accepts.
 func (t *Python) sites(m *Module, method string) []site {
 	return t.calls.get(m, func() (sites map[string][]site) {
-		t.reader.parse(m.File, func(f *syntax.File) { sites = t.declarerOf(m).sites(f) })
+		parse(m.File, func(f *syntax.File) { sites = t.declarerOf(m).sites(f) })
 		return sites
 	})[method]
 }

@@ -3,6 +3,7 @@
 package surface
 
 import (
+	"bytes"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,8 +13,8 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
-	"github.com/hermes-compat/hermes-compat/manifest"
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
 // Python is a folder that would be on sys.path. It is safe for concurrent use.
@@ -27,13 +28,18 @@ type Python struct {
 	AliasFile string
 	// Bodies, if set before first use, has the Body and Successor of each [Declaration] filled in.
 	Bodies bool
+	// Visit, if set before first use, is given each module with its syntax, so that one reading serves the caller too.
+	// It may be called from several goroutines, and must not ask the tree anything.
+	Visit func(*Module, *syntax.File)
 
-	reader  reader
-	folders sync.Map // folder -> map[string]bool: its entries, true for folders
-	modules sync.Map // dotted path -> func() *Module
-	aliases func() map[string]string
-	index   func() map[string][]string
-	roots   func() []string
+	binaries memo[string, map[string]string]
+	getters  memo[reference, *getter]
+	messages memo[reference, map[string]string]
+	folders  sync.Map // folder -> map[string]bool: its entries, true for folders
+	modules  sync.Map // dotted path -> func() *Module
+	aliases  func() map[string]string
+	index    func() map[string][]string
+	roots    func() []string
 	api
 }
 
@@ -152,19 +158,45 @@ func (t *Python) load(path string) *Module {
 	folder, isFolder := filepath.Join(dir, name), t.entries(dir)[name]
 	switch {
 	case isFolder && t.hasFile(folder, "__init__.py"):
-		return t.reader.module(path, filepath.Join(folder, "__init__.py"), true)
+		return t.read(path, filepath.Join(folder, "__init__.py"), true)
 	case t.hasFile(dir, name+".py"):
-		return t.reader.module(path, folder+".py", false)
+		return t.read(path, folder+".py", false)
 	}
-	for entry := range t.entries(dir) {
-		if ext := filepath.Ext(entry); strings.HasPrefix(entry, name+".") && (ext == ".so" || ext == ".pyd" || ext == ".pyc") {
-			return &Module{Path: path, dynamic: true}
-		}
+	if file := t.compiled(dir)[name]; file != "" {
+		m := &Module{Path: path, unknown: "it is compiled", spelt: sync.OnceValue(func() map[string]bool { return wordsIn(filepath.Join(dir, file)) })}
+		t.findStub(m, folder+".pyi")
+		return m
 	}
 	if isFolder && t.holdsSource(folder, 0) {
 		return &Module{Path: path, IsPackage: true}
 	}
 	return nil
+}
+
+// compiled returns the files of the compiled modules in a folder, by their names.
+func (t *Python) compiled(dir string) map[string]string {
+	return t.binaries.get(dir, func() map[string]string {
+		names := map[string]string{}
+		for entry := range t.entries(dir) {
+			if ext := filepath.Ext(entry); ext == ".so" || ext == ".pyd" || ext == ".pyc" {
+				names[dotted.Root(entry)] = entry
+			}
+		}
+		return names
+	})
+}
+
+// wordsIn returns the identifiers that a compiled file has as C strings.
+func wordsIn(file string) map[string]bool {
+	const largest = 64 << 20
+	found := map[string]bool{}
+	data, _ := walk.Read(file, nil, largest) // without it, the stub alone decides
+	for text := range bytes.SplitSeq(data, []byte{0}) {
+		if len(text) > 1 && len(firstWord(text)) == len(text) {
+			found[string(text)] = true
+		}
+	}
+	return found
 }
 
 // holdsSource tells a namespace package from what is left of a deleted one: a folder of caches.
@@ -176,89 +208,4 @@ func (t *Python) holdsSource(dir string, depth int) bool {
 		}
 	}
 	return false
-}
-
-// Lookup says whether "from module import name" works, or without a name "import module".
-func (t *Python) Lookup(sym manifest.Symbol) resolve.Answer { return t.follow(sym, trail{}) }
-
-// A trail holds what one look-up has learnt of the modules that it was sent to by stars and forwards.
-type trail map[manifest.Symbol]resolve.Answer
-
-// follow looks a name up once on a trail. Modules may star-import each other, and what such a
-// cycle gives depends on the order of imports.
-func (t *Python) follow(sym manifest.Symbol, seen trail) resolve.Answer {
-	answer, ok := seen[sym]
-	if !ok {
-		seen[sym] = resolve.Answer{Presence: resolve.Unknown}
-		answer = t.lookup(sym, seen)
-		seen[sym] = answer
-	}
-	return answer
-}
-
-func (t *Python) lookup(sym manifest.Symbol, seen trail) resolve.Answer {
-	m := t.Module(sym.Module)
-	switch {
-	case m == nil:
-		return t.absent(sym.Module)
-	case sym.Name == "" && m.Stub:
-		return resolve.Answer{Presence: resolve.Leaving}
-	case sym.Name == "", isModuleAttribute(sym.Name), sym.Name == "__path__" && m.IsPackage:
-		return resolve.Answer{Presence: resolve.Present}
-	}
-	best := resolve.Answer{}
-	if name, ok := m.Names[sym.Name]; ok {
-		best = resolve.Answer{Presence: name.Presence, From: name.From}
-	}
-	if best.Presence < resolve.Present && m.IsPackage && t.Module(m.Path+"."+sym.Name) != nil {
-		return t.lookup(manifest.Symbol{Module: m.Path + "." + sym.Name}, seen)
-	}
-	for _, star := range m.Stars {
-		if got := t.throughStar(star, sym.Name, seen); got.Presence > best.Presence {
-			best = got
-		}
-	}
-	if to := (manifest.Symbol{Module: m.movedTo, Name: sym.Name}); m.movedTo != "" && best.Presence == resolve.Absent {
-		if got := t.follow(to, seen); got.Presence != resolve.Absent {
-			best = resolve.Answer{Presence: min(got.Presence, resolve.Leaving), From: to}
-		}
-	}
-	if m.dynamic {
-		best.Presence = max(best.Presence, resolve.Unknown)
-	}
-	return best
-}
-
-func isModuleAttribute(name string) bool {
-	switch name {
-	case "__name__", "__file__", "__doc__", "__dict__", "__spec__", "__package__", "__loader__", "__class__", "__cached__":
-		return true
-	}
-	return false
-}
-
-// absent answers for a module with no file, which a package that sets its own __path__ may find all the same.
-func (t *Python) absent(path string) resolve.Answer {
-	for parent := dotted.Parent(path); parent != ""; parent = dotted.Parent(parent) {
-		if m := t.Module(parent); m != nil && m.Names["__path__"].Presence == resolve.Present {
-			return resolve.Answer{Presence: resolve.Unknown}
-		}
-	}
-	return resolve.Answer{NoModule: true}
-}
-
-func (t *Python) throughStar(star Name, name string, seen trail) resolve.Answer {
-	from := manifest.Symbol{Module: star.From.Module, Name: name}
-	source := t.Module(from.Module)
-	switch {
-	case source == nil || source.computedAll:
-		return resolve.Answer{Presence: resolve.Unknown} // another project's, or chosen at run time
-	case source.all != nil && !slices.Contains(source.all, name), source.all == nil && strings.HasPrefix(name, "_"):
-		return resolve.Answer{}
-	}
-	got := t.follow(from, seen)
-	if got.Presence == resolve.Absent {
-		return resolve.Answer{}
-	}
-	return resolve.Answer{Presence: min(got.Presence, star.Presence), From: from}
 }

@@ -48,11 +48,32 @@ func (t *Python) importable(dir string) []string {
 	for entry := range t.entries(dir) {
 		name := strings.TrimSuffix(entry, ".py")
 		// Below the top level, "setup" is an ordinary name.
-		if syntax.IsDottedName(name) && !strings.Contains(name, ".") && (name == "setup" || !isSupport(name)) && name != "__pycache__" && name != "node_modules" {
+		if syntax.IsDottedName(name) && !strings.Contains(name, ".") && (name == "setup" || !isSupport(name) || name == "test" && t.helpsTesting(filepath.Join(dir, name))) && name != "__pycache__" && name != "node_modules" {
 			names[name] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(names))
+}
+
+// helpsTesting reports whether a folder is a package with no tests in it, which is then there for the tests of others.
+func (t *Python) helpsTesting(dir string) bool {
+	for name := range t.entries(dir) {
+		if strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py") || name == "conftest.py" {
+			return false
+		}
+	}
+	return t.hasFile(dir, "__init__.py")
+}
+
+// CompiledIn returns the modules of a package that have no source.
+func (t *Python) CompiledIn(pkg string) (paths []string) {
+	dir := filepath.Join(t.Dir, filepath.FromSlash(strings.ReplaceAll(pkg, ".", "/")))
+	for name := range t.compiled(dir) {
+		if syntax.IsDottedName(name) && !t.hasFile(dir, name+".py") {
+			paths = append(paths, pkg+"."+name)
+		}
+	}
+	return paths
 }
 
 // Definitions returns every place in the tree that defines name itself.
