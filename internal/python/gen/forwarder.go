@@ -38,9 +38,7 @@ func (r referrer) forwarder(name string, stmt syntax.Node) (forwarder, bool) {
 		if !slices.ContainsFunc(slices.Collect(stmt.Children()), func(n syntax.Node) bool { return n.Kind() == syntax.Name && n.Name() == name }) {
 			return forwarder{}, false // it is unpacked from the value
 		}
-		if r.resolve(target).IsZero() {
-			target = first
-		}
+		target = first
 	}
 	to := r.resolve(target)
 	fw.to = symbol{Module: strings.Clone(to.Module), Name: strings.Clone(to.Name)}
