@@ -49,23 +49,24 @@ func dropsOldSentence(r *report.Report, older string) string {
 	return ""
 }
 
-// mentionUncovered says so if a run found nothing and its evidence covers none of the libraries that the code imports.
+// mentionUncovered names the imported libraries that the evidence does not cover, where that would come as a surprise.
 func (f *checkFlags) mentionUncovered(r *report.Report) {
-	if f.coverage == nil || f.upgrade != nil || hasErrors(r.Findings) || r.Baselined > 0 {
+	if f.coverage == nil || f.upgrade != nil {
 		return
 	}
-	if r.Uncovered = f.coverage.Uncovered(); len(r.Uncovered) == 0 {
+	roots, all := f.coverage.Uncovered()
+	if len(roots) == 0 || all && (hasErrors(r.Findings) || r.Baselined > 0) {
 		return
 	}
-	r.Notes.Blind = true
-	r.Notes.LeftOut = append(r.Notes.LeftOut, "the imports of "+someOf(r.Uncovered))
-	if paths := f.projects.args; len(r.Next.Command) == 0 {
+	r.Uncovered, r.Notes.Blind = roots, all
+	r.Notes.LeftOut = append(r.Notes.LeftOut, "the imports of "+someOf(roots))
+	if paths := f.projects.args; all && len(r.Next.Command) == 0 {
 		other := f.scanFlags
 		other.hosts = []hostFlag{"ENVIRONMENT"}
 		if prefix := site.FindProject(paths[0]).Prefix; prefix != "" && len(f.hosts) == 0 {
 			other.hosts[0] = hostFlag(disk.DisplayPath(prefix))
 		}
-		r.Next = report.Step{Lead: `to move to a new version, run "upgrade NAME==VERSION". To check against an environment that has them:`, Command: other.command("check", paths)}
+		r.Next = report.Step{Lead: `for a new version of one, run "hermes-compat upgrade NAME==VERSION". To check against an environment that has them:`, Command: other.command("check", paths)}
 	}
 }
 

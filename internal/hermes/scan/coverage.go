@@ -20,19 +20,23 @@ import (
 )
 
 // A Coverage tells whether the evidence of a check covers any library that the Python code imports.
-// It looks at the text of the files only until it meets one.
+// It looks at the text of the files only until it meets one, unless the host is an environment, which should have them all.
 type Coverage struct {
-	covered atomic.Bool
-	own     func() map[string]bool
+	enough atomic.Bool
+	own    func() map[string]bool
 
 	mu sync.Mutex
-	// importers holds the first file that was seen to import each other top-level name.
+	// importers holds the first file that was seen to import each top-level name.
 	importers map[string]walk.File
+	covered   map[string]bool
 }
 
 // NewCoverage returns the Coverage for a check of paths.
 func NewCoverage(paths []string) *Coverage {
-	return &Coverage{own: sync.OnceValue(func() map[string]bool { return site.Own(paths) }), importers: map[string]walk.File{}}
+	return &Coverage{
+		own:       sync.OnceValue(func() map[string]bool { return site.Own(paths) }),
+		importers: map[string]walk.File{}, covered: map[string]bool{},
+	}
 }
 
 // Check is [Check], and notes the imports.
@@ -45,7 +49,7 @@ func (c *Coverage) Check(opts engine.Options) (*engine.Result, error) {
 }
 
 func (c *Coverage) look(scope *engine.Scope, file walk.File, src []byte) {
-	for rest := src; !c.covered.Load(); {
+	for rest := src; !c.enough.Load(); {
 		at := bytes.Index(rest, []byte("port ")) // rarer than its first letters
 		if at < 0 {
 			return
@@ -90,14 +94,12 @@ func (c *Coverage) note(scope *engine.Scope, file walk.File, name []byte) {
 	}
 	root := string(name)
 	c.importers[root] = file
-	switch {
-	case moveset.For(scope.Moves, manifest.Python).Owns(root):
-		// Any project may have a utils or tools of its own, as Hermes has.
-		if root == core || !AboutHermes(scope.Moves) || !c.isOwn(root) {
-			c.covered.Store(true)
-		}
-	case scope.Host != nil && !syntax.IsStandard(root) && slices.Contains(scope.Host.Tree.Roots(), root):
-		c.covered.Store(true)
+	host, listed := scope.Host, moveset.For(scope.Moves, manifest.Python).Owns(root)
+	// Any project may have a utils or tools of its own, as Hermes has.
+	if listed && (root == core || !AboutHermes(scope.Moves) || !c.isOwn(root)) ||
+		host != nil && !listed && !syntax.IsStandard(root) && slices.Contains(host.Tree.Roots(), root) {
+		c.covered[root] = true
+		c.enough.Store(!isEnvironment(host))
 	}
 }
 
@@ -114,14 +116,15 @@ func isBeside(file walk.File, root string) bool {
 	return false
 }
 
-// Uncovered returns the libraries that the code imports, sorted, if the evidence covers none of them.
-func (c *Coverage) Uncovered() []string {
-	if c.covered.Load() {
-		return nil
+// Uncovered returns the libraries that the code imports and the evidence does not cover, sorted, and whether those are all.
+func (c *Coverage) Uncovered() (roots []string, all bool) {
+	if c.enough.Load() {
+		return nil, false
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.importers)), func(root string) bool {
-		return !syntax.IsDottedName(root) || root[0] == '_' || syntax.IsStandard(root) || c.isOwn(root)
+	roots = slices.DeleteFunc(slices.Sorted(maps.Keys(c.importers)), func(root string) bool {
+		return c.covered[root] || !syntax.IsDottedName(root) || root[0] == '_' || syntax.IsStandard(root) || c.isOwn(root)
 	})
+	return roots, len(roots) > 0 && len(c.covered) == 0
 }
 
 // pythonFrontEnd is all that the engine asks of Python's front end.

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
@@ -81,7 +83,7 @@ func HostOf(packages *site.Site, paths []string, moves *manifest.Set) *resolve.H
 	roots := slices.DeleteFunc(tree.Roots(), func(root string) bool {
 		return own[root] || syntax.IsStandard(root) || slices.Contains(editable, root) || packages.Package != "" && root != packages.Package
 	})
-	host.Tree, host.Name, host.Known = partOf{host.Tree, roots}, packages.Label, false
+	host.Tree, host.Name, host.Known = partOf{host.Tree, roots, packages}, packages.Label, false
 	return host
 }
 
@@ -93,10 +95,30 @@ func IsHermes(packages *site.Site) bool {
 // partOf is a tree of which only some top-level names count.
 type partOf struct {
 	resolve.Tree
-	roots []string
+	roots    []string
+	packages *site.Site
+}
+
+func isEnvironment(host *resolve.Host) bool {
+	if host == nil {
+		return false
+	}
+	part, ok := host.Tree.(partOf)
+	return ok && part.packages.Environment
 }
 
 func (t partOf) Roots() []string { return t.roots }
+
+// Namesakes leaves out those in libraries that have nothing to do with the symbol's.
+func (t partOf) Namesakes(sym manifest.Symbol) []manifest.Symbol {
+	root := dotted.Root(sym.Module)
+	library := t.packages.Provider(root)
+	return slices.DeleteFunc(t.Tree.Namesakes(sym), func(other manifest.Symbol) bool {
+		holder := t.packages.Provider(dotted.Root(other.Module))
+		return dotted.Root(other.Module) != root && library != nil && holder != nil && holder != library &&
+			(!library.Needs(holder) && !holder.Needs(library) || strings.HasPrefix(other.Name, "_"))
+	})
+}
 
 // FindCheckout returns the folder that [OpenHost] opens, or nil.
 func FindCheckout(name string, paths []string, moves *manifest.Set) (*checkout.Checkout, error) {

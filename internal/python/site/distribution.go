@@ -30,6 +30,11 @@ func (d *Distribution) String() string { return d.Name + " " + d.Version }
 // Is reports whether name is one spelling of the distribution's.
 func (d *Distribution) Is(name string) bool { return requirement.Key(d.Name) == requirement.Key(name) }
 
+// Needs reports whether it requires another.
+func (d *Distribution) Needs(other *Distribution) bool {
+	return slices.ContainsFunc(d.Requires, func(r requirement.Requirement) bool { return other.Is(r.Name) })
+}
+
 // Distributions returns those whose metadata the site holds.
 func (s *Site) Distributions() []*Distribution { return s.distributions() }
 

@@ -225,12 +225,9 @@ func (p *Plan) dropped(r *Requirements) (left []finding.Finding) {
 		if _, required := r.find(d); d == nil || required || p.New.Has(root) {
 			continue
 		}
-		needsIt := func(by *site.Distribution) bool {
-			return slices.ContainsFunc(by.Requires, func(r requirement.Requirement) bool { return d.Is(r.Name) })
-		}
 		for _, had := range p.Old.Distributions() {
 			has := p.New.Distribution(had.Name)
-			if f, ok := r.find(has); ok && needsIt(had) && !needsIt(has) {
+			if f, ok := r.find(has); ok && had.Needs(d) && !has.Needs(d) {
 				f.Message = fmt.Sprintf("the code imports %s, which came with %s and does not with %s; add: %s>=%s", root, had, has.Version, d.Name, d.Version)
 				left = append(left, f)
 				break
