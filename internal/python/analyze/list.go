@@ -53,11 +53,24 @@ func (p *pass) list() {
 			if !p.standsInAt(ref, verdict.To.Module) {
 				p.add(ref, verdict, finding.Stub, finding.Warning)
 			}
+		case ref.Node.Kind() == syntax.ImportFrom && (verdict.Removed() || verdict.Manual) && p.allMoved(ref):
+			// Each of its names is reported, and their rewrite leaves nothing of the statement.
 		default:
 			p.broken(ref, verdict)
 		}
 	}
 	p.listSecondCopies()
+}
+
+// allMoved reports whether every name that a statement imports from a module has a move of its own.
+func (p *pass) allMoved(from refs.Ref) bool {
+	for alias := range from.Node.Aliases() {
+		name := alias.First().First().Name()
+		if name == "" || p.resolver.Resolve(manifest.Symbol{Module: from.Symbol.Module, Name: name}).Status != resolve.Moved {
+			return false
+		}
+	}
+	return true
 }
 
 func (*pass) mark(set *map[manifest.Symbol]bool, sym manifest.Symbol) {

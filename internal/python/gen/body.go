@@ -91,7 +91,7 @@ func isOverload(def syntax.Node) bool { return def.AsDef().Decorators.First().Na
 // define summarises the statement that defines name. The result does not refer to the source.
 func define(name string, stmt syntax.Node) *definition {
 	d := &definition{kind: stmt.Kind(), signature: signatureOf(stmt), decoratorNames: decoratorNames(stmt), meaning: meaningOf(name, stmt)}
-	s := shingler{self: name}
+	s := shingler{self: name, shingles: make([]uint32, 0, min(stmt.End()-stmt.Start(), 1<<16)/8)}
 	switch d.kind {
 	case syntax.FunctionDef:
 		stmt.Body().Walk(s.visit)

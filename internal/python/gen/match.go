@@ -38,6 +38,16 @@ type namedCode struct {
 
 func (g *generator) buildIndex() {
 	g.index = index{byName: map[string][]symbol{}, byCode: map[namedCode][]symbol{}, byShingle: map[uint32][]int32{}}
+	// Only what the old version has lost is looked for by its content.
+	for _, path := range g.before.paths {
+		for name, def := range g.before.module(path).definitions {
+			if g.after.definition(symbol{Module: path, Name: name}) == nil {
+				for _, shingle := range def.shingles {
+					g.byShingle[shingle] = nil
+				}
+			}
+		}
+	}
 	for _, path := range g.after.paths {
 		for _, name := range slices.Sorted(maps.Keys(g.after.module(path).definitions)) {
 			sym := symbol{Module: path, Name: name}
@@ -53,7 +63,7 @@ func (g *generator) buildIndex() {
 				continue
 			}
 			for _, shingle := range def.shingles {
-				if list := g.byShingle[shingle]; len(list) <= maxPostings {
+				if list, wanted := g.byShingle[shingle]; wanted && len(list) <= maxPostings {
 					g.byShingle[shingle] = append(list, int32(len(g.arrivals)))
 				}
 			}

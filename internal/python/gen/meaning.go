@@ -1,11 +1,10 @@
 package gen
 
 import (
-	"hash/fnv"
-	"io"
 	"maps"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -19,16 +18,22 @@ type meaning struct {
 	mutable bool
 	// defaults holds the default values of parameters, and for a class those of its methods and annotated fields.
 	defaults map[string]uint64
-	// reads holds the globals and imports that it uses, by their spelling.
-	reads map[string]symbol
+	// reads is sorted by spelling.
+	reads []read
 }
 
 func meaningOf(name string, stmt syntax.Node) meaning {
-	m := meaning{code: codeOf(name, stmt), defaults: map[string]uint64{}}
+	m := meaning{code: codeOf(name, stmt)}
+	addDefault := func(key string, value syntax.Node) {
+		if m.defaults == nil {
+			m.defaults = map[string]uint64{}
+		}
+		m.defaults[strings.Clone(key)] = codeOf(name, value)
+	}
 	addDefaults := func(prefix string, def syntax.Node) {
 		for p := range def.AsDef().Params.Children() {
 			if p.AsParam().Default.Exists() {
-				m.defaults[strings.Clone(prefix+p.Name())] = codeOf(name, p.AsParam().Default)
+				addDefault(prefix+p.Name(), p.AsParam().Default)
 			}
 		}
 	}
@@ -50,7 +55,7 @@ func meaningOf(name string, stmt syntax.Node) meaning {
 			if member.Kind() == syntax.FunctionDef {
 				addDefaults(member.Name()+".", member)
 			} else if member.Kind() == syntax.AnnAssign && member.Value().Exists() {
-				m.defaults[strings.Clone(member.Target().Name())] = codeOf(name, member.Value())
+				addDefault(member.Target().Name(), member.Value())
 			}
 		}
 	default:
@@ -59,73 +64,98 @@ func meaningOf(name string, stmt syntax.Node) meaning {
 	return m
 }
 
-// running returns the children of a node that take part in running it: no annotations, docstrings or imports.
-func running(n syntax.Node) (parts []syntax.Node) {
-	for part := range n.Children() {
-		if !part.IsAnnotation() && part.Exists() && !syntax.IsDocstring(part) && !syntax.IsImport(part) && part.Kind() != syntax.Ident {
-			parts = append(parts, part)
-		}
-	}
-	return parts
+// runs reports whether a node takes part in running its parent: it is no annotation, docstring or import.
+func runs(part syntax.Node) bool {
+	return part.Exists() && part.Kind() != syntax.Ident && !syntax.IsDocstring(part) && !syntax.IsImport(part) && !part.IsAnnotation()
 }
 
 // codeOf hashes what a node does, in order, without its layout and the name self.
 func codeOf(self string, root syntax.Node) uint64 {
-	h := fnv.New64a()
-	var write func(n syntax.Node)
-	write = func(n syntax.Node) {
-		kind, text := n.Kind(), n.Name()
-		switch kind {
-		case syntax.Paren:
-			write(n.Value())
-			return
-		case syntax.AnnAssign:
-			kind = syntax.Assign
-		case syntax.String:
-			text = strings.ReplaceAll(n.Text(), "'", `"`)
-		case syntax.Number, syntax.Constant:
-			text = n.Text()
-		case syntax.Slice, syntax.Raise: // an absent part counts by its place
-			text = strings.Join(strings.Fields(n.Text()), "")
-		case syntax.Binary, syntax.Compare, syntax.AugAssign, syntax.Unary:
-			at := n.Start()
-			for operand := range n.Children() {
-				text += strings.Join(strings.Fields(n.Text()[at-n.Start():operand.Start()-n.Start()]), "") + ","
-				at = operand.End()
-			}
+	c := coder{self: self, root: root, sum: 14695981039346656037}
+	c.node(root)
+	return c.sum
+}
+
+// A coder hashes with FNV-1a.
+type coder struct {
+	self string
+	root syntax.Node
+	sum  uint64
+}
+
+func (c *coder) add(b byte) { c.sum = (c.sum ^ uint64(b)) * 1099511628211 }
+
+// text adds a piece of source, with one kind of quote, and with its blanks only if they count.
+func (c *coder) text(text string, blanks bool) {
+	for i := range len(text) {
+		if b := text[i]; b == '\'' {
+			c.add('"')
+		} else if blanks || b > ' ' {
+			c.add(b)
 		}
-		if text == self && (kind == syntax.Name || n == root) {
-			text = ""
-		}
-		_, _ = h.Write([]byte{byte(kind)})
-		_, _ = io.WriteString(h, text)
-		for _, part := range running(n) {
-			write(part)
-		}
-		_, _ = h.Write([]byte{0})
 	}
-	write(root)
-	return h.Sum64()
+}
+
+func (c *coder) node(n syntax.Node) {
+	n = syntax.Unparen(n)
+	kind := n.Kind()
+	if kind == syntax.AnnAssign {
+		kind = syntax.Assign
+	}
+	c.add(byte(kind))
+	switch kind {
+	case syntax.String, syntax.Number, syntax.Constant:
+		c.text(n.Text(), true)
+	case syntax.Slice, syntax.Raise: // an absent part counts by its place
+		c.text(n.Text(), false)
+	case syntax.Binary, syntax.Compare, syntax.AugAssign, syntax.Unary:
+		at := n.Start()
+		for operand := range n.Children() {
+			c.text(n.Text()[at-n.Start():operand.Start()-n.Start()], false)
+			c.add(',')
+			at = operand.End()
+		}
+	default:
+		if name := n.Name(); name != c.self || kind != syntax.Name && n != c.root {
+			c.text(name, true)
+		}
+	}
+	for part := n.First(); !part.IsNil(); part = part.Next() {
+		if runs(part) {
+			c.node(part)
+		}
+	}
+	c.add(0)
 }
 
 // reads returns what the definition of self takes from outside itself.
-func (r referrer) reads(self string, stmt syntax.Node) map[string]symbol {
-	reads := map[string]symbol{}
+func (r referrer) reads(self string, stmt syntax.Node) (reads []read) {
+	seen := map[string]bool{self: true}
 	stmt.Walk(func(n syntax.Node) bool {
-		if n.Kind() != syntax.Name || n.Name() == self || n.IsAnnotation() {
+		if n.Kind() != syntax.Name || seen[n.Name()] || n.IsAnnotation() {
 			return !n.IsAnnotation()
 		}
 		sym := r.resolve(n)
-		if sym.IsZero() && (n.Symbol() == nil || n.Symbol().Scope().Kind == syntax.ModuleScope) {
+		if sym.IsZero() && n.Symbol().Scope().Kind == syntax.ModuleScope {
 			sym = symbol{Module: r.module, Name: n.Name()}
 		}
-		if _, known := reads[n.Name()]; !known && !sym.IsZero() {
-			reads[strings.Clone(n.Name())] = symbol{Module: strings.Clone(sym.Module), Name: strings.Clone(sym.Name)}
+		if !sym.IsZero() {
+			seen[n.Name()] = true
+			reads = append(reads, read{unique.Make(n.Name()), unique.Make(sym)})
 		}
 		return true
 	})
-	return reads
+	slices.SortFunc(reads, compareReads)
+	return slices.Clone(reads)
 }
+
+// A read is a global or an import that a definition uses. Its strings are shared, and no views of the source.
+type read struct {
+	spelling unique.Handle[string]
+	of       unique.Handle[symbol]
+}
+
+func compareReads(a, b read) int { return strings.Compare(a.spelling.Value(), b.spelling.Value()) }
 
 func (d *definition) defaultChange(next *definition) string {
 	for _, name := range slices.Sorted(maps.Keys(d.defaults)) {
@@ -196,9 +226,9 @@ func (g *generator) checkMeaning(move manifest.Move) manifest.Move {
 
 // otherRead returns a name that both definitions use for different things, or "".
 func (g *generator) otherRead(before, after *definition) string {
-	for _, name := range slices.Sorted(maps.Keys(before.reads)) {
-		if now, ok := after.reads[name]; ok && !g.sameThing(before.reads[name], now) {
-			return name
+	for _, was := range before.reads {
+		if i, ok := slices.BinarySearchFunc(after.reads, was, compareReads); ok && !g.sameThing(was.of.Value(), after.reads[i].of.Value()) {
+			return was.spelling.Value()
 		}
 	}
 	return ""

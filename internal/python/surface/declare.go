@@ -224,12 +224,14 @@ func (r declarer) held(target syntax.Node) reference {
 	return reference{}
 }
 
+var unquoted = strings.NewReplacer(`"`, "", "'", "", " ", "")
+
 // annotated returns the one class that an annotation names, None aside.
 func (r declarer) annotated(n syntax.Node) reference {
 	if !n.Exists() {
 		return reference{}
 	}
-	text := strings.NewReplacer(`"`, "", "'", "", " ", "").Replace(n.Text())
+	text := unquoted.Replace(n.Text())
 	if outer, inner, ok := strings.Cut(text, "["); ok && slices.Contains([]string{"Optional", "Final", "ClassVar"}, dotted.Last(outer)) {
 		text = strings.TrimSuffix(inner, "]")
 	}

@@ -74,6 +74,11 @@ var readers = sync.Pool{New: func() any { return new(reader) }}
 
 // parse calls use with the parsed file, and reports whether it could be read.
 func parse(path string, use func(*syntax.File)) bool {
+	return load(path, func(r *reader, src []byte) { use(r.parser.Parse(src)) })
+}
+
+// load calls use with the bytes of a file, and reports whether it could be read.
+func load(path string, use func(*reader, []byte)) bool {
 	r := readers.Get().(*reader)
 	defer readers.Put(r)
 	src, err := walk.Read(path, r.buf, syntax.MaxFileSize)
@@ -81,7 +86,7 @@ func parse(path string, use func(*syntax.File)) bool {
 		return false
 	}
 	r.buf = src
-	use(r.parser.Parse(src))
+	use(r, src)
 	return true
 }
 

@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/signature"
-	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -130,8 +129,14 @@ func (t *Python) fits(s site, c *Class, method string) bool {
 
 // asksFor reports whether a module tests for a method by its name, as it must if only some subclasses have it.
 func (*Python) asksFor(m *Module, method string) bool {
-	src, _ := walk.Read(m.File, nil, syntax.MaxFileSize) // what cannot be read has no calls either
-	return regexp.MustCompile(`attr\(.*["']` + regexp.QuoteMeta(method) + `["']`).Match(src)
+	asks := false
+	load(m.File, func(_ *reader, src []byte) {
+		each(src, "attr(", func(_, after []byte) {
+			line, _, _ := bytes.Cut(after, []byte("\n"))
+			asks = asks || bytes.Contains(line, []byte(`"`+method+`"`)) || bytes.Contains(line, []byte("'"+method+"'"))
+		})
+	})
+	return asks
 }
 
 // speaksOf reports whether a module has the start of a class's name in it. Its "provider" may else be of any kind.
@@ -139,9 +144,11 @@ func (t *Python) speaksOf(m *Module, c *Class) bool {
 	const enough = 5
 	name := strings.TrimPrefix(c.Name.Name, "Base")
 	word := name[:min(len(name), enough)]
-	return t.spoken.get(manifest.Symbol{Module: m.Path, Name: word}, func() bool {
-		src, _ := walk.Read(m.File, nil, syntax.MaxFileSize) // what cannot be read has no calls either
-		return bytes.Contains(src, []byte(strings.ToLower(word))) || bytes.Contains(src, []byte(word))
+	return t.spoken.get(manifest.Symbol{Module: m.Path, Name: word}, func() (speaks bool) {
+		load(m.File, func(_ *reader, src []byte) {
+			speaks = bytes.Contains(src, []byte(strings.ToLower(word))) || bytes.Contains(src, []byte(word))
+		})
+		return speaks
 	})
 }
 
