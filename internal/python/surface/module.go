@@ -194,6 +194,11 @@ func (r *moduleReader) read() {
 			}
 		}
 	}
+	for use := range r.file.Occurrences("__all__") {
+		if changes := use.Parent().Name(); use.Scope().Kind != syntax.ModuleScope && (use.Has(syntax.FlagStore) || changes == "append" || changes == "extend") {
+			r.computedAll = true
+		}
+	}
 	r.readDynamic()
 }
 

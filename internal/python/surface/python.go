@@ -186,14 +186,14 @@ func (t *Python) compiled(dir string) map[string]string {
 	})
 }
 
-// wordsIn returns the identifiers that a compiled file has as C strings.
+// wordsIn returns the identifiers that a compiled file has as C strings, alone or at the end of a path.
 func wordsIn(file string) map[string]bool {
 	const largest = 64 << 20
 	found := map[string]bool{}
 	data, _ := walk.Read(file, nil, largest) // without it, the stub alone decides
 	for text := range bytes.SplitSeq(data, []byte{0}) {
-		if len(text) > 1 && len(firstWord(text)) == len(text) {
-			found[string(text)] = true
+		if word := lastWord(text); len(word) > 1 && (len(word) == len(text) || text[len(text)-len(word)-1] == '.') {
+			found[string(word)] = true
 		}
 	}
 	return found
