@@ -43,10 +43,10 @@ func (t hostTree) Namesakes(sym manifest.Symbol) []manifest.Symbol {
 	if name == "" {
 		name = dotted.Last(sym.Module)
 	} else {
-		found = t.Definitions(name)
+		found = t.Definitions(sym.Module, name)
 	}
 	if len(found) == 0 {
-		for _, module := range t.ModulesNamed(name) {
+		for _, module := range t.ModulesNamed(sym.Module, name) {
 			found = append(found, manifest.Symbol{Module: module})
 		}
 	}

@@ -275,8 +275,14 @@ func (t *Python) Describe(sym manifest.Symbol) resolve.Member {
 	case !isMember && c != nil:
 		return resolve.Member{Presence: t.Lookup(sym).Presence, IsClass: true, Signature: c.Constructor.signature()}
 	case !isMember:
-		_, d := t.Origin(sym)
-		return t.member(t.Lookup(sym).Presence, d)
+		at, d := t.Origin(sym)
+		member := t.member(t.Lookup(sym).Presence, d)
+		if !member.Returns.IsZero() && d.Written == nil {
+			if _, replaced := t.mentionsIn(at.Module).stored[dotted.Last(at.Module)+"."+at.Name]; replaced {
+				member.Returns = manifest.Symbol{} // another module puts an object of its own there
+			}
+		}
+		return member
 	case c == nil || strings.Contains(name, "."):
 		return resolve.Member{Presence: resolve.Unknown}
 	case c.Members[name] != nil:
@@ -284,7 +290,11 @@ func (t *Python) Describe(sym manifest.Symbol) resolve.Member {
 	case len(c.Gaps) > 0 || c.Inherits(name):
 		return resolve.Member{Presence: resolve.Unknown}
 	}
-	if set, _ := t.SetFromOutside(c, name); set {
+	proxied := slices.ContainsFunc(t.mentionsNear(c).proxies[c.Name.Name], func(maker manifest.Symbol) bool {
+		proxy := t.Class(maker)
+		return proxy != nil && proxy.Members[name] != nil
+	})
+	if set, _ := t.SetFromOutside(c, name); set || proxied {
 		return resolve.Member{Presence: resolve.Unknown}
 	}
 	return resolve.Member{InSubclass: sync.OnceValue(func() bool {

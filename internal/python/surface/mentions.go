@@ -2,10 +2,8 @@ package surface
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -18,26 +16,24 @@ type mentions struct {
 	// annotations holds the capitalised words that follow a colon, each with its module as a Symbol.
 	annotations map[manifest.Symbol]bool
 	// stored holds the attributes that are set on something other than self: true if that may be a class.
+	// It holds each as "owner.name" too.
 	stored map[string]bool
 	// heirs maps the name of a class to those that list it as a base.
 	heirs map[string][]manifest.Symbol
+	// proxies maps the name of a class to what the top-level variables that are annotated with it are made from.
+	proxies map[string][]manifest.Symbol
 }
 
 // A caller is a module, and the last name of a receiver in it.
 type caller struct{ module, receiver string }
 
-// mentionsNear indexes the project that a class belongs to: the whole tree, or among installed projects its own package.
-func (t *Python) mentionsNear(c *Class) *mentions {
-	only := dotted.Root(c.Name.Module)
-	if !strings.HasSuffix(t.Dir, "-packages") && slices.Contains(t.roots(), only) {
-		only = ""
-	}
-	return t.mentions.get(only, func() *mentions {
-		roots := []string{only}
-		if only == "" {
-			roots = t.roots()
-		}
-		x := &mentions{map[string]*[]caller{}, map[manifest.Symbol]bool{}, map[string]bool{}, map[string][]manifest.Symbol{}}
+// mentionsNear indexes the project that a class belongs to.
+func (t *Python) mentionsNear(c *Class) *mentions { return t.mentionsIn(c.Name.Module) }
+
+func (t *Python) mentionsIn(module string) *mentions {
+	key, roots := t.projectOf(module)
+	return t.mentions.get(key, func() *mentions {
+		x := &mentions{map[string]*[]caller{}, map[manifest.Symbol]bool{}, map[string]bool{}, map[string][]manifest.Symbol{}, map[string][]manifest.Symbol{}}
 		var buf []byte
 		for _, source := range t.SourcesBelow(roots) {
 			if src, err := walk.Read(source.File, buf, syntax.MaxFileSize); err == nil {
@@ -143,6 +139,7 @@ func (x *mentions) add(module string, src []byte) {
 			owner := bytes.TrimLeft(lastWord(before), "_")
 			onClass := len(owner) == 0 || owner[0] < 'a' || bytes.Contains(owner, []byte("cls")) || bytes.Contains(owner, []byte("lass"))
 			x.stored[string(name)] = x.stored[string(name)] || onClass
+			x.stored[string(lastWord(before))+"."+string(name)] = false
 		}
 	})
 	each(src, "etattr", func(before, after []byte) {
@@ -159,7 +156,13 @@ func (x *mentions) add(module string, src []byte) {
 			x.stored[string(name)] = true
 		}
 	})
-	each(src, ": ", func(_, after []byte) {
+	each(src, ": ", func(before, after []byte) {
+		if variable := lastWord(before); len(variable) > 0 && bytes.HasSuffix(before[:len(before)-len(variable)], []byte("\n")) {
+			if class, value, ok := bytes.Cut(upTo(after, "\n"), []byte(" = ")); ok {
+				name := string(lastWord(bytes.Trim(class, `"'`)))
+				x.proxies[name] = append(x.proxies[name], manifest.Symbol{Module: module, Name: string(firstWord(value))})
+			}
+		}
 		if len(after) > 1 && (after[0] >= 'A' && after[0] <= 'Z' || after[1] >= 'A' && after[1] <= 'Z' || after[1] == '.') {
 			words(upTo(after, " ,)\n"), func(word []byte) { x.annotations[manifest.Symbol{Module: module, Name: string(word)}] = true })
 		}

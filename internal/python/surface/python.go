@@ -32,13 +32,13 @@ type Python struct {
 	// It may be called from several goroutines, and must not ask the tree anything.
 	Visit func(*Module, *syntax.File)
 
+	indexes  memo[string, map[string][]string]
 	binaries memo[string, map[string]string]
 	getters  memo[reference, *getter]
 	messages memo[reference, map[string]string]
 	folders  sync.Map // folder -> map[string]bool: its entries, true for folders
 	modules  sync.Map // dotted path -> func() *Module
 	aliases  func() map[string]string
-	index    func() map[string][]string
 	roots    func() []string
 	api
 }
@@ -46,7 +46,7 @@ type Python struct {
 // OpenPython returns the tree in dir. It reads nothing yet.
 func OpenPython(dir string) *Python {
 	t := &Python{Dir: dir}
-	t.aliases, t.index = sync.OnceValue(t.readAliases), sync.OnceValue(t.indexDefinitions)
+	t.aliases = sync.OnceValue(t.readAliases)
 	t.roots = sync.OnceValue(t.Roots)
 	return t
 }

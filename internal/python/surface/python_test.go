@@ -88,7 +88,7 @@ func TestPythonSearch(t *testing.T) {
 		"on_posix":  {{Module: "app.core", Name: "on_posix"}},
 		"in_method": nil,
 	} {
-		if got := tree.Definitions(name); !slices.Equal(got, want) {
+		if got := tree.Definitions("app", name); !slices.Equal(got, want) {
 			t.Errorf("%s is defined at %v, want %v", name, got, want)
 		}
 	}

@@ -76,10 +76,10 @@ func (t *Python) CompiledIn(pkg string) (paths []string) {
 	return paths
 }
 
-// Definitions returns every place in the tree that defines name itself.
-// The first call reads the whole tree, but parses only the files that seem to have the name.
-func (t *Python) Definitions(name string) (found []manifest.Symbol) {
-	for _, module := range t.index()[name] {
+// Definitions returns every place in the project of a module that defines name itself.
+// The first call reads the whole project, but parses only the files that seem to have the name.
+func (t *Python) Definitions(near, name string) (found []manifest.Symbol) {
+	for _, module := range t.index(near)[name] {
 		sym := manifest.Symbol{Module: module, Name: name}
 		if m := t.Module(module); m != nil && m.Names[name] == (Name{Presence: resolve.Present}) {
 			found = append(found, sym)
@@ -88,11 +88,25 @@ func (t *Python) Definitions(name string) (found []manifest.Symbol) {
 	return found
 }
 
-// ModulesNamed returns the modules whose path ends in name.
-func (t *Python) ModulesNamed(name string) []string { return t.index()["."+name] }
+// ModulesNamed returns the modules in the project of a module whose path ends in name.
+func (t *Python) ModulesNamed(near, name string) []string { return t.index(near)["."+name] }
+
+// projectOf returns the top-level names of the project that a module belongs to, and a key for them:
+// those of the whole tree, or among installed projects its own package.
+func (t *Python) projectOf(module string) (key string, roots []string) {
+	if root := dotted.Root(module); strings.HasSuffix(t.Dir, "-packages") || t.Module(root) != nil && !slices.Contains(t.roots(), root) {
+		return root, []string{root}
+	}
+	return "", t.roots()
+}
+
+func (t *Python) index(near string) map[string][]string {
+	key, roots := t.projectOf(near)
+	return t.indexes.get(key, func() map[string][]string { return t.indexDefinitions(roots) })
+}
 
 // indexDefinitions maps a name to the modules that may define it, and ".name" to the modules so named.
-func (t *Python) indexDefinitions() map[string][]string {
+func (t *Python) indexDefinitions(roots []string) map[string][]string {
 	index := map[string][]string{}
 	add := func(key []byte, module string) {
 		if list := index[string(key)]; len(list) == 0 || list[len(list)-1] != module {
@@ -100,7 +114,7 @@ func (t *Python) indexDefinitions() map[string][]string {
 		}
 	}
 	var buf []byte
-	for _, source := range t.Sources() {
+	for _, source := range t.SourcesBelow(roots) {
 		add([]byte("."+dotted.Last(source.Module)), source.Module)
 		src, err := walk.Read(source.File, buf, syntax.MaxFileSize)
 		if err != nil {
