@@ -170,6 +170,11 @@ func (u *pythonUpgrade) testVariables() []string {
 // complete adds to a fix's report the requirements that must change, what was compared, and what was not.
 func (u *pythonUpgrade) complete(r *report.Report) {
 	plan := u.plan
+	plan.Excuse(r.Findings)
+	ours := strings.NewReplacer("fix --keep-old", "upgrade --keep-old")
+	for i := range r.Findings {
+		r.Findings[i].Advice = ours.Replace(r.Findings[i].Advice)
+	}
 	omit := u.flags.projects.all[0].Omit
 	requirements := upgrade.ReadRequirements(u.paths, slices.Concat(u.flags.exclude, u.exclude), func(path string) bool { return omit != nil && omit(path) })
 	left, ignored := plan.Judge(requirements, slices.Concat(r.Fix.Fixed, r.Findings), u.flags.keepOld)
@@ -183,9 +188,7 @@ func (u *pythonUpgrade) complete(r *report.Report) {
 		r.Notes.LeftOut = append(r.Notes.LeftOut, "the requirements, as "+plan.New.Label+" does not say which version it is")
 	}
 	if caution := r.Notes.Caution; caution != nil {
-		r.Notes.Caution = func(r *report.Report) string {
-			return strings.ReplaceAll(caution(r), "fix --keep-old", "upgrade --keep-old")
-		}
+		r.Notes.Caution = func(r *report.Report) string { return ours.Replace(caution(r)) }
 	}
 	if plan.Old == nil {
 		return

@@ -10,7 +10,9 @@ import (
 	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/surface"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // A Site is a set of top-level packages.
@@ -131,6 +133,14 @@ func (s *Site) Locate(root string) string {
 
 // Has reports whether a top-level name can be imported from it.
 func (s *Site) Has(root string) bool { return s.Locate(root) != "" }
+
+// Lacks reports whether it has the module of a symbol, and that has no such name.
+func (s *Site) Lacks(sym manifest.Symbol) bool {
+	return slices.ContainsFunc(s.trees(), func(tree *surface.Python) bool {
+		answer := tree.Lookup(sym)
+		return answer.Presence == resolve.Absent && !answer.NoModule
+	})
+}
 
 // hasNamespace reports whether a folder in it holds Python source, even without an __init__.py.
 func (s *Site) hasNamespace() bool {

@@ -9,9 +9,12 @@ import (
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/gen"
 	"github.com/hermes-compat/hermes-compat/internal/python/requirement"
 	"github.com/hermes-compat/hermes-compat/internal/python/site"
+	"github.com/hermes-compat/hermes-compat/internal/python/surface"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -84,11 +87,34 @@ func Compare(old, now *site.Site, usage *Usage, aliasFile string) (*Plan, error)
 		if err != nil {
 			return nil, err
 		}
+		if !now.Environment {
+			p.intoNeighbours(surface.OpenPython(dir), m.Moves)
+		}
 		p.Gaps = append(p.Gaps, slices.DeleteFunc(gaps, func(g gen.Gap) bool { return !usage.reaches(g.Module) })...)
 		p.rows.Moves, p.rows.Changes = append(p.rows.Moves, m.Moves...), append(p.rows.Changes, m.Changes...)
 		maps.Copy(p.rows.Aliases, m.Aliases)
 	}
 	return p, nil
+}
+
+// intoNeighbours gives a target to each removed name that the old version took from another
+// library. A new version that comes alone does not show that library, but it stays installed.
+func (p *Plan) intoNeighbours(old *surface.Python, moves []manifest.Move) {
+	const mostHops = 8
+	for i, move := range moves {
+		to, home := move.From, dotted.Root(move.From.Module)
+		for hops := 0; move.Removed() && hops < mostHops && dotted.Root(to.Module) == home; hops++ {
+			to = old.Lookup(to).From
+		}
+		root := dotted.Root(to.Module)
+		if root == home || to.Name == "" || strings.Contains(to.String(), "._") || p.New.Has(root) || p.differs(root) || old.Lookup(to).Presence != resolve.Present {
+			continue
+		}
+		moves[i] = manifest.Move{From: move.From, To: to, Evidence: "the old version imports it from there"}
+		if by, r := p.outgrown(p.Old.Provider(root)); by != nil {
+			moves[i].Manual, moves[i].Note = true, fmt.Sprintf("%s needs %s; see whether that still has it", by, r)
+		}
+	}
 }
 
 // differs reports whether the new version has something else, or nothing, in place of a top-level name of the old.
@@ -155,6 +181,21 @@ func (p *Plan) Chain(manifests []*manifest.Manifest) (*manifest.Set, error) {
 	return manifest.Chain(all...)
 }
 
+// Excuse makes a warning of each use of a name that the old version's module does not show either.
+// The upgrade has not caused that, and other code may well set the name at run time.
+func (p *Plan) Excuse(found []finding.Finding) {
+	for i := range found {
+		f := &found[i]
+		if p.Old == nil || f.Rule != finding.Missing || f.Fixable || f.Severity != finding.Error || f.Effect == finding.Load {
+			continue
+		}
+		if p.Old.Lacks(manifest.Symbol{Module: dotted.Parent(f.Old), Name: dotted.Last(f.Old)}) {
+			f.Severity, f.Decline, f.Reason, f.Advice = finding.Warning, "", "", ""
+			f.Message = "neither version defines " + f.Old + ", so this works only if something sets it at run time"
+		}
+	}
+}
+
 // Versions names what was compared, as in "Flask 2.0.3 to 3.1.3".
 func (p *Plan) Versions() (each []string) {
 	for _, root := range p.Changed {
@@ -171,7 +212,7 @@ func (p *Plan) Versions() (each []string) {
 
 // leadsTo returns the top-level name that a finding's target is in, if that is not the one it left.
 func leadsTo(from, to string) string {
-	if root := dotted.Root(to); root != dotted.Root(from) && !strings.HasPrefix(to, ".") {
+	if root := dotted.Root(to); root != dotted.Root(from) {
 		return root
 	}
 	return ""
