@@ -79,7 +79,11 @@ func HostOf(packages *site.Site, paths []string, moves *manifest.Set) *resolve.H
 	} else if packages.Environment {
 		tree.Claims = syntax.IsDottedName // every folder there is a package
 	}
-	host, own, editable := NewHost(tree, found), site.Own(paths), packages.Editable()
+	var libraries []string
+	if packages.Environment {
+		libraries = packages.Dirs[:1]
+	}
+	host, own, editable := NewHost(tree, found), site.Own(paths, libraries...), packages.Editable()
 	roots := slices.DeleteFunc(tree.Roots(), func(root string) bool {
 		return own[root] || syntax.IsStandard(root) || slices.Contains(editable, root) || packages.Package != "" && root != packages.Package
 	})

@@ -49,7 +49,7 @@ func newSite(label string, dirs ...string) *Site {
 // Installed returns the virtual or conda environment or the site-packages in dir, which is absolute, or nil if it is none of these.
 func Installed(dir string) *Site {
 	dirs := packageFolders(dir)
-	if name := filepath.Base(dir); len(dirs) == 0 && (name == "site-packages" || name == "dist-packages" || len(Below(dir, "*.dist-info")) > 0) {
+	if len(dirs) == 0 && (holdsInstalled(dir) || len(Below(dir, "*.dist-info")) > 0) {
 		dirs = []string{dir}
 	}
 	if len(dirs) == 0 {
@@ -58,6 +58,11 @@ func Installed(dir string) *Site {
 	s := newSite(disk.DisplayPath(dir), withAddedPaths(dirs)...)
 	s.Environment = true
 	return s
+}
+
+func holdsInstalled(dir string) bool {
+	name := filepath.Base(dir)
+	return name == "site-packages" || name == "dist-packages"
 }
 
 // OfPackage returns the top-level package that dir is or lies in, or nil if dir is no package.
@@ -156,8 +161,12 @@ func (s *Site) Roots() []string {
 }
 
 // Own returns the top-level names that the project at the paths has itself. Python finds those before any that are installed.
-func Own(paths []string) map[string]bool {
+// The folders in libraries are not the project's, even if they lie around it.
+func Own(paths []string, libraries ...string) map[string]bool {
 	own, seen := map[string]bool{}, map[string]bool{}
+	for _, dir := range libraries {
+		seen[dir] = true
+	}
 	for _, path := range paths {
 		for _, dir := range Around(path) {
 			for _, dir := range []string{dir, filepath.Join(dir, "src")} {
@@ -181,6 +190,9 @@ func Around(path string) (dirs []string) {
 		dir = filepath.Dir(dir)
 	}
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if holdsInstalled(dir) { // the code is an installed library, and those beside it are others
+			return dirs
+		}
 		dirs = append(dirs, dir)
 		if slices.ContainsFunc([]string{".git", "pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "environment.yml", "plugin.yaml"}, func(mark string) bool {
 			_, err := os.Lstat(filepath.Join(dir, mark))
