@@ -50,6 +50,9 @@ func (m *Malformed) Error() string { return m.Cause }
 func ReadDocument(path string) ([]byte, error) { return walk.Read(path, nil, maxDocumentSize) }
 
 func (f *File) isDocument() bool {
+	if f.lang == nil { // go vet hands over its files itself
+		return false
+	}
 	u, ok := f.lang.FrontEnd.(Unpacker)
 	return ok && u.IsDocument(f.Name)
 }
