@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
@@ -133,12 +134,12 @@ type mentions struct {
 	name string
 }
 
-var lineSuffix = regexp.MustCompile(`:\d+`)
+var lineSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`:\d+`) })
 
 func (m *mentions) reword(findings []finding.Finding) {
 	for i := range findings {
 		for _, sentence := range []*string{&findings[i].Message, &findings[i].Reason, &findings[i].Advice} {
-			found := lineSuffix.FindAllStringIndex(*sentence, -1)
+			found := lineSuffix().FindAllStringIndex(*sentence, -1)
 			for j := len(found) - 1; j >= 0; j-- {
 				before, number, after := (*sentence)[:found[j][0]], (*sentence)[found[j][0]+1:found[j][1]], (*sentence)[found[j][1]:]
 				line, _ := strconv.Atoi(number)

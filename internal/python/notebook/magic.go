@@ -3,6 +3,7 @@ package notebook
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
@@ -18,14 +19,18 @@ var runsCell = map[string]reach{
 }
 
 var (
-	magicName = regexp.MustCompile(`^%%?(\w+)(?:[ \t]+|$)`)
-	option    = regexp.MustCompile(`^(--[a-z][\w-]*|-[A-Za-z]\S*)(?:[ \t]+|$)(\S*[ \t]*)`)
-	compound  = regexp.MustCompile(`^(?:for|while|if|with|async|def|class)\b`)
-	automagic = regexp.MustCompile(`^\s*(?:pip|conda|mamba|uv|cd|ls|ll|cat|cp|mv|rm|mkdir|rmdir|env|run|load|load_ext|reload_ext|autoreload|matplotlib|history|who|whos|reset|config) [^\n]*\s*$`)
+	magicName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^%%?(\w+)(?:[ \t]+|$)`) })
+	option    = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(--[a-z][\w-]*|-[A-Za-z]\S*)(?:[ \t]+|$)(\S*[ \t]*)`)
+	})
+	compound  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:for|while|if|with|async|def|class)\b`) })
+	automagic = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\s*(?:pip|conda|mamba|uv|cd|ls|ll|cat|cp|mv|rm|mkdir|rmdir|env|run|load|load_ext|reload_ext|autoreload|matplotlib|history|who|whos|reset|config) [^\n]*\s*$`)
+	})
 )
 
 // isAutomagic reports whether a cell that is not Python is one magic without its "%".
-func isAutomagic(source string) bool { return automagic.MatchString(source) }
+func isAutomagic(source string) bool { return automagic().MatchString(source) }
 
 // A finder looks for IPython's syntax, which starts where a Python statement could.
 type finder struct {
@@ -65,7 +70,7 @@ func (f *finder) add(start, end int, shown form) {
 }
 
 func (f *finder) hasPythonBody(i int) bool {
-	name := magicName.FindStringSubmatch(f.source[i:f.lineEnd(i)])
+	name := magicName().FindStringSubmatch(f.source[i:f.lineEnd(i)])
 	if name == nil {
 		return false
 	}
@@ -155,7 +160,7 @@ func (f *finder) magic(start int, before form) int {
 	end := f.lineEnd(start)
 	code := f.source[start:end]
 	shown := opaque
-	for name := magicName.FindStringSubmatch(code); name != nil; name = magicName.FindStringSubmatch(code) {
+	for name := magicName().FindStringSubmatch(code); name != nil; name = magicName().FindStringSubmatch(code) {
 		valued, runs := runsLine[name[1]]
 		if !runs {
 			if name[1] == "pylab" && before == beforeSimple {
@@ -166,7 +171,7 @@ func (f *finder) magic(start int, before form) int {
 		code = withoutOptions(code[len(name[0]):], valued)
 	}
 	if code != "" && strings.IndexByte("%!?/,;#", code[0]) < 0 {
-		if before == beforeSimple && compound.MatchString(code) {
+		if before == beforeSimple && compound().MatchString(code) {
 			before = beforeCompound
 		}
 		f.add(start, end-len(code), before)
@@ -185,7 +190,7 @@ func (f *finder) magic(start int, before form) int {
 
 // withoutOptions takes the options off the start of a magic's arguments.
 func withoutOptions(arguments, valued string) string {
-	for found := option.FindStringSubmatch(arguments); found != nil; found = option.FindStringSubmatch(arguments) {
+	for found := option().FindStringSubmatch(arguments); found != nil; found = option().FindStringSubmatch(arguments) {
 		name, length := found[1], len(found[0])
 		if name[1] == '-' || strings.IndexAny(name, valued) != len(name)-1 {
 			length -= len(found[2])

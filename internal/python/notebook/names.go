@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
@@ -19,8 +20,8 @@ type need struct {
 
 // What hidden text may read: any name in broken code, and what a magic expands.
 var (
-	anyName  = regexp.MustCompile(`([\pL_][\pL\pN_]*)`)
-	expanded = regexp.MustCompile(`[{$]\s*([\pL_][\pL\pN_]*)`)
+	anyName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\pL_][\pL\pN_]*)`) })
+	expanded = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[{$]\s*([\pL_][\pL\pN_]*)`) })
 )
 
 // keepsNames fails if a cell of the rewritten notebook would lack a global that it did not lack before.
@@ -75,7 +76,7 @@ func (n *Notebook) lacks() (lacks []need) {
 			if m.form == broken {
 				names = anyName
 			}
-			for _, found := range names.FindAllStringSubmatch(c.source[m.Start:m.End], -1) {
+			for _, found := range names().FindAllStringSubmatch(c.source[m.Start:m.End], -1) {
 				reads(c, found[1])
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -160,12 +161,12 @@ func (n *Notebook) cellLine(line int) (int, int) {
 	return c.number, line
 }
 
-var lineNumbers = regexp.MustCompile(`\bline (\d+)|\blines (\d+)-(\d+)`)
+var lineNumbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bline (\d+)|\blines (\d+)-(\d+)`) })
 
 // nameCells rewords the lines of the text that a sentence names.
 func (n *Notebook) nameCells(sentence string) string {
-	return lineNumbers.ReplaceAllStringFunc(sentence, func(words string) string {
-		found := lineNumbers.FindStringSubmatch(words)
+	return lineNumbers().ReplaceAllStringFunc(sentence, func(words string) string {
+		found := lineNumbers().FindStringSubmatch(words)
 		first, _ := strconv.Atoi(found[1] + found[2])
 		last, _ := strconv.Atoi(found[3])
 		cell, from := n.cellLine(first)
