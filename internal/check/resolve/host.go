@@ -126,7 +126,7 @@ func (r *Resolver) listed(v Verdict) Verdict {
 	if old == Present && dated && host.Era == After {
 		return Verdict{} // the move is behind this host, and the name is back
 	}
-	if deprecated, wrapped := r.deprecation(v.From); old == Present && deprecated && !r.hasRemovalDate(v.Source) {
+	if deprecated, wrapped := r.deprecation(v.From); v.Status == Moved && old == Present && deprecated && !r.hasRemovalDate(v.Source) {
 		if v.Deprecated = true; wrapped && !v.Manual {
 			v.Hold = finding.Ambiguous.Because("it still works, and is not the same object as its successor")
 		}

@@ -9,7 +9,7 @@ import (
 type API interface {
 	// Describe tells of a function or class, or with the Name "Class.member" of a member, inherited or not.
 	Describe(sym manifest.Symbol) Member
-	// Declared returns the signature of a "Class.member", or nil. It reads less than Describe.
+	// Declared returns the signature of a function or "Class.member" as it is written, or nil. It reads less than Describe.
 	Declared(sym manifest.Symbol) *signature.Signature
 	// Abstracts returns the methods that a subclass must define.
 	Abstracts(class manifest.Symbol) []string

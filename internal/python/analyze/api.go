@@ -83,7 +83,7 @@ func (e *frontEnd) describe(sym manifest.Symbol) (d eval.Description) {
 	d.Receiver, d.Function = eval.MaybeReceiver, !row.Returns.IsZero()
 	if api, there := e.apiOf(sym); api != nil {
 		m := api.Describe(there)
-		if m.Signature == nil && hasChanged(api, rows) {
+		if m.Signature == nil && (hasChanged(api, rows) || isWrittenAs(api.Declared(there), row)) {
 			m.Signature = d.Now // a decorator hides it from the tree
 		} else if m.Signature == nil || m.Signature.String() != row.Params {
 			d.Was = nil // the host is not the version that the row is about
@@ -108,6 +108,11 @@ func hasChanged(api resolve.API, rows []manifest.Change) bool {
 		m := api.Describe(row.Of)
 		return row.Removed && m.Presence == resolve.Absent || row.Was != row.Params && row.Was != "" && m.Signature != nil && m.Signature.String() == row.Params
 	})
+}
+
+// isWrittenAs reports whether a host's def has the parameters that a row leads to.
+func isWrittenAs(written *signature.Signature, row manifest.Change) bool {
+	return written != nil && row.Was != row.Params && written.String() == row.Params
 }
 
 // hasTemplate reports whether a name that has moved is to be called in another way at its new place.

@@ -34,6 +34,7 @@ type api struct {
 	heirs    memo[*Class, []*Class]
 	mentions memo[string, *mentions]
 	calls    memo[*Module, map[string][]site]
+	asked    memo[*Module, map[string]bool]
 	spoken   memo[manifest.Symbol, bool]
 }
 
@@ -304,7 +305,10 @@ func (t *Python) Describe(sym manifest.Symbol) resolve.Member {
 
 // Declared implements [resolve.API].
 func (t *Python) Declared(sym manifest.Symbol) *signature.Signature {
-	top, name, _ := strings.Cut(sym.Name, ".")
+	top, name, isMember := strings.Cut(sym.Name, ".")
+	if _, d := t.Origin(sym); !isMember && d != nil {
+		return d.Written
+	}
 	if c := t.Class(manifest.Symbol{Module: sym.Module, Name: top}); c != nil && c.Members[name] != nil {
 		return c.Members[name].Written
 	}
@@ -349,15 +353,25 @@ func (t *Python) Abstracts(class manifest.Symbol) (names []string) {
 
 // Subclasses returns the top-level classes of the tree that inherit from c.
 func (t *Python) Subclasses(c *Class) []*Class {
-	return t.heirs.get(c, func() []*Class {
-		index, found := t.mentionsNear(c), []*Class{c}
-		for i := 0; i < len(found); i++ {
-			for _, sym := range index.heirs[found[i].Name.Name] {
-				if heir := t.Class(sym); heir != nil && slices.Contains(heir.order, c.order[0]) && !slices.Contains(found, heir) {
-					found = append(found, heir)
-				}
+	found, seen := []*Class{c}, map[*Class]bool{c: true}
+	for i := 0; i < len(found); i++ {
+		for _, heir := range t.heirsOf(found[i]) {
+			if !seen[heir] {
+				found, seen[heir] = append(found, heir), true
 			}
 		}
-		return found[1:]
+	}
+	return found[1:]
+}
+
+// heirsOf returns those of the Subclasses that name c as a base.
+func (t *Python) heirsOf(c *Class) []*Class {
+	return t.heirs.get(c, func() (heirs []*Class) {
+		for _, sym := range t.mentionsNear(c).heirs[c.Name.Name] {
+			if heir := t.Class(sym); heir != nil && slices.Contains(heir.order, c.order[0]) {
+				heirs = append(heirs, heir)
+			}
+		}
+		return heirs
 	})
 }

@@ -20,6 +20,8 @@ type mentions struct {
 	stored map[string]bool
 	// heirs maps the name of a class to those that list it as a base.
 	heirs map[string][]manifest.Symbol
+	// extended holds the names of those bases, each with the module of the heir as a Symbol.
+	extended map[manifest.Symbol]bool
 	// proxies maps the name of a class to what the top-level variables that are annotated with it are made from.
 	proxies map[string][]manifest.Symbol
 }
@@ -33,7 +35,10 @@ func (t *Python) mentionsNear(c *Class) *mentions { return t.mentionsIn(c.Name.M
 func (t *Python) mentionsIn(module string) *mentions {
 	key, roots := t.projectOf(module)
 	return t.mentions.get(key, func() *mentions {
-		x := &mentions{map[string]*[]caller{}, map[manifest.Symbol]bool{}, map[string]bool{}, map[string][]manifest.Symbol{}, map[string][]manifest.Symbol{}}
+		x := &mentions{
+			callers: map[string]*[]caller{}, annotations: map[manifest.Symbol]bool{}, stored: map[string]bool{},
+			heirs: map[string][]manifest.Symbol{}, extended: map[manifest.Symbol]bool{}, proxies: map[string][]manifest.Symbol{},
+		}
 		var buf []byte
 		for _, source := range t.SourcesBelow(roots) {
 			if src, err := walk.Read(source.File, buf, syntax.MaxFileSize); err == nil {
@@ -170,6 +175,7 @@ func (x *mentions) add(module string, src []byte) {
 	each(src, "class ", func(before, after []byte) {
 		if name := firstWord(after); len(before) == 0 || before[len(before)-1] == '\n' {
 			words(upTo(after[len(name):], ":"), func(base []byte) {
+				x.extended[manifest.Symbol{Module: module, Name: string(base)}] = true
 				x.heirs[string(base)] = append(x.heirs[string(base)], manifest.Symbol{Module: module, Name: string(name)})
 			})
 		}

@@ -34,9 +34,12 @@ func (t *Python) Passes(class manifest.Symbol, method string, wanted func(signat
 	}
 	method = strings.Clone(method)
 	for _, m := range t.callersOf(c, method) {
+		if c.Members[method] == nil && !t.asksFor(m, method) && !slices.ContainsFunc(c.order, func(b *class) bool { return b.name.Module == m.Path }) {
+			continue
+		}
 		for _, s := range t.sites(m, method) {
-			known := slices.ContainsFunc(passed, func(p resolve.Passed) bool { return p.String() == s.String() })
-			if !known && (wanted == nil || wanted(s.Call)) && t.reaches(s, m, c) && t.fits(s, c, method) && (c.Members[method] != nil || s.receiver == "self" || t.asksFor(m, method)) {
+			if (c.Members[method] != nil || s.receiver == "self" || t.asksFor(m, method)) && t.reaches(s, m, c) && (wanted == nil || wanted(s.Call)) &&
+				!slices.ContainsFunc(passed, func(p resolve.Passed) bool { return p.String() == s.String() }) && t.fits(s, c, method) {
 				file, _ := filepath.Rel(t.Dir, m.File)
 				passed = append(passed, resolve.Passed{Call: s.Call, Where: filepath.ToSlash(file) + ":" + strconv.Itoa(s.line)})
 			}
@@ -48,9 +51,10 @@ func (t *Python) Passes(class manifest.Symbol, method string, wanted func(signat
 // callersOf returns the modules that may call a method on an object of a class.
 // One that defines a subclass is left out, as its calls are meant for that.
 func (t *Python) callersOf(c *Class, method string) (modules []*Module) {
+	seen := map[*Module]bool{}
 	add := func(path string) {
-		if m := t.Module(path); m != nil && !slices.Contains(modules, m) {
-			modules = append(modules, m)
+		if m := t.Module(path); m != nil && !seen[m] {
+			modules, seen[m] = append(modules, m), true
 		}
 	}
 	for _, b := range c.order {
@@ -62,15 +66,11 @@ func (t *Python) callersOf(c *Class, method string) (modules []*Module) {
 	}
 	for _, at := range *index.callers[method] {
 		annotated := func(b *class) bool { return index.annotations[manifest.Symbol{Module: at.module, Name: b.name.Name}] }
-		if (namedLike(at.receiver, c) || slices.ContainsFunc(c.order, annotated)) && !t.definesHeir(at.module, c) {
+		if (namedLike(at.receiver, c) || slices.ContainsFunc(c.order, annotated)) && !index.extended[manifest.Symbol{Module: at.module, Name: c.Name.Name}] {
 			add(at.module)
 		}
 	}
 	return modules
-}
-
-func (t *Python) definesHeir(module string, c *Class) bool {
-	return slices.ContainsFunc(t.mentionsNear(c).heirs[c.Name.Name], func(heir manifest.Symbol) bool { return heir.Module == module })
 }
 
 // namedLike reports whether the last word of a variable's name is a word of the class's.
@@ -111,9 +111,8 @@ func (t *Python) fits(s site, c *Class, method string) bool {
 		return true
 	}
 	takers := 0
-	for _, heir := range t.mentionsNear(c).heirs[c.Name.Name] {
-		switch sub := t.Class(heir); {
-		case sub == nil || !slices.Contains(sub.order, c.order[0]):
+	for _, sub := range t.heirsOf(c) {
+		switch {
 		case takes(sub):
 			takers++
 		case d != nil:
@@ -128,15 +127,20 @@ func (t *Python) fits(s site, c *Class, method string) bool {
 }
 
 // asksFor reports whether a module tests for a method by its name, as it must if only some subclasses have it.
-func (*Python) asksFor(m *Module, method string) bool {
-	asks := false
-	load(m.File, func(_ *reader, src []byte) {
-		each(src, "attr(", func(_, after []byte) {
-			line, _, _ := bytes.Cut(after, []byte("\n"))
-			asks = asks || bytes.Contains(line, []byte(`"`+method+`"`)) || bytes.Contains(line, []byte("'"+method+"'"))
+func (t *Python) asksFor(m *Module, method string) bool {
+	return t.asked.get(m, func() map[string]bool {
+		quoted := map[string]bool{}
+		load(m.File, func(_ *reader, src []byte) {
+			each(src, "attr(", func(_, after []byte) {
+				for text := range bytes.FieldsFuncSeq(upTo(after, "\n"), func(r rune) bool { return r == '"' || r == '\'' }) {
+					if len(firstWord(text)) == len(text) {
+						quoted[string(text)] = true
+					}
+				}
+			})
 		})
-	})
-	return asks
+		return quoted
+	})[method]
 }
 
 // speaksOf reports whether a module has the start of a class's name in it. Its "provider" may else be of any kind.

@@ -94,7 +94,7 @@ func (t *Python) ModulesNamed(near, name string) []string { return t.index(near)
 // projectOf returns the top-level names of the project that a module belongs to, and a key for them:
 // those of the whole tree, or among installed projects its own package.
 func (t *Python) projectOf(module string) (key string, roots []string) {
-	if root := dotted.Root(module); strings.HasSuffix(t.Dir, "-packages") || t.Module(root) != nil && !slices.Contains(t.roots(), root) {
+	if root := dotted.Root(module); strings.HasSuffix(t.Dir, "-packages") || !slices.Contains(t.roots(), root) && t.Module(root) != nil {
 		return root, []string{root}
 	}
 	return "", t.roots()
