@@ -71,7 +71,8 @@ func (r *Resolver) unlisted(sym manifest.Symbol, v Verdict) Verdict {
 	switch answer := r.host.Tree.Lookup(sym); {
 	case answer.Presence == Present:
 		return Verdict{}
-	case answer.Presence == Unknown, answer.Presence == Absent && r.inOtherPortion(sym):
+	case answer.Presence == Unknown, answer.Presence == Absent && r.inOtherPortion(sym),
+		answer.Presence == Absent && !answer.NoModule && !r.host.Known && r.host.Tree.SetElsewhere(sym):
 		return Verdict{Status: Unchecked, Basis: basis}
 	case answer.Presence == Leaving:
 		move := manifest.Move{From: sym, To: answer.From}

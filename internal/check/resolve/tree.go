@@ -40,6 +40,8 @@ type Tree interface {
 	IsNamespace(module string) bool
 	// NeedsImport reports whether importing a module's package leaves the module itself unloaded.
 	NeedsImport(module string) bool
+	// SetElsewhere reports whether another module assigns to a name in this one.
+	SetElsewhere(sym manifest.Symbol) bool
 	// Namesakes returns what has the symbol's name elsewhere.
 	Namesakes(sym manifest.Symbol) []manifest.Symbol
 	// HadSameBody reports whether its history has, at the old path, the definition that is now at the new.

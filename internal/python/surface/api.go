@@ -278,10 +278,8 @@ func (t *Python) Describe(sym manifest.Symbol) resolve.Member {
 	case !isMember:
 		at, d := t.Origin(sym)
 		member := t.member(t.Lookup(sym).Presence, d)
-		if !member.Returns.IsZero() && d.Written == nil {
-			if _, replaced := t.mentionsIn(at.Module).stored[dotted.Last(at.Module)+"."+at.Name]; replaced {
-				member.Returns = manifest.Symbol{} // another module puts an object of its own there
-			}
+		if !member.Returns.IsZero() && d.Written == nil && t.SetElsewhere(at) {
+			member.Returns = manifest.Symbol{} // it may be of another class then
 		}
 		return member
 	case c == nil || strings.Contains(name, "."):

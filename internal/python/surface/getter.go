@@ -37,16 +37,27 @@ type getterReader struct {
 	def syntax.Node
 	// lookups holds the uses of the name that seek it among keys.
 	lookups []syntax.Node
+	// deciding holds each "if" on a look-up of the name, or on the result of one.
+	deciding map[syntax.Node]bool
+	// alwaysWarns says that it warns whatever the name.
+	alwaysWarns bool
 }
 
 func (r declarer) readGetter(g *getter, def syntax.Node) {
-	x := getterReader{declarer: r, getter: g, def: def}
+	x := getterReader{declarer: r, getter: g, def: def, deciding: map[syntax.Node]bool{}}
 	uses := asked(def)
 	for _, use := range uses {
-		if !soughtIn(use).IsNil() {
-			x.lookups = append(x.lookups, use)
+		if soughtIn(use).IsNil() {
+			continue
+		}
+		x.lookups = append(x.lookups, use)
+		for _, n := range slices.AppendSeq([]syntax.Node{use}, use.Statement().Target().Symbol().Uses()) {
+			if stmt := n.Statement(); stmt.Kind() == syntax.If {
+				x.deciding[stmt] = true
+			}
 		}
 	}
+	x.alwaysWarns = x.warns(def.Body())
 	for _, use := range uses {
 		call := use.Parent()
 		fetches := call.Child(2) == use && (call.Callee().Name() == "getattr" || call.Callee().Name() == "hasattr")
@@ -55,7 +66,7 @@ func (r declarer) readGetter(g *getter, def syntax.Node) {
 			x.lookup(use)
 		case x.guarded(use), onlySays(use):
 		case fetches && !r.refer(call.Child(1)).IsZero():
-			g.forwards = append(g.forwards, serving{deprecated: x.warns(def.Body()), target: r.refer(call.Child(1))})
+			g.forwards = append(g.forwards, serving{deprecated: x.alwaysWarns, target: r.refer(call.Child(1))})
 		case call.Child(1) == use && !r.factoryOf(call.Callee()).IsZero():
 			g.factory = r.factoryOf(call.Callee())
 		default:
@@ -119,21 +130,13 @@ func soughtIn(use syntax.Node) (table syntax.Node) {
 // isMiss reports whether a test is true when a look-up has found nothing.
 func isMiss(test syntax.Node) bool {
 	text := test.Text()
-	return test.Kind() == syntax.Not || strings.HasSuffix(text, " is None") || strings.Contains(text, " not in ") || strings.Contains(text, " != ")
-}
-
-// decides reports whether a statement is an "if" on a look-up of the name, or on the result of one.
-func (x getterReader) decides(stmt syntax.Node) bool {
-	test := stmt.AsIf().Test
-	return stmt.Kind() == syntax.If && slices.ContainsFunc(x.lookups, func(use syntax.Node) bool {
-		return test.Contains(use) || slices.ContainsFunc(slices.Collect(use.Statement().Target().Symbol().Uses()), test.Contains)
-	})
+	return test.Kind() == syntax.Not || strings.Contains(text, " is None") || strings.Contains(text, " not in ") || strings.Contains(text, " != ")
 }
 
 // branch returns the block around n that runs only for the names which a look-up found, or nil.
 func (x getterReader) branch(n syntax.Node) syntax.Node {
 	for ; n != x.def; n = n.Parent() {
-		if stmt := n.Parent(); x.decides(stmt) && n != stmt.AsIf().Test && (n == stmt.AsIf().Then) != isMiss(stmt.AsIf().Test) && n.Kind() == syntax.Block {
+		if stmt := n.Parent(); x.deciding[stmt] && n != stmt.AsIf().Test && (n == stmt.AsIf().Then) != isMiss(stmt.AsIf().Test) && n.Kind() == syntax.Block {
 			return n
 		}
 	}
@@ -142,11 +145,14 @@ func (x getterReader) branch(n syntax.Node) syntax.Node {
 
 // guarded reports whether n runs only once a look-up has found the name.
 func (x getterReader) guarded(n syntax.Node) bool {
+	if !x.branch(n).IsNil() {
+		return true
+	}
 	for stmt := range x.def.Body().Children() {
 		indexes := func(use syntax.Node) bool {
 			return stmt.Contains(use) && use.Parent().Kind() == syntax.Subscript && use.End() < n.Start()
 		}
-		if x.decides(stmt) && isMiss(stmt.AsIf().Test) && syntax.Leaves(stmt.AsIf().Then) && stmt.End() <= n.Start() ||
+		if x.deciding[stmt] && isMiss(stmt.AsIf().Test) && syntax.Leaves(stmt.AsIf().Then) && stmt.End() <= n.Start() ||
 			stmt.Kind() == syntax.Assign && slices.ContainsFunc(x.lookups, indexes) {
 			return true
 		}
@@ -155,7 +161,7 @@ func (x getterReader) guarded(n syntax.Node) bool {
 			return true
 		}
 	}
-	return !x.branch(n).IsNil()
+	return false
 }
 
 // warns reports whether a block warns, other than in a branch of its own for some names.
@@ -184,7 +190,7 @@ func (x getterReader) lookup(use syntax.Node) {
 	if !ok && !x.guarded(use) && !isOwnNamespace(table) {
 		x.open = true
 	}
-	warns := x.warns(block) || x.warns(x.def.Body())
+	warns := x.alwaysWarns || block != x.def.Body() && x.warns(block)
 	for _, e := range entries {
 		s := x.served[e.key]
 		if s == nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -55,6 +56,12 @@ func (t *Python) mentionsIn(module string) *mentions {
 func (t *Python) SetFromOutside(c *Class, name string) (set, onClass bool) {
 	onClass, set = t.mentionsNear(c).stored[name]
 	return set, onClass
+}
+
+// SetElsewhere reports whether a project assigns to a top-level name through its module, as in "mail.outbox = []".
+func (t *Python) SetElsewhere(sym manifest.Symbol) bool {
+	_, set := t.mentionsIn(sym.Module).stored[dotted.Last(sym.Module)+"."+sym.Name]
+	return set
 }
 
 func inWord(b byte) bool {

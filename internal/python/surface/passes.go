@@ -27,8 +27,8 @@ type site struct {
 }
 
 // Passes implements [resolve.API].
-func (t *Python) Passes(class manifest.Symbol, method string, wanted func(signature.Call) bool) (passed []resolve.Passed) {
-	c := t.Class(class)
+func (t *Python) Passes(of manifest.Symbol, method string, wanted func(signature.Call) bool) (passed []resolve.Passed) {
+	c := t.Class(of)
 	if c == nil || c.Members[method] == nil && strings.HasPrefix(method, "_") {
 		return nil
 	}
