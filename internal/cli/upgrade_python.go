@@ -33,6 +33,8 @@ type pythonUpgrade struct {
 	chosen string
 	// plan is nil until the versions have been compared.
 	plan *upgrade.Plan
+	// own holds the top-level names of the project itself.
+	own map[string]bool
 }
 
 func (app *app) upgradePython(flags *upgradeFlags, target string, paths []string) error {
@@ -99,7 +101,12 @@ func (u *pythonUpgrade) compare(target string, begin func(step string)) error {
 		return err
 	}
 	begin("Comparing the two versions")
-	u.plan, err = upgrade.Compare(old, now, usage, scan.AliasFile)
+	versions := []string{now.Dirs[0]}
+	if old != nil {
+		versions = append(versions, old.Dirs[0])
+	}
+	u.own = site.Own(u.paths, versions...)
+	u.plan, err = upgrade.Compare(old, now, usage, u.own, scan.AliasFile)
 	return err
 }
 
@@ -151,7 +158,7 @@ func (u *pythonUpgrade) evidence(flagged, set []string) (*manifest.Set, *resolve
 	if err != nil {
 		return nil, nil, err
 	}
-	host := scan.HostOf(u.plan.New, u.paths, moves)
+	host := scan.HostOf(u.plan.New, u.own, moves)
 	if named := u.plan.New.Named; named != nil && !host.Known {
 		host.Name, host.Version = named.String(), named.Version
 	}
@@ -163,7 +170,7 @@ func (u *pythonUpgrade) testVariables() []string {
 	if u == nil {
 		return nil
 	}
-	dirs := append([]string{u.plan.New.Dirs[0]}, filepath.SplitList(os.Getenv("PYTHONPATH"))...)
+	dirs := slices.Concat(u.plan.New.Dirs, filepath.SplitList(os.Getenv("PYTHONPATH")))
 	return []string{"PYTHONPATH=" + strings.Join(dirs, string(filepath.ListSeparator))}
 }
 
@@ -171,14 +178,14 @@ func (u *pythonUpgrade) testVariables() []string {
 func (u *pythonUpgrade) complete(r *report.Report) {
 	plan := u.plan
 	plan.Excuse(r.Findings)
-	ours := strings.NewReplacer("fix --keep-old", "upgrade --keep-old")
+	ours := strings.NewReplacer("fix --keep-old", "upgrade --keep-old", "run fix again", "run upgrade again")
 	for i := range r.Findings {
 		r.Findings[i].Advice = ours.Replace(r.Findings[i].Advice)
 	}
 	omit := u.flags.projects.all[0].Omit
 	requirements := upgrade.ReadRequirements(u.paths, slices.Concat(u.flags.exclude, u.exclude), func(path string) bool { return omit != nil && omit(path) })
 	left, ignored := plan.Judge(requirements, slices.Concat(r.Fix.Fixed, r.Findings), u.flags.keepOld)
-	r.Findings, r.Ignored = append(r.Findings, left...), r.Ignored+ignored
+	r.Findings, r.Ignored, r.Files = append(r.Findings, left...), r.Ignored+ignored, r.Files+requirements.Files()
 	finding.Sort(r.Findings)
 
 	for _, gap := range plan.Gaps {

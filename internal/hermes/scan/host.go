@@ -52,7 +52,7 @@ func OpenHost(name string, paths []string, moves *manifest.Set) (*resolve.Host, 
 		}
 	}
 	if packages != nil {
-		if host := HostOf(packages, paths, moves); len(host.Tree.Roots()) > 0 {
+		if host := HostOf(packages, site.Own(paths, packages.Dirs[0]), moves); len(host.Tree.Roots()) > 0 {
 			return named(host, dir), nil
 		}
 	}
@@ -66,9 +66,9 @@ func named(host *resolve.Host, dir string) *resolve.Host {
 	return host
 }
 
-// HostOf returns the host that a set of packages is for the code at paths. It leaves out what Python would
-// find elsewhere: the code's own modules, the standard library and editable installs.
-func HostOf(packages *site.Site, paths []string, moves *manifest.Set) *resolve.Host {
+// HostOf returns the host that a set of packages is for some code. It leaves out what Python would
+// find elsewhere: the code's own top-level names, the standard library and editable installs.
+func HostOf(packages *site.Site, own map[string]bool, moves *manifest.Set) *resolve.Host {
 	index := moveset.For(moves, manifest.Python)
 	tree := surface.OpenPython(packages.Dirs[0])
 	tree.AliasFile, tree.Claims = AliasFile, index.Owns
@@ -79,11 +79,7 @@ func HostOf(packages *site.Site, paths []string, moves *manifest.Set) *resolve.H
 	} else if packages.Environment {
 		tree.Claims = syntax.IsDottedName // every folder there is a package
 	}
-	var libraries []string
-	if packages.Environment {
-		libraries = packages.Dirs[:1]
-	}
-	host, own, editable := NewHost(tree, found), site.Own(paths, libraries...), packages.Editable()
+	host, editable := NewHost(tree, found), packages.Editable()
 	roots := slices.DeleteFunc(tree.Roots(), func(root string) bool {
 		return own[root] || syntax.IsStandard(root) || slices.Contains(editable, root) || packages.Package != "" && root != packages.Package
 	})

@@ -1,19 +1,16 @@
 package scan
 
 import (
-	"maps"
-	"strings"
 	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
-	"github.com/hermes-compat/hermes-compat/internal/python/site"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/internal/python/upgrade"
 )
 
-// Survey returns what the Python files that a check would read use of other libraries.
+// Survey returns what the Python files that a check would read import.
 func Survey(opts engine.Options) (*upgrade.Usage, error) {
 	s := &surveying{usage: upgrade.NewUsage()}
 	opts.Languages = Languages()[:1]
@@ -21,11 +18,6 @@ func Survey(opts engine.Options) (*upgrade.Usage, error) {
 	if _, err := engine.Check(opts); err != nil {
 		return nil, err
 	}
-	own := site.Own(opts.Paths)
-	maps.DeleteFunc(s.usage.Imports, func(path string, _ bool) bool {
-		root, _, _ := strings.Cut(path, ".")
-		return own[root] || syntax.IsStandard(root)
-	})
 	return s.usage, nil
 }
 
@@ -48,10 +40,10 @@ type surveyReader struct {
 	parser syntax.Parser
 }
 
-func (r *surveyReader) Analyze(_ walk.File, src []byte) finding.Report {
-	file := r.parser.Parse(src)
+func (r *surveyReader) Analyze(file walk.File, src []byte) finding.Report {
+	tree := r.parser.Parse(src)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.usage.Add(file)
+	r.usage.Add(file.Path, tree)
 	return finding.Report{}
 }

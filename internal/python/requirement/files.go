@@ -1,6 +1,7 @@
 package requirement
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,13 +28,13 @@ func IsFile(path string) bool {
 	case ".yml", ".yaml":
 		return strings.HasPrefix(name, "environment") || strings.HasPrefix(name, "plugin.")
 	}
-	return name == "pyproject.toml" || name == "setup.cfg" || name == "setup.py"
+	return name == "pyproject.toml" || name == "setup.cfg" || name == "setup.py" || name == "pipfile"
 }
 
 // Read returns the requirements in the text of a file, which has LF line ends. Its name tells the format.
 func Read(name, text string) (f File, err error) {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".toml":
+	switch name = strings.ToLower(name); cmp.Or(filepath.Ext(name), filepath.Base(name)) {
+	case ".toml", "pipfile":
 		err = f.readTOML(text)
 	case ".yml", ".yaml":
 		err = f.readYAML(text)
@@ -168,16 +169,20 @@ func (f *File) readTOML(text string) error {
 	return parser.Error()
 }
 
-// tomlLine reads the string at a path of keys in pyproject.toml, if that is a place for requirements.
+// tomlLine reads the string at a path of keys in pyproject.toml or a Pipfile, if that is a place for requirements.
 func tomlLine(path []string, value string) (Line, bool) {
 	at := slices.IndexFunc(path, func(key string) bool { return strings.HasSuffix(key, "dependencies") || key == "dependency-groups" })
+	pipenv := len(path) > 1 && (path[0] == "packages" || path[0] == "dev-packages")
+	if pipenv {
+		at = 0
+	}
 	switch {
 	case at < 0:
 		return Line{}, false
-	case at < 2 || path[1] != "poetry" && path[1] != "pixi":
+	case !pipenv && (at < 2 || path[1] != "poetry" && path[1] != "pixi"):
 		return standardLine(value)
 	case len(path) == at+2, len(path) == at+3 && path[at+2] == "version":
-		return poetryLine(path[at+1], value)
+		return poetryLine(path[at+1], path[len(path)-1], value)
 	}
 	return Line{}, false
 }

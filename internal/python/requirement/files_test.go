@@ -37,7 +37,9 @@ func TestRead(t *testing.T) {
 			"[base.txt] 3 A[x]==5.2|A[x]>=3.2,<6 5 b>=5.2,<6; os_name == 'nt'|b>=3,<6; os_name == 'nt' 8 d>=5.2,<6|d>=3.1,<6"},
 		{"pyproject.toml", "[project]\nname = 'a==1'\ndependencies = [\n 'a<4',\n]\noptional-dependencies.x = ['b==3']\n" +
 			"[tool.poetry.dependencies]\nc = '^3.2'\nd = {version = '~5.1', extras = ['e<1']}\nf = '^5.0'\ng = '^3 || ^5'",
-			`[] 4 a>=5.2,<6|a<6 6 b==5.2|b>=3,<6 8 c = ">=5.2,<6"|c = ">=3.2,<6" 9 d = ">=5.2,<6"|d = ">=5.1,<6"`},
+			`[] 4 a>=5.2,<6|a<6 6 b==5.2|b>=3,<6 8 c = ">=5.2,<6"|c = ">=3.2,<6" 9 version = ">=5.2,<6"|version = ">=5.1,<6"`},
+		{"Pipfile", "[packages]\na = '==3'\nb = '*'\n[dev-packages]\nc = {version = '<4'}\n[requires]\npython_version = '3'",
+			`[] 2 a = "==5.2"|a = ">=3,<6" 5 version = ">=5.2,<6"|version = "<6"`},
 		{"setup.cfg", "[metadata]\nname = a<1\n[options]\ninstall_requires =\n    a<4\n\n    b\n[options.extras_require]\nx = c==3",
 			"[] 5 a>=5.2,<6|a<6 9 c==5.2|c>=3,<6"},
 		{"setup.py", "needs = [\n  'a<4']\nsetup(name='x', install_requires=needs)", "[] 2 a>=5.2,<6|a<6"},

@@ -65,8 +65,9 @@ func condaLine(text string) (Line, bool) {
 	return l, ok
 }
 
-// poetryLine reads name = "^1.2". Of alternatives, joined by "||", the last is taken for the newest.
-func poetryLine(name, constraint string) (Line, bool) {
+// poetryLine reads key = "^1.2", where key is the name, or "version" in its table.
+// Of alternatives, joined by "||", the last is taken for the newest.
+func poetryLine(name, key, constraint string) (Line, bool) {
 	var clauses []string
 	for part := range strings.SplitSeq(constraint[strings.LastIndexByte(constraint, '|')+1:], ",") {
 		part = strings.TrimSpace(part)
@@ -92,6 +93,6 @@ func poetryLine(name, constraint string) (Line, bool) {
 		}
 	}
 	l, ok := standardLine(name + strings.Join(clauses, ","))
-	l.Text, l.head, l.tail = name+` = "`+constraint+`"`, name+` = "`, `"`
+	l.Text, l.head, l.tail = key+` = "`+constraint+`"`, key+` = "`, `"`
 	return l, ok
 }

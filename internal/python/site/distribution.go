@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"io/fs"
+	"iter"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/python/requirement"
 )
@@ -23,6 +26,9 @@ type Distribution struct {
 	Roots []string
 	// Requires leaves out what only an extra needs.
 	Requires []requirement.Requirement
+
+	// info is its folder of metadata.
+	info string
 }
 
 func (d *Distribution) String() string { return d.Name + " " + d.Version }
@@ -57,15 +63,32 @@ func (s *Site) first(test func(*Distribution) bool) *Distribution {
 
 // Editable returns the top-level names of the editable installs. What the site itself holds of them is at most a part.
 func (s *Site) Editable() (roots []string) {
-	for _, file := range Below(s.Dirs[0], "*.dist-info/direct_url.json") {
-		var origin struct {
-			Folder struct{ Editable bool } `json:"dir_info"`
-		}
-		if json.Unmarshal([]byte(readText(file)), &origin) == nil && origin.Folder.Editable {
-			roots = append(roots, rootsOf(filepath.Dir(file))...)
-		}
+	for info := range editables(s.Dirs[0]) {
+		roots = append(roots, rootsOf(info)...)
 	}
 	return roots
+}
+
+// editables gives the folder of metadata and the checkout of each editable install in dir.
+func editables(dir string) iter.Seq2[string, string] {
+	return func(yield func(info, checkout string) bool) {
+		for _, file := range Below(dir, "*.dist-info/direct_url.json") {
+			var origin struct {
+				URL    string
+				Folder struct{ Editable bool } `json:"dir_info"`
+			}
+			if json.Unmarshal([]byte(readText(file)), &origin) != nil || !origin.Folder.Editable {
+				continue
+			}
+			checkout, _ := url.PathUnescape(strings.TrimPrefix(origin.URL, "file://")) // "" is no folder
+			if filepath.VolumeName(strings.TrimPrefix(checkout, "/")) != "" {
+				checkout = strings.TrimPrefix(checkout, "/")
+			}
+			if !yield(filepath.Dir(file), checkout) {
+				return
+			}
+		}
+	}
 }
 
 func (s *Site) readDistributions() (all []*Distribution) {
@@ -73,7 +96,7 @@ func (s *Site) readDistributions() (all []*Distribution) {
 		for _, info := range slices.Concat(Below(dir, "*.dist-info"), Below(dir, "*.egg-info")) {
 			d := fromMetadata(cmp.Or(readText(info, "METADATA"), readText(info, "PKG-INFO"), readText(info)))
 			name, version, _ := strings.Cut(strings.TrimSuffix(filepath.Base(info), filepath.Ext(info)), "-")
-			d.Name, d.Version = cmp.Or(d.Name, name), cmp.Or(d.Version, version)
+			d.Name, d.Version, d.info = cmp.Or(d.Name, name), cmp.Or(d.Version, version), info
 			if d.Roots = rootsOf(info); len(d.Roots) == 0 {
 				d.Roots = []string{strings.ReplaceAll(requirement.Key(d.Name), "-", "_")}
 			}
@@ -88,14 +111,24 @@ func (s *Site) readDistributions() (all []*Distribution) {
 // rootsOf returns the top-level names that a folder of metadata lists.
 func rootsOf(info string) []string {
 	roots := strings.Fields(readText(info, "top_level.txt"))
-	for line := range strings.Lines(readText(info, "RECORD")) {
-		path, _, _ := strings.Cut(line, ",")
-		if end := strings.IndexAny(path, "/."); end > 0 && slices.Contains([]string{".py", ".so", ".pyd"}, filepath.Ext(path)) {
-			roots = append(roots, path[:end])
-		}
+	for _, module := range modulesOf(info) {
+		roots = append(roots, dotted.Root(module))
 	}
 	slices.Sort(roots)
 	return slices.Compact(roots)
+}
+
+// Modules returns the dotted paths of the files of code that it has installed.
+func (d *Distribution) Modules() []string { return modulesOf(d.info) }
+
+func modulesOf(info string) (modules []string) {
+	for line := range strings.Lines(readText(info, "RECORD")) {
+		path, _, _ := strings.Cut(line, ",")
+		if stem, _, _ := strings.Cut(path, "."); stem != "" && slices.Contains([]string{".py", ".so", ".pyd"}, filepath.Ext(path)) {
+			modules = append(modules, strings.ReplaceAll(stem, "/", "."))
+		}
+	}
+	return modules
 }
 
 func fromMetadata(text string) *Distribution {

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -84,7 +85,9 @@ func lastLines(output string) string {
 		name, value, _ := strings.Cut(variable, "=")
 		masker.AddVariable(name, value)
 	}
-	lines := slices.DeleteFunc(strings.Split(secret.Addresses(masker.Mask(output)), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	// An index whose address lacks its scheme is printed as it was typed.
+	output = regexp.MustCompile(`[^\s/'"]+:[^\s/]+@`).ReplaceAllString(secret.Addresses(masker.Mask(output)), "xxxxx@")
+	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 	lines = lines[max(0, len(lines)-most):]
 	for i, line := range lines {
 		if line = strings.TrimSpace(line); len(line) > longest { // as a list of all versions is

@@ -86,7 +86,7 @@ func (p *Project) Open(ctx context.Context, spec string) (*Site, error) {
 			return nil, err
 		}
 		s := ofFolder(dir)
-		if len(s.Roots()) == 0 && !s.hasNamespace() {
+		if len(s.Dirs) == 1 && len(s.Roots()) == 0 && !s.hasNamespace() {
 			return nil, fmt.Errorf("%s holds no Python package; name a checkout, a package or an environment", shown)
 		}
 		return s, nil

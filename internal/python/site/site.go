@@ -112,7 +112,7 @@ func packageFolders(prefix string) (dirs []string) {
 	return dirs
 }
 
-// withAddedPaths appends the folders that .pth files name, as those of editable installs do.
+// withAddedPaths appends the folders that .pth files name, and the checkouts of editable installs.
 func withAddedPaths(dirs []string) []string {
 	for _, dir := range dirs {
 		for _, file := range Below(dir, "*.pth") {
@@ -120,6 +120,11 @@ func withAddedPaths(dirs []string) []string {
 				if line = strings.TrimSpace(line); filepath.IsAbs(line) && disk.IsDir(line) {
 					dirs = append(dirs, disk.Resolved(line))
 				}
+			}
+		}
+		for _, checkout := range editables(dir) {
+			if disk.IsDir(checkout) {
+				dirs = append(dirs, disk.Resolved(surface.OpenProject(checkout, "").Dir))
 			}
 		}
 	}
@@ -160,24 +165,27 @@ func (s *Site) Roots() []string {
 	return surface.OpenPython(s.Dirs[0]).Roots()
 }
 
-// Own returns the top-level names that the project at the paths has itself. Python finds those before any that are installed.
+// Own returns the top-level names that the code at every one of the paths finds in its project, before any that are installed.
 // The folders in libraries are not the project's, even if they lie around it.
 func Own(paths []string, libraries ...string) map[string]bool {
-	own, seen := map[string]bool{}, map[string]bool{}
+	roots := map[string][]string{} // by folder
 	for _, dir := range libraries {
-		seen[dir] = true
+		roots[dir] = nil
 	}
+	var own map[string]bool
 	for _, path := range paths {
+		shared := map[string]bool{}
 		for _, dir := range Around(path) {
 			for _, dir := range []string{dir, filepath.Join(dir, "src")} {
-				if !seen[dir] && OfPackage(dir) == nil {
-					for _, root := range surface.OpenPython(dir).Roots() {
-						own[root] = true
-					}
+				if _, seen := roots[dir]; !seen && OfPackage(dir) == nil {
+					roots[dir] = surface.OpenPython(dir).Roots()
 				}
-				seen[dir] = true
+				for _, root := range roots[dir] {
+					shared[root] = own == nil || own[root]
+				}
 			}
 		}
+		own = shared
 	}
 	return own
 }

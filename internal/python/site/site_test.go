@@ -133,7 +133,7 @@ func TestFetch(t *testing.T) {
 
 func TestOutputHoldsNoCredential(t *testing.T) {
 	t.Setenv("PIP_INDEX_URL", "https://me:hunter2hunter2@index.invalid/simple")
-	if got := lastLines("no such user: hunter2hunter2\nat https://sometoken@index.invalid/"); strings.Contains(got, "hunter2") || strings.Contains(got, "sometoken") {
+	if got := lastLines("no such user: hunter2hunter2\nat https://sometoken@index.invalid/ and 'me:sometoken@index.invalid'"); strings.Contains(got, "hunter2") || strings.Contains(got, "sometoken") {
 		t.Error(got)
 	}
 }

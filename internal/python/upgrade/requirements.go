@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,6 +64,11 @@ func ReadRequirements(paths, exclude []string, omit func(path string) bool) *Req
 		}
 	}
 	return r
+}
+
+// Files counts those that were read and are no Python code.
+func (r *Requirements) Files() int {
+	return len(slices.DeleteFunc(slices.Clone(r.lists), func(l *list) bool { return filepath.Ext(l.name) == ".py" }))
 }
 
 // read adds a file, and returns those that it includes.
@@ -220,18 +226,28 @@ func (p *Plan) dropped(r *Requirements) (left []finding.Finding) {
 	if p.Old == nil {
 		return nil
 	}
-	for _, root := range p.imported {
+	for _, root := range slices.Sorted(maps.Keys(p.importer)) {
 		d := p.Old.Provider(root)
 		if _, required := r.find(d); d == nil || required || p.New.Has(root) {
 			continue
 		}
 		for _, had := range p.Old.Distributions() {
 			has := p.New.Distribution(had.Name)
-			if f, ok := r.find(has); ok && had.Needs(d) && !has.Needs(d) {
-				f.Message = fmt.Sprintf("the code imports %s, which came with %s and does not with %s; add: %s>=%s", root, had, has.Version, d.Name, d.Version)
-				left = append(left, f)
-				break
+			// A checkout may state its requirements where they are not read.
+			if has == nil || !had.Needs(d) || has.Needs(d) || p.New.Checkout && len(has.Requires) == 0 {
+				continue
 			}
+			f, ok := r.find(has)
+			mend := fmt.Sprintf("add: %s>=%s", d.Name, d.Version)
+			if !ok {
+				f = finding.Finding{File: disk.DisplayPath(p.importer[root]), Line: 1, Column: 1, Rule: rule, Severity: finding.Error, Effect: finding.Load}
+				if mend = "install " + d.Name + " beside it"; p.New.Named != nil { // an upgrade in place leaves it installed
+					f.Severity = finding.Warning
+				}
+			}
+			f.Message = fmt.Sprintf("the code imports %s, which came with %s and does not with %s; %s", root, had, has.Version, mend)
+			left = append(left, f)
+			break
 		}
 	}
 	return left

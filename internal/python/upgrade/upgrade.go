@@ -3,6 +3,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,7 +30,8 @@ type Plan struct {
 	// Gaps are what the code uses and could not be compared.
 	Gaps []gen.Gap
 
-	imported []string
+	// importer is that of [Usage], without the project's own names.
+	importer map[string]string
 	rows     manifest.Manifest
 }
 
@@ -60,19 +62,27 @@ func Comparable(old, now *site.Site) error {
 }
 
 // Compare reads both versions of each package that the code imports and that differs. old may be nil.
-// aliasFile is as in [gen.Options].
-func Compare(old, now *site.Site, usage *Usage, aliasFile string) (*Plan, error) {
-	p := &Plan{Old: old, New: now, imported: usage.roots()}
+// own is as [site.Own] returns it, and aliasFile is as in [gen.Options].
+func Compare(old, now *site.Site, usage *Usage, own map[string]bool, aliasFile string) (*Plan, error) {
+	p := &Plan{Old: old, New: now, importer: maps.Clone(usage.importer)}
 	if old == nil {
 		return p, nil
 	}
 	p.rows.Aliases = map[manifest.Symbol]manifest.Symbol{}
-	byFolder := map[string][]string{}
-	for _, root := range p.imported {
-		switch dir := old.Locate(root); {
-		case dir == "":
+	var folders [][2]string // the old and the new
+	byFolders := map[[2]string][]string{}
+	for _, root := range slices.Sorted(maps.Keys(p.importer)) {
+		switch dirs := [2]string{old.Locate(root), cmp.Or(now.Locate(root), now.Dirs[0])}; {
+		case own[root]:
+			if delete(p.importer, root); now.Has(root) && p.differs(root) {
+				p.Gaps = append(p.Gaps, gen.Gap{Module: root, Reason: "the project has its own of that name, which Python finds first"})
+			}
+		case dirs[0] == "":
 		case p.differs(root):
-			p.Changed, byFolder[dir] = append(p.Changed, root), append(byFolder[dir], root)
+			if byFolders[dirs] == nil {
+				folders = append(folders, dirs)
+			}
+			p.Changed, byFolders[dirs] = append(p.Changed, root), append(byFolders[dirs], root)
 		case now.Has(root):
 		case now.Environment && now.Named == nil:
 			p.Gaps = append(p.Gaps, gen.Gap{Module: root, Reason: now.Label + " does not have it"})
@@ -82,19 +92,46 @@ func Compare(old, now *site.Site, usage *Usage, aliasFile string) (*Plan, error)
 			}
 		}
 	}
-	for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
-		m, gaps, err := gen.Compare(dir, now.Dirs[0], gen.Options{AliasFile: aliasFile, Roots: byFolder[dir]})
+	staying := p.staying()
+	for _, dirs := range folders {
+		m, gaps, err := gen.Compare(dirs[0], dirs[1], gen.Options{AliasFile: aliasFile, Roots: byFolders[dirs]})
 		if err != nil {
 			return nil, err
 		}
+		m.Moves = slices.DeleteFunc(m.Moves, func(move manifest.Move) bool { return staying[move.From.Module] })
 		if !now.Environment {
-			p.intoNeighbours(surface.OpenPython(dir), m.Moves)
+			p.intoNeighbours(surface.OpenPython(dirs[0]), m.Moves)
 		}
 		p.Gaps = append(p.Gaps, slices.DeleteFunc(gaps, func(g gen.Gap) bool { return !usage.reaches(g.Module) })...)
 		p.rows.Moves, p.rows.Changes = append(p.rows.Moves, m.Moves...), append(p.rows.Changes, m.Changes...)
 		maps.Copy(p.rows.Aliases, m.Aliases)
 	}
 	return p, nil
+}
+
+// staying returns the modules of the libraries that share a namespace package with a changed one and stay installed beside it.
+func (p *Plan) staying() map[string]bool {
+	modules := map[string]bool{}
+	for _, had := range p.Old.Distributions() {
+		shares := slices.ContainsFunc(had.Roots, func(root string) bool {
+			has := p.New.Provider(root)
+			return has != nil && p.Old.Distribution(has.Name) != nil && slices.Contains(p.Changed, root)
+		})
+		if p.New.Named == nil || !shares || p.New.Distribution(had.Name) != nil {
+			continue
+		}
+		for _, module := range had.Modules() {
+			for ; module != ""; module = dotted.Parent(module) {
+				modules[module] = true
+			}
+		}
+	}
+	for _, has := range p.New.Distributions() { // a package that is its own is no namespace
+		for _, module := range has.Modules() {
+			delete(modules, strings.TrimSuffix(module, ".__init__"))
+		}
+	}
+	return modules
 }
 
 // intoNeighbours gives a target to each removed name that the old version took from another
@@ -124,7 +161,7 @@ func (p *Plan) differs(root string) bool {
 	}
 	dir, judged := p.New.Locate(root), false
 	if dir != "" && (dir != p.New.Dirs[0] || dir == p.Old.Locate(root)) {
-		return false
+		return dir != p.Old.Locate(root) // the version of an editable install says little
 	}
 	for _, had := range p.Old.Distributions() { // several may share a namespace package
 		if has := p.New.Distribution(had.Name); has != nil && slices.Contains(had.Roots, root) {

@@ -1,7 +1,6 @@
 package upgrade
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,19 +10,27 @@ import (
 
 // Usage is what some code uses of other libraries.
 type Usage struct {
-	// Imports holds dotted paths. The last part may be a name in a module.
-	Imports    map[string]bool
-	attributes map[string]bool
+	// imports holds dotted paths. The last part may be a name in a module.
+	imports, attributes map[string]bool
+	// importer holds, for each top-level name outside the standard library, the first path that imports it.
+	importer map[string]string
 }
 
 // NewUsage returns that of no code.
-func NewUsage() *Usage { return &Usage{map[string]bool{}, map[string]bool{}} }
+func NewUsage() *Usage { return &Usage{map[string]bool{}, map[string]bool{}, map[string]string{}} }
 
-// Add notes what a file uses.
-func (u *Usage) Add(file *syntax.File) {
+// Add notes what the file at a path uses.
+func (u *Usage) Add(name string, file *syntax.File) {
 	add := func(set map[string]bool, text string) {
 		if !set[text] && syntax.IsDottedName(text) {
 			set[strings.Clone(text)] = true
+		}
+	}
+	imported := func(path string) {
+		add(u.imports, path)
+		root := dotted.Root(path)
+		if first, seen := u.importer[root]; u.imports[path] && !syntax.IsStandard(root) && (!seen || name < first) {
+			u.importer[strings.Clone(root)] = name
 		}
 	}
 	for alias := range file.Nodes(syntax.Alias) {
@@ -31,10 +38,10 @@ func (u *Usage) Add(file *syntax.File) {
 		if from := alias.Parent(); from.Kind() == syntax.ImportFrom {
 			path = syntax.ImportedModule(from) + "." + path
 		}
-		add(u.Imports, path)
+		imported(path)
 	}
 	for from := range file.Nodes(syntax.ImportFrom) {
-		add(u.Imports, syntax.ImportedModule(from))
+		imported(syntax.ImportedModule(from))
 	}
 	for attribute := range file.Nodes(syntax.Attribute) {
 		add(u.attributes, attribute.Name())
@@ -42,23 +49,14 @@ func (u *Usage) Add(file *syntax.File) {
 	if slices.ContainsFunc([]string{"import_module", "__import__", "importorskip"}, file.HasName) {
 		for literal := range file.Nodes(syntax.String) {
 			text, _ := literal.StringValue()
-			add(u.Imports, text)
+			imported(text)
 		}
 	}
 }
 
-// roots returns the top-level names that are imported, sorted.
-func (u *Usage) roots() []string {
-	roots := map[string]bool{}
-	for path := range u.Imports {
-		roots[dotted.Root(path)] = true
-	}
-	return slices.Sorted(maps.Keys(roots))
-}
-
 // reaches reports whether the code imports a module, or may get to it from one that it imports.
 func (u *Usage) reaches(module string) bool {
-	for ; module != "" && !u.Imports[module]; module = dotted.Parent(module) {
+	for ; module != "" && !u.imports[module]; module = dotted.Parent(module) {
 		if !u.attributes[dotted.Last(module)] {
 			return false
 		}
