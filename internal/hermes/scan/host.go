@@ -52,7 +52,11 @@ func OpenHost(name string, paths []string, moves *manifest.Set) (*resolve.Host, 
 		}
 	}
 	if packages != nil {
-		if host := HostOf(packages, site.Own(paths, packages.Dirs[0]), moves); len(host.Tree.Roots()) > 0 {
+		var libraries []string
+		if packages.Environment { // a package of the code's own is no host
+			libraries = packages.Dirs[:1]
+		}
+		if host := HostOf(packages, site.Own(paths, libraries...), moves); len(host.Tree.Roots()) > 0 {
 			return named(host, dir), nil
 		}
 	}
