@@ -40,6 +40,10 @@ type Tree interface {
 	IsNamespace(module string) bool
 	// NeedsImport reports whether importing a module's package leaves the module itself unloaded.
 	NeedsImport(module string) bool
+	// IsAttached reports whether a module's package itself binds it, or serves it on demand without a warning.
+	IsAttached(module string) bool
+	// Literal returns the source of the items of a tuple, or of the one string or number, that a name is set to once. It is nil for any other.
+	Literal(sym manifest.Symbol) []string
 	// SetElsewhere reports whether another module assigns to a name in this one.
 	SetElsewhere(sym manifest.Symbol) bool
 	// Namesakes returns what has the symbol's name elsewhere.

@@ -150,6 +150,9 @@ func (r *round) stands(p *pass, c *item, named map[syntax.Node]bool) bool {
 		return p.literal(c)
 	case c.behind != "" && c.Status == resolve.Missing && c.Removed() && v.Behind[0].Symbol == c.Symbol:
 		return false // the test for it is reported
+	case v.Outcome == eval.Gated && c.Removed():
+		c.severity = finding.Warning
+		c.refuse(finding.Ambiguous.Because("the test on %s may keep this line from running", c.at), "")
 	case v.Outcome == eval.Gated:
 		c.severity = finding.Warning
 		c.refuse(finding.Ambiguous.Because("the test on %s chooses between this and the new path, and its outcome is not known", c.at),

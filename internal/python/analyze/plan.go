@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
@@ -56,6 +57,11 @@ func (p *pass) prepare(c *item, mode engine.Mode) {
 		c.Hidden = c.Library != "" || p.resolver.RefusesLiterals()
 		c.Whole = p.resolver.SplitFrom(c.Site.Move.To.Module, c.Site.Move.From.Module)
 	}
+	host, module := p.resolver.Host(), c.Site.Move.To.Module
+	for host != nil && module != c.Symbol.Module && dotted.Within(module, c.Symbol.Module) && host.Tree.IsAttached(module) {
+		module = dotted.Parent(module)
+	}
+	c.Attached = module == c.Symbol.Module
 }
 
 func (p *pass) libraryName(move manifest.Move) string {

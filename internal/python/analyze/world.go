@@ -89,6 +89,13 @@ func (w world) Mentions(text string) bool {
 	return text != "" && (w.resolver.Lists(text) || w.resolver.IsNewName(text) || w.Owns(dotted.Root(text)))
 }
 
+func (w world) Literal(sym manifest.Symbol) []string {
+	if host := w.resolver.Host(); host != nil {
+		return host.Tree.Literal(sym)
+	}
+	return nil
+}
+
 func (w world) isModule(path string) bool {
 	host := w.resolver.Host()
 	return len(w.resolver.Names(path)) > 0 || w.isNewModule(path) || w.resolver.Listed(manifest.Symbol{Module: path}) ||
@@ -110,7 +117,7 @@ func (w world) Lookup(sym manifest.Symbol) eval.Answer {
 	host, gone := w.resolver.Host(), v.Status == resolve.Moved || v.Status == resolve.Removed
 	a.Removed = v.Status == resolve.Removed || moved && move.Removed()
 	if host != nil && a.Module && !host.Known {
-		a.NeedsImport = host.Tree.NeedsImport(path)
+		a.NeedsImport, a.Attached = host.Tree.NeedsImport(path), w.side != oldSide && host.Tree.IsAttached(path)
 	}
 	if w.side >= hostSide {
 		a.Differs, a.Split, a.Object = true, false, dotted.Last(a.Object)

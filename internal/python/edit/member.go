@@ -59,6 +59,9 @@ func (p *planner) member(s *Site) {
 	case s.KeepOld && s.Move.To.Name != s.Move.From.Name:
 		s.decline(finding.Spelling.Because("it is spelt differently in its new home, so one expression cannot serve both"), "import it by name, and run fix again")
 		return
+	case s.keepsBase():
+		p.replace(s.Span, s.Move.To.String()[len(s.Symbol.Module)+1:])
+		return
 	case !s.KeepOld && p.inlineImport(s):
 		return
 	case !p.uncommented(s.moduleSpan()):
@@ -91,6 +94,12 @@ func (p *planner) member(s *Site) {
 		p.binders = append(p.binders, key)
 	}
 	p.uses[key] = append(p.uses[key], u)
+}
+
+// keepsBase reports whether the expression for the old module leads to the new name too, as np does in np.nan.
+func (s *Site) keepsBase() bool {
+	return !s.KeepOld && !s.Base.IsNil() && s.Move.To.Name != "" && s.Move.Import == "" &&
+		(s.Move.To.Module == s.Symbol.Module || s.Attached && s.Node.Kind() == syntax.Attribute)
 }
 
 // isValuePattern reports whether n is what a case compares with.

@@ -45,16 +45,23 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 	claimOn := func(name string) claim {
 		return claim{name: name, module: key.module, old: key.old, scope: key.scope, uses: uses, nullable: nullable}
 	}
-	usable := func(b binding, name string) bool {
+	isThere := func(b binding, name string) bool {
 		// An import that the file has already may give an older host's module of that name.
-		return key.old == "" && !slices.ContainsFunc(uses, func(u use) bool { return !p.inScope(b, name, u.at) }) || p.take(claimOn(name))
+		return key.old == "" && !slices.ContainsFunc(uses, func(u use) bool { return !p.inScope(b, name, u.at) })
 	}
+	usable := func(b binding, name string) bool { return isThere(b, name) || p.take(claimOn(name)) }
 	if key.path != "" {
 		b := binding{module: key.path}
 		if usable(b, key.module) || p.takeAgain(claimOn(key.module), syntax.Node{}) {
 			return b, key.module
 		}
 		return b, ""
+	}
+
+	for alias := range p.file.Nodes(syntax.Alias) {
+		if b := (binding{module: key.module, local: alias.Name()}); alias.Rename().Exists() && !nullable && isThere(b, b.local) {
+			return b, b.local
+		}
 	}
 
 	var style syntax.Node

@@ -28,6 +28,8 @@ type Site struct {
 	Library string
 	// Hidden says that the fallback must not spell the old path, and Whole that an older version lacks the new module altogether.
 	Hidden, Whole bool
+	// Attached says that the new module lies below the old one, which has it as an attribute without a further import.
+	Attached bool
 	// Literal marks a site that has a working fallback, and is only to stop spelling its old path.
 	Literal bool
 	// Backwards marks an import of the new path, which is only to gain a fallback. For a module, Needs is a name that it must have.
@@ -170,7 +172,7 @@ func (p *planner) uncommented(span syntax.Span) bool {
 
 // cover notes the module expression that rewriting s does away with.
 func (p *planner) cover(s *Site) {
-	if s.Literal || s.Form == refs.StubName || s.Form == refs.StubModule {
+	if s.Literal || s.Form == refs.StubName || s.Form == refs.StubModule || s.keepsBase() {
 		return
 	}
 	if inString(s) {

@@ -104,7 +104,7 @@ func (r *runner) hostAttribute(a access, t *thing, name string) value {
 		case got == nil || got.ghost:
 		case got.answer.Module && a.node.Kind() == syntax.Alias:
 			r.noteImported(got.text)
-		case got.answer.Module && a.raises != "":
+		case got.answer.Module && a.raises != "" && !got.answer.Attached:
 			return r.readUnloaded(a, got)
 		case len(a.why) > 0 && a.raises != "":
 			r.note(reads, a.node, got.text, got, a.why.with(r.cause()))

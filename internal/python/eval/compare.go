@@ -169,6 +169,9 @@ func (c *Comparison) brokenOf(sites Cause, self *Site) (broken Cause) {
 }
 
 func (c *Comparison) judgeReach(site *Site, reach *Reach) Verdict {
+	if reach.Outgrown {
+		return Verdict{Outcome: Skipped, Site: site}
+	}
 	v := Verdict{Site: site, At: reach.Catcher, Named: reach.Named}
 	for d := reach.detour; d != nil; d = d.outer {
 		broken := c.brokenOf(d.why, site)

@@ -47,6 +47,8 @@ type Reach struct {
 	Named Place
 	// Gate is an unknown test whose other branch gets the same object from where it is now.
 	Gate Place
+	// Outgrown says that a test of the version keeps the installed one from here, and every later one.
+	Outgrown bool
 }
 
 // A detour is code that the run skipped, and followed afterwards. Nil is the run itself.

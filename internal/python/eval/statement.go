@@ -25,13 +25,16 @@ type exit struct {
 }
 
 func (r *runner) statements(n syntax.Node) {
-	var exits []exit
+	var exits, guards []exit
 	for ; !n.IsNil(); n = n.Next() {
 		before, why, logged := r.state, r.cause(), len(r.log)
 		r.frame.at = n
 		left := r.statement(n)
 		if left && len(r.log) > logged && len(exits) < mostThings {
 			exits = append(exits, exit{n.AsIf().Test, r.log[logged:], len(r.log)})
+		}
+		if left && syntax.Leaves(n.AsIf().Then) && len(guards) < mostThings {
+			guards = append(guards, exit{n.AsIf().Test, nil, len(r.log)})
 		}
 		rest := n.Next()
 		if r.live && !rest.IsNil() && n.Kind() >= syntax.If && n.Kind() <= syntax.Match {
@@ -42,6 +45,9 @@ func (r *runner) statements(n syntax.Node) {
 			}
 			break
 		}
+	}
+	for _, stmt := range guards {
+		r.gateByVersion(stmt.test, nil, r.log[stmt.rest:])
 	}
 	for _, e := range exits {
 		r.gate(e.test, e.log, r.log[e.rest:])
@@ -167,6 +173,7 @@ func (r *runner) branch(n syntax.Node, follow func(syntax.Node)) bool {
 	follow(parts.Else)
 	oneLeaves := then.live != r.live
 	r.state = then.join(r.state)
+	r.gateByVersion(parts.Test, r.log[first:second], r.log[second:])
 	r.gate(parts.Test, r.log[first:second], r.log[second:])
 	r.rejoin(n, before)
 	return oneLeaves

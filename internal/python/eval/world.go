@@ -14,6 +14,8 @@ type World interface {
 	Mentions(text string) bool
 	// Lookup says what the version has at a name, or at a module if sym has no Name.
 	Lookup(sym manifest.Symbol) Answer
+	// Literal returns the source of the items of a constant in the installed version, or nil if they are not known.
+	Literal(sym manifest.Symbol) []string
 	// Describes reports whether anything is known of the members or parameters of a name, or of the names in a module.
 	Describes(sym manifest.Symbol) bool
 	// Renames reports whether some member of that name has a new one.
@@ -73,8 +75,8 @@ type Answer struct {
 	Removed bool
 	// Foreign says that the object is not the library's own, and needs no look at the library to be had.
 	Foreign bool
-	// NeedsImport marks a module that its package does not load.
-	NeedsImport bool
+	// NeedsImport marks a module that its package does not load, and Attached one that it is known to.
+	NeedsImport, Attached bool
 	// Member marks the answer for a member or a call, and Listed one that a manifest knows to have changed.
 	Member, Listed bool
 	// Refusal says why a call does not bind on the newer version.

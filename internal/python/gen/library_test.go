@@ -44,6 +44,19 @@ func TestLibraries(t *testing.T) {
 			files{"lib.py": "def new(x, n=1): pass\ndef old(x, n=2): return new(x, n)\n"}, files{"lib.py": "def new(x, n=1): pass\n"},
 			[]string{"lib:old lib:new manual"},
 		},
+		"renamed with its decorator's helper": {
+			files{"lib.py": "def _parse_args(x): return x\n@dispatch(_parse_args)\n" + defParse},
+			files{"lib.py": "def _split_args(x): return x\n@dispatch(_split_args)\n" + strings.Replace(defParse, "parse", "split", 1)},
+			[]string{"lib:_parse_args", "lib:parse lib:split"},
+		},
+		"renamed, and its decorator's helper changed": {
+			files{"lib.py": "def _parse_args(x): return x\n@dispatch(_parse_args)\n" + defParse},
+			files{"lib.py": "def _split_args(x): return 0\n@dispatch(_split_args)\n" + strings.Replace(defParse, "parse", "split", 1)},
+			[]string{"lib:_parse_args", "lib:parse lib:split manual"},
+		},
+		"private look-alike under another name": {
+			files{"lib.py": defParse}, files{"lib.py": strings.Replace(strings.Replace(defParse, "parse", "_split", 1), "):", ", *, more):", 1)}, []string{"lib:parse"},
+		},
 		"deprecated in __getattr__": {
 			files{"lib.py": "class Old: pass\n"},
 			files{"lib.py": "class New: pass\ndef __getattr__(name):\n    if name == 'Old':\n        warn('old')\n        return New\n    raise AttributeError(name)\n"},

@@ -76,6 +76,18 @@ func codeOf(self string, root syntax.Node) uint64 {
 	return c.sum
 }
 
+// spelling returns a name without that of the definition in which it stands. A private helper
+// in a decorator, such as _area_dispatcher for area, is renamed along with the definition.
+func spelling(name syntax.Node, self string) string {
+	text := name.Name()
+	if text == self {
+		return ""
+	} else if strings.HasPrefix(text, "_") && strings.HasPrefix(text[1:], self+"_") && !name.Enclosing(syntax.Decorators).IsNil() {
+		return "_*" + text[1+len(self):]
+	}
+	return text
+}
+
 // A coder hashes with FNV-1a.
 type coder struct {
 	self string
@@ -116,7 +128,9 @@ func (c *coder) node(n syntax.Node) {
 			at = operand.End()
 		}
 	default:
-		if name := n.Name(); name != c.self || kind != syntax.Name && n != c.root {
+		if name := n.Name(); kind == syntax.Name {
+			c.text(spelling(n, c.self), true)
+		} else if name != c.self || n != c.root {
 			c.text(name, true)
 		}
 	}
@@ -141,7 +155,7 @@ func (r referrer) reads(self string, stmt syntax.Node) (reads []read) {
 		}
 		if !sym.IsZero() {
 			seen[n.Name()] = true
-			reads = append(reads, read{unique.Make(n.Name()), unique.Make(sym)})
+			reads = append(reads, read{unique.Make(spelling(n, self)), unique.Make(sym)})
 		}
 		return true
 	})

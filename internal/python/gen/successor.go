@@ -98,6 +98,10 @@ func (g *generator) publish(move manifest.Move) manifest.Move {
 		move.To = g.shortestPath(move.To, move.From)
 	}
 	if isPublicPath(move.From) && !isPublicPath(move.To) {
+		if move.Manual && move.To.Name != "" && strings.TrimLeft(move.To.Name, "_") != move.From.Name && !isPublic(move.To.Name) && g.after.Lookup(move.From).Presence == resolve.Absent {
+			// A private helper that only resembles it is nothing to advise.
+			return manifest.Move{From: move.From, Note: "removed, with no public successor found", Evidence: move.Evidence + "; " + move.To.String() + " is private"}
+		}
 		return doubt(move, "the new version has it only at a private path, which may change without notice")
 	}
 	return move

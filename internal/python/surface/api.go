@@ -31,7 +31,7 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 type api struct {
 	declared memo[*Module, declarations]
 	classes  memo[*class, *Class]
-	heirs    memo[*Class, []*Class]
+	heirs    memo[baseName, map[*class][]*Class]
 	mentions memo[string, *mentions]
 	calls    memo[*Module, map[string][]site]
 	asked    memo[*Module, map[string]bool]
@@ -136,6 +136,23 @@ func (t *Python) ancestry(c *class, known map[*class][]*class) []*class {
 
 var typingAliases = strings.NewReplacer("typing_extensions", "typing", "collections.abc", "typing")
 
+// testCaseMembers lists what unittest's test cases have, in any version of Python.
+const testCaseMembers = "_addDuration _addExpectedFailure _addSkip _addUnexpectedSuccess _asyncioRunner _asyncioTestContext _baseAssertEqual " +
+	"_callAsync _callCleanup _callMaybeAsync _callSetUp _callTearDown _callTestMethod _classSetupFailed _class_cleanups _cleanups " +
+	"_diffThreshold _feedErrorsToResult _formatMessage _getAssertEqualityFunc _outcome _setupAsyncioRunner _subtest " +
+	"_tearDownAsyncioRunner _testMethodDoc _testMethodName _truncateMessage _type_equality_funcs addAsyncCleanup addClassCleanup " +
+	"addCleanup addTypeEqualityFunc assertAlmostEqual assertAlmostEquals assertCountEqual assertDictContainsSubset assertDictEqual " +
+	"assertEndsWith assertEqual assertEquals assertFalse assertGreater assertGreaterEqual assertHasAttr assertIn assertIs " +
+	"assertIsInstance assertIsNone assertIsNot assertIsNotNone assertIsSubclass assertLess assertLessEqual assertListEqual " +
+	"assertLogs assertMultiLineEqual assertNoLogs assertNotAlmostEqual assertNotAlmostEquals assertNotEndsWith assertNotEqual " +
+	"assertNotEquals assertNotHasAttr assertNotIn assertNotIsInstance assertNotIsSubclass assertNotRegex assertNotRegexpMatches " +
+	"assertNotStartsWith assertRaises assertRaisesRegex assertRaisesRegexp assertRegex assertRegexpMatches assertSequenceEqual " +
+	"assertSetEqual assertStartsWith assertTrue assertTupleEqual assertWarns assertWarnsRegex assert_ asyncSetUp asyncTearDown " +
+	"countTestCases debug defaultTestResult doClassCleanups doCleanups enterAsyncContext enterClassContext enterContext fail " +
+	"failIf failIfAlmostEqual failIfEqual failUnless failUnlessAlmostEqual failUnlessEqual failUnlessRaises failureException id " +
+	"longMessage loop_factory maxDiff run setUp setUpClass shortDescription skipTest subTest tearDown tearDownClass " +
+	"tearDown_exceptions"
+
 // standardMembers returns the members of those of Python's own classes whose members are known, dunders aside.
 func standardMembers(name manifest.Symbol) (members string, known bool) {
 	switch path := typingAliases.Replace(name.String()); path {
@@ -154,6 +171,10 @@ func standardMembers(name manifest.Symbol) (members string, known bool) {
 			"partition removeprefix removesuffix replace rfind rindex rjust rpartition rsplit rstrip split splitlines startswith strip " +
 			"swapcase title translate upper zfill as_integer_ratio bit_count bit_length conjugate denominator from_bytes imag " +
 			"is_integer numerator real to_bytes", true
+	case "unittest.TestCase", "unittest.case.TestCase", "unittest.IsolatedAsyncioTestCase":
+		return testCaseMembers, true
+	case "json.JSONEncoder", "json.encoder.JSONEncoder":
+		return "allow_nan check_circular default encode ensure_ascii indent item_separator iterencode key_separator skipkeys sort_keys", true
 	case "typing.NamedTuple":
 		return "count index _asdict _replace _make _fields _field_defaults", true
 	case "enum.Enum", "enum.Flag":
@@ -364,12 +385,24 @@ func (t *Python) Subclasses(c *Class) []*Class {
 
 // heirsOf returns those of the Subclasses that name c as a base.
 func (t *Python) heirsOf(c *Class) []*Class {
-	return t.heirs.get(c, func() (heirs []*Class) {
-		for _, sym := range t.mentionsNear(c).heirs[c.Name.Name] {
-			if heir := t.Class(sym); heir != nil && slices.Contains(heir.order, c.order[0]) {
-				heirs = append(heirs, heir)
+	index, name := t.mentionsNear(c), c.Name.Name
+	return t.heirs.get(baseName{index, name}, func() map[*class][]*Class {
+		heirs := map[*class][]*Class{}
+		for _, sym := range index.heirs[name] {
+			if heir := t.Class(sym); heir != nil {
+				for _, base := range heir.order {
+					if base.name.Name == name {
+						heirs[base] = append(heirs[base], heir)
+					}
+				}
 			}
 		}
 		return heirs
-	})
+	})[c.order[0]]
+}
+
+// A baseName stands for all the classes of one name in a project, whose heirs are sorted out together.
+type baseName struct {
+	project *mentions
+	name    string
 }

@@ -180,6 +180,33 @@ func (t *Python) bindingOf(ref reference, use func(*Module, syntax.Node)) {
 	}
 }
 
+// IsAttached implements [resolve.Tree].
+func (t *Python) IsAttached(module string) bool {
+	pkg, name := t.Module(dotted.Parent(module)), dotted.Last(module)
+	if pkg == nil || t.Module(module) == nil {
+		return false
+	} else if bound, ok := pkg.Names[name]; ok {
+		return bound == Name{resolve.Present, manifest.Symbol{Module: module}}
+	} else if pkg.getter == nil {
+		return false
+	}
+	s := pkg.getter.served[name]
+	return s != nil && s.returned && !s.deprecated && t.symbolOf(s.target).String() == module
+}
+
+// Literal implements [resolve.Tree].
+func (t *Python) Literal(sym manifest.Symbol) []string {
+	sym = manifest.Symbol{Module: strings.Clone(sym.Module), Name: strings.Clone(sym.Name)}
+	return t.literals.get(sym, func() (items []string) {
+		t.bindingOf(sym, func(_ *Module, name syntax.Node) {
+			if stmt := name.Parent(); stmt.Kind() == syntax.Assign || stmt.Kind() == syntax.AnnAssign {
+				items = syntax.LiteralItems(stmt.Value())
+			}
+		})
+		return items
+	})
+}
+
 // made returns the getter that a function defines and returns.
 func (t *Python) made(factory reference) *getter {
 	return t.getters.get(factory, func() *getter {

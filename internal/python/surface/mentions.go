@@ -14,6 +14,8 @@ import (
 type mentions struct {
 	// callers maps the name of a method to where it is called, or named in a getattr, on something other than self.
 	callers map[string]*[]caller
+	// asked holds the names that some file tests for.
+	asked map[string]bool
 	// annotations holds the capitalised words that follow a colon, each with its module as a Symbol.
 	annotations map[manifest.Symbol]bool
 	// stored holds the attributes that are set on something other than self: true if that may be a class.
@@ -37,7 +39,7 @@ func (t *Python) mentionsIn(module string) *mentions {
 	key, roots := t.projectOf(module)
 	return t.mentions.get(key, func() *mentions {
 		x := &mentions{
-			callers: map[string]*[]caller{}, annotations: map[manifest.Symbol]bool{}, stored: map[string]bool{},
+			callers: map[string]*[]caller{}, asked: map[string]bool{}, annotations: map[manifest.Symbol]bool{}, stored: map[string]bool{},
 			heirs: map[string][]manifest.Symbol{}, extended: map[manifest.Symbol]bool{}, proxies: map[string][]manifest.Symbol{},
 		}
 		var buf []byte
@@ -131,6 +133,7 @@ func assigns(text []byte) bool {
 }
 
 func (x *mentions) add(module string, src []byte) {
+	addAsked(x.asked, src)
 	call := func(receiver, name []byte) {
 		list := x.callers[string(name)]
 		if list == nil {

@@ -61,7 +61,7 @@ func (t *Python) callersOf(c *Class, method string) (modules []*Module) {
 		add(b.name.Module)
 	}
 	index := t.mentionsNear(c)
-	if index.callers[method] == nil {
+	if index.callers[method] == nil || c.Members[method] == nil && !index.asked[method] {
 		return modules
 	}
 	for _, at := range *index.callers[method] {
@@ -76,7 +76,7 @@ func (t *Python) callersOf(c *Class, method string) (modules []*Module) {
 // namedLike reports whether the last word of a variable's name is a word of the class's.
 func namedLike(variable string, c *Class) bool {
 	word := variable[strings.LastIndexByte(variable, '_')+1:]
-	if len(word) < 3 || word == "base" || word[0] < 'a' {
+	if len(word) < 3 || word == "base" || word[0] < 'a' || !strings.Contains(c.Name.Name, word[1:]) {
 		return false
 	}
 	_, after, found := strings.Cut(c.Name.Name, strings.ToUpper(word[:1])+word[1:])
@@ -131,16 +131,21 @@ func (t *Python) asksFor(m *Module, method string) bool {
 	return t.asked.get(m, func() map[string]bool {
 		quoted := map[string]bool{}
 		load(m.File, func(_ *reader, src []byte) {
-			each(src, "attr(", func(_, after []byte) {
-				for text := range bytes.FieldsFuncSeq(upTo(after, "\n"), func(r rune) bool { return r == '"' || r == '\'' }) {
-					if len(firstWord(text)) == len(text) {
-						quoted[string(text)] = true
-					}
-				}
-			})
+			addAsked(quoted, src)
 		})
 		return quoted
 	})[method]
+}
+
+// addAsked adds the quoted words that follow a hasattr or getattr on its line.
+func addAsked(quoted map[string]bool, src []byte) {
+	each(src, "attr(", func(_, after []byte) {
+		for text := range bytes.FieldsFuncSeq(upTo(after, "\n"), func(r rune) bool { return r == '"' || r == '\'' }) {
+			if len(firstWord(text)) == len(text) {
+				quoted[string(text)] = true
+			}
+		}
+	})
 }
 
 // speaksOf reports whether a module has the start of a class's name in it. Its "provider" may else be of any kind.

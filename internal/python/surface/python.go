@@ -36,6 +36,7 @@ type Python struct {
 	binaries memo[string, map[string]string]
 	getters  memo[reference, *getter]
 	messages memo[reference, map[string]string]
+	literals memo[reference, []string]
 	folders  sync.Map // folder -> map[string]bool: its entries, true for folders
 	modules  sync.Map // dotted path -> func() *Module
 	aliases  func() map[string]string
