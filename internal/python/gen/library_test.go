@@ -57,6 +57,11 @@ func TestLibraries(t *testing.T) {
 		"private look-alike under another name": {
 			files{"lib.py": defParse}, files{"lib.py": strings.Replace(strings.Replace(defParse, "parse", "_split", 1), "):", ", *, more):", 1)}, []string{"lib:parse"},
 		},
+		"uses a module that became a forwarder": {
+			files{"a.py": "def wrap(f): return f\n", "lib.py": "import a as m\n@m.wrap\n" + defParse},
+			files{"a.py": "from b import wrap\n", "b.py": "def wrap(f): return f\n", "lib.py": "import b as m\n@m.wrap\n" + strings.Replace(defParse, "parse", "split", 1)},
+			[]string{"lib:parse lib:split"},
+		},
 		"deprecated in __getattr__": {
 			files{"lib.py": "class Old: pass\n"},
 			files{"lib.py": "class New: pass\ndef __getattr__(name):\n    if name == 'Old':\n        warn('old')\n        return New\n    raise AttributeError(name)\n"},

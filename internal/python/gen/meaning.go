@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unique"
 
+	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -76,17 +77,21 @@ func codeOf(self string, root syntax.Node) uint64 {
 	return c.sum
 }
 
-// spelling returns a name without that of the definition in which it stands. A private helper
-// in a decorator, such as _area_dispatcher for area, is renamed along with the definition.
+// spelling returns what stands for a name in the hash of the definition of self. A global that is the one argument
+// of the first decorator is often renamed with the definition, so it counts by what it is, as a [read].
 func spelling(name syntax.Node, self string) string {
-	text := name.Name()
-	if text == self {
+	call := name.Parent()
+	switch {
+	case name.Name() == self:
 		return ""
-	} else if strings.HasPrefix(text, "_") && strings.HasPrefix(text[1:], self+"_") && !name.Enclosing(syntax.Decorators).IsNil() {
-		return "_*" + text[1+len(self):]
+	case call.Kind() == syntax.Call && call.Parent().Kind() == syntax.Decorators && call.Parent().First() == call &&
+		call.Child(1) == name && call.Last() == name && name.Symbol() != nil && call.Parent().Parent().Parent().Kind() == syntax.Module:
+		return decoratorArgument
 	}
-	return text
+	return name.Name()
 }
+
+const decoratorArgument = "its decorator's argument"
 
 // A coder hashes with FNV-1a.
 type coder struct {
@@ -144,9 +149,9 @@ func (c *coder) node(n syntax.Node) {
 
 // reads returns what the definition of self takes from outside itself.
 func (r referrer) reads(self string, stmt syntax.Node) (reads []read) {
-	seen := map[string]bool{self: true}
+	seen := map[string]bool{"": true}
 	stmt.Walk(func(n syntax.Node) bool {
-		if n.Kind() != syntax.Name || seen[n.Name()] || n.IsAnnotation() {
+		if n.Kind() != syntax.Name || seen[spelling(n, self)] || n.IsAnnotation() {
 			return !n.IsAnnotation()
 		}
 		sym := r.resolve(n)
@@ -154,7 +159,7 @@ func (r referrer) reads(self string, stmt syntax.Node) (reads []read) {
 			sym = symbol{Module: r.module, Name: n.Name()}
 		}
 		if !sym.IsZero() {
-			seen[n.Name()] = true
+			seen[spelling(n, self)] = true
 			reads = append(reads, read{unique.Make(spelling(n, self)), unique.Make(sym)})
 		}
 		return true
@@ -254,6 +259,9 @@ func (g *generator) sameThing(was, is symbol) bool {
 	if home, _ := g.implied(was.Module, was); g.after.object(was) == is || was.Name == "" && home == is || g.continues(was, is) {
 		return true
 	}
+	if was.Name == "" && is.Name == "" {
+		return g.forwardsAll(was, is)
+	}
 	before, after := g.before.definition(was), g.after.definition(is)
 	if before == nil || after == nil {
 		// What neither module binds is a builtin.
@@ -272,6 +280,21 @@ func (g *generator) sameThing(was, is symbol) bool {
 			}
 			g.compared[pair], g.assumed = false, g.assumed[:start]
 		}
+	}
+	return g.compared[pair]
+}
+
+// forwardsAll reports whether an old module now forwards to another all those of its names that the other has.
+func (g *generator) forwardsAll(was, is symbol) bool {
+	pair := [2]symbol{was, is}
+	if _, known := g.compared[pair]; !known && g.before.has(was.Module) {
+		names, _ := g.before.names(was.Module)
+		names = slices.DeleteFunc(names, func(name string) bool {
+			return g.after.Lookup(symbol{Module: is.Module, Name: name}).Presence == resolve.Absent
+		})
+		g.compared[pair] = len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool {
+			return g.after.object(symbol{Module: was.Module, Name: name}) != g.after.object(symbol{Module: is.Module, Name: name})
+		})
 	}
 	return g.compared[pair]
 }
