@@ -109,3 +109,10 @@ func TestRootsAndGaps(t *testing.T) {
 		t.Errorf("the gaps are %v", gaps)
 	}
 }
+
+func TestSameBodyTellsDecoratorArgumentsApart(t *testing.T) {
+	one, other := []byte("@register(A)\n"+defParse), []byte("@register(B)\n"+defParse)
+	if !SameBody(one, one, "parse") || SameBody(one, other, "parse") {
+		t.Error("only the definition with the same decorator is the same")
+	}
+}

@@ -91,7 +91,10 @@ func spelling(name syntax.Node, self string) string {
 	return name.Name()
 }
 
-const decoratorArgument = "its decorator's argument"
+const (
+	decoratorArgument = "its decorator's argument"
+	otherDecorators   = "its decorators changed"
+)
 
 // A coder hashes with FNV-1a.
 type coder struct {
@@ -133,9 +136,9 @@ func (c *coder) node(n syntax.Node) {
 			at = operand.End()
 		}
 	default:
-		if name := n.Name(); kind == syntax.Name {
+		if name := n.Name(); kind == syntax.Name && c.root.Kind() != syntax.Decorators {
 			c.text(spelling(n, c.self), true)
-		} else if name != c.self || n != c.root {
+		} else if name != c.self || kind != syntax.Name && n != c.root {
 			c.text(name, true)
 		}
 	}
@@ -199,7 +202,7 @@ func (d *definition) contractChange(next *definition) string {
 	case d.kind != next.kind:
 		return "it is another kind of thing"
 	case d.decorators != next.decorators:
-		return "its decorators changed"
+		return otherDecorators
 	case d.kind == syntax.Assign && d.code != next.code:
 		return "its value changed"
 	}
@@ -231,7 +234,8 @@ func (g *generator) checkMeaning(move manifest.Move) manifest.Move {
 	case before == nil || after == nil:
 		return doubt(move, "the two cannot be compared; check that it is the same thing")
 	}
-	if why := before.contractChange(after); why != "" {
+	// With the same code, decorators differ only in the name of their argument, which is compared below.
+	if why := before.contractChange(after); why != "" && (why != otherDecorators || forwards || before.code != after.code) {
 		return doubt(move, why)
 	} else if forwards {
 		return move
