@@ -18,11 +18,11 @@ type facts struct {
 	// follow says that the file has something to judge or to mend, and stubs that it has stand-ins or mocks, which may have to move.
 	follow, stubs bool
 	// fakes says that it puts something in the place of one of the library's modules.
-	fakes   bool
+	fakes bool
 	// bypassedBy holds the reads that would pass one of its mocks by.
 	bypassedBy []tie
-	ties    tieSet
-	assumed []assumption
+	ties       tieSet
+	assumed    []assumption
 }
 
 func factsOf(f *engine.File) facts {
