@@ -37,39 +37,42 @@ func parseCommand(line string) (name, args string, ok bool) {
 	return strings.ToLower(name), args, ok && !strings.Contains(name, "/")
 }
 
-// command runs a slash command.
-func (s *Session) command(ctx context.Context, name, args string) error {
+// command runs a slash command, and returns what it says.
+func (s *Session) command(ctx context.Context, name, args string) (string, error) {
 	commands := s.registered(func(p *host.Plugin) []protocol.Callback { return p.Commands })
 	announce := func(command string) {
 		s.host.Hook(ctx, "pre_command", host.Payload{
-			"surface": platform, "command": command, "alias_used": name, "args_raw": args, "session_key": s.id, "platform": platform,
+			"surface": s.platform, "command": command, "alias_used": name, "args_raw": args, "session_key": s.id, "platform": s.platform,
 		})
 	}
-	switch name {
-	case "quit", "exit":
+	switch {
+	case (name == "quit" || name == "exit") && s.platform == terminal:
 		announce("quit")
 		s.quit = true
-		return nil
-	case "new", "reset":
+		return "", nil
+	case name == "new" || name == "reset":
 		announce("new")
 		s.reset(ctx)
-		return s.console.Print("This is a new session.")
-	case "help":
+		return "This is a new session.", nil
+	case name == "help":
 		announce(name)
-		lines := []string{"/help  list the commands", "/new  start a new session", "/quit  leave"}
+		lines := []string{"/help  list the commands", "/new  start a new session"}
+		if s.platform == terminal {
+			lines = append(lines, "/quit  leave")
+		}
 		for _, c := range commands {
 			lines = append(lines, strings.TrimSpace("/"+c.Name+"  "+c.Description))
 		}
-		return s.console.Print(strings.Join(lines, "\n"))
+		return strings.Join(lines, "\n"), nil
 	}
 	i := slices.IndexFunc(commands, func(c registration) bool { return c.Name == name })
 	if i < 0 {
-		return fmt.Errorf("there is no command /%s; /help lists them", name)
+		return "", fmt.Errorf("there is no command /%s; /help lists them", name)
 	}
 	announce(name)
 	var text string
 	if err := commands[i].plugin.Run(ctx, 0, commands[i].Callback, args, &text); err != nil {
-		return fmt.Errorf("%w: /%s of %s failed: %w", ErrStopped, name, commands[i].plugin.Key, err)
+		return "", fmt.Errorf("%w: /%s of %s failed: %w", ErrStopped, name, commands[i].plugin.Key, err)
 	}
-	return s.console.Print(text)
+	return text, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 )
 
-const identity = "You are a helpful assistant in a terminal. Use the tools that you are given where they help."
+const identity = "You are a helpful assistant. Use the tools that you are given where they help."
 
 // Hermes's limits on the prompt sections of all plugins together.
 const (

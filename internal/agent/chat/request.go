@@ -18,7 +18,7 @@ func (t *turn) ask(ctx context.Context) (modelMessage, error) {
 	t.calls++
 	t.ids["api_request_id"] = rand.Text()
 	api := t.ids.With(host.Payload{
-		"platform": platform, "model": t.model.Name, "provider": provider, "base_url": t.model.shownURL,
+		"platform": t.platform, "model": t.model.Name, "provider": provider, "base_url": t.model.shownURL,
 		"api_mode": "chat_completions", "api_call_count": t.calls,
 	})
 	request, trace := t.host.Rewrite(ctx, "llm_request", "request", t.request(ctx), api)

@@ -4,6 +4,7 @@ package chat
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -18,7 +19,7 @@ import (
 
 // What plugins are told about where they run, in Hermes's words.
 const (
-	platform = "cli"
+	terminal = "cli"
 	provider = "custom"
 )
 
@@ -44,9 +45,13 @@ type Options struct {
 	Profile string
 	// HookTimeout bounds the rendering of a prompt section.
 	HookTimeout time.Duration
+	// Platform and Sender say where the conversation takes place and with whom. Both are "" in a terminal.
+	Platform, Sender string
+	// ID is the session's id until /new. If it is "", one is made.
+	ID string
 }
 
-// Session is one conversation. It is not safe for concurrent use.
+// Session is one conversation. It is not safe for concurrent use, but several may share their Options.
 type Session struct {
 	host        *host.Host
 	model       *Model
@@ -55,6 +60,8 @@ type Session struct {
 	hookTimeout time.Duration
 	memory      *host.Memory
 	skills      []protocol.Skill
+
+	platform, sender string
 
 	id, prompt string
 	history    []object
@@ -65,7 +72,8 @@ type Session struct {
 // Start begins a session. Close it before its host.
 func Start(ctx context.Context, opts Options) *Session {
 	s := &Session{host: opts.Host, model: opts.Model, console: opts.Console, profile: opts.Profile, hookTimeout: opts.HookTimeout}
-	id := NewID()
+	s.platform, s.sender = cmp.Or(opts.Platform, terminal), opts.Sender
+	id := cmp.Or(opts.ID, NewID())
 	s.memory = s.host.StartMemory(ctx, id)
 	s.skills = s.host.OfferSkills()
 	s.begin(ctx, id)
@@ -85,7 +93,7 @@ func (s *Session) begin(ctx context.Context, id string) {
 
 func (s *Session) reset(ctx context.Context) {
 	id := NewID()
-	change := host.Payload{"platform": platform, "reason": "new_session", "old_session_id": s.id, "new_session_id": id}
+	change := host.Payload{"platform": s.platform, "reason": "new_session", "old_session_id": s.id, "new_session_id": id}
 	s.memory.Reset(ctx, s.history, id)
 	s.host.Hook(ctx, "on_session_finalize", change.With(host.Payload{"session_id": s.id}))
 	s.host.Hook(ctx, "on_session_reset", change.With(host.Payload{"session_id": id}))
@@ -97,7 +105,7 @@ func (s *Session) Close(ctx context.Context) {
 	s.memory.End(context.WithoutCancel(ctx), s.history) // it has limits of its own
 	ctx, cancel := farewell(ctx)
 	defer cancel()
-	s.host.Hook(ctx, "on_session_finalize", host.Payload{"session_id": s.id, "platform": platform, "reason": "shutdown"})
+	s.host.Hook(ctx, "on_session_finalize", host.Payload{"session_id": s.id, "platform": s.platform, "reason": "shutdown"})
 }
 
 // farewell returns a context for the hooks that must run after an interrupt.
@@ -106,18 +114,34 @@ func farewell(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 func (s *Session) facts() host.Payload {
-	return host.Payload{"session_id": s.id, "model": s.model.Name, "platform": platform}
+	return host.Payload{"session_id": s.id, "model": s.model.Name, "platform": s.platform}
 }
 
-// Handle answers a message or runs a slash command, and then answers what plugins have injected.
-func (s *Session) Handle(ctx context.Context, input string) (err error) {
+// ID returns the id that plugins know the session by.
+func (s *Session) ID() string { return s.id }
+
+// Answer returns the reply to a message, or what a slash command says. The model's secrets are hidden in it.
+func (s *Session) Answer(ctx context.Context, input string) (reply string, err error) {
 	input = strings.TrimSpace(input)
 	if name, args, ok := parseCommand(input); ok {
-		err = s.command(ctx, name, args)
+		reply, err = s.command(ctx, name, args)
 	} else if input != "" {
-		err = s.converse(ctx, input)
+		reply, err = s.converse(ctx, input)
 	}
-	if err != nil || s.quit {
+	return s.model.Secrets.Mask(reply), err
+}
+
+// show prints a reply, unless there is an error in its place.
+func (s *Session) show(reply string, err error) error {
+	if err != nil {
+		return err
+	}
+	return s.console.Print(reply)
+}
+
+// Handle prints the answer to an input, and then answers what plugins have injected.
+func (s *Session) Handle(ctx context.Context, input string) error {
+	if err := s.show(s.Answer(ctx, input)); err != nil || s.quit {
 		return err
 	}
 	return s.followUp(ctx, s.host.Injected())
@@ -135,7 +159,7 @@ func (s *Session) followUp(ctx context.Context, injected []protocol.Message) err
 				texts[i] = "[" + message.Role + "] " + message.Content
 			}
 		}
-		if err := s.converse(ctx, paragraphs(texts)); err != nil {
+		if err := s.show(s.converse(ctx, paragraphs(texts))); err != nil {
 			return err
 		}
 	}

@@ -28,8 +28,8 @@ type turn struct {
 	start, calls int
 }
 
-// converse answers a message and prints the reply.
-func (s *Session) converse(ctx context.Context, message string) error {
+// converse returns the reply to a message.
+func (s *Session) converse(ctx context.Context, message string) (string, error) {
 	s.turns++
 	t := &turn{Session: s, message: message, ids: host.Payload{"session_id": s.id, "task_id": s.id, "turn_id": rand.Text()}}
 	reply, reason, err := t.run(ctx)
@@ -41,13 +41,10 @@ func (s *Session) converse(ctx context.Context, message string) error {
 		defer cancel()
 	}
 	completed := err == nil
-	if completed {
-		err = s.console.Print(reply)
-	}
 	s.host.Hook(ctx, "on_session_end", t.payload(host.Payload{
 		"completed": completed, "failed": !completed && !interrupted, "interrupted": interrupted, "turn_exit_reason": reason,
 	}))
-	return err
+	return reply, err
 }
 
 func (t *turn) payload(more host.Payload) host.Payload {
@@ -89,7 +86,7 @@ func (t *turn) run(ctx context.Context) (reply, reason string, err error) {
 func (t *turn) prepare(ctx context.Context) error {
 	var added []string
 	for _, answer := range t.host.Hook(ctx, "pre_llm_call", t.payload(host.Payload{
-		"user_message": t.message, "conversation_history": t.history, "is_first_turn": t.start == 0, "parent_session_id": "", "sender_id": "",
+		"user_message": t.message, "conversation_history": t.history, "is_first_turn": t.start == 0, "parent_session_id": "", "sender_id": t.sender,
 	})) {
 		if action, _ := host.Field[string](answer, "action"); action == "block" {
 			why, _ := host.Field[string](answer, "message")
