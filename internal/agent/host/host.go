@@ -55,6 +55,16 @@ func (p *Plugin) Output() string {
 	return p.secrets.all.Mask(p.process.output.String())
 }
 
+// CallRunner calls "module.function" of the Python runner in the plugin's process, and decodes
+// its answer into result, unless that is nil. A limit of 0 is none.
+func (p *Plugin) CallRunner(ctx context.Context, limit time.Duration, function string, kwargs map[string]any, result any) error {
+	answer, err := p.process.call(ctx, limit, protocol.MethodCall, protocol.Call{Function: function, Kwargs: kwargs})
+	if err != nil || result == nil || len(answer) == 0 {
+		return err
+	}
+	return json.Unmarshal(answer, result)
+}
+
 // Host is a set of running plugins. It is safe for concurrent use.
 type Host struct {
 	opts Options

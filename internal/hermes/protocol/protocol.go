@@ -172,6 +172,8 @@ type Call struct {
 	ID     int            `json:"id"`
 	Args   []any          `json:"args,omitempty"`
 	Kwargs map[string]any `json:"kwargs,omitempty"`
+	// Function, with an ID of 0, names a function of the host's own Python runner, as "module.function".
+	Function string `json:"function,omitempty"`
 }
 
 // CLIResult is the outcome of a CLI command.

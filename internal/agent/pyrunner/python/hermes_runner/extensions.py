@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from importlib import import_module
+from types import SimpleNamespace
 
 from . import wire
 
@@ -63,12 +64,12 @@ class Extensions:
             return None
         name = str(getattr(provider, named_by, None) or type(provider).__name__)
         self._registry.withdraw(point, name)
-        return self._registry.add_extension(point, name)
+        return self._registry.add_extension(point, name, provider)
 
     def _handler(self, point: str, name: object, function: object) -> Registration:
         name = need_name(name, f"the name of a {point}")
         need_callable(function, f"the {point} {name!r}")
-        return self._registry.add_extension(point, name)
+        return self._registry.add_extension(point, name, function)
 
     def register_image_gen_provider(self, provider: Any) -> Registration | None:
         return self._provider("image_gen_provider", provider, "agent.image_gen_provider.ImageGenProvider")
@@ -130,7 +131,7 @@ class Extensions:
         install_hint: str = "",
         **entry_kwargs: Any,
     ) -> Registration:
-        """List an adapter. The factory is not called, so only one that is a class can be checked."""
+        """List an adapter. Its value has the fields of Hermes's PlatformEntry, with None for those not given."""
         for keyword in entry_kwargs:
             if keyword not in PLATFORM_KEYWORDS:
                 raise TypeError(f"register_platform() got an unexpected keyword argument {keyword!r}")
@@ -139,7 +140,18 @@ class Extensions:
         if standin := sys.modules.get("hermes_standin"):
             standin.platforms.add(name.lower())
         self._registry.withdraw("platform", name)
-        return self._handler("platform", name, adapter_factory)
+        handle = self._handler("platform", name, adapter_factory)
+        handle.value = SimpleNamespace(
+            name=name,
+            label=label,
+            adapter_factory=adapter_factory,
+            check_fn=check_fn,
+            validate_config=validate_config,
+            required_env=required_env or [],
+            install_hint=install_hint,
+            **{**dict.fromkeys(PLATFORM_KEYWORDS), **entry_kwargs},
+        )
+        return handle
 
     def _check_adapter(self, cls: type) -> None:
         """Warn of an adapter that Hermes accepts now, and fails on when it connects."""

@@ -181,7 +181,7 @@ def _watch_model_providers(registry: Registry) -> None:
         result = register(profile, *args, **kwargs)
         if not isinstance(profile, import_module("providers.base").ProviderProfile):
             registry.warn(f"its model provider, a {type(profile).__name__}, is no providers.base.ProviderProfile")
-        registry.add_extension("model_provider", profile.name)
+        registry.add_extension("model_provider", profile.name, profile)
         return result
 
     providers.register_provider = register_provider

@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 from _queue import SimpleQueue
+from importlib import import_module
 
 from . import loader, wire
 from .registry import Registry
@@ -13,6 +14,8 @@ from .registry import Registry
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
+
+    from .registry import Invoke
 
 PROTOCOL = 1
 SIGKILL = 9
@@ -95,6 +98,8 @@ class Server:
 
     def call(self, request: dict[str, Any]) -> object:
         callback = self.registry and self.registry.callbacks.get(request["id"])
+        if self.registry and request.get("function"):
+            callback = self.own_function(request["function"])
         if not callback:
             raise LookupError(f"there is no callback {request['id']}")
         args, kwargs = request.get("args") or [], request.get("kwargs") or {}
@@ -114,6 +119,12 @@ class Server:
             self.warned_of.update(new)
             self.connection.ask("user.warn", {"key": f"its result may be wrong: {made_up(new)}"})
         return result
+
+    def own_function(self, name: str) -> Invoke:
+        """Return "module.function" of the runner, which takes the registry and the connection first."""
+        module, _, attribute = name.partition(".")
+        function = getattr(import_module(f"{__package__}.{module}"), attribute)
+        return lambda args, kwargs: function(self.registry, self.connection, *args, **kwargs)
 
     def shutdown(self, _: object) -> None:
         import atexit

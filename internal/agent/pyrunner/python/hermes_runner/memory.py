@@ -27,7 +27,9 @@ def add_provider(registry: Registry, provider: Any) -> Registration:
         if callable(function := getattr(provider, method, None))
     }
     registry.withdraw("memory_provider")
-    return registry.add("memory_provider", "memory", {"name": name, "methods": methods})
+    handle = registry.add("memory_provider", "memory", {"name": name, "methods": methods})
+    handle.value = provider
+    return handle
 
 
 def _invoker(method: str, function: Callable[..., Any]) -> Invoke:

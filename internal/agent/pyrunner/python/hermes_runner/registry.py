@@ -23,6 +23,8 @@ class Registration:
     def __init__(self, kind: str, key: str, release: Callable[[], object] | None = None) -> None:
         self.kind, self.key, self.active = kind, key, True
         self._release = release
+        # The provider, engine, handler or platform entry that was registered.
+        self.value: Any = None
 
     def dispose(self) -> None:
         """Undo the registration. Only the first call counts."""
@@ -87,9 +89,15 @@ class Registry:
         handle = self.add(kind, field, entry)
         return handle
 
-    def add_extension(self, point: str, name: object) -> Registration:
-        """List something that the host does not drive."""
-        return self.add(point, "extensions", {"point": point, "name": str(name)})
+    def add_extension(self, point: str, name: object, value: object = None) -> Registration:
+        """List something that has no callbacks, and keep its value for the runner's other modules."""
+        handle = self.add(point, "extensions", {"point": point, "name": str(name)})
+        handle.value = value
+        return handle
+
+    def registered(self, point: str) -> dict[str, Any]:
+        """Return what is registered at a point, such as "platform", by name."""
+        return {handle.key: handle.value for handle in self.active(point)}
 
     def active(self, kind: str, key: str | None = None) -> list[Registration]:
         """Return the live handles of a kind: all, or those with a key."""
