@@ -23,8 +23,8 @@ type Member struct {
 	// Presence is Absent for a member only if all bases were read, and nothing in the version sets it from outside.
 	Presence Presence
 	// InSubclass says of an Absent member whether one of the version's subclasses has it, which takes reading them all.
-	InSubclass func() bool
-	IsClass    bool
+	InSubclass          func() bool
+	IsClass, IsFunction bool
 	// Signature has no receiver, and is a class's constructor's. It is nil if a decorator or metaclass may change it.
 	Signature *signature.Signature
 	// Static says that a method takes no object as its receiver: it is a static or class method.

@@ -90,7 +90,7 @@ func (e *frontEnd) describe(sym manifest.Symbol) (d eval.Description) {
 		}
 		d.Gone = member != "" && (m.Presence == resolve.Absent || m.Presence == resolve.Unknown && d.Listed && row.To == "")
 		d.Now, d.IsClass, d.InSubclass, d.Returns, d.Receiver = m.Signature, m.IsClass, m.InSubclass, m.Returns, eval.TakesReceiver
-		if m.Static {
+		if d.Function, d.OnlyFunction = d.Function || m.IsFunction, m.IsFunction; m.Static {
 			d.Receiver = eval.NoReceiver
 		}
 	}

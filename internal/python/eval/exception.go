@@ -267,6 +267,14 @@ func (r *runner) handle(c *clause) {
 	r.frame.handling = outer
 }
 
+// entered returns what a with statement binds.
+func (r *runner) entered(with syntax.Node, context value) value {
+	if t := context.only(); t != nil && t.kind == instance && !t.of.sym.IsZero() && !with.Has(syntax.FlagAsync) {
+		return r.hostObject(r.world.Describe(memberOf(t.of.sym, "__enter__")).Returns, false).because(context.why)
+	}
+	return r.anyItem(context)
+}
+
 func (r *runner) with(n syntax.Node) {
 	before, c := r.state, &catcher{outer: r.catchers, frame: r.frame}
 	suppress := &clause{of: c, node: n}
@@ -279,7 +287,7 @@ func (r *runner) with(n syntax.Node) {
 			}
 		}
 		if r.use(entered, context); item.Last().Exists() {
-			r.assign(item.Last(), r.anyItem(entered))
+			r.assign(item.Last(), r.entered(n, entered))
 		}
 	}
 	if len(suppress.types) == 0 {

@@ -116,7 +116,7 @@ func (r *runner) memberOfName(a access, t *thing, name string) (value, bool) {
 	switch d := r.world.Describe(t.sym); {
 	case d.IsClass:
 		return r.hostMember(a, receiver{classes: []manifest.Symbol{t.sym}, exact: true}, name)
-	case d.Now == nil && !d.Returns.IsZero():
+	case d.holdsObject():
 		return r.hostMember(a, receiver{classes: []manifest.Symbol{d.Returns}, object: t}, name)
 	}
 	return value{}, false
@@ -143,7 +143,7 @@ func (r *runner) hostMember(a access, from receiver, name string) (value, bool) 
 	case d.Differs:
 		r.asMember[a.node]++
 		return r.attempt(a, sym, t), true
-	case d.Now == nil && !d.Returns.IsZero() && a.raises != "":
+	case d.holdsObject() && a.raises != "":
 		return r.hostObject(d.Returns, false), true
 	case d.Now == nil && d.Returns.IsZero():
 		return value{}, false

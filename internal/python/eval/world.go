@@ -33,13 +33,18 @@ type Description struct {
 	Gone       bool
 	InSubclass func() bool
 	IsClass    bool
-	// Function says that a manifest gives its result, so that it is called and is not itself that object.
-	Function bool
-	Receiver Receiver
+	// Function says that Returns may be the result of calling it, and OnlyFunction that it is not itself such an object.
+	Function, OnlyFunction bool
+	Receiver               Receiver
 	// Was and Now are its parameters on the two, where they are known.
 	Was, Now *signature.Signature
 	// Returns is the class of its result, or of the attribute.
 	Returns manifest.Symbol
+}
+
+// holdsObject reports whether it is taken for a variable or attribute of a known class.
+func (d Description) holdsObject() bool {
+	return d.Now == nil && !d.OnlyFunction && !d.Returns.IsZero()
 }
 
 // Receiver says whether a method that is called on its class takes the object as its first argument.

@@ -345,7 +345,7 @@ func (t *Python) member(presence resolve.Presence, d *Declaration) resolve.Membe
 	if d == nil {
 		return resolve.Member{Presence: presence}
 	}
-	return resolve.Member{Presence: presence, Signature: d.signature(), Static: d.static, Returns: t.Gives(d)}
+	return resolve.Member{Presence: presence, IsFunction: d.Written != nil, Signature: d.signature(), Static: d.static, Returns: t.Gives(d)}
 }
 
 // Gives returns the class of what a function returns or a variable holds, or zero.

@@ -150,6 +150,7 @@ func (r declarer) function(def syntax.Node) *Declaration {
 	if r.bodies {
 		d.Body, d.Successor = hashBody(def), strings.Clone(successor(def))
 	}
+	keepsResult := true
 	for decorator := range def.AsDef().Decorators.Children() {
 		switch name := decoratorName(decorator); name {
 		case "staticmethod", "classmethod":
@@ -161,6 +162,7 @@ func (r declarer) function(def syntax.Node) *Declaration {
 		case "final", "override", "cache", "lru_cache", "no_type_check":
 		default:
 			d.Wrappers += "@" + decorator.Text()
+			keepsResult = keepsResult && strings.Contains(name, "deprecat")
 			d.property = d.property || strings.Contains(name, "property") || strings.HasSuffix(name, "attribute")
 		}
 	}
@@ -170,7 +172,7 @@ func (r declarer) function(def syntax.Node) *Declaration {
 		s.Async = s.Async && len(within(def, syntax.Yield)) == 0
 		d.Written = &s
 	}
-	if d.Wrappers == "" {
+	if keepsResult {
 		d.gives = r.result(def)
 	}
 	return d
@@ -189,6 +191,11 @@ func within(def syntax.Node, kind syntax.Kind) (found []syntax.Node) {
 
 // result returns what a function is annotated to give, or else what each of its returns calls.
 func (r declarer) result(def syntax.Node) (gives reference) {
+	if owner := def.Parent().Parent(); def.Name() == "__enter__" && owner.Parent().Kind() == syntax.Module {
+		if returns := within(def, syntax.Return); len(returns) == 1 && isReceiver(returns[0].Value()) {
+			return r.spelt(owner.Scope(), owner.Name())
+		}
+	}
 	if returns := def.AsDef().Returns; returns.Exists() {
 		return r.annotated(returns)
 	}
