@@ -81,6 +81,7 @@ type Host struct {
 	resting  map[restingKey]time.Time
 
 	events     *bus
+	loans      loans
 	dispatches atomic.Int32
 }
 
