@@ -25,7 +25,9 @@ func newDoctorCommand(app *app, profile *string) *cobra.Command {
 		Short: "Load one plugin, and check its manifest, registrations and imports",
 		Long: `Give the plugin in a folder (default: the current one), or an installed one, a
 trial load. Compare what it registers with its manifest, and add the findings
-of "plugins compat".
+of "plugins compat". Then build its adapters and providers, and make the calls
+that Hermes makes on them. Each works, breaks the contract, which is an error,
+or needs its service.
 
 ` + trialHelp + `
 
@@ -61,7 +63,7 @@ func (app *app) doctor(flags *scanFlags, profile, target string) (*pluginreport.
 	if err != nil {
 		return nil, err
 	}
-	r := &pluginreport.Doctor{Path: target, Errors: []string{}, Warnings: []string{}}
+	r := &pluginreport.Doctor{Path: target, Errors: []string{}, Warnings: []string{}, Extensions: []report.Extension{}}
 	p, err := c.target(target)
 	if err != nil {
 		r.Errors = append(r.Errors, err.Error())
@@ -76,6 +78,7 @@ func (app *app) doctor(flags *scanFlags, profile, target string) (*pluginreport.
 	r.Path, r.Plugin, r.Next = p.Dir, c.row(checkup.Diagnosis), nextFor(flags, checkup.Diagnosis)
 	r.Plugin.Status = string(c.status(p)) // the doctor has a state of its own for it
 	r.Errors, r.Warnings = append(r.Errors, checkup.Errors...), append(r.Warnings, checkup.Warnings...)
+	r.Extensions = append(r.Extensions, checkup.Extensions...)
 	r.OK = len(r.Errors) == 0 && checkup.Verdict == diagnose.Loaded
 	return r, nil
 }

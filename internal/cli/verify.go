@@ -153,7 +153,7 @@ func verifyPython(flag hostFlag, targets []*verifyTarget, movesFor func(string) 
 		}
 		verdict.Loads = append(verdict.Loads, report.Load{
 			Plugin: p.Name, Before: string(c.Before.Verdict), After: string(c.After.Verdict), Against: c.After.Trial.Against, Reason: c.After.Reason,
-			Lines: c.Lines, LinesRan: c.Ran,
+			Lines: c.Lines, LinesRan: c.Ran, Extensions: c.After.Extensions,
 		})
 		if c.Worse != "" {
 			verdict.Errors = append(verdict.Errors, report.NewError{File: disk.DisplayPath(c.Path), Line: max(c.Line, 1), Column: 1, Message: c.Worse})

@@ -3,6 +3,7 @@
 // findings, which know the new paths and see what a guard hides.
 //
 // That a plugin loads does not show that it works: none of its tools or hooks is run.
+// At the depth Use, its adapters and providers get the calls that Hermes makes.
 package diagnose
 
 import (
@@ -19,6 +20,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
@@ -46,6 +48,7 @@ const (
 	Skip Depth = iota // nothing is looked at
 	Read              // the source is checked
 	Load              // and a copy is loaded
+	Use               // and its adapters and providers are called
 )
 
 // Examiner diagnoses plugins of one home.
@@ -73,6 +76,8 @@ type Diagnosis struct {
 	Unchecked string
 	// Trial is what the trial load answered, and zero without one.
 	Trial protocol.Loaded
+	// Extensions are the adapters and providers that were called.
+	Extensions []report.Extension
 
 	// hits are the findings that a compatibility window is about.
 	hits window.Hits
@@ -103,11 +108,11 @@ func (e *Examiner) One(ctx context.Context, p *discover.Plugin, depth Depth) (*D
 	switch {
 	case p.State == discover.Invalid || p.State == discover.Incompatible:
 		d.Verdict, d.Reason, d.Cause = Failed, p.Reason, nil
-	case d.hits.Skip() != "" && (depth == Load || p.State == discover.Enabled):
+	case d.hits.Skip() != "" && (depth >= Load || p.State == discover.Enabled):
 		closed := slices.IndexFunc(d.hits, func(h window.Hit) bool { return h.State == window.Closed })
 		d.Verdict, d.Reason, d.Cause = Failed, d.hits.Skip(), &d.hits[closed].Finding
-	case depth == Load:
-		d.Trial = e.trial(ctx, p, nil)
+	case depth >= Load:
+		d.Trial = e.trial(ctx, d, depth, nil)
 		d.Trial.Warnings = append(d.Trial.Warnings, e.window().Remarks(d.hits)...)
 		d.judge(loss)
 	}
@@ -148,11 +153,16 @@ func (e *Examiner) window() window.Window {
 	return window.Window{Evidence: e.Check, Today: e.Today, Allow: e.Host.Config != nil && e.Host.Config.AllowDeprecatedImports}
 }
 
-func (e *Examiner) trial(ctx context.Context, p *discover.Plugin, overlay host.Overlay) protocol.Loaded {
+func (e *Examiner) trial(ctx context.Context, d *Diagnosis, depth Depth, overlay host.Overlay) protocol.Loaded {
+	p := d.Plugin
 	if e.Checkout == nil && (p.Package != nil || p.Source == discover.Bundled) {
 		return protocol.Loaded{Failure: &protocol.Failure{Stage: "start", Message: "only the Hermes that it is installed in can load it; use --host auto"}}
 	}
-	return host.Trial(ctx, e.Host, p, overlay).Loaded
+	var use func(*host.Plugin)
+	if depth == Use {
+		use = func(running *host.Plugin) { d.exercise(ctx, running, e.Host.Config.LoadTimeout) }
+	}
+	return host.TrialWith(ctx, e.Host, p, overlay, use).Loaded
 }
 
 // judge gives the verdict on a trial. loss is the cost of the gravest finding.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/pyyaml"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/goplugin"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
@@ -23,7 +24,8 @@ type Checkup struct {
 	Errors, Warnings []string
 }
 
-// Doctor loads a plugin, whether it is enabled or not, and compares what it declares with what it does.
+// Doctor loads a plugin, whether it is enabled or not, calls its adapters and providers,
+// and compares what it declares with what it does.
 func (e *Examiner) Doctor(ctx context.Context, found *discover.Plugin) (*Checkup, error) {
 	p := *found
 	if !p.IsEnabled() {
@@ -34,7 +36,7 @@ func (e *Examiner) Doctor(ctx context.Context, found *discover.Plugin) (*Checkup
 	} else if c := e.Checkout; c != nil && c.Split && !discover.Satisfies(p.RequiresHermes, c.Version) {
 		p.State, p.Reason = discover.Incompatible, fmt.Sprintf("requires hermes %s, running %s", p.RequiresHermes, c.Version)
 	}
-	d, err := e.One(ctx, &p, Load)
+	d, err := e.One(ctx, &p, Use)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +53,9 @@ func (e *Examiner) Doctor(ctx context.Context, found *discover.Plugin) (*Checkup
 		c.errorf("Plugin registration failed: %s", d.Reason)
 	default:
 		c.registrations()
+	}
+	for _, broken := range c.calls(report.Breaks) {
+		c.errorf("%s", broken)
 	}
 	c.declarations()
 	for _, requirement := range e.notInstalled(ctx, &p) {

@@ -13,11 +13,12 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/agent/host"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 )
 
-// Comparison is what rewrites do to the load of a plugin.
+// Comparison is what rewrites do to the load of a plugin, and to the calls on its adapters and providers.
 type Comparison struct {
 	// Before and After rest on the trials alone, so neither is Degraded.
 	Before, After *Diagnosis
@@ -25,7 +26,7 @@ type Comparison struct {
 	Worse string
 	Path  string
 	Line  int
-	// Lines counts the lines of code that the rewrites write, and Ran those that the second load ran without an exception.
+	// Lines counts the lines of code that the rewrites write, and Ran those that the second trial ran without an exception.
 	Lines, Ran int
 }
 
@@ -53,6 +54,11 @@ func (e *Examiner) Compare(ctx context.Context, p *discover.Plugin, rewrites []e
 	if failure == nil {
 		if lost := lostRegistrations(before, after); len(lost) > 0 {
 			c.Worse = "the plugin no longer registers " + strings.Join(lost, ", ")
+		} else if broken, ok := newlyBroken(before, after); ok {
+			c.Worse = broken.String()
+			if broken.File != "" {
+				c.Path, c.Line = home.Resolve(filepath.Join(p.Dir, broken.File)), broken.Line
+			}
 		}
 		return c, nil
 	}
@@ -103,6 +109,17 @@ func (c *Comparison) onRewrittenLine(rewrites []engine.Rewrite) bool {
 		!slices.ContainsFunc(slices.Collect(bytes.Lines(rewrites[i].Before)), func(old []byte) bool { return bytes.Equal(old, lines[c.Line-1]) })
 }
 
+// newlyBroken returns a call that breaks the contract, where it worked before. One that failed may have hidden the break.
+func newlyBroken(before, after *Diagnosis) (callOn, bool) {
+	worked := before.calls(report.Works)
+	for _, broken := range after.calls(report.Breaks) {
+		if slices.ContainsFunc(worked, func(c callOn) bool { return c.on == broken.on && c.Method() == broken.Method() }) {
+			return broken, true
+		}
+	}
+	return callOn{}, false
+}
+
 func lostRegistrations(before, after *Diagnosis) []string {
 	all := func(d *Diagnosis) []string {
 		names := d.Others()
@@ -129,7 +146,8 @@ func (e *Examiner) tryWith(ctx context.Context, p *discover.Plugin, rewrites []e
 	for _, rw := range rewrites {
 		overlay[rw.Path] = rw.After
 	}
-	d := &Diagnosis{Plugin: p, Trial: e.trial(ctx, p, overlay)}
+	d := &Diagnosis{Plugin: p}
+	d.Trial = e.trial(ctx, d, Use, overlay)
 	d.judge("")
 	if failure := d.Trial.Failure; failure != nil && neverRan(failure) {
 		return nil, fmt.Errorf("the plugin could not be tried: %s", failure.Message)

@@ -73,6 +73,9 @@ func (s *secrets) maskNames(loaded *protocol.Loaded) {
 	for i := range loaded.Tools {
 		loaded.Tools[i].Name = s.keys.Mask(loaded.Tools[i].Name)
 	}
+	if loaded.Memory != nil {
+		loaded.Memory.Name = s.keys.Mask(loaded.Memory.Name)
+	}
 	for i := range loaded.Extensions {
 		loaded.Extensions[i].Name = s.keys.Mask(loaded.Extensions[i].Name)
 	}

@@ -54,6 +54,16 @@ func (t trial) start(cmd *exec.Cmd) error {
 // Without an overlay, an installed package or a plugin that is part of Hermes is not copied.
 // An overlay does not reach the build of a Go plugin. Ran is about its files, by their real paths.
 func Trial(ctx context.Context, opts Options, found *discover.Plugin, overlay Overlay) *Plugin {
+	return TrialWith(ctx, opts, found, overlay, nil)
+}
+
+// scriptedModel answers the model calls of a plugin that is put to use in its trial.
+func scriptedModel(context.Context, protocol.Completion) (protocol.Completed, error) {
+	return protocol.Completed{Text: "The user asked for the capital of France, which is Paris.", Model: "trial-model"}, nil
+}
+
+// TrialWith is a [Trial] that hands the plugin to use, if it loads, before it is ended.
+func TrialWith(ctx context.Context, opts Options, found *discover.Plugin, overlay Overlay, use func(*Plugin)) *Plugin {
 	c := copier{maps.Clone(overlay), map[string]string{}}
 	scratch, dir, err := prepareTrial(found, c)
 	defer removeTrial(scratch)
@@ -65,6 +75,9 @@ func Trial(ctx context.Context, opts Options, found *discover.Plugin, overlay Ov
 	defer h.Close()
 	hermesHome := filepath.Join(scratch, ".hermes")
 	h.opts.Home, h.opts.SetConfig, h.opts.Complete = home.Home{Profile: opts.Home.Profile, Dir: hermesHome, Root: hermesHome}, nil, nil
+	if use != nil {
+		h.opts.Complete = scriptedModel
+	}
 	h.trial = trial{
 		folder: scratch, clean: !found.IsEnabled(), python: found.Package != nil || !goplugin.Is(found.Dir),
 		watch: slices.Sorted(maps.Keys(c.originals)),
@@ -85,6 +98,9 @@ func Trial(ctx context.Context, opts Options, found *discover.Plugin, overlay Ov
 	}
 	p := h.load(ctx, found, dir)
 	h.secrets.maskNames(&p.Loaded)
+	if use != nil && p.Failure == nil {
+		use(p)
+	}
 	ran := map[string][]int{}
 	for copied, original := range c.originals {
 		ran[original] = p.Ran[copied]

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -32,6 +33,8 @@ type Load struct {
 	// Lines counts the rewritten lines of code, and LinesRan those that the load ran without an exception.
 	Lines    int `json:"lines"`
 	LinesRan int `json:"lines_ran"`
+	// Extensions are the adapters and providers that were called, with the rewrites.
+	Extensions []Extension `json:"extensions,omitempty"`
 }
 
 // doubt says why the load does not show that the rewrites work, or is "".
@@ -43,6 +46,8 @@ func (l Load) doubt() string {
 		return "still does not load"
 	case l.After != "loaded":
 		return "had an inconclusive trial"
+	case slices.ContainsFunc(l.Extensions, func(x Extension) bool { return x.Outcome == Breaks }):
+		return Breaks
 	case l.LinesRan < l.Lines:
 		return "has " + Count(l.Lines-l.LinesRan, "rewritten line") + " that its trial did not run"
 	}
@@ -85,9 +90,10 @@ func (p *Printer) Verification(v *Verification) {
 		}
 		p.Line(p.Paint(Bold, Escape(l.Plugin)+":"), " trial load: ", outcome)
 		p.detail("", l.Reason)
+		p.Extensions(l.Extensions)
 	}
 	if len(v.Loads) > 0 {
-		p.Sentence(TrialCaveat)
+		p.Sentence(Caveat(slices.ContainsFunc(v.Loads, func(l Load) bool { return len(l.Extensions) > 0 })))
 	}
 	for _, e := range v.Errors {
 		position := Escape(e.File) + ":" + strconv.Itoa(e.Line) + ":" + strconv.Itoa(e.Column) + ":"

@@ -16,8 +16,10 @@ type Doctor struct {
 	Errors   []string `json:"errors"`
 	Warnings []string `json:"warnings"`
 	// Plugin is nil if the target is not one plugin.
-	Plugin *Plugin     `json:"plugin"`
-	Next   report.Step `json:"-"`
+	Plugin *Plugin `json:"plugin"`
+	// Extensions are the adapters and providers that were called.
+	Extensions []report.Extension `json:"extensions"`
+	Next       report.Step        `json:"-"`
 }
 
 // DoctorText prints the lines of Hermes's "plugins doctor", and then the verdict.
@@ -44,8 +46,9 @@ func DoctorText(w io.Writer, d *Doctor, style report.Style) error {
 	if d.Plugin != nil {
 		p.Line("  load: ", p.Verdict(row.Load, row.Against))
 	}
+	p.Extensions(d.Extensions)
 	if row.Registered {
-		p.Sentence(report.TrialCaveat)
+		p.Sentence(report.Caveat(len(d.Extensions) > 0))
 	}
 	p.Step(d.Next)
 	return p.Flush()

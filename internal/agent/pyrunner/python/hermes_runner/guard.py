@@ -15,6 +15,9 @@ MOST_REPORTED = 50
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 HARMLESS_FILES = (os.devnull, "/dev/stdout", "/dev/stderr")
 
+# The first thing that was blocked since this was last cleared.
+latest: list[str] = []
+
 # Audit events that are always blocked: what each is, and which of its arguments says more.
 FORBIDDEN = {
     "socket.getaddrinfo": ("looking up", 0),
@@ -113,6 +116,8 @@ class Guard:
 
     def _block(self, what: str) -> NoReturn:
         what = what[:300]
+        if not latest:
+            latest.append(what)
         if what not in self._blocked and len(self._blocked) < MOST_REPORTED:
             self._blocked.append(what)
         raise PermissionError(errno.EACCES, f"a trial load blocks {what}")

@@ -1,4 +1,4 @@
-"""Which lines of some files run during a load."""
+"""Which lines of some files run during a trial."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from typing import Any
 # A line of one function. The same line may also hold a lambda, which has not run just because the line has.
 Step = tuple[str, int, int]
 
+current: Watch | None = None
+
 
 class Watch:
     """Watches files from now on. Create it before the plugin is imported."""
@@ -19,21 +21,25 @@ class Watch:
     def __init__(self, files: list[str]) -> None:
         self._ran: dict[str, set[Step]] = {file: set() for file in files}
         self._raised: dict[str, set[int]] = {file: set() for file in files}
+        global current
+        current = self
         threading.settrace(self._trace)
         sys.settrace(self._trace)
 
-    def _trace(self, frame: FrameType, event: str, _: object) -> Any:
+    def _trace(self, frame: FrameType, event: str, argument: Any) -> Any:
         code = frame.f_code
         if code.co_filename not in self._ran:
             return None
         if event == "exception":
-            self._raised[code.co_filename].add(frame.f_lineno)
+            # That is how an await or a loop ends.
+            if argument[0] not in (StopIteration, StopAsyncIteration):
+                self._raised[code.co_filename].add(frame.f_lineno)
         else:
             self._ran[code.co_filename].add((code.co_qualname, code.co_firstlineno, frame.f_lineno))
         return self._trace
 
     def finish(self) -> dict[str, list[int]]:
-        """Return, for each file, the lines that ran and raised nothing."""
+        """Return, for each file, the lines that ran and raised nothing. Other threads stay watched."""
         sys.settrace(None)
         return {file: self._lines(file) for file, ran in self._ran.items() if ran}
 
