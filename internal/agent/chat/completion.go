@@ -2,6 +2,7 @@ package chat
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"strings"
 )
@@ -47,7 +48,33 @@ func (m *modelMessage) UnmarshalJSON(data []byte) error {
 	// As in parseCompletion, a field of an unexpected type is left empty.
 	_ = json.Unmarshal(data, (*fields)(m))
 	_ = json.Unmarshal(data, &m.raw)
+	m.repairCalls()
 	return nil
+}
+
+// repairCalls gives each tool call what a strict server demands when it comes back:
+// an id of its own, a type, and arguments that are a JSON object in a string.
+func (m *modelMessage) repairCalls() {
+	calls, _ := m.raw["tool_calls"].([]any)
+	seen := map[spelled]bool{"": true}
+	for i := range min(len(calls), len(m.ToolCalls)) {
+		call := &m.ToolCalls[i]
+		if seen[call.ID] {
+			call.ID = spelled("call_" + rand.Text())
+		}
+		seen[call.ID] = true
+		arguments := string(call.Function.Arguments)
+		if _, err := ParseArguments(arguments); err != nil || strings.TrimSpace(arguments) == "" {
+			arguments = "{}" // the call's result says what was wrong
+		}
+		fields := object{}
+		if sent, ok := calls[i].(object); ok {
+			fields = sent
+		}
+		fields["id"], fields["type"] = string(call.ID), "function"
+		fields["function"] = object{"name": cmp.Or(call.Function.Name, "unnamed"), "arguments": arguments}
+		calls[i] = fields
+	}
 }
 
 type toolCall struct {

@@ -48,6 +48,17 @@ type key struct {
 	withheld bool
 }
 
+func variableKey(name string, env variables) key {
+	return key{value: env.get(name), source: name, advice: "check " + name + " in the home's .env or the environment"}
+}
+
+func (k key) check() error {
+	if strings.ContainsFunc(k.value, unicode.IsControl) {
+		return fmt.Errorf("%s holds a line break or a control character; paste the key again", k.source)
+	}
+	return nil
+}
+
 // chooseKey returns the key for an endpoint: model.api_key, or else the variable of the provider that the endpoint belongs to.
 func chooseKey(setting string, endpoint *url.URL, env variables) (k key, err error) {
 	k = key{source: "model.api_key", advice: "check model.api_key"}
@@ -61,12 +72,10 @@ func chooseKey(setting string, endpoint *url.URL, env variables) (k key, err err
 	own := providerVariables(endpoint)
 	for _, name := range own {
 		if k.value == "" {
-			k = key{value: env.get(name), source: name, advice: "check " + name + " in the home's .env or the environment"}
+			k = variableKey(name, env)
 		}
 	}
 	switch {
-	case strings.ContainsFunc(k.value, unicode.IsControl):
-		err = cmp.Or(err, fmt.Errorf("%s holds a line break or a control character; paste the key again", k.source))
 	case k.value != "":
 	case len(own) > 0:
 		k.advice = "no key was sent; set " + own[0] + " in the home's .env"
@@ -77,7 +86,7 @@ func chooseKey(setting string, endpoint *url.URL, env variables) (k key, err err
 	default:
 		k.advice = "no key was sent; put it in the home's .env as NAME=KEY, and add 'api_key: ${NAME}' under 'model:' in config.yaml"
 	}
-	return k, err
+	return k, cmp.Or(err, k.check())
 }
 
 // providerVariables names the variables whose key an endpoint gets without being given it, best first.

@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/secret"
@@ -38,6 +40,15 @@ type Model struct {
 	// endpoint is where requests go, and shownURL is BaseURL without its secrets.
 	endpoint, shownURL string
 	key                key
+	// Optional says that a command can do without the model, so an error of Connect need not end it.
+	Optional bool
+
+	home        home.Home
+	env         variables
+	profile     profile
+	hookTimeout time.Duration
+	// unusable is why no request can be made, or nil.
+	unusable error
 }
 
 // OpenModel returns the model that a home configures. There is no default
@@ -47,35 +58,80 @@ func OpenModel(h home.Home) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if settings.Name == "" || settings.BaseURL == "" {
-		missing := "model.default"
-		if settings.Name != "" {
-			missing = "model.base_url"
-		}
-		return nil, fmt.Errorf("%s is not set; name a model and its OpenAI-compatible endpoint in %s:\n"+
-			"  model:\n    default: NAME\n    base_url: https://HOST/v1", missing, h.ConfigFile())
-	}
-	address, err := url.Parse(settings.BaseURL)
-	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, fmt.Errorf("%s: model.base_url is not an http or https address, such as https://HOST/v1", h.ConfigFile())
-	}
 	env, err := h.Env()
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{Model: settings, Secrets: variables(env).secrets(), endpoint: address.JoinPath("chat/completions").String()}
-	if m.key, err = chooseKey(settings.APIKey, address, env); err != nil {
-		return nil, fmt.Errorf("%s: %w", h.ConfigFile(), err)
+	config, _ := h.Config() // the file has just been read
+	m := &Model{Model: settings, Secrets: variables(env).secrets(), home: h, env: env, hookTimeout: config.HookTimeout, profile: profile{Name: custom}}
+	m.Secrets.AddVariable("", m.BaseURL)
+	if !strings.Contains(m.APIKey, "${") {
+		m.Secrets.Add("model.api_key", m.APIKey)
 	}
-	m.Secrets.Add(m.key.source, m.key.value)
-	m.Secrets.AddVariable("", settings.BaseURL)
-	m.shownURL = m.Secrets.Mask(settings.BaseURL)
+	if m.Name == "" {
+		return nil, m.unset("model.default")
+	}
+	if m.NamesProvider() {
+		m.unusable = errors.New("the model's provider is not loaded yet")
+	} else if err := m.settle(); err != nil {
+		return nil, err
+	}
 	return m, nil
 }
 
-// Complete serves a plugin's own model call, which passes no hooks.
+func (m *Model) unset(setting string) error {
+	return fmt.Errorf("%s is not set; name a model and its OpenAI-compatible endpoint in %s:\n"+
+		"  model:\n    default: NAME\n    base_url: https://HOST/v1", setting, m.home.ConfigFile())
+}
+
+// settle decides where requests go, and with which key.
+func (m *Model) settle() error {
+	p, source := &m.profile, "model.base_url"
+	if p.Name != custom {
+		if p.AuthType != "api_key" {
+			return fmt.Errorf("the provider %s signs in by %s, and this host can only send a key; choose another in model.provider", p.Name, p.AuthType)
+		}
+		if p.Doubt != "" {
+			m.warn("the address of %s is taken from its plugin alone: %s", p.Name, p.Doubt)
+		}
+		m.BaseURL, source = m.address()
+	}
+	if m.BaseURL == "" {
+		return m.unset(source)
+	}
+	m.Secrets.AddVariable("", m.BaseURL)
+	address, err := url.Parse(m.BaseURL)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return fmt.Errorf("%s: %s is not an http or https address, such as https://HOST/v1", m.home.ConfigFile(), source)
+	}
+	if p.Name == custom {
+		if mode := apiMode(m.APIMode); mode != "" && mode != chatCompletions {
+			m.warn("model.api_mode is %s, but this host speaks only %s, and tries that", mode, chatCompletions)
+		}
+		m.key, err = chooseKey(m.APIKey, address, m.env)
+	} else if err = m.spoken(address); err == nil {
+		m.key, err = m.providerKey()
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", m.home.ConfigFile(), err)
+	}
+	m.Secrets.Add(m.key.source, m.key.value)
+	for name, value := range p.Headers {
+		m.Secrets.AddVariable(name, value)
+	}
+	m.endpoint, m.shownURL = address.JoinPath("chat/completions").String(), m.Secrets.Mask(m.BaseURL)
+	return nil
+}
+
+// Complete serves a plugin's own model call, which passes no hooks but the provider's.
 func (m *Model) Complete(ctx context.Context, asked protocol.Completion) (protocol.Completed, error) {
-	request := object{"model": m.Name, "messages": asked.Messages}
+	if m.unusable != nil {
+		return protocol.Completed{}, m.unusable
+	}
+	request, err := m.shape(ctx, object{"model": m.Name, "messages": asked.Messages}, nil)
+	if err != nil {
+		return protocol.Completed{}, err
+	}
 	response, err := m.retry(ctx, func(int) (*completion, *failure) { return m.send(ctx, request) })
 	if err != nil {
 		return protocol.Completed{}, err
@@ -123,8 +179,15 @@ func (m *Model) send(ctx context.Context, request object) (*completion, *failure
 }
 
 // post returns the server's response, which is closed, and its body.
+// A request holds the keywords of OpenAI's client, a few of which are no fields of the body.
 func (m *Model) post(ctx context.Context, request object) (*http.Response, []byte, error) {
-	body, err := json.Marshal(request)
+	fields := maps.Clone(request)
+	for _, name := range []string{"extra_body", "extra_headers", "extra_query", "timeout"} {
+		delete(fields, name)
+	}
+	moreFields, _ := request["extra_body"].(object)
+	maps.Copy(fields, moreFields)
+	body, err := json.Marshal(fields)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -136,6 +199,20 @@ func (m *Model) post(ctx context.Context, request object) (*http.Response, []byt
 	post.Header.Set("Accept", "application/json")
 	if m.key.value != "" { // a local server needs none
 		post.Header.Set("Authorization", "Bearer "+m.key.value)
+	}
+	for name, value := range m.profile.Headers {
+		post.Header.Set(name, value)
+	}
+	moreHeaders, _ := request["extra_headers"].(object)
+	for name, value := range moreHeaders {
+		post.Header.Set(name, fmt.Sprint(value))
+	}
+	if more, _ := request["extra_query"].(object); len(more) > 0 {
+		query := post.URL.Query()
+		for name, value := range more {
+			query.Set(name, fmt.Sprint(value))
+		}
+		post.URL.RawQuery = query.Encode()
 	}
 	response, err := (&http.Client{CheckRedirect: stayOnServer}).Do(post)
 	if err != nil {
@@ -176,6 +253,8 @@ func (m *Model) refusal(response *http.Response, body []byte) *failure {
 		f.message += "; " + m.key.advice
 	case status == http.StatusNotFound:
 		f.reason, f.message = "model_not_found", f.message+"; check model.default and model.base_url"
+	case status == http.StatusPaymentRequired || bytes.Contains(body, []byte("insufficient_quota")): // waiting does not help
+		f.reason, f.message = "billing", f.message+"; check the account's credit"
 	case status == http.StatusTooManyRequests:
 		f.reason, f.retryable = "rate_limit", true
 	case status == http.StatusRequestTimeout:

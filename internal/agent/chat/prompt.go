@@ -38,7 +38,7 @@ func skillIndex(skills []protocol.Skill) string {
 // sections renders the plugins' prompt sections, in the order of their ids.
 func (s *Session) sections(ctx context.Context) (texts []string) {
 	cwd, _ := os.Getwd() // Hermes too gives "" for a folder that is gone
-	facts := s.facts().With(host.Payload{"provider": provider, "profile_name": s.profile, "cwd": cwd})
+	facts := s.facts().With(host.Payload{"provider": s.model.profile.Name, "profile_name": s.profile, "cwd": cwd})
 	chars := 0
 	for _, section := range s.registered(func(p *host.Plugin) []protocol.Callback { return p.PromptSections }) {
 		var text string

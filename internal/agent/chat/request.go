@@ -3,28 +3,28 @@ package chat
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"time"
 	"unicode/utf8"
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/host"
 )
 
-// charsPerToken is the rule of thumb behind approx_input_tokens.
-const charsPerToken = 4
-
-// ask sends the conversation to the model, between the hooks of an API request.
-func (t *turn) ask(ctx context.Context) (modelMessage, error) {
+// ask sends the conversation to the model, between the hooks of an API request. cut says why its message is incomplete, if it is.
+func (t *turn) ask(ctx context.Context) (message modelMessage, cut string, err error) {
 	t.calls++
 	t.ids["api_request_id"] = rand.Text()
 	api := t.ids.With(host.Payload{
-		"platform": t.platform, "model": t.model.Name, "provider": provider, "base_url": t.model.shownURL,
-		"api_mode": "chat_completions", "api_call_count": t.calls,
+		"platform": t.platform, "model": t.model.Name, "provider": t.model.profile.Name, "base_url": t.model.shownURL,
+		"api_mode": chatCompletions, "api_call_count": t.calls,
 	})
-	request, trace := t.host.Rewrite(ctx, "llm_request", "request", t.request(ctx), api)
+	request, err := t.request(ctx)
+	if err != nil {
+		return message, "", err
+	}
+	request, trace := t.host.Rewrite(ctx, "llm_request", "request", request, api)
 	messages, _ := request["messages"].([]any)
 	tools, _ := request["tools"].([]any)
-	text, _ := json.Marshal(messages) // only its length matters
+	chars := length(messages)
 	shown := object{"method": "POST", "body": request}
 
 	response, err := t.model.retry(ctx, func(before int) (*completion, *failure) {
@@ -32,7 +32,7 @@ func (t *turn) ask(ctx context.Context) (modelMessage, error) {
 		t.host.Hook(ctx, "pre_api_request", api.With(host.Payload{
 			"user_message": t.message, "conversation_history": t.history, "retry_count": before,
 			"request_messages": messages, "message_count": len(messages), "tool_count": len(tools),
-			"approx_input_tokens": len(text) / charsPerToken, "request_char_count": len(text), "max_tokens": request["max_tokens"],
+			"approx_input_tokens": chars / charsPerToken, "request_char_count": chars, "max_tokens": request["max_tokens"],
 			"started_at": unixSeconds(started), "middleware_trace": trace, "request": shown,
 		}))
 		response, failed := t.model.send(ctx, request)
@@ -51,21 +51,23 @@ func (t *turn) ask(ctx context.Context) (modelMessage, error) {
 		return response, failed
 	})
 	if err != nil {
-		return modelMessage{}, err
+		return message, "", err
 	}
-	return response.Choices[0].Message, nil
+	if t.usage = usage(response); t.usage != nil {
+		t.counted = int(response.Usage.PromptTokens)
+		t.engine.Count(ctx, t.usage)
+	}
+	switch response.Choices[0].FinishReason {
+	case "length":
+		cut = "the model reached its limit of tokens (finish_reason length); raise model.max_tokens, or start anew with /new"
+	case "content_filter":
+		cut = "the server's content filter stopped it (finish_reason content_filter)"
+	}
+	return response.Choices[0].Message, cut, nil
 }
 
-// request returns the body of the next request. Its lists have the type that middleware returns them in.
-func (t *turn) request(ctx context.Context) object {
-	messages := []any{object{"role": "system", "content": t.prompt}}
-	for i, message := range t.history {
-		if i == t.start {
-			message = object{"role": "user", "content": t.extended}
-		}
-		messages = append(messages, message)
-	}
-	request := object{"model": t.model.Name, "messages": messages}
+// request returns the next request. Its lists have the type that middleware returns them in.
+func (t *turn) request(ctx context.Context) (object, error) {
 	var tools []any
 	for _, tool := range t.host.Tools(ctx) {
 		function := object{"name": tool.Name, "description": tool.Description, "parameters": tool.Parameters}
@@ -74,23 +76,41 @@ func (t *turn) request(ctx context.Context) object {
 		}
 		tools = append(tools, object{"type": "function", "function": function})
 	}
+	t.shorten(ctx, tools)
+	sent := append([]object{{"role": "system", "content": t.prompt}}, t.history...)
+	text, _ := t.history[t.start]["content"].(string)
+	sent[1+t.start] = object{"role": "user", "content": paragraphs([]string{text, t.added})}
+	if chosen := t.engine.Select(ctx, sent, t.history, t.history[t.start]); chosen != nil {
+		sent = paired(chosen)
+	}
+	messages := make([]any, len(sent))
+	for i, message := range sent {
+		messages[i] = message
+	}
+	request := object{"model": t.model.Name, "messages": messages}
 	if len(tools) > 0 { // servers refuse an empty list
 		request["tools"] = tools
 	}
-	return request
+	return t.model.shape(ctx, request, t.id)
+}
+
+// usage returns a response's counts of tokens under Hermes's names, or nil.
+func usage(response *completion) object {
+	counts := response.Usage
+	if counts == nil {
+		return nil
+	}
+	cached := counts.PromptTokensDetails.CachedTokens
+	return object{
+		"input_tokens": counts.PromptTokens - cached, "output_tokens": counts.CompletionTokens, "cache_read_tokens": cached, "cache_write_tokens": 0,
+		"reasoning_tokens": counts.CompletionTokensDetails.ReasoningTokens, "prompt_tokens": counts.PromptTokens,
+		"completion_tokens": counts.CompletionTokens, "total_tokens": counts.TotalTokens,
+	}
 }
 
 // describe returns what post_api_request is told of a response.
 func describe(response *completion) host.Payload {
-	choice, counts := response.Choices[0], response.Usage
-	var usage object
-	if counts != nil {
-		cached := counts.PromptTokensDetails.CachedTokens
-		usage = object{
-			"input_tokens": counts.PromptTokens - cached, "output_tokens": counts.CompletionTokens, "cache_read_tokens": cached,
-			"reasoning_tokens": counts.CompletionTokensDetails.ReasoningTokens, "prompt_tokens": counts.PromptTokens, "total_tokens": counts.TotalTokens,
-		}
-	}
+	choice, usage := response.Choices[0], usage(response)
 	message := asHistory(choice.Message)
 	return host.Payload{
 		"finish_reason": choice.FinishReason, "response_model": response.Model, "usage": usage, "assistant_message": message,
@@ -99,8 +119,8 @@ func describe(response *completion) host.Payload {
 	}
 }
 
-// asHistory returns the model's message as it is sent back. Tool calls and
-// reasoning stay as they came, since some servers check them.
+// asHistory returns the model's message as it is sent back. Reasoning, and the
+// fields of a tool call that need no repair, stay as they came, since some servers check them.
 func asHistory(message modelMessage) object {
 	kept := object{"role": "assistant", "content": string(message.Content)}
 	if len(message.ToolCalls) > 0 {

@@ -17,11 +17,8 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 )
 
-// What plugins are told about where they run, in Hermes's words.
-const (
-	terminal = "cli"
-	provider = "custom"
-)
+// terminal is Hermes's word for the platform of a chat.
+const terminal = "cli"
 
 const (
 	// mostFollowUps bounds the turns that injected messages start in a row, as each may inject another.
@@ -59,6 +56,7 @@ type Session struct {
 	profile     string
 	hookTimeout time.Duration
 	memory      *host.Memory
+	engine      *host.Engine
 	skills      []protocol.Skill
 
 	platform, sender string
@@ -67,6 +65,8 @@ type Session struct {
 	history    []object
 	turns      int
 	quit       bool
+	// counted is the server's count of the tokens in the last request, or 0 if the history has been replaced since.
+	counted int
 }
 
 // Start begins a session. Close it before its host.
@@ -74,7 +74,15 @@ func Start(ctx context.Context, opts Options) *Session {
 	s := &Session{host: opts.Host, model: opts.Model, console: opts.Console, profile: opts.Profile, hookTimeout: opts.HookTimeout}
 	s.platform, s.sender = cmp.Or(opts.Platform, terminal), opts.Sender
 	id := cmp.Or(opts.ID, NewID())
-	s.memory = s.host.StartMemory(ctx, id)
+	origin := host.Payload{"platform": s.platform}
+	if s.sender != "" {
+		origin["user_id"] = s.sender
+	}
+	s.memory = s.host.StartMemory(ctx, id, origin)
+	m := s.model
+	s.engine = s.host.StartEngine(ctx, m.Engine, id, s.platform, host.Payload{
+		"model": m.Name, "context_length": m.ContextLength, "base_url": m.BaseURL, "api_key": m.key.value, "provider": m.profile.Name, "api_mode": chatCompletions,
+	})
 	s.skills = s.host.OfferSkills()
 	s.begin(ctx, id)
 	return s
@@ -86,7 +94,7 @@ func NewID() string {
 }
 
 func (s *Session) begin(ctx context.Context, id string) {
-	s.id, s.history, s.turns = id, []object{}, 0
+	s.id, s.history, s.turns, s.counted = id, []object{}, 0, 0
 	s.prompt = s.systemPrompt(ctx)
 	s.host.Hook(ctx, "on_session_start", s.facts())
 }
@@ -95,6 +103,7 @@ func (s *Session) reset(ctx context.Context) {
 	id := NewID()
 	change := host.Payload{"platform": s.platform, "reason": "new_session", "old_session_id": s.id, "new_session_id": id}
 	s.memory.Reset(ctx, s.history, id)
+	s.engine.Reset(ctx, s.history, id)
 	s.host.Hook(ctx, "on_session_finalize", change.With(host.Payload{"session_id": s.id}))
 	s.host.Hook(ctx, "on_session_reset", change.With(host.Payload{"session_id": id}))
 	s.begin(ctx, id)
@@ -102,7 +111,8 @@ func (s *Session) reset(ctx context.Context) {
 
 // Close ends the session, even if ctx has ended.
 func (s *Session) Close(ctx context.Context) {
-	s.memory.End(context.WithoutCancel(ctx), s.history) // it has limits of its own
+	s.memory.End(context.WithoutCancel(ctx), s.history) // these have limits of their own
+	s.engine.End(context.WithoutCancel(ctx), s.history)
 	ctx, cancel := farewell(ctx)
 	defer cancel()
 	s.host.Hook(ctx, "on_session_finalize", host.Payload{"session_id": s.id, "platform": s.platform, "reason": "shutdown"})

@@ -22,8 +22,10 @@ type turn struct {
 	*Session
 	ids     host.Payload
 	message string
-	// extended is the message with what plugins and memory add. The model gets it during this turn only.
-	extended string
+	// added is what plugins and memory add to the message. The model gets it during this turn only.
+	added string
+	// usage is the count of tokens for the last request, or nil.
+	usage object
 	// start is the message's index in the history, and calls the number of model requests so far.
 	start, calls int
 }
@@ -41,6 +43,12 @@ func (s *Session) converse(ctx context.Context, message string) (string, error) 
 		defer cancel()
 	}
 	completed := err == nil
+	if t.calls > 0 {
+		s.engine.EndTurn(ctx, s.history, host.Payload{
+			"usage": t.usage, "turn_id": t.ids["turn_id"], "task_id": s.id, "api_call_count": t.calls,
+			"interrupted": interrupted, "failed": !completed && !interrupted, "turn_exit_reason": reason,
+		})
+	}
 	s.host.Hook(ctx, "on_session_end", t.payload(host.Payload{
 		"completed": completed, "failed": !completed && !interrupted, "interrupted": interrupted, "turn_exit_reason": reason,
 	}))
@@ -59,27 +67,48 @@ func (t *turn) run(ctx context.Context) (reply, reason string, err error) {
 		t.history = t.history[:t.start] // the model must not see it in a later turn either
 		return "", "blocked_by_plugin", err
 	}
-	for t.calls < t.model.MaxTurns && ctx.Err() == nil {
-		message, err := t.ask(ctx)
+	for empty := 0; t.calls-empty < t.model.MaxTurns && ctx.Err() == nil; {
+		message, cut, err := t.ask(ctx)
 		if err != nil {
 			return "", "all_retries_exhausted_no_response", err
 		}
 		if len(message.ToolCalls) == 0 {
-			if reply = cmp.Or(string(message.Content), message.Refusal); strings.TrimSpace(reply) == "" {
-				return "", "empty_response_exhausted", errors.New("the model's reply is empty")
+			if reply = cmp.Or(string(message.Content), message.Refusal); strings.TrimSpace(reply) != "" {
+				return t.flag(t.finish(ctx, reply), cut), "text_response", nil
 			}
-			return t.finish(ctx, reply), "text_response", nil
+			if empty++; cut != "" { // another try would end the same way
+				return "", "empty_response_exhausted", errors.New("the model's reply is empty: " + cut)
+			} else if empty >= t.model.Tries {
+				return "", "empty_response_exhausted", fmt.Errorf("the model's reply was still empty on try %d", empty)
+			}
+			continue
+		}
+		if cut != "" {
+			t.console.Note("the model's call of a tool is cut off: %s", cut)
 		}
 		if message.Content != "" {
 			t.console.Note("%s", message.Content)
 		}
 		t.history = append(t.history, asHistory(message))
 		for _, call := range message.ToolCalls {
+			t.engine.Show(slices.Clone(t.history))
 			t.history = append(t.history, object{"role": "tool", "tool_call_id": string(call.ID), "content": t.callTool(ctx, call)})
 		}
 	}
 	return "", fmt.Sprintf("max_iterations_reached(%d/%d)", t.calls, t.model.MaxTurns),
 		fmt.Errorf("%w: the model was still calling tools at its limit of %d requests (agent.max_turns)", ErrStopped, t.calls)
+}
+
+// flag tells the user why a reply is cut off, if it is. Away from a terminal only the reply reaches them.
+func (t *turn) flag(reply, cut string) string {
+	switch {
+	case cut == "":
+	case t.platform == terminal:
+		t.console.Note("the reply is cut off: %s", cut)
+	default:
+		reply += "\n\n[The reply is cut off: " + cut + ".]"
+	}
+	return reply
 }
 
 // prepare collects what memory and pre_llm_call add to the message, unless the latter blocks it.
@@ -100,7 +129,7 @@ func (t *turn) prepare(ctx context.Context) error {
 	if recalled != "" {
 		recalled = "<memory-context>\n" + recalled + "\n</memory-context>"
 	}
-	t.extended = paragraphs(append([]string{t.message, recalled}, added...))
+	t.added = paragraphs(append([]string{recalled}, added...))
 	return nil
 }
 

@@ -1,8 +1,10 @@
 package host
 
 import (
+	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 )
@@ -29,6 +31,8 @@ type loans struct {
 	open []*loan
 	// said has the faults that the user has been told of.
 	said sync.Map
+	// memoryUsed says that a conversation has had the provider that the plugin registered when it was loaded.
+	memoryUsed atomic.Bool
 }
 
 // lend opens a loan, and reports whether it is the only one of its kind.
@@ -76,4 +80,36 @@ func (h *Host) warnOnce(p *Plugin, subject, format string, args ...any) {
 // failed names the failure of a method of a provider or an engine.
 func (h *Host) failed(p *Plugin, kind, method string, err error) {
 	h.warnOnce(p, kind+method, "its %s's %s failed: %v", kind, method, err)
+}
+
+// addTools offers the tools of a provider or an engine. A name that its plugin has registered as a tool stays that tool.
+func (l *loan) addTools(schemas []protocol.Tool) {
+	h := l.host
+	for _, schema := range schemas {
+		h.mu.Lock()
+		other := h.tools[schema.Name]
+		if other == nil && schema.Name != "" {
+			h.tools[schema.Name] = &tool{Tool: schema, plugin: l.plugin, lentBy: l.kind}
+		}
+		h.mu.Unlock()
+		if schema.Name == "" || other != nil && other.plugin != l.plugin {
+			h.warnOnce(l.plugin, "tool "+schema.Name, "the tool %q of its %s is refused: the name is empty or taken", schema.Name, l.kind)
+		}
+	}
+}
+
+// watch has a plugin in Python tell of the failures that it only logs, and of a server that refuses all that it asks.
+func (l *loan) watch(ctx context.Context) {
+	if l.plugin.Against != "" {
+		// A process that cannot do this fails the next call too, which says so.
+		_ = l.plugin.CallRunner(ctx, l.host.opts.Config.HookTimeout, "troubles.watch", Payload{"kind": l.kind}, nil)
+	}
+}
+
+// close ends a loan that has been watched.
+func (l *loan) close(ctx context.Context) {
+	if l.plugin.Against != "" {
+		_ = l.plugin.CallRunner(ctx, syncGrace, "troubles.conclude", nil, nil) // as in watch
+	}
+	l.giveBack()
 }

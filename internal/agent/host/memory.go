@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
@@ -14,13 +15,13 @@ const (
 	syncGrace       = 5 * time.Second
 )
 
-// Memory is the one external memory provider. Its failures are warnings, and the
+// Memory is the one external memory provider. Each of its failures is a warning, once, and the
 // methods of a nil Memory do nothing, so a conversation goes on either way.
 // It serves one conversation, and is not safe for concurrent use.
 type Memory struct {
-	host    *Host
-	plugin  *Plugin
-	session string
+	*loan
+	// methods has the ID of each method's callback.
+	methods map[string]int
 	// synced is closed when the last turn has been stored. Each store waits for the one before.
 	synced chan struct{}
 }
@@ -34,41 +35,53 @@ func (h *Host) provider() (chosen *Plugin) {
 		case chosen == nil && p.MemoryName == h.opts.Config.MemoryProvider:
 			chosen = p
 		default:
-			h.warn(p, "its memory provider is not used; to select it, set memory.provider in config.yaml to the name of its folder")
+			h.warnOnce(p, "unused", "its memory provider is not used; to select it, set memory.provider in config.yaml to the name of its folder")
 		}
 	}
 	return chosen
 }
 
-// StartMemory registers the provider's tools and initializes it for a session. Call it once.
+// StartMemory gives a session a provider of its own, initializes that with these more keywords, and registers its tools.
 // It returns nil if there is no provider, or if that is not available.
-func (h *Host) StartMemory(ctx context.Context, session string) *Memory {
-	m := &Memory{host: h, plugin: h.provider(), session: session, synced: make(chan struct{})}
-	if m.plugin == nil {
+func (h *Host) StartMemory(ctx context.Context, session string, more ...Payload) *Memory {
+	p, limit := h.provider(), h.opts.Config.HookTimeout
+	if p == nil {
 		return nil
 	}
+	l, alone := h.lend(p, memoryProvider, session)
+	m := &Memory{loan: l, methods: p.Memory.Methods, synced: make(chan struct{})}
 	close(m.synced)
-	limit := h.opts.Config.HookTimeout
-	if !ask[bool](ctx, m, limit, "is_available", nil) {
-		h.warn(m.plugin, "its memory provider is not available. %s", ask[string](ctx, m, limit, "unavailable_reason", nil))
+	l.watch(ctx)
+	var err error
+	if used := h.loans.memoryUsed.Swap(true); used && p.Against != "" {
+		m.methods = nil
+		err = p.CallRunner(ctx, limit, "memory.another", nil, &m.methods)
+	} else if p.Against == "" && !alone {
+		err = errors.New("one in Go serves one at a time")
+	}
+	if err != nil {
+		h.warnOnce(p, "another", "a further conversation goes without its memory provider: %v", err)
+		l.giveBack()
 		return nil
 	}
-	for _, schema := range ask[[]protocol.Tool](ctx, m, limit, "get_tool_schemas", nil) {
-		schema.ID = m.plugin.Memory.Methods["handle_tool_call"]
-		h.mu.Lock()
-		err := h.addTool(m.plugin, schema, schema.Name)
-		h.mu.Unlock()
-		if err != nil {
-			h.warn(m.plugin, "%v", err)
-		}
+	if !ask[bool](ctx, m, limit, "is_available", nil) {
+		h.warnOnce(p, "unavailable", "its memory provider is not available. %s", ask[string](ctx, m, limit, "unavailable_reason", nil))
+		l.close(ctx)
+		return nil
 	}
-	ask[any](ctx, m, limit, "initialize", Payload{"session_id": session, "hermes_home": h.opts.Home.Dir, "platform": "cli", "agent_context": "primary"})
+	l.change(func() { l.toolCall.ID = m.methods["handle_tool_call"] })
+	l.addTools(ask[[]protocol.Tool](ctx, m, limit, "get_tool_schemas", nil))
+	facts := Payload{"session_id": session, "hermes_home": h.opts.Home.Dir, "platform": "cli", "agent_context": "primary"}
+	for _, fields := range more {
+		facts = facts.With(fields)
+	}
+	ask[any](ctx, m, limit, "initialize", facts)
 	return m
 }
 
 // ask calls one of the provider's methods, if it has it, and returns the zero value on failure.
 func ask[T any](ctx context.Context, m *Memory, limit time.Duration, method string, kwargs Payload, args ...any) (result T) {
-	id, ok := m.plugin.Memory.Methods[method]
+	id, ok := m.methods[method]
 	if !ok {
 		return result
 	}
@@ -77,7 +90,7 @@ func ask[T any](ctx context.Context, m *Memory, limit time.Duration, method stri
 		err = json.Unmarshal(answer, &result)
 	}
 	if err != nil {
-		m.host.warn(m.plugin, "its memory provider's %s failed: %v", method, err)
+		m.host.failed(m.plugin, memoryProvider, method, err)
 	}
 	return result
 }
@@ -114,6 +127,22 @@ func (m *Memory) Store(ctx context.Context, message, reply string, history any) 
 	}()
 }
 
+// BeforeCompress shows the history that is about to be compressed, and returns what the provider wants kept of it.
+func (m *Memory) BeforeCompress(ctx context.Context, history any) string {
+	if m == nil {
+		return ""
+	}
+	return ask[string](ctx, m, m.host.opts.Config.HookTimeout, "on_pre_compress", nil, history)
+}
+
+// Compressed says that the session goes on with a shorter history.
+func (m *Memory) Compressed(ctx context.Context) {
+	// A provider in Go takes every switch for a new session.
+	if m != nil && m.plugin.Against != "" {
+		ask[any](ctx, m, syncGrace, "on_session_switch", Payload{"parent_session_id": m.session, "reset": false, "reason": "compression"}, m.session)
+	}
+}
+
 // Reset ends the session and goes on with a new one.
 func (m *Memory) Reset(ctx context.Context, history any, session string) {
 	if m == nil {
@@ -121,7 +150,7 @@ func (m *Memory) Reset(ctx context.Context, history any, session string) {
 	}
 	m.endSession(ctx, history)
 	ask[any](ctx, m, syncGrace, "on_session_switch", Payload{"parent_session_id": m.session, "reset": true}, session)
-	m.session = session
+	m.change(func() { m.session = session })
 }
 
 // End ends the session and shuts the provider down.
@@ -131,6 +160,7 @@ func (m *Memory) End(ctx context.Context, history any) {
 	}
 	m.endSession(ctx, history)
 	ask[any](ctx, m, syncGrace, "shutdown", nil)
+	m.close(ctx)
 }
 
 // endSession first waits a little for pending turns.
@@ -138,7 +168,7 @@ func (m *Memory) endSession(ctx context.Context, history any) {
 	select {
 	case <-m.synced:
 	case <-time.After(syncGrace):
-		m.host.warn(m.plugin, "its memory provider had not stored the last turn after %s", syncGrace)
+		m.host.warnOnce(m.plugin, "slow", "its memory provider had not stored the last turn after %s", syncGrace)
 	}
 	ask[any](ctx, m, syncGrace, "on_session_end", nil, history)
 }

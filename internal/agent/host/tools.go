@@ -25,8 +25,8 @@ const (
 type tool struct {
 	protocol.Tool
 	plugin *Plugin
-	// leading goes before the arguments: a memory provider's tools share one method, which takes the name.
-	leading []any
+	// lentBy is memoryProvider or contextEngine for a tool that each conversation's own one runs.
+	lentBy string
 	// builtIn, if set, is the tool's code, and it has no plugin.
 	builtIn func(args map[string]any) ToolResult
 
@@ -39,11 +39,11 @@ type check struct {
 }
 
 // addTool registers a tool unless its name is taken. The caller holds h.mu.
-func (h *Host) addTool(p *Plugin, t protocol.Tool, leading ...any) error {
+func (h *Host) addTool(p *Plugin, t protocol.Tool) error {
 	if other, taken := h.tools[t.Name]; taken && other.plugin != p && !t.Override {
 		return fmt.Errorf("the tool %q is refused: %s has one of that name", t.Name, other.plugin.Key)
 	}
-	h.tools[t.Name] = &tool{Tool: t, plugin: p, leading: leading}
+	h.tools[t.Name] = &tool{Tool: t, plugin: p}
 	return nil
 }
 
@@ -161,11 +161,24 @@ func (h *Host) execute(ctx context.Context, t *tool, args map[string]any, ids Pa
 		return t.builtIn(args)
 	}
 	call := protocol.Call{
-		ID: t.ID, Args: append(slices.Clip(t.leading), args),
+		ID: t.ID, Args: []any{args},
 		Kwargs: map[string]any{"task_id": ids["task_id"], "session_id": ids["session_id"], "user_task": ids["user_task"]},
+	}
+	if t.lentBy != "" {
+		lent, ok := h.loans.toolCall(t.lentBy, ids["session_id"])
+		if !ok {
+			return toolError("this conversation has no %s to run %s", t.lentBy, t.Name)
+		}
+		call.ID, call.Function, call.Args = lent.ID, lent.Function, append(slices.Clip(lent.Args), t.Name, args)
+		if lent.Kwargs != nil {
+			call.Kwargs = lent.Kwargs
+		}
 	}
 	answer, err := t.plugin.process.call(ctx, toolTimeout, protocol.MethodCall, call)
 	if err != nil {
+		if t.lentBy != "" {
+			h.failed(t.plugin, t.lentBy, "tool "+t.Name, err)
+		}
 		return toolError("[TOOL_ERROR] Tool execution failed: %v", err)
 	}
 	var value any

@@ -46,6 +46,9 @@ func (app *app) runPluginCommand(root *cobra.Command, args []string) error {
 		return fmt.Errorf("unknown command %q (did you mean %q?); if a plugin has it, run: hermes -- %s", name, near, name)
 	}
 	model, _ := chat.OpenModel(in.home) // without one, only a plugin's own model call fails
+	if model != nil {
+		model.Optional = true
+	}
 	return app.withPlugins(in, model, func(ctx context.Context, h *host.Host) error {
 		var known []string
 		for _, p := range h.Plugins() {

@@ -55,9 +55,10 @@ func (app *app) withPlugins(in *installation, model *chat.Model, use func(contex
 	}
 	h := host.New(opts)
 	defer h.Close()
-	if h.LoadAll(ctx, in.Inventory); ctx.Err() == nil {
-		app.reportLoad(in, h)
-		err = use(ctx, h)
+	if err = app.load(ctx, in, h, model); ctx.Err() == nil {
+		if app.reportLoad(in, h); err == nil {
+			err = use(ctx, h)
+		}
 	}
 	if got, ok := errors.AsType[signalled](context.Cause(ctx)); ok {
 		app.exitCode = signalBase + int(got)

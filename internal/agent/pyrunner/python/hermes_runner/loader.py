@@ -36,14 +36,16 @@ def load(request: dict[str, Any], registry: Registry, connection: wire.Connectio
         context = ExclusiveContext if request["memory"] or request["kind"] == "exclusive" else PluginContext
         ctx = context(request, registry, connection)
         if request["memory"]:
-            _register_memory(target, ctx, registry)
+            registry.register_again = lambda: _register_memory(target, ctx, registry)
+            registry.register_again()
         elif is_model_provider:
             if callable(target):
                 target()
             if not registry.active("model_provider"):
                 raise Unloadable("it did not call providers.register_provider() when imported")
         else:
-            _register(target, ctx, registry)
+            registry.register_again = lambda: _register(target, ctx, registry)
+            registry.register_again()
     except Unloadable as error:
         return {"stage": stage, "message": str(error)}
     except BaseException as error:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import threading
+
 from . import calling
 
 TYPE_CHECKING = False
@@ -17,19 +19,33 @@ SILENT = """initialize on_turn_start sync_turn queue_prefetch on_session_switch 
 ANSWERING = """is_available unavailable_reason get_tool_schemas handle_tool_call system_prompt_block prefetch
     on_pre_compress get_config_schema backup_paths""".split()
 
+_renewing = threading.Lock()
+
 
 def add_provider(registry: Registry, provider: Any) -> Registration:
     """Make provider the plugin's one memory provider."""
-    name = str(provider.name)
-    methods = {
-        method: registry.expose(_invoker(method, function))
-        for method in SILENT + ANSWERING
-        if callable(function := getattr(provider, method, None))
-    }
+    name, methods = str(provider.name), _methods(registry, provider)
     registry.withdraw("memory_provider")
     handle = registry.add("memory_provider", "memory", {"name": name, "methods": methods})
     handle.value = provider
     return handle
+
+
+def another(registry: Registry, _: object) -> dict[str, int]:
+    """Return the methods of a new provider. As in Hermes, the plugin registers one for each conversation."""
+    with _renewing:
+        registry.withdraw("memory_provider")
+        registry.register_again()
+        (provider,) = registry.registered("memory_provider").values()
+        return _methods(registry, provider)
+
+
+def _methods(registry: Registry, provider: Any) -> dict[str, int]:
+    return {
+        method: registry.expose(_invoker(method, function))
+        for method in SILENT + ANSWERING
+        if callable(function := getattr(provider, method, None))
+    }
 
 
 def _invoker(method: str, function: Callable[..., Any]) -> Invoke:

@@ -45,6 +45,8 @@ class Registry:
         # Each with the field of the load's answer that lists it, and its entry there.
         self._listed: list[tuple[Registration, str, dict[str, Any]]] = []
         self._published = False
+        # Runs the plugin's registration once more.
+        self.register_again: Callable[[], object] = lambda: None
 
     def warn(self, message: str) -> None:
         """Add to the load's warnings or, after the load, to the plugin's output."""
