@@ -89,10 +89,10 @@ class Placeholders(Case):
         from gateway.platforms.base import BasePlatformAdapter
 
         async def use():
-            await BasePlatformAdapter.handle_message(None)
+            await BasePlatformAdapter.send_voice(None)
 
         asyncio.run(use())
-        self.assertEqual(hermes_standin.inconclusive, ["gateway.platforms.base.BasePlatformAdapter.handle_message"])
+        self.assertEqual(hermes_standin.inconclusive, ["gateway.platforms.base.BasePlatformAdapter.send_voice"])
         self.assertFalse(hasattr(BasePlatformAdapter, "no_such_method"))
 
 

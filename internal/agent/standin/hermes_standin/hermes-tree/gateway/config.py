@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import Any
 
 from hermes_standin import platforms
 from hermes_standin.placeholder import members
+
+from utils import is_truthy_value
 
 
 class Platform(Enum):
@@ -56,7 +59,7 @@ class HomeChannel:
     scope_id: str | None = None
 
 
-@members("to_dict from_dict")
+@members("to_dict")
 @dataclass
 class PlatformConfig:
     enabled: bool = False
@@ -69,3 +72,18 @@ class PlatformConfig:
     typing_status_text: str | None = None
     channel_overrides: dict[str, object] = field(default_factory=dict)
     extra: dict[str, object] = field(default_factory=dict)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> PlatformConfig:
+        extra = data["extra"] if isinstance(data.get("extra"), dict) else {}
+        config = cls(enabled=is_truthy_value(data.get("enabled")), extra=extra)
+        for name in ("token", "api_key", "reply_to_mode"):
+            setattr(config, name, data.get(name, getattr(config, name)))
+        for name in ("gateway_restart_notification", "typing_indicator"):
+            setattr(config, name, is_truthy_value(data.get(name, extra.get(name)), default=True))
+        config.typing_status_text = data.get("typing_status_text", extra.get("typing_status_text"))
+        if isinstance(home := data.get("home_channel"), dict):
+            config.home_channel = HomeChannel(
+                Platform(home["platform"]), str(home["chat_id"]), home.get("name", "Home"), home.get("thread_id")
+            )
+        return config

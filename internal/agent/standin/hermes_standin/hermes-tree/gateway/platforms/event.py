@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
-
-from hermes_standin.placeholder import members
+from typing import Any
 
 
 class MessageType(Enum):
@@ -27,14 +26,13 @@ class ProcessingOutcome(Enum):
     SUCCESS = "success"
 
 
-@members("get_command get_command_args")
 @dataclass
 class MessageEvent:
     text: str
     message_type: MessageType = MessageType.TEXT
     user_id: str | None = None
     user_name: str | None = None
-    source: object = None
+    source: Any = None
     raw_message: object = None
     message_id: str | None = None
     platform_update_id: int | None = None
@@ -56,3 +54,17 @@ class MessageEvent:
 
     def is_command(self) -> bool:
         return self.allow_gateway_control and str(self.text).lstrip()[:1] == "/"
+
+    def get_command(self) -> str | None:
+        """Return "new" for "/New@bot now". A path is no command."""
+        if not self.is_command():
+            return None
+        name = self.text.split()[0][1:].partition("@")[0].lower()
+        return None if "/" in name else name
+
+    def get_command_args(self) -> str:
+        if not self.is_command():
+            return self.text
+        args = "".join(self.text.split(maxsplit=1)[1:])
+        # Phones turn typed hyphens into dashes.
+        return args.replace("\u2014\u2014", "--").replace("\u2014", "--").replace("\u2013", "-")
