@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/validate"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/pluginreport"
 )
@@ -21,10 +22,10 @@ func newValidateCommand(app *app) *cobra.Command {
 		Use:   "validate PATH",
 		Short: "Run the plugin catalog's checks, and those of the plugin contract",
 		Long: `Check the plugin in the folder PATH as Hermes's catalog does: its manifest, a
-trial load, what it declares against what it registers, and that it overrides
-nothing of Hermes. A broken import, call or method fails it too; the other rules
-of the plugin contract warn. The catalog's security scan is not included, nor
-are its desktop, language-pack, oauth and trusted-inbound checks.
+trial load, what it declares against what it registers, a security scan of its
+files, and that it overrides nothing of Hermes. A broken import, call or method
+fails it too; the other rules of the plugin contract warn. The scan is your
+Hermes's own if it has one, and the report says which was used.
 
 ` + trialHelp + `
 
@@ -86,8 +87,8 @@ func (app *app) validate(flags *scanFlags, path string, installDeps bool) (*plug
 	if err != nil {
 		return nil, err
 	}
-	v := &pluginreport.Validation{Report: newReport(check, &result.Source), Restated: validate.Catalog}
-	v.Findings = result.Findings
+	v := &pluginreport.Validation{Report: newReport(check, &result.Source), Restated: []finding.Rule{validate.Catalog, validate.Security}}
+	v.Findings, v.Omitted = result.Findings, result.Omitted
 	for _, c := range result.Checks {
 		v.Checks = append(v.Checks, pluginreport.Check(c))
 	}

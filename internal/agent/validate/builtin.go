@@ -15,3 +15,10 @@ read_terminal read_window_below search_files session_search setup_mcp skill_mana
 text_to_speech todo video_analyze video_generate vision_analyze web_extract web_search write_file x_search
 xai_video_edit xai_video_extend yb_query_group_info yb_query_group_members yb_search_sticker yb_send_dm yb_send_sticker
 `
+
+// builtinPlatforms are the platforms that Hermes ships, less Home Assistant, which became a plugin of the catalog.
+const builtinPlatforms = `
+a2a api_server bluebubbles buzz dingtalk discord email feishu google_chat irc line local matrix mattermost msgraph_webhook
+ntfy photon qqbot raft relay signal simplex slack sms teams telegram webhook wecom wecom_callback weixin whatsapp
+whatsapp_cloud yuanbao
+`

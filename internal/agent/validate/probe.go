@@ -47,7 +47,13 @@ func (v *validation) probe(ctx context.Context, requirements []string) (loaded p
 			opts.Launch = launch
 		}
 	}
-	loaded = host.Trial(ctx, opts, v.plugin, nil).Loaded
+	loaded = host.TrialWith(ctx, opts, v.plugin, nil, func(p *host.Plugin) {
+		if !inGo && slices.ContainsFunc(p.Extensions, func(e protocol.Extension) bool { return e.Point == "platform" }) {
+			if err := p.CallRunner(ctx, probeTimeout, "catalog.trusted_platforms", nil, &v.trusted); err != nil {
+				v.fail(v.layout.at(), "its platforms could not be read: %v", err)
+			}
+		}
+	}).Loaded
 	v.remarks(loaded)
 	if f := loaded.Failure; f != nil {
 		v.fail(v.placeOr(f.File, f.Line), "%s", failureText(f))
@@ -148,6 +154,18 @@ func (v *validation) narrowHooks(hooks []protocol.Callback) {
 			f := v.warn(at, contract.HookKwargs, message, "add **kwargs")
 			f.Old, f.Basis = hook.Function, "trial load"
 		}
+	}
+}
+
+// trustedInbound checks the platforms whose messages skip the list of allowed users, if there are any.
+func (v *validation) trustedInbound() {
+	for _, name := range v.trusted {
+		if slices.Contains(strings.Fields(builtinPlatforms), strings.ToLower(name)) {
+			v.fail(v.layout.at(), "Hermes ships the platform '%s', and refuses trusted_inbound for it", name)
+		}
+	}
+	if len(v.trusted) > 0 {
+		v.conclude("trusted inbound", "anyone who can send to "+strings.Join(v.trusted, " or ")+" reaches the agent, with no list of allowed users")
 	}
 }
 

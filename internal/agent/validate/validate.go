@@ -32,6 +32,7 @@ import (
 // The rules.
 var (
 	Catalog   = finding.NewRule("catalog", "A check of the plugin catalog failed or warned.", "Follow the message.")
+	Security  = finding.NewRule("security-scan", "The security scan objects to a line or file.", "Remove or reword it.")
 	unbounded = finding.NewRule("unbounded-dependency", "A dependency has no upper bound.", "Add one with <, == or ~=.")
 )
 
@@ -62,6 +63,8 @@ type Result struct {
 	Findings []finding.Finding
 	// Source is what reading the source for moved names covered.
 	Source engine.Result
+	// Omitted is what the catalog checks of this plugin, and this validation has not.
+	Omitted []string
 }
 
 // validation is the work on one plugin. Until it ends, the files of findings are relative to the plugin.
@@ -72,6 +75,8 @@ type validation struct {
 	layout layout
 	// faults are those of the check that is under way.
 	faults []string
+	// trusted are the platforms that the probe has seen registered with trusted_inbound.
+	trusted []string
 }
 
 // place is a position in a file of the plugin.
@@ -129,7 +134,7 @@ func (v *validation) open(dir string) bool {
 		name = "portable manifest"
 	}
 	v.conclude(name, file.file+" parses")
-	if err != nil || m.Portable { // Hermes imports no code of a portable plugin
+	if err != nil {
 		return false
 	}
 	v.plugin, v.layout = &discover.Plugin{Manifest: m, Key: m.Name, Source: discover.User, Dir: dir}, layoutOf(m.File)
@@ -142,10 +147,17 @@ func (v *validation) open(dir string) bool {
 }
 
 func (v *validation) run(ctx context.Context) error {
+	if v.plugin.Portable { // Hermes imports no code of a portable plugin
+		v.Omitted = append(v.Omitted, "the fields of plugin.json but its name, and the package's skills and servers")
+		err := v.securityScan(ctx)
+		v.desktop()
+		return err
+	}
 	v.fields()
 	v.requiresHermes()
 	v.configSchema()
 	v.requiresEnv()
+	v.oauth()
 	v.loadable()
 	requirements := v.dependencies()
 
@@ -180,11 +192,17 @@ func (v *validation) run(ctx context.Context) error {
 		return err
 	}
 	v.collisions(loaded.Tools)
+	v.trustedInbound()
+	if err := v.securityScan(ctx); err != nil {
+		return err
+	}
 	if inGo {
 		v.conclude("no core override", "skipped: the plugin is not in Python")
 	} else {
 		v.summarize("no core override", overrides, "no runtime rebinds of Hermes core")
 	}
+	v.desktop()
+	v.locales()
 	passed := "no use of a name that is known to have moved or gone"
 	if source.Unchecked != "" {
 		passed = "skipped"

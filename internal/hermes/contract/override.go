@@ -46,6 +46,8 @@ func (u *unit) writes() (found []write) {
 type reach struct {
 	// path is the part of the core that it starts from; it is empty if there is none.
 	path string
+	// exact is set if the expression is that part itself, and not something below it.
+	exact bool
 	// called is set if a call lies on the way, so that the object may be the plugin's own.
 	called, private bool
 }
@@ -57,7 +59,8 @@ func (p *plugin) reachOf(u *unit, n syntax.Node, depth int) reach {
 		return reach{}
 	}
 	if path := p.corePath(u.Of(n)); path != "" {
-		return reach{path: path, private: strings.Contains(path, "._")}
+		isOther := func(v flow.Value) bool { return v.Kind == flow.Path && v.Text != path && dotted.Within(v.Text, path) }
+		return reach{path: path, exact: !slices.ContainsFunc(u.Of(n), isOther), private: strings.Contains(path, "._")}
 	}
 	var r reach
 	switch n.Kind() {
@@ -78,6 +81,7 @@ func (p *plugin) reachOf(u *unit, n syntax.Node, depth int) reach {
 			}
 		}
 	}
+	r.exact = r.exact && (n.Kind() == syntax.Name || n.Kind() == syntax.Paren)
 	return r
 }
 
@@ -128,16 +132,20 @@ func (r reach) changes(w write) bool {
 	return r.path != "" && (private || !r.called && !w.contents)
 }
 
-// target returns the path of what a write changes.
+// target returns the path of what a write changes or, where that is not known, how the code spells it.
 func (r reach) target(w write) string {
+	object := r.path
+	if !r.exact {
+		object = text(w.object)
+	}
 	name := w.at.Name()
 	if w.at.Kind() == syntax.Call && !w.contents {
 		name, _ = flow.Argument(w.at, 1, "name").StringValue()
 	}
-	if name == "" || r.called {
-		return r.path
+	if name == "" {
+		return object
 	}
-	return r.path + "." + name
+	return object + "." + name
 }
 
 func (p *plugin) overrides() {
@@ -146,7 +154,10 @@ func (p *plugin) overrides() {
 	for _, u := range p.order {
 		for _, w := range u.writes() {
 			if r := p.reachOf(u, w.object, 0); r.changes(w) {
-				p.override(u, w.at, r.target(w), text(w.at))
+				f := p.override(u, w.at, r.target(w), text(w.at))
+				if !r.exact {
+					f.Advice = p.adviceFor(r.path, f.Advice)
+				}
 			} else if b := u.Reaching(w.object.Symbol(), w.object); len(b) == 1 && b[0].Kind() == syntax.Param {
 				written[b[0]] = w
 			}
@@ -207,8 +218,9 @@ func (p *plugin) handedOver(u *unit, call syntax.Node, written map[syntax.Node]w
 	}
 }
 
-func (p *plugin) override(u *unit, at syntax.Node, path, what string) {
+func (p *plugin) override(u *unit, at syntax.Node, path, what string) *finding.Finding {
 	advice := p.adviceFor(path, "use a hook, middleware or another member of ctx")
 	f := p.warn(u, at, coreOverride, path, what+" changes Hermes's core, which the catalog refuses and the next refactor breaks", advice)
 	f.Severity = finding.Error
+	return f
 }

@@ -111,7 +111,7 @@ func (p *plugin) imports(u *unit, list *api) {
 			continue
 		}
 		reported = append(reported, path)
-		advice := p.adviceFor(path, "use a published name or a member of ctx, or guard it and test against each Hermes release")
+		advice := p.adviceFor(path, "use a published name or a member of ctx, or test against each Hermes release")
 		at := ref.Node
 		if at.Kind() == syntax.ImportFrom {
 			at = at.First()

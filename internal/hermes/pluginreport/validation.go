@@ -1,6 +1,7 @@
 package pluginreport
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -10,14 +11,14 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 )
 
-const notValidated = "The catalog's security scan is not included, nor are its desktop, language-pack, oauth and trusted-inbound checks."
-
 // Validation is the outcome of "plugins validate".
 type Validation struct {
 	*report.Report
 	Checks []Check
-	// Restated is the rule whose errors only repeat the detail of a failed check.
-	Restated finding.Rule
+	// Restated are the rules whose errors only repeat the detail of a failed check.
+	Restated []finding.Rule
+	// Omitted is what the catalog checks of this plugin, and the validation has not.
+	Omitted []string
 }
 
 // Check is one check of a validation. The JSON names are Hermes's.
@@ -32,20 +33,63 @@ func (v *Validation) OK() bool {
 	return !slices.ContainsFunc(v.Checks, func(c Check) bool { return !c.OK })
 }
 
-// warnings words each warning as one line.
-func (v *Validation) warnings() []string {
-	lines := []string{}
-	for _, f := range v.Findings {
-		if f.Severity != finding.Warning {
+// note says what the catalog checks and this validation has not, if anything.
+func (v *Validation) note() string {
+	if len(v.Omitted) == 0 {
+		return ""
+	}
+	return "The catalog also checks, and this does not: " + strings.Join(v.Omitted, "; ") + "."
+}
+
+func (v *Validation) warnings() []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(v.Findings), func(f finding.Finding) bool { return f.Severity != finding.Warning })
+}
+
+func warningText(f finding.Finding) string {
+	text := finding.Join(f.Message, f.Advice)
+	if !strings.Contains(f.Message, f.Old) {
+		text = f.Old + ": " + text
+	}
+	return fmt.Sprintf("%s [%s]", text, f.Rule)
+}
+
+// split returns the subject that a warning opens with, if it has one, and what it says of that.
+func split(f finding.Finding) (subject, says string) {
+	text := warningText(f)
+	if rest, ok := strings.CutPrefix(text, f.Old+" is "); ok {
+		return f.Old, rest
+	}
+	if subject, rest, ok := strings.Cut(text, "' is "); ok && strings.HasPrefix(subject, "'") {
+		return subject[1:], rest
+	}
+	return "", text
+}
+
+// printWarnings says each thing once: with its places, or with its subjects and theirs.
+func printWarnings(p *report.Printer, warnings []finding.Finding) {
+	const withPlaces = 5
+	line := func(text string) { p.Wrapped("", "  ", p.Paint(report.Yellow, "⚠")+" "+report.Escape(text)) }
+	slices.SortStableFunc(warnings, func(a, b finding.Finding) int { return cmp.Compare(a.Rule, b.Rule) })
+	for _, group := range finding.GroupBy(warnings, func(f finding.Finding) string { _, says := split(f); return says }) {
+		subjects := finding.GroupBy(group, func(f finding.Finding) string { subject, _ := split(f); return subject })
+		if len(subjects) == 1 {
+			line(finding.Places(group) + ": " + warningText(group[0]))
 			continue
 		}
-		text := finding.Join(f.Message, f.Advice)
-		if !strings.Contains(f.Message, f.Old) {
-			text = f.Old + ": " + text
+		_, says := split(group[0])
+		line(fmt.Sprintf("%d names: each is %s", len(subjects), says))
+		var others []string
+		for i, uses := range subjects {
+			if subject, _ := split(uses[0]); i < withPlaces || len(subjects) == withPlaces+1 {
+				p.Wrapped("    ", "      ", report.Escape(subject+" ("+finding.Places(uses)+")"))
+			} else {
+				others = append(others, subject)
+			}
 		}
-		lines = append(lines, fmt.Sprintf("%s:%d: %s [%s]", f.File, f.Line, text, f.Rule))
+		if len(others) > 0 {
+			p.Wrapped("    ", "      ", report.Escape(fmt.Sprintf("and %d more, whose places --json has: %s", len(others), strings.Join(others, ", "))))
+		}
 	}
-	return lines
 }
 
 // ValidationText prints Hermes's lines, and before the verdict the errors in the source and what was not checked.
@@ -58,12 +102,10 @@ func ValidationText(w io.Writer, v *Validation, style report.Style) error {
 		}
 		p.Wrapped("", "  ", mark+" "+c.Name+" — "+report.Escape(c.Detail))
 	}
-	for _, warning := range v.warnings() {
-		p.Wrapped("", "  ", p.Paint(report.Yellow, "⚠")+" "+report.Escape(warning))
-	}
+	printWarnings(p, v.warnings())
 	p.EndBlock()
 	for i := range v.Findings {
-		if f := &v.Findings[i]; f.Severity == finding.Error && f.Rule != v.Restated || f.Severity == finding.Note && style.ListUnchecked {
+		if f := &v.Findings[i]; f.Severity == finding.Error && !slices.Contains(v.Restated, f.Rule) || f.Severity == finding.Note && style.ListUnchecked {
 			p.Finding(f)
 		}
 	}
@@ -71,7 +113,9 @@ func ValidationText(w io.Writer, v *Validation, style report.Style) error {
 	if v.Files > 0 {
 		p.Coverage(v.Report)
 	}
-	p.Sentence(notValidated)
+	if note := v.note(); note != "" {
+		p.Sentence(note)
+	}
 	p.Step(v.Next)
 	if v.OK() {
 		p.Line(p.Paint(report.Green, "Validation passed."))
@@ -83,11 +127,15 @@ func ValidationText(w io.Writer, v *Validation, style report.Style) error {
 
 // ValidationJSON prints Hermes's object, with the findings and a note on what is not included.
 func ValidationJSON(w io.Writer, v *Validation) error {
+	warnings := []string{}
+	for _, f := range v.warnings() {
+		warnings = append(warnings, fmt.Sprintf("%s:%d: %s", f.File, f.Line, warningText(f)))
+	}
 	return report.IndentedJSON(w, struct {
 		OK       bool              `json:"ok"`
 		Checks   []Check           `json:"checks"`
 		Warnings []string          `json:"warnings"`
 		Findings []finding.Finding `json:"findings"`
 		Note     string            `json:"note"`
-	}{v.OK(), v.Checks, v.warnings(), append([]finding.Finding{}, v.Findings...), notValidated})
+	}{v.OK(), v.Checks, warnings, append([]finding.Finding{}, v.Findings...), v.note()})
 }
