@@ -22,7 +22,9 @@ type index struct {
 	rows   []Move
 	digest *digest
 	// roots holds the host's top-level names: true for those that a manifest lists.
-	roots     map[string]bool
+	roots map[string]bool
+	// umbrellas are those of the manifests, each with a dot at its end.
+	umbrellas []string
 	kept      func() map[Symbol]bool
 	supported map[string]string
 	packages  map[string]string
@@ -39,6 +41,9 @@ func newIndex(lang Language, manifests []*Manifest) (*index, Problems) {
 		exempt:    map[string][]string{},
 	}
 	for _, m := range slices.Backward(manifests) {
+		if m.Umbrella != "" {
+			x.umbrellas = append(x.umbrellas, m.Umbrella+".")
+		}
 		for _, root := range m.Roots {
 			x.roots[root] = true
 		}
@@ -138,6 +143,27 @@ func (x *index) hop(sym Symbol) (Move, bool) {
 
 // step returns the row that covers sym, if any, and where it sends sym.
 func (x *index) step(sym Symbol) (*Move, Symbol) {
+	row, to := x.stepAsSpelt(sym)
+	if umbrella, bare := x.cutUmbrella(sym.Module); row == nil && umbrella != "" {
+		// Only the root that the code spells so is known to be under the umbrella yet.
+		if row, to = x.stepAsSpelt(Symbol{bare, sym.Name}); dotted.Root(to.Module) == dotted.Root(bare) {
+			to.Module = umbrella + to.Module
+		}
+	}
+	return row, to
+}
+
+// cutUmbrella splits a module's path after the umbrella that it starts with, if any.
+func (x *index) cutUmbrella(module string) (umbrella, bare string) {
+	for _, umbrella := range x.umbrellas {
+		if bare, ok := strings.CutPrefix(module, umbrella); ok {
+			return umbrella, bare
+		}
+	}
+	return "", module
+}
+
+func (x *index) stepAsSpelt(sym Symbol) (*Move, Symbol) {
 	if row := x.row(sym); row != nil {
 		return row, row.To
 	}
@@ -198,10 +224,16 @@ func (x *index) PackageName(path string) (string, bool) {
 	return name, ok
 }
 
-func (x *index) Listed(sym Symbol) bool { return x.row(sym) != nil }
+func (x *index) Listed(sym Symbol) bool {
+	umbrella, bare := x.cutUmbrella(sym.Module)
+	return x.row(sym) != nil || umbrella != "" && x.row(Symbol{bare, sym.Name}) != nil
+}
 
 func (x *index) Names(module string) []Move {
 	_, names := x.digest.module(x.rows, module)
+	if umbrella, bare := x.cutUmbrella(module); len(names) == 0 && umbrella != "" {
+		_, names = x.digest.module(x.rows, bare)
+	}
 	return names
 }
 

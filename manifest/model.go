@@ -55,6 +55,8 @@ type Manifest struct {
 	Credit      string
 	// Roots are the top-level Python names that belong to the host.
 	Roots []string
+	// Umbrella is a package under which later versions keep the roots. A row holds with it before its paths too.
+	Umbrella string
 	// Supported lists the public ways to do what some internals do.
 	Supported []Replacement
 	// Kept lists symbols that are known to work still at their old path. A Go

@@ -35,10 +35,15 @@ func (r *reader) readYAML(text string) {
 		return
 	}
 	top := r.fields(root, "version", "name", "language", "removal", "deprecated_in", "supported_through", "removed_in", "guide",
-		"layer_removed", "description", "credit", "roots", "supported", "kept", "packages", "aliases", "moves")
+		"layer_removed", "description", "credit", "roots", "umbrella", "supported", "kept", "packages", "aliases", "moves")
 	r.require(root, top, "version", "language", "moves")
 	r.readHead(top)
 	m := r.manifest
+	if node := top["umbrella"]; node != nil {
+		if name := r.text(node, "umbrella"); r.checkRoot(node.Line, name) {
+			m.Umbrella = name
+		}
+	}
 	for _, node := range r.list(top["roots"], "roots") {
 		if name := r.text(node, "roots"); r.checkRoot(node.Line, name) {
 			m.Roots = append(m.Roots, name)

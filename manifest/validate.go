@@ -27,6 +27,9 @@ func validate(m *Manifest) Problems {
 	for _, root := range m.Roots {
 		r.checkRoot(0, root)
 	}
+	if m.Umbrella != "" {
+		r.checkRoot(0, m.Umbrella)
+	}
 	for _, way := range m.Supported {
 		if way.For == "" || way.Use == "" {
 			r.failf(0, "supported: {For: %s, Use: %s} needs both its fields", quote(way.For), quote(way.Use))

@@ -31,6 +31,9 @@ func (m *Manifest) YAML() []byte {
 		}
 	}
 	writeList(&b, "roots", slices.Sorted(slices.Values(m.Roots)), strconv.Quote)
+	if m.Umbrella != "" {
+		fmt.Fprintf(&b, "umbrella: %q\n", m.Umbrella)
+	}
 	byPath := func(a, b Replacement) int { return cmp.Compare(a.For, b.For) }
 	writeList(&b, "supported", slices.SortedStableFunc(slices.Values(m.Supported), byPath), func(way Replacement) string {
 		return fmt.Sprintf("{for: %q, use: %q}", way.For, way.Use)
@@ -55,7 +58,7 @@ func (m *Manifest) YAML() []byte {
 
 // format returns the oldest version of the format that can hold m.
 func (m *Manifest) format() int {
-	if len(m.Changes)+len(m.Aliases) > 0 || slices.ContainsFunc(m.Moves, func(move Move) bool { return move.To.isMember() }) {
+	if len(m.Changes)+len(m.Aliases) > 0 || m.Umbrella != "" || slices.ContainsFunc(m.Moves, func(move Move) bool { return move.To.isMember() }) {
 		return 2
 	}
 	return 1

@@ -104,6 +104,13 @@ func (c *pluginSet) row(d *diagnose.Diagnosis) *pluginreport.Plugin {
 		Findings: append([]finding.Finding{}, d.Findings...), Notes: append([]string{}, d.Notes()...),
 		Tried: d.Verdict != diagnose.NotTried,
 	}
+	if p.State == discover.NotSelected && (slices.Contains(c.Config.Enabled, p.Key) || slices.Contains(c.Config.Enabled, p.Name)) {
+		if row.Reason == "" {
+			row.Reason = p.Reason
+		} else {
+			row.Notes = append(row.Notes, p.Reason)
+		}
+	}
 	row.Registered = row.Tried && d.Verdict != diagnose.Failed && failure == nil
 	if _, err := os.Stat(filepath.Join(p.Dir, ".git")); err == nil && p.Source == discover.User {
 		row.Source = "git"

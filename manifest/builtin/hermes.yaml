@@ -58,6 +58,7 @@ roots:
   - "trajectory_compressor"
   - "tui_gateway"
   - "utils"
+umbrella: "hermes_agent"
 supported:
   - {for: "agent.auxiliary_client.async_call_llm", use: "ctx.llm.acomplete"}
   - {for: "agent.auxiliary_client.call_llm", use: "ctx.llm.complete"}

@@ -17,15 +17,18 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/host"
 	"github.com/hermes-compat/hermes-compat/internal/agent/standin"
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/window"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // Verdict is the outcome of a diagnosis. The values are a public contract.
@@ -114,7 +117,7 @@ func (e *Examiner) One(ctx context.Context, p *discover.Plugin, depth Depth) (*D
 	case depth >= Load:
 		d.Trial = e.trial(ctx, d, depth, nil)
 		d.Trial.Warnings = append(d.Trial.Warnings, e.window().Remarks(d.hits)...)
-		d.judge(loss)
+		d.judge(loss, e.mayBeNew(d))
 	}
 	return d, context.Cause(ctx)
 }
@@ -165,8 +168,20 @@ func (e *Examiner) trial(ctx context.Context, d *Diagnosis, depth Depth, overlay
 	return host.TrialWith(ctx, e.Host, p, overlay, use).Loaded
 }
 
+// mayBeNew reports whether a trial failed for a module of Hermes that the stand-in does not know, and that is not known to be gone.
+func (e *Examiner) mayBeNew(d *Diagnosis) bool {
+	f := d.Trial.Failure
+	if f == nil || d.Trial.Against != "stand-in" || f.Class != "ModuleNotFoundError" || e.Check.Moves == nil || causeOf(f, d.Findings) != nil {
+		return false
+	}
+	root, moves := dotted.Root(f.Missing), moveset.For(e.Check.Moves, manifest.Python)
+	_, gone := moves.Lookup(manifest.Symbol{Module: f.Missing})
+	meansOwn := disk.IsFile(d.Plugin.Dir, root+".py") || disk.IsDir(d.Plugin.Dir, root)
+	return moves.Private(root) && !gone && !meansOwn
+}
+
 // judge gives the verdict on a trial. loss is the cost of the gravest finding.
-func (d *Diagnosis) judge(loss installed.Loss) {
+func (d *Diagnosis) judge(loss installed.Loss, mayBeNew bool) {
 	failure := d.Trial.Failure
 	switch {
 	case failure == nil && (loss == installed.Silent || loss == installed.WhenUsed):
@@ -185,6 +200,9 @@ func (d *Diagnosis) judge(loss installed.Loss) {
 	case d.Trial.Against == "stand-in" && failure.Class == "ModuleNotFoundError" && standin.ComesWithHermes(failure.Missing) && loss != installed.Dead:
 		d.Verdict, d.Cause = Inconclusive, nil
 		d.Reason = exception(failure) + "; Hermes comes with it, and this Python lacks it; try it with --host and a Hermes checkout"
+	case mayBeNew && loss != installed.Dead:
+		d.Verdict, d.Cause = Inconclusive, nil
+		d.Reason = exception(failure) + "; a later Hermes may have it; try it with --host and a Hermes checkout"
 	default:
 		d.Verdict, d.Reason, d.Cause = Failed, exception(failure), causeOf(failure, d.Findings)
 		if d.Cause != nil && failure.Stage == "build" && !d.Cause.Rule.AboutMembers() {
@@ -209,7 +227,7 @@ func inDoubt(trial protocol.Loaded) bool {
 func doubt(trial protocol.Loaded) string {
 	var parts []string
 	if len(trial.Inconclusive) > 0 {
-		parts = append(parts, "it used what the stand-in has only a placeholder for: "+strings.Join(trial.Inconclusive, ", "))
+		parts = append(parts, trial.Lacked())
 	}
 	if len(trial.Blocked) > 0 {
 		parts = append(parts, "the trial blocked: "+strings.Join(trial.Blocked, ", "))

@@ -14,7 +14,6 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/goplugin"
-	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 	"github.com/hermes-compat/hermes-compat/internal/python/requirement"
 )
 
@@ -22,6 +21,8 @@ import (
 type Checkup struct {
 	*Diagnosis
 	Errors, Warnings []string
+	// hooks are the names that the Hermes in use has.
+	hooks []string
 }
 
 // Doctor loads a plugin, whether it is enabled or not, calls its adapters and providers,
@@ -40,7 +41,7 @@ func (e *Examiner) Doctor(ctx context.Context, found *discover.Plugin) (*Checkup
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkup{Diagnosis: d}
+	c := &Checkup{Diagnosis: d, hooks: e.Checkout.API().Hooks}
 	switch failure := d.Trial.Failure; {
 	case p.Err != nil:
 		c.errorf("no valid manifest: %s", d.Reason)
@@ -84,9 +85,8 @@ func appendNew(list []string, item string) []string {
 
 // registrations checks what a plugin that loaded has registered.
 func (c *Checkup) registrations() {
-	known := protocol.HookNames()
 	for _, hook := range c.Trial.Hooks {
-		if !slices.Contains(known, hook.Name) {
+		if !slices.Contains(c.hooks, hook.Name) {
 			c.errorf("registered unknown hook '%s'", hook.Name)
 		}
 		if hook.Legacy {
@@ -96,7 +96,11 @@ func (c *Checkup) registrations() {
 	c.compare("hook", c.Plugin.ProvidesHooks, c.HookNames())
 	c.compare("tool", c.Plugin.ProvidesTools, c.ToolNames())
 	if len(c.Trial.Inconclusive) > 0 {
-		c.warnf("the load is inconclusive, as %s; try it with --host and a Hermes checkout", doubt(protocol.Loaded{Inconclusive: c.Trial.Inconclusive}))
+		advice := "; try it with --host and a Hermes checkout"
+		if c.Trial.Against == "checkout" {
+			advice = ""
+		}
+		c.warnf("the load is inconclusive, as %s%s", c.Trial.Lacked(), advice)
 	}
 }
 
@@ -125,7 +129,7 @@ func (c *Checkup) declarations() {
 	for _, hook := range hooks {
 		if name, ok := hook.(string); !ok {
 			c.errorf("provides_hooks entries must be strings")
-		} else if !slices.Contains(protocol.HookNames(), name) {
+		} else if !slices.Contains(c.hooks, name) {
 			c.errorf("unknown hook '%s' in provides_hooks", name)
 		}
 	}

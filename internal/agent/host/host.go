@@ -187,6 +187,7 @@ func (h *Host) request(p *Plugin, dir string) protocol.Load {
 		Profile: h.opts.Home.Profile, Home: h.opts.Home.Dir, DataDir: p.state.dir,
 		Settings: jsonSafe(entry.Settings), Capabilities: append([]string{}, entry.Capabilities...), Trial: h.trial.folder, Watch: h.trial.watch,
 	}
+	request.Untimed = h.opts.Config.LoadTimeout == 0
 	if h.trial.clean {
 		request.Settings = map[string]any{}
 	}

@@ -27,6 +27,10 @@ func findSecrets(opts Options) (s secrets) {
 		name, value, _ := strings.Cut(variable, "=")
 		s.add(name, value)
 	}
+	for value, name := range opts.Config.Private {
+		s.all.AddPrivate(name, value)
+		s.keys.AddVariable(name, value)
+	}
 	for _, entry := range opts.Config.Entries {
 		s.add("", entry.Settings)
 	}

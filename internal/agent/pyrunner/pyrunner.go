@@ -6,10 +6,10 @@ package pyrunner
 import (
 	"context"
 	"embed"
+	"encoding/json"
 	"io/fs"
 	"os"
 	"os/exec"
-	"strings"
 	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/standin"
@@ -67,6 +67,8 @@ func (r *Runner) Command(ctx context.Context) (*exec.Cmd, *protocol.Failure) {
 }
 
 func (r *Runner) prepare(ctx context.Context) (err error) {
+	api := make(chan checkout.API, 1)
+	go func() { api <- r.checkout.API() }() // while Python answers
 	if r.python, err = findPython(ctx, r.checkout); err != nil {
 		return err
 	}
@@ -85,7 +87,11 @@ func (r *Runner) prepare(ctx context.Context) (err error) {
 	if r.checkout != nil {
 		hermes = r.checkout.Dir
 	}
+	offered, err := json.Marshal(<-api)
+	if err != nil {
+		return err
+	}
 	// -P keeps the working directory off sys.path.
-	r.args = []string{"-P", "-c", bootstrap, dir, against, hermes, strings.Join(protocol.HookNames(), ",")}
+	r.args = []string{"-P", "-c", bootstrap, dir, against, hermes, string(offered)}
 	return nil
 }

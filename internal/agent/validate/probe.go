@@ -109,8 +109,11 @@ func (v *validation) remarks(loaded protocol.Loaded) {
 		v.warn(at, Catalog, "the probe blocked: "+strings.Join(loaded.Blocked, ", "), "")
 	}
 	if len(loaded.Inconclusive) > 0 {
-		v.warn(at, Catalog, "the probe is inconclusive, as the stand-in has only a placeholder for "+strings.Join(loaded.Inconclusive, ", "),
-			"use --host with a Hermes checkout")
+		advice := "use --host with a Hermes checkout"
+		if loaded.Against == "checkout" {
+			advice = "try it in Hermes"
+		}
+		v.warn(at, Catalog, "the probe is inconclusive, as "+loaded.Lacked(), advice)
 	}
 }
 

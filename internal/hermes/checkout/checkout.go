@@ -3,6 +3,7 @@
 package checkout
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,8 +22,8 @@ type Checkout struct {
 	Window  bool   // it has the compat layer, which keeps the old paths alive
 }
 
-// Open describes the folder dir. Any folder will do, so that another Python
-// project can be a host too; [Is] tells whether it is Hermes.
+// Open describes the folder dir or, for an environment that holds Hermes, its site-packages. Any
+// folder will do, so that another Python project can be a host too; [Is] tells whether it is Hermes.
 func Open(dir string) (*Checkout, error) {
 	const next = "give the folder that holds Hermes's source, such as ~/.hermes/hermes-agent"
 	abs, err := filepath.Abs(dir)
@@ -38,24 +39,54 @@ func Open(dir string) (*Checkout, error) {
 	case !info.IsDir():
 		return nil, fmt.Errorf("%s is not a folder; %s", dir, next)
 	}
+	if Core(abs) == "" {
+		abs = cmp.Or(installedIn(abs), abs)
+	}
 	c := &Checkout{Dir: abs, Window: disk.IsFile(abs, "compat_manifest.json")}
-	c.Split = c.Window || disk.IsFile(abs, "hermes_cli", "plugins_loader.py")
-	if disk.IsDir(abs, "hermes_cli") {
+	c.Split = c.Window || disk.IsFile(abs, AliasFile)
+	if core := Core(abs); core != "" {
+		c.Split = c.Split || disk.IsFile(core, "plugins_loader.py")
 		c.Version = version(abs)
 	}
 	return c, nil
 }
 
+// AliasFile holds the table by which later versions of Hermes serve their old module paths.
+const AliasFile = "hermes_agent/compat/moves.py"
+
+// Core returns the folder of the package hermes_cli in a tree, or "". Later versions keep it
+// under hermes_agent, and an update may leave a folder at the old place.
+func Core(dir string) string {
+	for _, core := range []string{filepath.Join(dir, "hermes_agent", "hermes_cli"), filepath.Join(dir, "hermes_cli")} {
+		if disk.IsDir(core) {
+			return core
+		}
+	}
+	return ""
+}
+
+// installedIn returns the site-packages of a Python environment if Hermes is installed there, or "".
+func installedIn(environment string) string {
+	for _, dir := range sitePackages(environment) {
+		if Is(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
 // Is reports whether dir is the top of a Hermes checkout. A package named
 // hermes_cli is not enough, as plugins keep stubs of it for their tests.
 func Is(dir string) bool {
-	if !disk.IsFile(dir, "hermes_cli", "__init__.py") || disk.IsFile(dir, "plugin.yaml") {
+	core := Core(dir)
+	if core == "" || !disk.IsFile(core, "__init__.py") || disk.IsFile(dir, "plugin.yaml") || Core(filepath.Dir(dir)) == core {
 		return false
 	}
-	if disk.IsFile(dir, "hermes_cli", "plugins_loader.py") || disk.IsFile(dir, "hermes_cli", "main.py") && disk.IsFile(dir, "hermes_constants.py") {
+	hasConstants := disk.IsFile(dir, "hermes_constants.py") || disk.IsFile(filepath.Dir(core), "hermes_constants.py")
+	if disk.IsFile(dir, AliasFile) || disk.IsFile(core, "plugins_loader.py") || disk.IsFile(core, "main.py") && hasConstants {
 		return true
 	}
-	source := readText(dir, "hermes_cli", "__init__.py")
+	source := readText(core, "__init__.py")
 	return literal(source, "__version__") != "" || literal(source, "__release_date__") != ""
 }
 

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 )
 
@@ -23,12 +22,12 @@ func Find() (*Checkout, bool) {
 }
 
 func installed() string {
-	if dir := strings.TrimSpace(os.Getenv("HERMES_INSTALL_DIR")); dir != "" && disk.IsDir(dir, "hermes_cli") {
+	if dir := strings.TrimSpace(os.Getenv("HERMES_INSTALL_DIR")); dir != "" && (Core(dir) != "" || installedIn(dir) != "") {
 		return dir
 	}
 	root, _ := home.Root() // without a home there is still PATH
 	for _, dir := range []string{home.FromEnv(), root} {
-		if dir != "" && disk.IsDir(dir, "hermes-agent", "hermes_cli") {
+		if dir != "" && Core(filepath.Join(dir, "hermes-agent")) != "" {
 			return filepath.Join(dir, "hermes-agent")
 		}
 	}

@@ -41,15 +41,16 @@ func behind(launcher string, hops int) string {
 	return around(launcher)
 }
 
-// around returns the checkout that holds a launcher or an interpreter. The
-// deepest is <checkout>/venv/bin/python.
+// around returns the checkout that holds a launcher or an interpreter, at the deepest
+// as <checkout>/venv/bin/python, or else the Hermes that is installed in its environment.
 func around(path string) string {
+	dir := path
 	for range 3 {
-		if path = filepath.Dir(path); Is(path) {
-			return path
+		if dir = filepath.Dir(dir); Is(dir) {
+			return dir
 		}
 	}
-	return ""
+	return installedIn(filepath.Dir(filepath.Dir(path)))
 }
 
 // script returns the text that a launcher runs, or "" for a compiled program.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
@@ -15,6 +16,14 @@ import (
 // Venv returns the virtual environment that Hermes runs in, or "". Later releases
 // keep it outside the checkout and record its place under the root.
 func (c *Checkout) Venv() string {
+	if filepath.Base(c.Dir) == "site-packages" {
+		above := filepath.Dir(filepath.Dir(c.Dir))
+		for _, dir := range []string{above, filepath.Dir(above)} {
+			if slices.Contains(sitePackages(dir), c.Dir) {
+				return dir
+			}
+		}
+	}
 	sum := sha256.Sum256([]byte(home.Resolve(c.Dir)))
 	roots := []string{filepath.Dir(c.Dir)} // the root of a checkout in its usual place
 	if root, err := home.Root(); err == nil {
@@ -63,12 +72,16 @@ func (c *Checkout) SitePackages() []string {
 	if venv == "" {
 		return nil
 	}
+	return sitePackages(venv)
+}
+
+func sitePackages(venv string) []string {
 	var dirs []string
 	seen := map[string]bool{}
 	add := func(elem ...string) {
 		dir := filepath.Join(elem...)
-		if resolved := home.Resolve(dir); disk.IsDir(dir) && !seen[resolved] {
-			seen[resolved] = true
+		if disk.IsDir(dir) && !seen[home.Resolve(dir)] {
+			seen[home.Resolve(dir)] = true
 			dirs = append(dirs, dir)
 		}
 	}

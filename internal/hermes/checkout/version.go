@@ -19,7 +19,7 @@ const gitTimeout = 2 * time.Second
 // version asks the sources that Hermes itself asks, in its order. Releases from
 // late September on have no __version__, and only the last two sources need git.
 func version(dir string) string {
-	if v := literal(readText(dir, "hermes_cli", "__init__.py"), "__version__"); v != "" {
+	if v := literal(readText(Core(dir), "__init__.py"), "__version__"); v != "" {
 		return v
 	}
 	var stamp struct{ BaseVersion, Source, Commit string }

@@ -81,7 +81,7 @@ func Check(dir string, manifest discover.Manifest, resolver *resolve.Resolver) (
 	p.overrides()
 	p.environment()
 	for _, u := range p.order {
-		p.hooks(u)
+		p.hooks(u, api.hooks)
 		p.imports(u, api)
 		p.memory(u)
 	}

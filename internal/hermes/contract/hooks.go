@@ -5,13 +5,11 @@ import (
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/suggest"
-	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
-func (p *plugin) hooks(u *unit) {
-	known := protocol.HookNames()
+func (p *plugin) hooks(u *unit, known []string) {
 	for _, call := range u.callsOf("register_hook") {
 		nameArg, callback := flow.Argument(call, 0, "hook_name"), flow.Argument(call, 1, "callback")
 		names, _ := u.Strings(nameArg)

@@ -15,6 +15,8 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -27,21 +29,27 @@ var builtinAPI string
 type api struct {
 	entries map[string]bool
 	basis   string
+	// hooks are the names of its hooks.
+	hooks []string
 }
 
 // loadAPI reads the host's own list, which is the authority, or else the built-in one.
 func loadAPI(host *resolve.Host) (*api, error) {
-	list := &api{entries: map[string]bool{}, basis: "the built-in list, which lacks some single names"}
+	list := &api{entries: map[string]bool{}, basis: "the built-in list"}
+	list.hooks = protocol.HookNames()
+	if host != nil {
+		list.hooks = checkout.ReadAPI(host.Dir).Hooks
+	}
 	var data []byte
 	var path, text string
 	err := fs.ErrNotExist
-	if host != nil {
-		path = filepath.Join(host.Dir, "hermes_cli", "data", "plugin_api.json")
+	if host != nil && checkout.Core(host.Dir) != "" {
+		path = filepath.Join(checkout.Core(host.Dir), "data", "plugin_api.json")
 		data, err = os.ReadFile(path)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		for line := range strings.Lines(builtinAPI) {
-			list.entries[strings.TrimSpace(line)] = true
+			list.add(strings.TrimSpace(line))
 		}
 		return list, nil
 	}
@@ -61,10 +69,16 @@ func loadAPI(host *resolve.Host) (*api, error) {
 	list.basis = "plugin_api.json of " + host.Name
 	for _, group := range file.Groups {
 		for _, entry := range group.Entries {
-			list.entries[entry] = true
+			list.add(entry)
 		}
 	}
 	return list, nil
+}
+
+// add publishes an entry in both spellings, with hermes_agent before it and without.
+func (a *api) add(entry string) {
+	entry = strings.TrimPrefix(entry, "hermes_agent.")
+	a.entries[entry], a.entries["hermes_agent."+entry] = true, true
 }
 
 // allows reports whether a symbol is published, or is a module on the way to something that is.

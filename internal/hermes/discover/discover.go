@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/disk"
+	"github.com/hermes-compat/hermes-compat/internal/base/secret"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 )
@@ -111,8 +113,11 @@ func Find(h home.Home, c *checkout.Checkout) *Inventory {
 
 	if dir := os.Getenv("HERMES_BUNDLED_PLUGINS"); dir != "" {
 		s.folders(dir, Bundled)
+		s.bundled = true
 	} else if c != nil {
 		s.folders(filepath.Join(c.Dir, "plugins"), Bundled)
+		// A package of Hermes may keep them elsewhere, and tell only its own process.
+		s.bundled = filepath.Base(c.Dir) != "site-packages" || disk.IsDir(c.Dir, "plugins")
 	}
 	s.folders(h.Plugins(), User)
 	if s.isOn("HERMES_ENABLE_PROJECT_PLUGINS") {
@@ -122,10 +127,17 @@ func Find(h home.Home, c *checkout.Checkout) *Inventory {
 	}
 	if c != nil {
 		sites := c.SitePackages()
-		s.version, s.complete = c.Version, len(sites) > 0
+		s.version, s.complete = c.Version, s.bundled && len(sites) > 0
 		s.entryPoints(sites)
 	}
 	s.decide()
+	var private secret.Masker
+	for value, name := range s.Config.Private {
+		private.AddPrivate(name, value)
+	}
+	for i, warning := range s.Warnings {
+		s.Warnings[i] = private.Mask(warning)
+	}
 	return s.Inventory
 }
 
@@ -133,7 +145,8 @@ func Find(h home.Home, c *checkout.Checkout) *Inventory {
 type search struct {
 	*Inventory
 	latest   bool              // follow the rules from after the split
-	complete bool              // bundled plugins and entry points were searched too, so a name that was not found is not installed
+	bundled  bool              // the plugins that come with Hermes were searched
+	complete bool              // and entry points were searched too, so a name that was not found is not installed
 	version  string            // of Hermes
 	env      map[string]string // from the home's .env
 }

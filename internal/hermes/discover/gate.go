@@ -69,9 +69,14 @@ func (s *search) selectMemory() {
 		}
 		names = append(names, p.MemoryName)
 	}
-	if s.complete {
-		s.warn(fmt.Sprintf("memory.provider is %q, and no provider's folder has that name%s", name, hint(name, names)))
+	if !s.bundled {
+		return // it may be one that comes with Hermes
 	}
+	unless := ", unless it is a package: Hermes's Python environment was not found"
+	if s.complete {
+		unless = ""
+	}
+	s.warn(fmt.Sprintf("memory.provider is %q, and no provider's folder has that name%s, so Hermes runs without it%s", name, hint(name, names), unless))
 }
 
 // isGoModule reports whether p is a plugin in Go, whose source has no marker of a provider to search for.
@@ -114,6 +119,13 @@ func (s *search) gate(p *Plugin) (State, string) {
 	case slices.ContainsFunc(s.Config.Disabled, p.goesBy):
 		return Disabled, "disabled via config"
 	case p == s.Memory:
+	case p.Kind == Exclusive && slices.ContainsFunc(s.Config.Enabled, p.goesBy):
+		selection := "select it with its category's provider setting"
+		if p.MemoryName != "" {
+			selection = "set memory.provider to " + p.MemoryName
+		}
+		return NotSelected, "Hermes skips it as an exclusive plugin, though plugins.enabled names it; " +
+			selection + " in config.yaml, or put 'kind: standalone' in its plugin.yaml"
 	case p.Kind == Exclusive:
 		return NotSelected, "exclusive plugin — activate via <category>.provider config"
 	case p.Kind == ModelProvider && p.Source != EntryPoint: // being installed by pip is never enough

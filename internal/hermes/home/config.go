@@ -1,9 +1,6 @@
 package home
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
 	"math"
 	"path/filepath"
 	"slices"
@@ -12,7 +9,6 @@ import (
 	"time"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/pyyaml"
-	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
 
 const (
@@ -32,6 +28,9 @@ type Config struct {
 	LoadTimeout, HookTimeout time.Duration
 	// MemoryProvider names the one external provider, or is "".
 	MemoryProvider string
+	// Private holds what no output may show, each value with a name for it: those that ${NAME}
+	// has brought into the plugins' settings or names, and the administrator's settings of plugins.
+	Private map[string]string
 	// Warnings name the values that Hermes ignores.
 	Warnings []string
 }
@@ -46,23 +45,16 @@ type Entry struct {
 // ConfigFile returns the path of config.yaml.
 func (h Home) ConfigFile() string { return filepath.Join(h.Dir, "config.yaml") }
 
-// Config reads config.yaml. A missing file gives the defaults. So does one that
-// cannot be used, together with the error, since Hermes then runs on them too.
+// Config reads config.yaml, with ${NAME} expanded and the administrator's file laid over it. A missing file
+// gives the defaults. So does one that cannot be used, together with the error, since Hermes then runs on them too.
 func (h Home) Config() (*Config, error) {
-	values, err := h.readConfig()
-	return configOf(values), err
-}
-
-// readConfig returns the values of config.yaml, and none if there is no such file.
-func (h Home) readConfig() (values map[string]any, err error) {
-	data, err := walk.Read(h.ConfigFile(), nil, maxFileSize)
-	if err == nil {
-		values, err = pyyaml.Mapping(data)
+	l, err := h.readLayers()
+	c := configOf(l.values())
+	c.Private = l.private
+	if l.ignored != nil {
+		c.Warnings = append(c.Warnings, "your administrator's settings are ignored: "+l.ignored.Error())
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", h.ConfigFile(), err)
-	}
-	return values, nil
+	return c, err
 }
 
 func configOf(values map[string]any) *Config {

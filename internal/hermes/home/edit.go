@@ -28,6 +28,18 @@ func (h Home) Disable(key string, otherNames ...string) (changed bool, err error
 }
 
 func (h Home) relist(from, to string, names []string) (bool, error) {
+	// The administrator's list takes the place of the user's, so an edit of that would have no effect.
+	managed, _ := readManaged() // one that cannot be read pins nothing
+	pinned := configOf(managed)
+	lists := map[string][]string{"enabled": pinned.Enabled, "disabled": pinned.Disabled}
+	holds := func(list string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(lists[list], name) })
+	}
+	if path := []string{"plugins", to}; pins(managed, path) && !holds(to) {
+		return false, pinnedError(path)
+	} else if to == "enabled" && holds(from) {
+		return false, pinnedError([]string{"plugins", from})
+	}
 	return h.edit(func(d *document) error {
 		if err := d.remove([]string{"plugins", from}, names); err != nil {
 			return err
@@ -37,7 +49,7 @@ func (h Home) relist(from, to string, names []string) (bool, error) {
 }
 
 // SetSetting stores a JSON value under plugins.entries.<pluginKey>.settings.
-// Each dot of the name opens a mapping.
+// Each dot of the name opens a mapping. A text that the plugin got from ${NAME} is stored as that again.
 func (h Home) SetSetting(pluginKey, dottedName string, value any) error {
 	names := strings.Split(dottedName, ".")
 	if slices.Contains(names, "") {
@@ -52,9 +64,12 @@ func (h Home) SetSetting(pluginKey, dottedName string, value any) error {
 	if err != nil {
 		return fmt.Errorf("the value of %s cannot be stored: %w", dottedName, err)
 	}
-	_, err = h.edit(func(d *document) error {
-		return d.set(append([]string{"plugins", "entries", pluginKey, "settings"}, names...), plain)
-	})
+	path := append([]string{"plugins", "entries", pluginKey, "settings"}, names...)
+	l, _ := h.readLayers() // the edit reports a file that cannot be read
+	if pins(l.managed, path) {
+		return pinnedError(path)
+	}
+	_, err = h.edit(func(d *document) error { return d.set(path, l.unexpanded(path[:3], plain)) })
 	return err
 }
 

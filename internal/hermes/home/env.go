@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,13 +17,21 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
 
-// Env returns the variables of the home's .env file, if it has one. Quotes, escapes and
+// Env returns the variables of the home's .env file and, over them, the administrator's. Quotes, escapes and
 // references to other variables are those of python-dotenv, which Hermes uses.
 //
 // joho/godotenv reads another dialect: it cuts the password pa$SWORD down to "pa", knows
 // neither ${NAME:-default} nor the environment, and refuses a whole file for one bad line.
 func (h Home) Env() (map[string]string, error) {
-	file := filepath.Join(h.Dir, ".env")
+	env, err := readEnv(filepath.Join(h.Dir, ".env"))
+	if dir := managedDir(); dir != "" && err == nil {
+		managed, _ := readEnv(filepath.Join(dir, ".env")) // Hermes too goes on without it
+		maps.Copy(env, managed)
+	}
+	return env, err
+}
+
+func readEnv(file string) (map[string]string, error) {
 	data, err := walk.Read(file, nil, maxFileSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w", file, err)

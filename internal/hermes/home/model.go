@@ -36,9 +36,6 @@ func (h Home) Model() (Model, error) {
 	if err != nil {
 		return Model{}, err
 	}
-	if name, ok := values["model"].(string); ok { // the short form
-		values["model"] = map[string]any{"default": name}
-	}
 	var m Model
 	top := pyyaml.NewFields(values, &m.Warnings)
 	model, agent := top.Map("model"), top.Map("agent")

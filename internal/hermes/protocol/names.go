@@ -19,3 +19,24 @@ func HookNames() []string {
 		on_kanban_worker_spawned on_kanban_worker_exited on_kanban_worker_stale_claim
 		on_kanban_task_updated on_kanban_dispatch_tick`)
 }
+
+// Lacked says in words what [Loaded.Inconclusive] lists.
+func (l Loaded) Lacked() string {
+	var members, placeholders, parts []string
+	for _, name := range l.Inconclusive {
+		if strings.HasPrefix(name, "ctx.") {
+			members = append(members, name)
+		} else {
+			placeholders = append(placeholders, name)
+		}
+	}
+	if len(placeholders) > 0 {
+		parts = append(parts, "it used what the stand-in has only a placeholder for: "+strings.Join(placeholders, ", "))
+	}
+	if len(members) > 0 && l.Against == "checkout" {
+		parts = append(parts, "it used what only Hermes itself can run: "+strings.Join(members, ", "))
+	} else if len(members) > 0 {
+		parts = append(parts, "it used what no known Hermes offers to plugins, though yours may: "+strings.Join(members, ", "))
+	}
+	return strings.Join(parts, "; ")
+}

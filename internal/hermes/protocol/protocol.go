@@ -61,6 +61,8 @@ type Load struct {
 	Capabilities []string       `json:"capabilities"`
 	// Trial, if set, is the only folder that may be written to; network use and child processes are to be blocked.
 	Trial string `json:"trial,omitempty"`
+	// Untimed says that the user has set no limit to the time of a load.
+	Untimed bool `json:"untimed,omitempty"`
 	// Watch lists files, by their full paths, to report on in [Loaded.Ran].
 	Watch []string `json:"watch,omitempty"`
 }
@@ -84,7 +86,7 @@ type Loaded struct {
 
 	// Against is "checkout" or "stand-in" for Python: what the plugin's imports of Hermes resolved against.
 	Against string `json:"against,omitempty"`
-	// Inconclusive lists the stand-in's placeholders that were called or subclassed.
+	// Inconclusive lists the stand-in's placeholders that were called or subclassed, and as "ctx.name" the parts of ctx that the host lacks.
 	Inconclusive []string `json:"inconclusive,omitempty"`
 	// Blocked describes what a trial load prevented.
 	Blocked []string `json:"blocked,omitempty"`

@@ -93,7 +93,8 @@ func HostOf(packages *site.Site, own map[string]bool, moves *manifest.Set) *reso
 
 // IsHermes reports whether a set of packages holds Hermes.
 func IsHermes(packages *site.Site) bool {
-	return packages.Package == "" && disk.IsFile(packages.Dirs[0], core, "__init__.py")
+	folder := checkout.Core(packages.Dirs[0])
+	return packages.Package == "" && folder != "" && disk.IsFile(folder, "__init__.py")
 }
 
 // partOf is a tree of which only some top-level names count.

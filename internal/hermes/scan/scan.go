@@ -61,8 +61,8 @@ func liveCopy(r *resolve.Resolver, path string) (live, advice string) {
 	return live, fmt.Sprintf("call gateway.platform_registry.platform_registry.get(%q), which loads the running adapter, and then import %s", name, live)
 }
 
-// AliasFile holds the table by which later versions of Hermes serve their old module paths.
-const AliasFile = "hermes_agent/compat/moves.py"
+// AliasFile is [checkout.AliasFile].
+const AliasFile = checkout.AliasFile
 
 // NewHost returns the host that a tree is. c says what is known of its folder.
 func NewHost(tree *surface.Python, c *checkout.Checkout) *resolve.Host {

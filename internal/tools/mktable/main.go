@@ -77,6 +77,9 @@ func (t *table) add(m *manifest.Manifest) {
 	if m.LayerRemoved {
 		t.printf("LayerRemoved: true,\n")
 	}
+	if m.Umbrella != "" {
+		t.printf("Umbrella: %q,\n", m.Umbrella)
+	}
 	list(t, "Roots: []string", m.Roots, func(root string) { t.printf("%q", root) })
 	list(t, "Supported: []Replacement", m.Supported, func(way manifest.Replacement) { t.printf("{%q, %q}", way.For, way.Use) })
 	list(t, "Kept: []Symbol", m.Kept, func(sym manifest.Symbol) { t.printf("{%q, %q}", sym.Module, sym.Name) })

@@ -103,7 +103,7 @@ class PluginContext(Extensions):
         return handle
 
     def register_hook(self, hook_name: str, callback: Callable[..., Any], *, hold_stream: bool = False) -> Registration:
-        if hook_name not in self._registry.hook_names:
+        if hook_name not in self._registry.api["hooks"]:
             self._registry.warn(f"registered unknown hook {hook_name!r}")
         return self._observer("hook", "hooks", hook_name, callback)
 
@@ -127,7 +127,7 @@ class PluginContext(Extensions):
     def register_command(
         self,
         name: str,
-        handler: Callable[[str], Any],
+        handler: Callable[..., Any],
         description: str = "",
         args_hint: str = "",
         argument_mode: str | None = None,
@@ -139,8 +139,10 @@ class PluginContext(Extensions):
             )
             return None
 
-        def invoke(args: list[Any], _: object) -> str | None:
-            result = calling.settle(handler(*args))
+        def invoke(args: list[Any], given: dict[str, Any]) -> str | None:
+            session = {"source": None, "session_id": "", "session_key": "", "platform": "cli", **given}
+            wanted = _session_keywords(handler, session) if self._registry.api["command_keywords"] else {}
+            result = calling.settle(handler(*args, **wanted))
             return None if result is None else str(result)
 
         self._registry.withdraw("command", name)
@@ -295,11 +297,11 @@ class PluginContext(Extensions):
     def emit_to_session(self, session_id: str, event: str, payload: Any = None) -> bool:
         return False
 
-    def post_message(self, text: str) -> bool:
-        return False
+    def post_message(self, text: str) -> services.RefusedMessage:
+        return services.RefusedMessage()
 
-    async def apost_message(self, text: str) -> bool:
-        return False
+    async def apost_message(self, text: str) -> services.RefusedMessage:
+        return services.RefusedMessage()
 
     def ask_choice(self, question: str, choices: Any) -> None:
         return None
@@ -334,6 +336,18 @@ class ExclusiveContext(PluginContext):
 
     def register_computer_use_provider(self, provider: Any) -> Registration | None:
         return self._provider("computer_use_provider", provider)
+
+
+def _session_keywords(handler: Callable[..., Any], session: dict[str, Any]) -> dict[str, Any]:
+    """Return the facts of the session that a slash command's handler takes besides its text."""
+    import inspect
+
+    try:
+        taken = inspect.signature(handler).bind_partial("").arguments
+    except (TypeError, ValueError):
+        return {}
+    declared = calling.keywords(handler)
+    return {name: session[name] for name in session if name not in taken and (declared is None or name in declared)}
 
 
 def _setting_path(key: object) -> list[str]:

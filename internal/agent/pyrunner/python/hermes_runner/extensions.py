@@ -16,11 +16,15 @@ if TYPE_CHECKING:
 
     from .registry import Registration, Registry
 
-# The fields of Hermes's PlatformEntry that register_platform passes on.
+# The fields of the latest PlatformEntry that register_platform passes on.
 PLATFORM_KEYWORDS = """
     ensure_deps_fn is_connected setup_fn plugin_name allowed_users_env allow_all_env max_message_length pii_safe emoji
     allow_update_command platform_hint env_enablement_fn apply_yaml_config_fn cron_deliver_env_var parse_target_ref_fn
-    validate_target_ref_fn send_message_handler standalone_sender_fn trusted_inbound""".split()
+    validate_target_ref_fn send_message_handler standalone_sender_fn trusted_inbound platform_hint_tool_notes
+    display_tier display_overrides shared_env_prefixes config_connected_fn allow_bots_env own_policy_env
+    group_allowed_chats_env allowlist_suppresses_pairing target_ref_syntax_fn standalone_send dashboard_label
+    dashboard_description docs_url dashboard_env_vars dashboard_required_env env_value_rules env_overrides
+    env_enable_credentials""".split()
 
 
 def need_callable(value: object, what: str, error: type[Exception] = ValueError) -> None:
@@ -132,9 +136,12 @@ class Extensions:
         **entry_kwargs: Any,
     ) -> Registration:
         """List an adapter. Its value has the fields of Hermes's PlatformEntry, with None for those not given."""
+        fields = self._registry.api["platform_fields"]
         for keyword in entry_kwargs:
-            if keyword not in PLATFORM_KEYWORDS:
+            if keyword == "source" or fields is not None and keyword not in fields:  # Hermes sets the source itself
                 raise TypeError(f"register_platform() got an unexpected keyword argument {keyword!r}")
+            if fields is None and keyword not in PLATFORM_KEYWORDS:
+                self._registry.doubt(f"ctx.register_platform({keyword}=...)")
         if isinstance(adapter_factory, type):
             self._check_adapter(adapter_factory)
         if standin := sys.modules.get("hermes_standin"):

@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 
-from . import wire
+from . import calling, fitted, wire
 from .context import ExclusiveContext, PluginContext
 
 TYPE_CHECKING = False
@@ -25,6 +25,7 @@ class Unloadable(Exception):
 def load(request: dict[str, Any], registry: Registry, connection: wire.Connection) -> dict[str, Any] | None:
     """Load the plugin into registry. Return the failure, if there is one."""
     stage = "import"
+    ctx: Any = None
     try:
         is_model_provider = request["kind"] == "model-provider"
         if is_model_provider:
@@ -34,7 +35,7 @@ def load(request: dict[str, Any], registry: Registry, connection: wire.Connectio
             target = _import_folder(request, registry)
         stage = "register"
         context = ExclusiveContext if request["memory"] or request["kind"] == "exclusive" else PluginContext
-        ctx = context(request, registry, connection)
+        ctx = fitted.fit(context(request, registry, connection), request, registry)
         if request["memory"]:
             registry.register_again = lambda: _register_memory(target, ctx, registry)
             registry.register_again()
@@ -51,8 +52,23 @@ def load(request: dict[str, Any], registry: Registry, connection: wire.Connectio
     except BaseException as error:
         from .failure import explain
 
+        fitted.excuse(error, ctx, registry)
         return explain(error, stage, registry.folder)
     return None
+
+
+def warn_of_shadows(registry: Registry, hermes: str) -> None:
+    """Warn of each top-level module of the checkout whose name the plugin has taken for a file of its own."""
+    for name, module in list(sys.modules.items()):
+        path = vars(module).get("__file__") if "." not in name and isinstance(module, ModuleType) else None
+        if not isinstance(path, str) or not (file := calling.own_file(registry.folder, path)):
+            continue
+        homes = (os.path.join(hermes, name + ".py"), os.path.join(hermes, name, "__init__.py"))
+        if any(map(os.path.isfile, homes)):
+            registry.warn(
+                f"its {file} is imported as {name}, which is a module of Hermes: whichever is imported first "
+                f"replaces the other for both; use 'from .{name} import ...', and leave sys.path alone"
+            )
 
 
 def _import_entry_point(value: str) -> object:

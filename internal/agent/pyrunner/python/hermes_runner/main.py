@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import threading
@@ -24,15 +25,15 @@ SIGKILL = 9
 class Server:
     """Serves one plugin. Hermes is the folder of a checkout, or the stand-in's table."""
 
-    def __init__(self, against: str, hermes: str, hook_names: list[str]) -> None:
-        self.against, self.hermes, self.hook_names = against, hermes, hook_names
+    def __init__(self, against: str, hermes: str, api: dict[str, Any]) -> None:
+        self.against, self.hermes, self.api = against, hermes, api
         self.connection = wire.Connection()
         self.registry: Registry | None = None
         self.loads: SimpleQueue[dict[str, Any]] = SimpleQueue()
         self.warned_of: set[str] = set()
 
     def run(self) -> NoReturn:
-        """Load on the main thread, as Hermes does: only there can a plugin set signal handlers."""
+        """Keep the main thread for a load that Hermes runs there: on no other can a plugin set signal handlers."""
         threading.Thread(target=self.read, name="hermes-reader", daemon=True).start()
         while True:
             self.serve(self.loads.get())
@@ -40,12 +41,17 @@ class Server:
     def read(self) -> None:
         try:
             for request in self.connection.requests():
-                if request["method"] == "load":
+                if request["method"] == "load" and not self.loads_on_worker(request.get("params") or {}):
                     self.loads.put(request)
                 else:
                     threading.Thread(target=self.serve, args=(request,), name="hermes-call", daemon=True).start()
         finally:
             leave()
+
+    def loads_on_worker(self, load: dict[str, Any]) -> bool:
+        """Later versions of Hermes run their general loader on a thread that they can give up on."""
+        general = not load.get("memory") and load.get("kind") not in ("exclusive", "model-provider")
+        return bool(self.api["loads_on_worker"]) and general and not load.get("untimed")
 
     def serve(self, request: dict[str, Any]) -> None:
         methods = {"load": self.load, "call": self.call, "shutdown": self.shutdown}
@@ -56,7 +62,7 @@ class Server:
     def load(self, request: dict[str, Any]) -> dict[str, Any]:
         if self.registry is not None:
             raise RuntimeError("a process loads one plugin, once")
-        self.registry = registry = Registry(request["dir"], self.hook_names)
+        self.registry = registry = Registry(request["dir"], self.api)
         blocked: list[str] = []
         if request.get("trial"):
             from .guard import Guard
@@ -69,11 +75,13 @@ class Server:
             watch = Watch(request["watch"])
         inconclusive = self.provide_hermes()
         failure = loader.load(request, registry, self.connection)
+        if self.against != "stand-in" and not request.get("entry_point"):
+            loader.warn_of_shadows(registry, self.hermes)
         return {
             **({"failure": failure} if failure else registry.publish()),
             "protocol": PROTOCOL,
             "against": self.against,
-            "inconclusive": list(inconclusive),
+            "inconclusive": inconclusive + registry.doubts,
             "blocked": list(blocked),
             "warnings": list(registry.warnings),
             "ran": watch.finish() if watch else {},
@@ -87,7 +95,11 @@ class Server:
             standin.install(self.hermes)
             used: list[str] = standin.inconclusive
             return used
-        sys.path[0] = self.hermes
+        del sys.path[0]
+        if self.hermes not in sys.path:  # as it is in site-packages, behind the standard library
+            sys.path.insert(0, self.hermes)
+        if os.path.isfile(os.path.join(self.hermes, "hermes_agent", "compat", "__init__.py")):
+            import_module("hermes_agent.compat").install()  # it serves the old module paths
         # Hermes has always imported these by now, so a plugin's files of the same names never win.
         for name in ("tools", "utils"):
             try:
@@ -150,6 +162,6 @@ def leave() -> NoReturn:
     os._exit(0)
 
 
-def main(against: str, hermes: str, hook_names: str) -> NoReturn:
+def main(against: str, hermes: str, api: str) -> NoReturn:
     sys.argv[:] = ["hermes"]
-    Server(against, hermes, hook_names.split(",")).run()
+    Server(against, hermes, json.loads(api)).run()

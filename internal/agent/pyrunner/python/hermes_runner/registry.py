@@ -36,8 +36,10 @@ class Registration:
 class Registry:
     """The registrations of the process's one plugin."""
 
-    def __init__(self, folder: str, hook_names: list[str]) -> None:
-        self.folder, self.hook_names = folder, hook_names
+    def __init__(self, folder: str, api: dict[str, Any]) -> None:
+        # The API is what the Hermes in use offers: Go's checkout.API.
+        self.folder, self.api = folder, api
+        self.doubts: list[str] = []
         self.callbacks: dict[int, Invoke] = {}
         self.warnings: list[str] = []
         self._ids = itertools.count(1)
@@ -54,6 +56,13 @@ class Registry:
             print(message, file=sys.stderr)
         elif message not in self.warnings and len(self.warnings) < MOST_WARNINGS:
             self.warnings.append(message)
+
+    def doubt(self, member: str) -> None:
+        """Record that the plugin used a part of ctx that Hermes may have and this host lacks."""
+        if member not in self.doubts:
+            self.doubts.append(member)
+            if self._published:
+                self.warn(f"{member} has no effect in this host")
 
     def expose(self, invoke: Invoke) -> int:
         """Return the ID by which the host can call invoke."""

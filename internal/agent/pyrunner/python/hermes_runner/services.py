@@ -139,6 +139,24 @@ class PlatformActions:
     set_thread_title = add_reaction
 
 
+class RefusedMessage:
+    """The handle that ctx.post_message gives where there is no conversation to post to."""
+
+    ok = pending = False
+    error = "no_conversation"
+    message_id = None
+
+    @property
+    def result(self) -> dict[str, object]:
+        return {"ok": False, "error": self.error, "detail": "this host posts no messages for plugins"}
+
+    def edit(self, text: str) -> dict[str, object]:
+        return self.result
+
+    async def aedit(self, text: str) -> dict[str, object]:
+        return self.result
+
+
 class DelegationBackends:
     """ctx.delegation_backends."""
 

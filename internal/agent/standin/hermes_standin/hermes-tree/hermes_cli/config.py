@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import importlib
 import os
+import re
+from pathlib import Path
 
 from hermes_constants import get_config_path, get_env_path
 from hermes_constants import get_hermes_home as get_hermes_home
@@ -11,9 +13,39 @@ from hermes_standin import relied_on
 
 
 def load_config() -> dict[str, object]:
-    """Return the settings; as in Hermes, a file that cannot be read gives none."""
+    """Return the settings, with ${NAME} expanded and the administrator's laid over them."""
+    managed = Path(os.environ.get("HERMES_MANAGED_DIR", "").strip() or "/etc/hermes", "config.yaml")
+    return {key: _expanded(value) for key, value in _merged(read_raw_config(), _read(managed)).items()}
+
+
+def read_raw_config() -> dict[str, object]:
+    return _read(get_config_path())
+
+
+def _merged(under: dict[str, object], over: dict[str, object]) -> dict[str, object]:
+    merged = dict(under)
+    for key, value in over.items():
+        if isinstance(old := under.get(key), dict) and isinstance(value, dict):
+            merged[key] = _merged(old, value)
+        elif value is not None or not isinstance(old, dict):
+            merged[key] = value
+    return merged
+
+
+def _expanded(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _expanded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_expanded(item) for item in value]
+    if isinstance(value, str):
+        return re.sub(r"\$\{\s*(?:env:)?([^}]+)\}", lambda found: os.environ.get(found[1].strip(), found[0]), value)
+    return value
+
+
+def _read(file: Path) -> dict[str, object]:
+    """As in Hermes, a file that cannot be read gives no settings."""
     try:
-        text = get_config_path().read_bytes()
+        text = file.read_bytes()
     except OSError:
         return {}
     try:
@@ -28,7 +60,7 @@ def load_config() -> dict[str, object]:
     return config if isinstance(config, dict) else {}
 
 
-read_raw_config = load_config_readonly = load_config
+load_config_readonly = load_config
 
 
 def cfg_get(cfg: object, *keys: str, default: object = None) -> object:
