@@ -148,7 +148,7 @@ func (e *Examiner) tryWith(ctx context.Context, p *discover.Plugin, rewrites []e
 	}
 	d := &Diagnosis{Plugin: p}
 	d.Trial = e.trial(ctx, d, Use, overlay)
-	d.judge("")
+	d.judge("", false)
 	if failure := d.Trial.Failure; failure != nil && neverRan(failure) {
 		return nil, fmt.Errorf("the plugin could not be tried: %s", failure.Message)
 	}
