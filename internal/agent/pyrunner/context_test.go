@@ -75,7 +75,7 @@ def register(ctx):
     raises(TypeError, ctx.emit, "x", [])
     raises(TypeError, ctx.state.set, "x", object())
     raises(PermissionError, ctx.llm.complete, [], model="other")
-    raises(TypeError, ctx.register_platform, "p", "P", print, print, colour="red")
+    raises(TypeError, ctx.register_platform, "p", "P", print, print, source="mine")
     ctx.register_system_prompt_section("one", lambda facts: facts["text"], max_chars=3)
     for name in ("one", "Two", "-x"):
         raises(ValueError, ctx.register_system_prompt_section, name, "text")

@@ -60,6 +60,7 @@ func TestEras(t *testing.T) {
 		{[]string{init, "__version__: str = '0.21.5'\r\n", "compat_manifest.json", "{}"}, Checkout{Version: "0.21.5", Split: true, Window: true}, true},
 		{[]string{init, "", loader, "", "install-stamp.json", `{"baseVersion": "0.23.0"}`}, Checkout{Version: "0.23.0", Split: true}, true},
 		{[]string{init, "", loader, "", "install-stamp.json", `{"baseVersion": "0.23.0", "source": "git", "commit": "abc"}`}, Checkout{Split: true}, true},
+		{[]string{"hermes_agent/" + init, "", AliasFile, "", "hermes_cli/__pycache__/old.pyc", "", "install-stamp.json", `{"baseVersion": "0.23.0"}`}, Checkout{Version: "0.23.0", Split: true}, true},
 		{[]string{init, "# a stub for tests"}, Checkout{}, false},
 	} {
 		test.want.Dir = t.TempDir()
@@ -162,4 +163,21 @@ func TestEnvironment(t *testing.T) {
 	managed := filepath.Join(record, "environments", "a")
 	write(t, record, "facts.json", fmt.Sprintf(`{"packages": {"venv": {"environment": %q}}}`, managed))
 	want(managed)
+}
+
+func TestInstalledInEnvironment(t *testing.T) {
+	dir := newHome(t)
+	venv := filepath.Join(dir, "store", "env")
+	site := filepath.Join(venv, "lib", "python3.12", "site-packages")
+	write(t, site, "hermes_cli/__init__.py", versioned)
+	write(t, venv, "bin/python", "", "bin/hermes", "#!"+venv+"/bin/python\nfrom hermes_cli.main import main\n")
+	write(t, dir, "bin/hermes", "#! /bin/bash -e\nexec \""+venv+"/bin/hermes\" \"$@\"\n")
+	t.Setenv("PATH", filepath.Join(dir, "bin"))
+	found, ok := Find()
+	if !ok || found.Dir != site || found.Version != "0.20.3" || found.Interpreter() != filepath.Join(venv, "bin", "python") {
+		t.Errorf("behind a wrapper: %+v", found)
+	}
+	if named := open(t, venv); named.Dir != site {
+		t.Errorf("named by its environment: %+v", named)
+	}
 }

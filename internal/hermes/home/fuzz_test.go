@@ -55,7 +55,7 @@ func FuzzEnv(f *testing.F) {
 				before = strings.ReplaceAll(before, "'", "")
 			}
 			env := parseEnv(before + "\nKEY=\"" + quoted + "\" # comment\r\n")
-			if got, ok := env["KEY"]; !ok || got != value && !reference.MatchString(value) {
+			if got, ok := env["KEY"]; !ok || got != value && !reference().MatchString(value) {
 				t.Fatalf("after %q, %q was read as %q", before, quoted, got)
 			}
 		}
