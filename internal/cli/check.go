@@ -12,7 +12,7 @@ import (
 
 func newCheckCommand(app *app) *cobra.Command {
 	var flags checkFlags
-	var build bool
+	var build, installed bool
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Report references to names that moved or were removed",
@@ -31,6 +31,9 @@ could not be done.`,
   hermes-compat check --baseline baseline.json --write-baseline
   hermes-compat check --stdin-filename tools.py - < tools.py`,
 		RunE: func(_ *cobra.Command, args []string) error {
+			if installed {
+				return app.checkInstalled(&flags, args)
+			}
 			if build {
 				return app.checkBuild(&flags, args)
 			}
@@ -55,6 +58,7 @@ could not be done.`,
 	}
 	flags.addTo(cmd)
 	cmd.Flags().BoolVar(&flags.writeBaseline, "write-baseline", false, "accept the present findings: write them to the baseline")
+	cmd.Flags().BoolVar(&installed, "installed", false, "check the plugins of every profile of your Hermes, instead of paths")
 	cmd.Flags().BoolVar(&build, "build", false, "instead, list the compile errors of the Go modules; this runs the go command")
 	for _, other := range []string{"manifest", "host", "exclude", "baseline", "write-baseline", "stdin-filename"} {
 		cmd.MarkFlagsMutuallyExclusive("build", other)

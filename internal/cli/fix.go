@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,9 +67,7 @@ a file could not be written or verified.`,
 				return errors.New(`--verify-with needs a command, such as "pytest -q"`)
 			case flags.tests != "" && diff:
 				return errors.New("--verify-with tests the changed files, so it does not go with --diff, which changes none")
-			case len(flags.hosts) > 1 && installed:
-				return errOneHost
-			case len(flags.hosts) > 1 && dropOld:
+			case len(flags.hosts) > 1 && dropOld && !installed:
 				return errors.New("--drop-old takes one --host; name the oldest version that you still serve")
 			case installed:
 				return app.fixInstalled(&flags, args, mode, diff, verified)
@@ -110,6 +109,9 @@ func (app *app) fix(flags *checkFlags, args []string, mode engine.Mode, diff, ve
 	if diff {
 		return app.previewFix(flags, opts.Paths, result.Rewrites, r)
 	}
+	noteMethod(result.Rewrites, opts.Mode, func(file string) *manifest.Set {
+		return cmp.Or(result.ScopeOf[file], &engine.Scope{Moves: opts.Moves}).Moves
+	})
 	return app.applyFix(flags, opts.Paths, result.Rewrites, r)
 }
 

@@ -25,6 +25,8 @@ type scanFlags struct {
 	settingsFlags []string
 	// modeFlag is --keep-old or --drop-old, if given: a suggested fix must repeat it.
 	modeFlag string
+	// profile is the value of --profile, if given: a suggested "plugins" command must repeat it.
+	profile string
 	// upgrade is set where a fix is that of "upgrade" for Python.
 	upgrade *pythonUpgrade
 }

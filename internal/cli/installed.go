@@ -15,6 +15,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/pluginreport"
+	"github.com/hermes-compat/hermes-compat/internal/shim"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -24,13 +25,23 @@ type installation struct {
 	flags    *scanFlags
 	opts     engine.Options
 	homes    []home.Home
+	today    string
 	checkout *checkout.Checkout // nil if none was found
 	// reports has the report of each of Plugins.
 	reports []*report.Report
 }
 
-// survey checks the plugins of homes. It completes opts from the flags.
+// survey checks the plugins of homes.
 func (app *app) survey(flags *scanFlags, homes []home.Home, opts engine.Options) (*installation, error) {
+	in, err := app.openInstallation(flags, homes, opts)
+	if err != nil {
+		return nil, err
+	}
+	return in, in.check()
+}
+
+// openInstallation completes opts from the flags, and checks nothing yet.
+func (app *app) openInstallation(flags *scanFlags, homes []home.Home, opts engine.Options) (*installation, error) {
 	var err error
 	if opts.Moves, err = pluginMoves(flags.manifests); err != nil {
 		return nil, err
@@ -44,21 +55,39 @@ func (app *app) survey(flags *scanFlags, homes []home.Home, opts engine.Options)
 	opts.Exclude, opts.RuntimeOnly = flags.exclude, true
 	app.mentionWarnings(opts.Moves.Manifests()...)
 
-	in := &installation{flags: flags, opts: opts, homes: homes, checkout: installedCheckout(flags.host)}
-	if in.Survey, err = installed.Check(homes, in.checkout, opts); err != nil {
-		return nil, err
+	today, err := shim.Today()
+	return &installation{flags: flags, opts: opts, homes: homes, today: today, checkout: installedCheckout(flags.host)}, err
+}
+
+func (in *installation) check() (err error) {
+	if in.Survey, err = installed.Check(in.homes, in.checkout, in.opts); err != nil {
+		return err
 	}
-	if _, err := os.Stat(homes[0].Dir); err != nil && len(in.Plugins) == 0 {
-		return nil, fmt.Errorf("there is no Hermes home at %s; set HERMES_HOME to yours, or name a plugin's folder", homes[0].Dir)
+	if _, err := os.Stat(in.homes[0].Dir); err != nil && len(in.Plugins) == 0 {
+		return fmt.Errorf("there is no Hermes home at %s; set HERMES_HOME to yours, or name a plugin's folder", in.homes[0].Dir)
 	}
 	if in.checkout == nil || len(in.checkout.SitePackages()) == 0 {
 		in.Warnings = append(in.Warnings, "no Python environment of Hermes was found, so plugins installed with pip were not checked; "+
 			"set HERMES_INSTALL_DIR to its checkout")
 	}
+	in.keep(func(*installed.Plugin) bool { return true })
+	return nil
+}
+
+// keep narrows the installation to some plugins, and makes their reports.
+func (in *installation) keep(wanted func(*installed.Plugin) bool) {
+	in.Plugins, in.reports = slices.DeleteFunc(in.Plugins, func(p *installed.Plugin) bool { return !wanted(p) }), nil
 	for _, p := range in.Plugins {
-		in.reports = append(in.reports, newReport(opts, &p.Result))
+		in.reports = append(in.reports, newReport(in.opts, &p.Result))
 	}
-	return in, nil
+}
+
+// profileFlag returns the value of --profile that chooses one of the homes, or "" if it needs none.
+func (in *installation) profileFlag(h home.Home) string {
+	if active, err := home.Select(""); err == nil && active.Dir == h.Dir {
+		return ""
+	}
+	return h.Profile
 }
 
 // installedCheckout returns the Hermes whose environment holds the user's plugins,
@@ -95,7 +124,7 @@ func (app *app) compatInstalled(flags *scanFlags, profile string, asJSON bool) e
 	if asJSON {
 		err = compatJSON(app.stdout, in.opts.Moves, manifest.Python, in.byName())
 	} else {
-		err = pluginreport.InstalledText(app.stdout, in.describe(total, in.stepsAfterCheck(total)), flags.style(app.stdout))
+		err = pluginreport.InstalledText(app.stdout, in.describe(total, in.stepsAfterCheck()), flags.style(app.stdout))
 	}
 	if err != nil {
 		return written(err)
@@ -106,21 +135,37 @@ func (app *app) compatInstalled(flags *scanFlags, profile string, asJSON bool) e
 	return nil
 }
 
-// fixInstalled is "fix --installed". All files are written in one run, so that one undo takes it back.
-func (app *app) fixInstalled(flags *checkFlags, args []string, mode engine.Mode, diff, verified bool) error {
+// surveyAll checks the plugins of every profile, for --installed.
+func (app *app) surveyAll(flags *checkFlags, args []string, opts engine.Options) (*installation, error) {
 	if len(args) > 0 {
-		return errors.New("--installed takes no path; set HERMES_HOME to choose the installation")
+		return nil, errors.New("--installed takes no path; set HERMES_HOME to choose the installation")
+	} else if len(flags.hosts) > 1 {
+		return nil, errOneHost
 	}
-	for _, name := range []string{"baseline", "stdin-filename"} {
+	for _, name := range []string{"baseline", "write-baseline", "stdin-filename", "build"} {
 		if flags.given(name) {
-			return fmt.Errorf("--%s does not go with --installed; leave it out, or name a plugin's folder instead", name)
+			return nil, fmt.Errorf("--%s does not go with --installed; leave it out, or name a plugin's folder instead", name)
 		}
 	}
 	homes, err := AllHomes()
 	if err != nil {
+		return nil, err
+	}
+	return app.survey(&flags.scanFlags, homes, opts)
+}
+
+// checkInstalled is "check --installed".
+func (app *app) checkInstalled(flags *checkFlags, args []string) error {
+	in, err := app.surveyAll(flags, args, engine.Options{})
+	if err != nil {
 		return err
 	}
-	in, err := app.survey(&flags.scanFlags, homes, engine.Options{Mode: mode, Rewrites: true})
+	return in.finish(app.stdout, flags, in.total(nil), in.stepsAfterCheck())
+}
+
+// fixInstalled is "fix --installed". All files are written in one run, so that one undo takes it back.
+func (app *app) fixInstalled(flags *checkFlags, args []string, mode engine.Mode, diff, verified bool) error {
+	in, err := app.surveyAll(flags, args, engine.Options{Mode: mode, Rewrites: true})
 	if err != nil {
 		return err
 	}
@@ -139,6 +184,7 @@ func (app *app) fixInstalled(flags *checkFlags, args []string, mode engine.Mode,
 		p.Unshare()
 	}
 	rewrites := in.rewrites()
+	noteMethod(rewrites, in.opts.Mode, func(string) *manifest.Set { return in.opts.Moves })
 	total := in.total(fix)
 	outcome, writeErr := app.writeAndSettle(flags, total, rewrites)
 	if fix.Tests != nil && writeErr != nil {
@@ -183,7 +229,7 @@ func AllHomes() ([]home.Home, error) {
 func (app *app) previewInstalled(flags *checkFlags, in *installation, fix *report.Fix) error {
 	total, rewrites := in.total(fix), in.rewrites()
 	if len(rewrites) == 0 {
-		return in.finish(app.stderr, flags, total, in.stepsAfterCheck(total))
+		return in.finish(app.stderr, flags, total, in.stepsAfterCheck())
 	}
 	var paths []string
 	if _, err := os.Stat(in.homes[0].Root); err == nil {
@@ -199,7 +245,7 @@ func (app *app) previewInstalled(flags *checkFlags, in *installation, fix *repor
 	if err := app.printPatch(root, rewrites); err != nil {
 		return fmt.Errorf("writing the patch: %w", err)
 	}
-	steps := append([]report.Step{{Lead: "The names in the patch are relative to " + root + "."}}, in.stepsAfterCheck(total)...)
+	steps := append([]report.Step{{Lead: "The names in the patch are relative to " + root + "."}}, in.stepsAfterCheck()...)
 	if err := in.finish(app.stderr, flags, total, steps); err != nil {
 		return err
 	}
@@ -240,7 +286,7 @@ func (in *installation) total(fix *report.Fix) *report.Report {
 	return total
 }
 
-// finish prints the report of a fix: as text plugin by plugin, in other formats as any fix does.
+// finish prints a report: as text plugin by plugin, in other formats as any check or fix does.
 func (in *installation) finish(w io.Writer, flags *checkFlags, total *report.Report, steps []report.Step) error {
 	chosen := *flags
 	if chosen.format.Name == report.Formats()[0].Name {

@@ -20,7 +20,20 @@ import (
 func (in *installation) describe(total *report.Report, steps []report.Step) *pluginreport.Installed {
 	summary := *total
 	summary.Skipped = nil // named below by plugin, not from the working directory
-	out := &pluginreport.Installed{Total: &summary, Warnings: in.Warnings, Steps: steps}
+	out := &pluginreport.Installed{Total: &summary, Warnings: in.Warnings, Steps: steps, Overview: in.overview()}
+	if out.Overview.Next = in.nextStep(); total.Fix != nil && len(total.Fix.Fixed) > 0 {
+		out.Overview.Next.Lead = strings.TrimSpace(restartStep + " " + out.Overview.Next.Lead)
+	} else if total.Fix != nil && total.Fix.Tests != nil && total.Fix.Tests.TakenBack {
+		out.Overview.Next = report.Step{Lead: "The fix made your tests fail, so it was taken back."}
+	}
+	for i, p := range in.Plugins {
+		if repo := installed.Repository(p.Plugin, p.Uses[0].Home); repo != nil && repo.CutShort() {
+			flags := *in.flags
+			flags.profile = in.profileFlag(p.Uses[0].Home)
+			out.Overview.Lines[i] = pluginreport.Line{Name: p.Name, Text: "its update was cut short", Standing: pluginreport.Broken, Rank: -1}
+			out.Overview.Next = report.Step{Lead: "To finish the update and bring your own edits back:", Command: flags.pluginsCommand("update", p.Key)}
+		}
+	}
 	if in.opts.Host == nil && hasErrors(total.Findings) {
 		out.Caveat = "No Hermes was read, so these verdicts are for one that has dropped the old paths. With an older one, the plugins may work today."
 	}
@@ -31,7 +44,14 @@ func (in *installation) describe(total *report.Report, steps []report.Step) *plu
 		r := in.reports[i]
 		block := pluginreport.InstalledPlugin{
 			Name: p.Name, Place: p.Dir, About: in.about(p), Notes: notesOn(p),
-			Losses: lossesOf(p, r.Findings), Findings: withinPlugin(p, r.Findings),
+			Line: out.Overview.Lines[i], Findings: withinPlugin(p, r.Findings),
+		}
+		for _, loss := range p.Losses(r.Findings) {
+			block.Losses = append(block.Losses, string(loss))
+		}
+		for i := range block.Findings {
+			f := &block.Findings[i]
+			f.Message, f.Reason = p.Shorten(f.Message), p.Shorten(f.Reason)
 		}
 		if p.Package != nil {
 			block.Place = cmp.Or(p.Dir, p.Package.Site)
@@ -72,22 +92,6 @@ func withinPlugin(p *installed.Plugin, findings []finding.Finding) []finding.Fin
 		findings[i].File = p.Within(findings[i].File)
 	}
 	return findings
-}
-
-func lossesOf(p *installed.Plugin, findings []finding.Finding) []string {
-	has := map[installed.Loss]bool{}
-	for _, f := range findings {
-		if f.Severity == finding.Error {
-			has[p.Loss(f)] = true
-		}
-	}
-	var losses []string
-	for _, loss := range installed.Losses() {
-		if has[loss] {
-			losses = append(losses, string(loss))
-		}
-	}
-	return losses
 }
 
 // about says what a plugin is, and its state in each profile.
@@ -144,41 +148,33 @@ func notesOn(p *installed.Plugin) []string {
 	return notes
 }
 
-const (
-	restartStep = "Restart the gateway, and any open Hermes session: a running one keeps the old code."
-	authorStep  = "Updating or reinstalling a plugin will overwrite the fix, so send its author the patch"
-)
+const restartStep = "Restart the gateway, and any open Hermes session: a running one keeps the old code."
 
-// stepsAfterCheck suggests what to do about errors that are still on disk.
-func (in *installation) stepsAfterCheck(total *report.Report) []report.Step {
+// stepsAfterCheck suggests what else to do about errors that are still on disk.
+func (in *installation) stepsAfterCheck() []report.Step {
 	var steps []report.Step
 	for i, p := range in.Plugins {
-		if slices.ContainsFunc(in.reports[i].Findings, isFixable) {
-			paths := []string{p.Dir}
+		if findings := in.reports[i].Findings; slices.ContainsFunc(findings, repairable) {
+			flags, paths := in.flags.repairing(findings), []string{p.Dir}
 			if p.Package != nil {
 				paths = p.Package.Paths
 			}
-			step := report.Step{Lead: "For " + p.Name + ":", Command: in.flags.fixCommand(paths, "--diff")}
+			step := report.Step{Lead: "For " + p.Name + ":", Command: flags.fixCommand(paths, "--diff")}
 			if steps == nil {
-				step.Lead = authorStep + ". Print it before you fix. " + step.Lead
+				step.Lead = "Before you fix, you can print the repair as a patch for the plugin's author. " + step.Lead
 			}
 			steps = append(steps, step)
 		}
 	}
-	if steps != nil {
-		steps = append(steps,
-			report.Step{Lead: "Rewrite what is certain, in every profile and with a backup:", Command: in.flags.fixCommand(nil, "--installed")},
-			report.Step{Lead: restartStep})
-	}
-	steps = append(steps, in.stepsForTheRest()...)
-	if others, _ := home.Profiles(in.homes[0].Root); total.Fix == nil && len(others) > 1 { // a hint only
+	if others, _ := home.Profiles(in.homes[0].Root); len(in.homes) == 1 && len(others) > 1 { // a hint only
 		var names []string
 		for _, h := range others {
 			if h.Dir != in.homes[0].Dir {
 				names = append(names, h.Profile)
 			}
 		}
-		steps = append(steps, report.Step{Lead: "Other profiles were not checked: " + strings.Join(names, ", ") + ". Choose one with --profile."})
+		steps = append(steps, report.Step{Lead: "Other profiles were not checked: " + strings.Join(names, ", ") + ". To check all:",
+			Command: slices.Insert(in.flags.command("check", nil), 2, "--installed")})
 	}
 	return steps
 }
@@ -194,36 +190,8 @@ func (in *installation) stepsAfterFix(total *report.Report, failed bool) []repor
 	}
 	if len(total.Fix.Fixed) > 0 {
 		steps = append(steps,
-			report.Step{Lead: restartStep},
-			report.Step{Lead: authorStep + ". This prints it, in a fresh copy of the plugin's source:", Command: in.flags.fixCommand(nil, "--diff")},
+			report.Step{Lead: "Reinstalling a plugin removes the fix. To update those that came from git, and keep it:", Command: in.flags.pluginsCommand("update")},
 			report.Step{Lead: "To take the fix back:", Command: undoCommand([]string{in.homes[0].Root})})
-	}
-	return append(steps, in.stepsForTheRest()...)
-}
-
-// stepsForTheRest suggests what to do about the errors that this fix does not rewrite.
-func (in *installation) stepsForTheRest() []report.Step {
-	var early, byHand bool
-	for i, p := range in.Plugins {
-		for _, f := range in.reports[i].Findings {
-			switch {
-			case f.Severity != finding.Error || f.Fixable:
-			case f.Decline == finding.NeedsKeepOld && p.Loss(f) == installed.OnUpgrade:
-				early = true
-			default:
-				byHand = true
-			}
-		}
-	}
-	var steps []report.Step
-	if early {
-		flags := *in.flags
-		flags.modeFlag = "--keep-old"
-		command := flags.fixCommand(nil, "--installed")
-		steps = append(steps, report.Step{Lead: "Before you update Hermes, make the plugins work with both versions:", Command: command})
-	}
-	if byHand {
-		steps = append(steps, report.Step{Lead: "Some errors cannot be rewritten. Look for a newer version of the plugin, follow the advice above, or send this report to its author."})
 	}
 	return steps
 }

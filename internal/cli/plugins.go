@@ -21,6 +21,7 @@ func newPluginsCommand(app *app) *cobra.Command {
 		newShowCommand(app, profile),
 		newDoctorCommand(app, profile),
 		newValidateCommand(app),
+		newUpdateCommand(app, profile),
 		newEnableCommand(app, profile),
 		newDisableCommand(app, profile),
 	)

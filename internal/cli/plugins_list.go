@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-compat/hermes-compat/internal/agent/diagnose"
+	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/pluginreport"
@@ -92,11 +93,15 @@ func (app *app) listPlugins(scan *scanFlags, profile string, flags listFlags) er
 	case flags.plain:
 		err = pluginreport.PluginsPlain(app.stdout, rows)
 	default:
-		var next report.Step
-		if slices.ContainsFunc(diagnoses, (*diagnose.Diagnosis).Fixable) {
-			next = report.Step{Lead: fixLead, Command: scan.fixCommand(nil, "--installed")}
+		var findings []finding.Finding
+		for _, d := range diagnoses {
+			if d.Plugin.Source != discover.Bundled {
+				findings = append(findings, d.Findings...)
+			}
 		}
-		err = pluginreport.PluginsText(app.stdout, rows, next, scan.style(app.stdout))
+		overview := overviewOf(diagnoses)
+		overview.Next = scan.repairStep(findings)
+		err = pluginreport.PluginsText(app.stdout, rows, overview, scan.style(app.stdout))
 	}
 	return written(err)
 }

@@ -56,6 +56,9 @@ type backup struct {
 	After  string       `json:"after"`
 	// Refused is set once an undo has found the file changed, and said so.
 	Refused bool `json:"refused,omitempty"`
+	// Method and Edits are those of a fix. The edits make the new content from the old.
+	Method *Method `json:"method,omitempty"`
+	Edits  []edit  `json:"edits,omitempty"`
 }
 
 // A storedPath survives JSON even if it is not UTF-8: such bytes, and the

@@ -25,6 +25,8 @@ type Change struct {
 	// folder on that way covers the file even if a link led out of the folder.
 	// It may be left empty where no link was crossed.
 	Via string
+	// Method, if set, is kept with the backup, and so are the edits that make After.
+	Method *Method
 }
 
 // Write backs the files up and then replaces each one atomically, keeping its
@@ -74,6 +76,7 @@ func (s *Store) newRun(changes []Change, runs []string) *run {
 			ID: i + 1, Path: storedPath(path), Via: paths.trail(c.Via, path),
 			Offset: offset, Size: int64(len(c.Before)),
 			Before: state(c.Before, c.Create), After: state(c.After, c.Remove),
+			Method: c.Method, Edits: editsOf(c),
 		})
 		if c.Create || c.Remove {
 			r.Version = formatVersion

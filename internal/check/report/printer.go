@@ -63,10 +63,10 @@ func (p *Printer) Step(next Step) {
 	}
 }
 
-// Wrapped prints escaped text after a prefix. On a terminal it breaks the text
-// between words, and starts each further line with hang. An arrow stays with its target.
+// Wrapped prints escaped text after a prefix. Where there is a width, it breaks the text between words,
+// and starts each further line with hang. An arrow stays with its target, and a command in quotes stays whole.
 func (p *Printer) Wrapped(prefix, hang, text string) {
-	if !p.Interactive() {
+	if p.Columns() == 0 {
 		p.Line(prefix, text)
 		return
 	}
@@ -75,8 +75,12 @@ func (p *Printer) Wrapped(prefix, hang, text string) {
 		word := firstWord(text[end:])
 		if word == "-> " {
 			word += firstWord(text[end+len(word):])
+		} else if strings.HasPrefix(word, "'hermes") || strings.HasPrefix(word, `"git `) {
+			if n := strings.IndexByte(text[end+1:], word[0]); n >= 0 {
+				word = text[end:end+1+n] + firstWord(text[end+1+n:])
+			}
 		}
-		if end > start && used+paintedWidth(strings.TrimSuffix(word, " ")) > p.Width {
+		if end > start && used+paintedWidth(strings.TrimSuffix(word, " ")) > p.Columns() {
 			p.Line(prefix, strings.TrimRight(text[start:end], " "))
 			prefix, start, used = hang, end, len(hang)
 		}

@@ -6,6 +6,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
@@ -127,7 +128,18 @@ type Style struct {
 	ListUnchecked bool
 	// Quiet prints the headlines of what needs attention, and nothing else.
 	Quiet bool
+	// Fold, if set, is the width to wrap at where there is no terminal.
+	Fold int
 }
+
+// Fitted returns the style for a report that a person reads even from a file or a pipe.
+func (s Style) Fitted() Style {
+	s.Fold = 100
+	return s
+}
+
+// Columns returns the width that lines are to fit, or 0 for any.
+func (s Style) Columns() int { return cmp.Or(s.Width, s.Fold) }
 
 // Format is one way to print a report.
 type Format struct {

@@ -65,6 +65,7 @@ func (app *app) doctor(ctx context.Context) error {
 		return err
 	}
 	c := checkup{terminal: report.DetectTerminal(app.stdout)}
+	c.terminal.Width = report.Style{Terminal: c.terminal}.Fitted().Columns()
 	c.settings(in)
 	c.runtime(ctx, in, r)
 	c.importPaths(r)
@@ -122,7 +123,7 @@ func (c *checkup) runtime(ctx context.Context, in *installation, r *window.Repor
 func (c *checkup) importPaths(r *window.Report) {
 	c.text.WriteString("\nPlugin import paths\n")
 	before := c.issues
-	for _, p := range r.Plugins {
+	for _, p := range slices.SortedStableFunc(slices.Values(r.Plugins), func(a, b window.Plugin) int { return urgency(a) - urgency(b) }) {
 		if len(p.Hits) > 0 {
 			gravest := slices.MinFunc(p.Hits, func(a, b window.Hit) int { return cmp.Compare(a.State, b.State) })
 			mark := problem
@@ -145,6 +146,20 @@ func (c *checkup) importPaths(r *window.Report) {
 		c.line(fine, "No enabled plugin imports an old path (%s checked)", report.Count(len(r.Plugins), "plugin"))
 	}
 	for _, line := range r.Lines() {
-		c.text.WriteString(c.terminal.Wrap("  ", "    ", report.Escape(line)))
+		parts := []string{line}
+		if len("  "+line) > c.terminal.Width { // so that the advice breaks between its commands, not in them
+			parts = strings.SplitAfter(line, ". ")
+		}
+		for _, part := range parts {
+			c.text.WriteString(c.terminal.Wrap("  ", "    ", report.Escape(strings.TrimSpace(part))))
+		}
 	}
+}
+
+// urgency is less for a plugin that is broken now than for any other.
+func urgency(p window.Plugin) int {
+	if len(p.Misfits) > 0 || slices.ContainsFunc(p.Hits, func(h window.Hit) bool { return h.State != window.Open }) {
+		return 0
+	}
+	return 1
 }

@@ -48,6 +48,8 @@ type Plugin struct {
 type Use struct {
 	Home home.Home
 	*discover.Plugin
+	// AllowsOldPaths is the home's plugins.allow_deprecated_imports.
+	AllowsOldPaths bool
 }
 
 // Check checks the run-time files of each plugin of homes that is not part of
@@ -65,7 +67,7 @@ func Check(homes []home.Home, c *checkout.Checkout, opts engine.Options) (*Surve
 		for _, u := range inventory.Unreadable {
 			inventory.Plugins = append(inventory.Plugins, &discover.Plugin{
 				Manifest: discover.Manifest{Name: filepath.Base(u.Path), File: u.Path},
-				Dir:      filepath.Dir(u.Path), Source: discover.User, State: unreadable, Err: u.Err,
+				Dir:      filepath.Dir(u.Path), Source: discover.User, State: Unreadable, Err: u.Err,
 			})
 		}
 		for _, found := range inventory.Plugins {
@@ -77,7 +79,7 @@ func Check(homes []home.Home, c *checkout.Checkout, opts engine.Options) (*Surve
 				byPlace[place] = &Plugin{Plugin: found, cwd: home.Resolve(cwd)}
 				s.Plugins = append(s.Plugins, byPlace[place])
 			}
-			byPlace[place].Uses = append(byPlace[place].Uses, Use{h, found})
+			byPlace[place].Uses = append(byPlace[place].Uses, Use{h, found, inventory.Config.AllowDeprecatedImports})
 		}
 	}
 	slices.SortStableFunc(s.Plugins, func(a, b *Plugin) int { return cmp.Compare(a.Name, b.Name) })
@@ -95,19 +97,19 @@ func CheckOne(found *discover.Plugin, h home.Home, c *checkout.Checkout, opts en
 	if err != nil {
 		return nil, err
 	}
-	p := &Plugin{Plugin: found, Uses: []Use{{h, found}}, cwd: home.Resolve(cwd)}
+	p := &Plugin{Plugin: found, Uses: []Use{{Home: h, Plugin: found}}, cwd: home.Resolve(cwd)}
 	return p, p.check(opts, c)
 }
 
-// unreadable is the state of a Plugin that stands for a place that could not be searched.
-const unreadable discover.State = "unreadable"
+// Unreadable is the state of a Plugin that stands for a place that could not be searched.
+const Unreadable discover.State = "unreadable"
 
 // placeOf is equal for the same plugin reached from two homes.
 func placeOf(p *discover.Plugin) string {
 	switch {
 	case p.Package != nil:
 		return p.Package.Distribution + ":" + p.Key
-	case p.State == unreadable:
+	case p.State == Unreadable:
 		return p.File
 	}
 	return home.Resolve(p.Dir)
@@ -116,7 +118,7 @@ func placeOf(p *discover.Plugin) string {
 func (p *Plugin) check(opts engine.Options, c *checkout.Checkout) error {
 	opts.Paths, opts.RuntimeOnly = []string{p.Dir}, true
 	switch {
-	case p.State == unreadable:
+	case p.State == Unreadable:
 		p.fail(p.File, "not checked: "+p.Err.Error(), "make it readable")
 		return nil
 	case p.Package != nil && len(p.Package.Paths) == 0:
@@ -203,4 +205,12 @@ func (p *Plugin) Within(name string) string {
 		}
 	}
 	return name
+}
+
+// Shorten names the plugin's files in a finding's text from the plugin's folder.
+func (p *Plugin) Shorten(text string) string {
+	if p.Package != nil {
+		return text
+	}
+	return strings.ReplaceAll(" "+text, " "+p.name(p.Dir)+"/", " ")[1:]
 }

@@ -2,6 +2,7 @@ package installed
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
@@ -28,6 +29,20 @@ const (
 
 // Losses returns every Loss, the gravest first.
 func Losses() []Loss { return []Loss{Dead, NoBuild, Silent, WhenUsed, OnUpgrade, Unknown, Nothing} }
+
+// Now reports whether the plugin has lost it already.
+func (l Loss) Now() bool { return l == Dead || l == Silent || l == WhenUsed }
+
+// Losses returns what the errors among some of the plugin's findings cost, the gravest first.
+func (p *Plugin) Losses(findings []finding.Finding) []Loss {
+	has := map[Loss]bool{}
+	for _, f := range findings {
+		if f.Severity == finding.Error {
+			has[p.Loss(f)] = true
+		}
+	}
+	return slices.DeleteFunc(Losses(), func(loss Loss) bool { return !has[loss] })
+}
 
 // Loss returns the cost of one of the plugin's errors. The finding's effect speaks
 // of its file; this speaks of the plugin, which may not import that file at load,

@@ -2,6 +2,7 @@ package pluginreport
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
@@ -10,6 +11,7 @@ import (
 
 // Installed is a report on the plugins of an installation.
 type Installed struct {
+	Overview *Overview
 	// Caveat, if set, qualifies every verdict.
 	Caveat string
 	// Total holds the findings of all plugins together, for the summary.
@@ -19,13 +21,15 @@ type Installed struct {
 	Plugins []InstalledPlugin
 	// Warnings are about the installation as a whole.
 	Warnings []string
-	// Steps say what to do next, in order. One may lack a command.
+	// Steps say what else to do, in order. One may lack a command.
 	Steps []report.Step
 }
 
 // InstalledPlugin is one plugin's part of the report. Files are relative to the plugin.
 type InstalledPlugin struct {
 	Name string
+	// Line is its line of the overview, which gives the blocks their order.
+	Line Line
 	// Place is its folder, and About what it is and whether it is enabled.
 	Place, About string
 	// Losses say what its errors cost, the gravest first.
@@ -35,19 +39,22 @@ type InstalledPlugin struct {
 	Findings, Fixed []finding.Finding
 }
 
-// InstalledText prints a block for each plugin, then the summary and the next steps.
+// InstalledText prints the overview, a block for each plugin of which there is more to say, the summary and further steps.
 func InstalledText(w io.Writer, in *Installed, style report.Style) error {
 	if style.Quiet {
 		return report.Text(w, in.Total, style)
 	}
-	p := report.NewPrinter(w, style)
+	p := report.NewPrinter(w, style.Fitted())
+	in.Overview.Print(p)
 	if in.Caveat != "" {
 		p.Wrapped("", "", in.Caveat)
 	}
 	broken := 0
-	for i := range in.Plugins {
-		printInstalled(p, &in.Plugins[i], in.Total.Fix)
-		if len(in.Plugins[i].Losses) > 0 {
+	for _, plugin := range slices.SortedStableFunc(slices.Values(in.Plugins), func(a, b InstalledPlugin) int { return a.Line.Compare(b.Line) }) {
+		if len(plugin.Losses)+len(plugin.Notes)+len(plugin.Fixed) > 0 || style.ListUnchecked && len(plugin.Findings) > 0 {
+			printInstalled(p, &plugin, in.Total.Fix)
+		}
+		if len(plugin.Losses) > 0 {
 			broken++
 		}
 	}
@@ -69,7 +76,7 @@ func InstalledText(w io.Writer, in *Installed, style report.Style) error {
 	}
 	if len(in.Steps) > 0 {
 		p.EndBlock()
-		p.Line("Next:")
+		p.Line("Also:")
 	}
 	for _, step := range in.Steps {
 		p.Wrapped("- ", "  ", report.Escape(step.Lead))

@@ -59,9 +59,10 @@ func PluginsPlain(w io.Writer, plugins []Plugin) error {
 	return p.Flush()
 }
 
-// PluginsText prints a table of plugins, and below it what is wrong with each.
-func PluginsText(w io.Writer, plugins []Plugin, next report.Step, style report.Style) error {
-	p := report.NewPrinter(w, style)
+// PluginsText prints the overview, a table of plugins, and what is wrong with each.
+func PluginsText(w io.Writer, plugins []Plugin, overview *Overview, style report.Style) error {
+	p := report.NewPrinter(w, style.Fitted())
+	overview.Print(p)
 	p.Line(p.Paint(report.Bold, "Plugins"))
 	printTable(p, plugins)
 	var against []string
@@ -83,7 +84,6 @@ func PluginsText(w io.Writer, plugins []Plugin, next report.Step, style report.S
 	if slices.ContainsFunc(plugins, func(row Plugin) bool { return row.Registered }) {
 		p.Sentence(report.TrialCaveat)
 	}
-	p.Step(next)
 	return p.Flush()
 }
 
@@ -100,14 +100,12 @@ func printTable(p *report.Printer, plugins []Plugin) {
 			widths[i] = max(widths[i], report.DisplayWidth(cell))
 		}
 	}
-	if p.Interactive() {
-		room := p.Width - widths[load]
-		for _, width := range widths[:load] {
-			room -= width + 2
-		}
-		if widths[description] += min(room, 0); room < 0 && widths[description] < narrowest {
-			widths[description] = 0 // "plugins show" has it
-		}
+	room := p.Columns() - widths[load]
+	for _, width := range widths[:load] {
+		room -= width + 2
+	}
+	if widths[description] += min(room, 0); room < 0 && widths[description] < narrowest {
+		widths[description] = 0 // "plugins show" has it
 	}
 	for _, row := range rows {
 		row[description] = report.KeepStart(row[description], widths[description])

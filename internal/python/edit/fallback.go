@@ -11,9 +11,9 @@ import (
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
 
-// markerStart opens the comment on the handler of each fallback that is written here.
+// MarkerStart opens the comment on the handler of each fallback that is written here.
 // The rest is the library's name, which never comes from a manifest.
-const markerStart = "# older "
+const MarkerStart = "# older "
 
 // origin is where a binding comes from when its import fails. The zero origin means that it has no fallback.
 type origin struct {
@@ -38,7 +38,7 @@ func (s *Site) origin() origin {
 	return origin{module: s.Move.From.Module, name: s.Move.From.Name, source: s.Move.Source, marker: s.marker(), hidden: s.Hidden, needs: s.Needs}
 }
 
-func (s *Site) marker() string { return markerStart + cmp.Or(s.Library, "versions") }
+func (s *Site) marker() string { return MarkerStart + cmp.Or(s.Library, "versions") }
 
 // group is what bindings must have in common to share a statement, and with it a try.
 type group struct {

@@ -19,7 +19,7 @@ func Unwrap(pair refs.Pair, keep int) rewrite.Edit {
 	commentsUpTo := func(offset int) {
 		for _, comment := range file.Comments(done, offset) {
 			switch inHandler := comment.Start >= handler.Node.Start(); {
-			case inHandler && comment.Start < handler.Statements[0].Start() && (handler.Statements[0].Kind() == syntax.Assign || handler.Fetches[0].Local == "*" || l.text(comment) == markerStart+"versions") && strings.HasPrefix(l.text(comment), markerStart) && len(strings.Fields(l.text(comment))) == 3:
+			case inHandler && comment.Start < handler.Statements[0].Start() && (handler.Statements[0].Kind() == syntax.Assign || handler.Fetches[0].Local == "*" || l.text(comment) == MarkerStart+"versions") && strings.HasPrefix(l.text(comment), MarkerStart) && len(strings.Fields(l.text(comment))) == 3:
 			case keep == 1 && !inHandler:
 				late = append(late, l.text(comment))
 			default:
