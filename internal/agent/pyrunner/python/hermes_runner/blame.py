@@ -39,7 +39,9 @@ def certain(error: BaseException, missing: str, folder: str, target: object) -> 
     last = next(frame for frame in frames[::-1] if not frame.f_code.co_filename.startswith("<frozen importlib"))
     if not calling.own_file(folder, last.f_code.co_filename):
         # The default of a method that Hermes needs.
-        return isinstance(error, NotImplementedError) and _called_by_runner(last) and last.f_locals.get("self") is target
+        return (
+            isinstance(error, NotImplementedError) and _called_by_runner(last) and last.f_locals.get("self") is target
+        )
     if isinstance(error, TypeError) and (match := NO_BINDING.match(text)):
         bases = {cls.__name__: cls for cls in type(last.f_locals.get("self")).__mro__}
         callee = {**last.f_globals, **bases, **last.f_locals}.get(match[1])
