@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
@@ -47,6 +48,9 @@ func DoctorText(w io.Writer, d *Doctor, style report.Style) error {
 		p.Line("  load: ", p.Verdict(row.Load, row.Against))
 	}
 	p.Extensions(d.Extensions)
+	if row.Status != "enabled" && slices.ContainsFunc(d.Extensions, func(x report.Extension) bool { return x.Outcome == report.NeedsService }) {
+		p.Sentence("It is not enabled, so it got none of your keys and settings.")
+	}
 	if row.Registered {
 		p.Sentence(report.Caveat(len(d.Extensions) > 0))
 	}

@@ -40,6 +40,8 @@ class Call(NamedTuple):
     awaited: bool | None = False
     # A false result says that it cannot work here.
     gate: bool = False
+    # Hermes cannot do without the method, although it is not abstract.
+    needed: bool = False
     # Whether Hermes makes the call on this object.
     when: Callable[[Any], object] = lambda _: True
     # The arguments are only bound: no made-up input would get an answer.
@@ -102,6 +104,10 @@ def silence(_: object) -> tuple[str]:
     return (path,)
 
 
+async def ignore(_: object) -> None:
+    """Take an adapter's message or fatal error."""
+
+
 def stopped(_: object) -> tuple[threading.Event]:
     event = threading.Event()
     event.set()
@@ -113,6 +119,8 @@ KINDS = {
     "platform": Kind(
         "gateway.platforms.base.BasePlatformAdapter",
         [
+            Call("set_message_handler", (ignore,), needed=True),
+            Call("set_fatal_error_handler", (ignore,), needed=True),
             Call("connect", (), {"is_reconnect": False}, awaited=True, gate=True),
             Call("send_typing", (CHAT,), {"metadata": None}, awaited=True),
             Call("send", (), dict(chat_id=CHAT, content=ANSWER, reply_to=None, metadata=None), SEND_RESULT, True),

@@ -14,7 +14,7 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
-from . import blame, calling, failure, guard, loop, watch, wire
+from . import adapters, blame, calling, failure, guard, loop, watch, wire
 from .calls import KINDS, Call, IfTaken, Newer
 from .registry import Registry
 
@@ -102,9 +102,10 @@ class Exercise:
 
     def build(self, entry: Any) -> Any:
         """Return a platform's adapter, or None. It is built even if it says that it cannot work here."""
-        from gateway.config import PlatformConfig
-
-        config = PlatformConfig(enabled=True)
+        configured = self.attempt(entry, Call("PlatformConfig"), lambda: adapters.configure(entry, {}), (), {})
+        config, why_off = configured or (import_module("gateway.config").PlatformConfig(enabled=True), "")
+        if why_off:
+            self.outcomes[-1].update(outcome=NEEDS, reason=why_off)
         self.attempt(entry, Call("check_fn", gate=True), entry.check_fn, (), {})
         if entry.validate_config:
             self.attempt(entry, Call("validate_config", gate=True), entry.validate_config, (config,), {})
@@ -124,7 +125,7 @@ class Exercise:
             self.note(call.method, NEEDS, f"the call could not be prepared: {wire.describe(error)}")
             return
         if function is None:
-            if getattr(declared, "__isabstractmethod__", False) and not placeholders():
+            if (call.needed or getattr(declared, "__isabstractmethod__", False)) and not placeholders():
                 reason = f"{type(target).__name__} has no such method"
                 self.note(call.method, BREAKS, reason, **blame.place(type(target), self.folder))
             return
