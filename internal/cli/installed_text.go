@@ -22,7 +22,7 @@ func (in *installation) describe(total *report.Report, steps []report.Step) *plu
 	summary.Skipped = nil // named below by plugin, not from the working directory
 	out := &pluginreport.Installed{Total: &summary, Warnings: in.Warnings, Steps: steps, Overview: in.overview()}
 	if out.Overview.Next = in.nextStep(); total.Fix != nil && len(total.Fix.Fixed) > 0 {
-		out.Overview.Next.Lead = strings.TrimSpace(restartStep + " " + out.Overview.Next.Lead)
+		out.Overview.Note = restartStep
 	} else if total.Fix != nil && total.Fix.Tests != nil && total.Fix.Tests.TakenBack {
 		out.Overview.Next = report.Step{Lead: "The fix made your tests fail, so it was taken back."}
 	}

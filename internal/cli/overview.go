@@ -168,7 +168,7 @@ func (in *installation) nextStep() report.Step {
 		}
 	}
 	if keys != nil {
-		return report.Step{Lead: "A newer version may mend what is left. To get it, keeping the fix and your own edits:", Command: flags.pluginsCommand("update", keys...)}
+		return report.Step{Lead: "Look for newer versions, which keeps your edits. If errors remain, send this report to the authors:", Command: flags.pluginsCommand("update", keys...)}
 	} else if hasErrors(in.total(nil).Findings) {
 		return report.Step{Lead: "Install a newer version of each plugin that has errors, or send this report to its author."}
 	}

@@ -116,11 +116,11 @@ func (app *app) updatePlugins(flags *scanFlags, names []string) error {
 	if len(overview.Lines) > 0 && overview.Next.Command == nil {
 		overview.Next = report.Step{Lead: "For the details, to send to a plugin's author:", Command: flags.pluginsCommand("compat")}
 	}
+	if changed {
+		overview.Note = restartStep
+	}
 	out.EndBlock()
 	overview.Print(out)
-	if changed {
-		out.Sentence(restartStep)
-	}
 	switch err := out.Flush(); {
 	case err != nil:
 		return written(err)

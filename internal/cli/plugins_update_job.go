@@ -19,6 +19,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/installed"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/scan"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -63,7 +64,7 @@ func (j *pluginUpdate) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fixes, err := store.Fixes(j.repo.Top)
+	fixes, err := j.fixes(store)
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (j *pluginUpdate) run(ctx context.Context) error {
 		return err
 	}
 	if j.changed { // and so has new backups
-		if fixes, err = store.Fixes(j.repo.Top); err != nil {
+		if fixes, err = j.fixes(store); err != nil {
 			return err
 		}
 	}
@@ -93,13 +94,9 @@ func (j *pluginUpdate) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	mode, err := j.modeOf(fixes)
-	if err != nil {
-		return err
-	}
 	unfixer := installed.Unfixer{Fixes: map[string][]backup.Fix{}}
 	for _, fix := range fixes {
-		if runs[fix.Path] {
+		if runs[fix.Path] && j.repeatable(fix) {
 			unfixer.Fixes[fix.Path] = append(unfixer.Fixes[fix.Path], fix)
 		}
 	}
@@ -108,7 +105,7 @@ func (j *pluginUpdate) run(ctx context.Context) error {
 		return err
 	}
 	if err = update.Apply(ctx); err == nil {
-		err = j.fixAgain(ctx, update, mode, len(fixes) > 0, before)
+		err = j.fixAgain(ctx, update, fixes, before)
 	}
 	if err != nil {
 		if ctx.Err() != nil {
@@ -128,11 +125,7 @@ func (j *pluginUpdate) recover(ctx context.Context, fixes []backup.Fix) error {
 	} else if !update.Applied {
 		return j.revert(update)
 	}
-	mode, err := j.modeOf(fixes)
-	if err != nil {
-		return err
-	}
-	if err := j.fixAgain(ctx, update, mode, len(fixes) > 0, nil); err != nil {
+	if err := j.fixAgain(ctx, update, fixes, nil); err != nil {
 		return err
 	}
 	return update.Done()
@@ -153,32 +146,50 @@ func forgetBytecode(update *pull.Update) {
 	dropBytecode(files)
 }
 
-// modeOf returns the mode of the latest fix that was given one. Without any fix, it is the mode that suits every Hermes.
-func (j *pluginUpdate) modeOf(fixes []backup.Fix) (engine.Mode, error) {
-	if len(fixes) == 0 {
-		return engine.KeepOld, nil
+// fixes returns the checkout's fixes, but not those by a manifest that is not in use now: they count as the user's edits.
+func (j *pluginUpdate) fixes(store *backup.Store) ([]backup.Fix, error) {
+	unused := func(name string) bool {
+		return !slices.ContainsFunc(j.in.opts.Moves.Manifests(), func(m *manifest.Manifest) bool { return m.Name == name })
 	}
-	mode := engine.Plain
+	fixes, err := store.Fixes(j.repo.Top)
+	return slices.DeleteFunc(fixes, func(f backup.Fix) bool { return f.Method != nil && slices.ContainsFunc(f.Method.Manifests, unused) }), err
+}
+
+// repeatable reports whether a fix can be made again. Where its backup does not say how it was made, the old file must show that.
+func (j *pluginUpdate) repeatable(fix backup.Fix) bool {
+	if fix.Method != nil {
+		return true
+	}
+	before, _, _ := fix.Texts(nil)
+	result, err := scan.Check(engine.Options{Moves: j.in.opts.Moves, Host: j.in.opts.Host, Input: &engine.Input{Name: fix.Path, Text: before}})
+	return err == nil && slices.ContainsFunc(result.Findings, repairable)
+}
+
+// modeOf returns the mode of the latest fix that was given one. Without any fix, it is the mode that suits every Hermes.
+func modeOf(fixes []backup.Fix) engine.Mode {
 	for _, fix := range fixes {
 		if fix.Method == nil {
 			if text, _ := disk.ReadRegular(fix.Path); bytes.Contains(text, []byte(edit.MarkerStart)) {
-				mode = cmp.Or(mode, engine.KeepOld)
+				return engine.KeepOld
 			}
 			continue
 		}
-		mode = cmp.Or(mode, engine.Mode(max(slices.Index(modeFlags, fix.Method.Mode), 0))) //nolint:gosec // there are three
-		for _, name := range fix.Method.Manifests {
-			if !slices.ContainsFunc(j.in.opts.Moves.Manifests(), func(m *manifest.Manifest) bool { return m.Name == name }) {
-				return mode, fmt.Errorf("it was fixed by the manifest %q; name that with --manifest, so that it can be fixed again", name)
+		for _, mode := range []engine.Mode{engine.KeepOld, engine.DropOld} {
+			if fix.Method.Mode == modeFlags[mode] {
+				return mode
 			}
 		}
 	}
-	return mode, nil
+	if len(fixes) == 0 {
+		return engine.KeepOld
+	}
+	return engine.Plain
 }
 
 // fixAgain fixes the updated plugins if they were fixed, or if they now fail in a way that they did not before.
 // It refuses a version that is dead on load even so, unless the one before was too.
-func (j *pluginUpdate) fixAgain(ctx context.Context, update *pull.Update, mode engine.Mode, wasFixed bool, before []*installed.Plugin) error {
+func (j *pluginUpdate) fixAgain(ctx context.Context, update *pull.Update, fixes []backup.Fix, before []*installed.Plugin) error {
+	mode, wanted := modeOf(fixes), len(fixes) > 0
 	forgetBytecode(update)
 	plugins, err := j.check(engine.Options{Mode: mode, Rewrites: true})
 	if err != nil {
@@ -191,23 +202,12 @@ func (j *pluginUpdate) fixAgain(ctx context.Context, update *pull.Update, mode e
 			return fmt.Errorf("the new version has no plugin in %s; see its author's instructions on how to install it", old.Dir)
 		}
 		p, lost := plugins[i], old.Losses(old.Findings)
-		wasFixed = wasFixed || slices.ContainsFunc(p.Losses(p.Findings), func(l installed.Loss) bool { return l.Now() && !slices.Contains(lost, l) })
-		left := &report.Report{Findings: p.Findings, Fix: &report.Fix{}}
-		var all backup.Outcome
-		for _, rw := range p.Rewrites {
-			all.Done = append(all.Done, rw.Path)
-		}
-		settle(left, p.Rewrites, all)
-		// A fix moves lines, so it is a whole file that is taken to be dead on load.
-		dead := slices.IndexFunc(left.Findings, func(f finding.Finding) bool {
-			return f.Severity == finding.Error && (f.Effect == finding.Load || slices.Contains(p.Findings, f)) && p.Loss(f) == installed.Dead
-		})
-		if dead >= 0 && !slices.Contains(lost, installed.Dead) {
-			f := left.Findings[dead]
+		wanted = wanted || slices.ContainsFunc(p.Losses(p.Findings), func(l installed.Loss) bool { return l.Now() && !slices.Contains(lost, l) })
+		if f, dead := deadAfterFix(p); dead && !slices.Contains(lost, installed.Dead) {
 			return fmt.Errorf("the new version would be dead on load, even with the fix (%s:%d: %s). Update Hermes first, or send this to the plugin's author", p.Within(f.File), f.Line, f.Message)
 		}
 	}
-	if wasFixed {
+	if wanted {
 		rewrites = (&installation{Survey: &installed.Survey{Plugins: plugins}}).rewrites()
 	}
 	noteMethod(rewrites, mode, func(string) *manifest.Set { return j.in.opts.Moves })
@@ -223,6 +223,16 @@ func (j *pluginUpdate) fixAgain(ctx context.Context, update *pull.Update, mode e
 		}
 	}
 	return nil
+}
+
+// deadAfterFix returns an error that would stop a plugin's load even after its rewrites.
+func deadAfterFix(p *installed.Plugin) (finding.Finding, bool) {
+	for _, f := range p.Findings {
+		if f.Severity == finding.Error && !f.Fixable && p.Loss(f) == installed.Dead {
+			return f, true
+		}
+	}
+	return finding.Finding{}, false
 }
 
 // members returns the plugins that the checkout holds now.

@@ -98,14 +98,14 @@ func (r *Repo) Fetch(ctx context.Context, dir string) (from, to string, err erro
 	if remote == "" {
 		return "", "", r.refuse("its branch "+branch+` follows no source of updates. "git switch" to one that does:`, "branch", "-vv")
 	}
-	limited, cancel := context.WithTimeout(ctx, fetchLimit)
+	limited, cancel := context.WithTimeoutCause(ctx, fetchLimit, errors.New("it took too long"))
 	defer cancel()
 	if _, err := r.git(limited, nil, "fetch", "--quiet", "--no-recurse-submodules", "--", remote); ctx.Err() != nil {
 		return "", "", ctx.Err()
 	} else if err != nil {
 		var secrets secret.Masker
 		secrets.AddVariable("", r.ask("ls-remote", "--get-url", "--", remote))
-		return "", "", r.refuse("the new version could not be fetched ("+secrets.Mask(cmp.Or(limited.Err(), err).Error())+
+		return "", "", r.refuse("the new version could not be fetched ("+secrets.Mask(cmp.Or(context.Cause(limited), err).Error())+
 			"). Check the network and your access, and try again once this works:", "fetch")
 	}
 	from, to = r.head(), r.ask("rev-parse", "--verify", "--quiet", "@{upstream}")

@@ -24,7 +24,9 @@ type Overview struct {
 	Lines []Line
 	// Assumed says that no Hermes was read, so that nothing is known to be broken today.
 	Assumed bool
-	Next    report.Step
+	// Note, if set, comes before Next.
+	Note string
+	Next report.Step
 }
 
 // A Line is what an overview says of one plugin.
@@ -70,6 +72,7 @@ func (o *Overview) Print(p *report.Printer) {
 		p.Wrapped("  ", report.Indent+"  ", strings.TrimRight(p.Paint(report.Bold, name)+gap+report.Escape(l.Text), " "))
 	}
 	p.EndBlock()
+	p.Sentence(o.Note)
 	p.Sentence(o.Next.Lead)
 	if len(o.Next.Command) > 0 {
 		p.Command(o.Next.Command)
