@@ -150,6 +150,20 @@ func TestMemoryLifeCycle(t *testing.T) {
 	}
 }
 
+func TestEachConversationHasItsOwnMemory(t *testing.T) {
+	t.Parallel()
+	r := start(t, "recall")
+	first := r.StartMemory(t.Context(), "s1")
+	r.StartMemory(t.Context(), "s2")
+	first.End(t.Context(), []any{})
+	r.StartMemory(t.Context(), "s3")
+	for session, want := range map[string]string{"s1": "has no memory provider", "s2": "ran forget in s2", "s3": "ran forget in s3"} {
+		if got := r.CallTool(t.Context(), "forget", nil, host.Payload{"session_id": session}).Text; !strings.Contains(got, want) {
+			t.Errorf("%s got %q, want %q; warnings: %v", session, got, want, r.warnings)
+		}
+	}
+}
+
 func TestFailedLoadsDoNotStopTheOthers(t *testing.T) {
 	t.Parallel()
 	r := prepare(t)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import http.client
 import logging
+import re
 import sys
 import threading
 from typing import Any
@@ -24,7 +25,7 @@ class Watcher:
     def __init__(self, folder: str, connection: wire.Connection, kind: str) -> None:
         self.folder, self.connection, self.kind = folder, connection, kind
         self.lock = threading.RLock()
-        self.told: dict[object, str] = {}
+        self.told: set[object] = set()
         # For each server, the statuses of its answers so far, or None once one of them was no error.
         self.refusals: dict[str, list[int] | None] = {}
 
@@ -62,12 +63,17 @@ class Watcher:
             return
         file = calling.own_file(self.folder, record.pathname)
         error = next((arg for arg in args if isinstance(arg, Exception)), sys.exc_info()[1])
-        if not file or not error and record.levelno < logging.WARNING:
+        # A quiet remark on an import is about an optional package.
+        if not file or record.levelno < logging.WARNING and (error is None or isinstance(error, ImportError)):
             return
         text = record.getMessage()
         if error and wire.text_of(error) not in text:
             text += f" ({wire.describe(error)})"
-        self.tell((file, record.lineno), f"logged at {file}:{record.lineno}: {text[:LONGEST_TOLD]}")
+        # All lines that quote the status of a server that refuses everything are about one fault.
+        words = re.findall(r"\w+", text)
+        refusing = (s for s, statuses in list(self.refusals.items()) if any(str(n) in words for n in statuses or ()))
+        place = file, record.lineno
+        self.tell(next(refusing, place), f"logged at {file}:{record.lineno}: {text[:LONGEST_TOLD]}")
 
     def count(self, server: str, status: int) -> None:
         with self.lock:
@@ -87,7 +93,7 @@ class Watcher:
         with self.lock:
             if subject in self.told or isinstance(subject, tuple) and len(self.told) >= MOST_TOLD:
                 return
-            self.told[subject] = text
+            self.told.add(subject)
         self.connection.ask("user.warn", {"key": f"its {self.kind} {text}"})
 
 
