@@ -71,7 +71,8 @@ func (s *Session) command(ctx context.Context, name, args string) (string, error
 	}
 	announce(name)
 	var text string
-	if err := commands[i].plugin.Run(ctx, 0, commands[i].Callback, args, &text); err != nil {
+	where := host.Payload{"session_id": s.id, "session_key": s.id, "platform": s.platform}
+	if err := commands[i].plugin.Run(ctx, 0, commands[i].Callback, args, &text, where); err != nil {
 		return "", fmt.Errorf("%w: /%s of %s failed: %w", ErrStopped, name, commands[i].plugin.Key, err)
 	}
 	return text, nil

@@ -4,6 +4,10 @@ import (
 	"net/http"
 	"net/url"
 	"testing"
+
+	"github.com/hermes-compat/hermes-compat/internal/agent/host"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 )
 
 func parse(t *testing.T, address string) *url.URL {
@@ -39,6 +43,29 @@ func TestWhichEndpointGetsWhichKey(t *testing.T) {
 	} {
 		if got, err := chooseKey(c.setting, parse(t, c.address), c.env); got.value != c.want || err != nil {
 			t.Errorf("%s with %q and %v gets %q (%v), want %q", c.address, c.setting, c.env, got.value, err, c.want)
+		}
+	}
+}
+
+func TestWhereAProvidersKeyGoes(t *testing.T) {
+	const own, configured = "https://own.invalid", "https://configured.invalid"
+	for _, c := range []struct {
+		name string
+		env  variables
+		want string
+	}{
+		{"acme", variables{"KEY": "sk-kimi-1"}, configured},
+		{"acme", variables{"URL": own + "/"}, configured},
+		{"openrouter", variables{"OPENROUTER_BASE_URL": ""}, own},
+		{"openrouter", variables{"OPENROUTER_BASE_URL": "https://proxy.invalid"}, "https://proxy.invalid"},
+		{"kimi-coding", variables{"KEY": "sk-1"}, configured},
+		{"kimi-coding", variables{"KEY": "sk-kimi-1"}, kimiCode},
+	} {
+		m := &Model{Model: home.Model{Provider: c.name, BaseURL: configured}, env: c.env, profile: profile{
+			Name: c.name, BaseURL: own, URLVariable: "URL", KeyVariables: []string{"KEY"}, plugin: &host.Plugin{Plugin: &discover.Plugin{}},
+		}}
+		if got, _ := m.address(); got != c.want {
+			t.Errorf("%s with %v goes to %s, want %s", c.name, c.env, got, c.want)
 		}
 	}
 }

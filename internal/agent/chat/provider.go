@@ -22,6 +22,9 @@ const (
 	chatCompletions = "chat_completions"
 )
 
+// kimiCode is where Hermes sends the keys of Kimi's coding plan, in Anthropic's API.
+const kimiCode = "https://api.kimi.com/coding"
+
 // profile is what a model-provider plugin says of its endpoint.
 type profile struct {
 	Name         string            `json:"name"`
@@ -104,6 +107,10 @@ func (m *Model) address() (address, source string) {
 	if p.Name == "openrouter" { // Hermes has rules of its own for this one
 		p.URLVariable, configured = "OPENROUTER_BASE_URL", ""
 	}
+	if i := slices.IndexFunc(p.KeyVariables, func(name string) bool { return m.env.get(name) != "" }); i >= 0 &&
+		strings.HasPrefix(p.Name, "kimi-coding") && strings.HasPrefix(m.env.get(p.KeyVariables[i]), "sk-kimi-") { // and for this kind of key
+		p.BaseURL, configured = kimiCode, ""
+	}
 	ignored := "Hermes does not read it for " + p.Name
 	if m.Provider != p.Name {
 		configured, ignored = "", "Hermes reads it only if model.provider is "+p.Name+", and not an alias"
@@ -137,7 +144,7 @@ func apiMode(setting string) string {
 func (m *Model) spoken(address *url.URL) error {
 	p, path := m.profile, strings.ToLower(strings.TrimRight(address.Path, "/"))
 	mode := cmp.Or(p.APIMode, chatCompletions)
-	if strings.HasSuffix(strings.TrimSuffix(path, "/v1"), "/anthropic") {
+	if strings.HasSuffix(strings.TrimSuffix(path, "/v1"), "/anthropic") || address.String() == kimiCode {
 		mode = "anthropic_messages"
 	}
 	if m.Provider == p.Name {

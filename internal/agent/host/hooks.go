@@ -86,9 +86,13 @@ func Field[T any](a Answer, name string) (value T, ok bool) {
 }
 
 // Run calls a command or prompt section that a plugin registered, and decodes its result into result.
-// A limit of 0 is none.
-func (p *Plugin) Run(ctx context.Context, limit time.Duration, callback protocol.Callback, argument, result any) error {
-	answer, err := p.process.call(ctx, limit, protocol.MethodCall, protocol.Call{ID: callback.ID, Args: []any{argument}})
+// A limit of 0 is none. keywords go with the argument.
+func (p *Plugin) Run(ctx context.Context, limit time.Duration, callback protocol.Callback, argument, result any, keywords ...Payload) error {
+	call := protocol.Call{ID: callback.ID, Args: []any{argument}}
+	for _, more := range keywords {
+		call.Kwargs = more.With(call.Kwargs)
+	}
+	answer, err := p.process.call(ctx, limit, protocol.MethodCall, call)
 	if err != nil || len(answer) == 0 {
 		return err
 	}
