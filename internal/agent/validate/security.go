@@ -13,7 +13,9 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/agent/host"
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/goplugin"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/security"
 )
@@ -27,7 +29,7 @@ func (v *validation) securityScan(ctx context.Context) error {
 		return err
 	}
 	basis := "the built-in rules"
-	if c := v.Checkout; c != nil && disk.IsFile(c.Dir, "tools", "plugin_guard.py") {
+	if c := v.Checkout; c != nil && hasScanner(c) {
 		if theirs, err := v.scanWithCheckout(ctx); err != nil {
 			v.warn(v.layout.at(), Catalog, "Hermes's own security scan could not be run: "+err.Error(), "")
 		} else {
@@ -67,8 +69,16 @@ func (v *validation) securityScan(ctx context.Context) error {
 		}
 		v.faults[0] = fmt.Sprintf("%s, by %s: %s", verdict, basis, v.faults[0])
 	}
+	if goplugin.Is(v.plugin.Dir) {
+		basis += "; Go source is not scanned"
+	}
 	v.conclude("security scan", verdict+", by "+basis)
 	return nil
+}
+
+func hasScanner(c *checkout.Checkout) bool {
+	core := checkout.Core(c.Dir)
+	return core != "" && disk.IsFile(filepath.Dir(core), "tools", "plugin_guard.py")
 }
 
 // missed returns the hits of ours that a checkout's scanner must not hide: a file that cannot be read, which it
