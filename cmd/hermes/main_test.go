@@ -34,7 +34,7 @@ func TestScripts(t *testing.T) {
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": clitest.Exits, "cpdir": clitest.CopyDir, "expand": expand, "model": model, "gitserver": gitServer,
+			"exits": clitest.Exits, "cpdir": clitest.CopyDir, "expand": expand, "model": model, "gitserver": gitServer, "await": await,
 		},
 		Setup: func(env *testscript.Env) error {
 			setup(env)

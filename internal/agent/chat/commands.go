@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,9 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/agent/host"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 )
+
+// ErrNoCommand marks a slash command that does not exist.
+var ErrNoCommand = errors.New("there is no command")
 
 // registration is a callback and the plugin that has it.
 type registration struct {
@@ -67,7 +71,7 @@ func (s *Session) command(ctx context.Context, name, args string) (string, error
 	}
 	i := slices.IndexFunc(commands, func(c registration) bool { return c.Name == name })
 	if i < 0 {
-		return "", fmt.Errorf("there is no command /%s; /help lists them", name)
+		return "", fmt.Errorf("%w /%s; /help lists them", ErrNoCommand, name)
 	}
 	announce(name)
 	var text string

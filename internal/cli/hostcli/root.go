@@ -63,6 +63,7 @@ Exit codes: 0 success, 1 a plugin or tool has a problem, 2 the job could not be 
 	root.AddCommand(
 		app.withManifestFlag(newChatCommand(app)),
 		app.withManifestFlag(newDoctorCommand(app)),
+		newGatewayCommand(app),
 		plugins,
 		app.withManifestFlag(newUpdateCommand(app)),
 		newProfileCommand(app),

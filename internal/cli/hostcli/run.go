@@ -12,7 +12,6 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/hermes/checkout"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
-	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/window"
 )
 
@@ -81,7 +80,7 @@ func (app *app) reportLoad(in *installation, h *host.Host) {
 	failed := false
 	for _, p := range h.Plugins() {
 		if p.Failure != nil {
-			app.remark("%s failed to load: %s", p.Key, describeFailure(p.Failure))
+			app.remark("%s failed to load: %s", p.Key, p.Failure.Summary())
 			failed = true
 		}
 		for _, warning := range slices.Concat(p.Warnings, in.oldPaths.Remarks(in.oldPaths.Of(p.Key))) {
@@ -94,17 +93,6 @@ func (app *app) reportLoad(in *installation, h *host.Host) {
 	if failed {
 		app.remark("'hermes plugins list' says more, and 'hermes plugins compat' finds imports of moved code")
 	}
-}
-
-func describeFailure(f *protocol.Failure) string {
-	text := f.Message
-	if f.Class != "" {
-		text = f.Class + ": " + text
-	}
-	if f.File != "" {
-		text = fmt.Sprintf("%s:%d: %s", f.File, f.Line, text)
-	}
-	return text
 }
 
 // remark writes one line to stderr, so that no plugin's text can pass for a line of ours.

@@ -115,12 +115,20 @@ class PluginContext(Extensions):
     def _observer(self, kind: str, field: str, name: str, callback: Callable[..., Any]) -> Registration:
         if not callable(callback):
             self._registry.warn(f"the callback of its {kind} {name!r} is not callable")
+
+        def invoke(_: list[Any], payload: dict[str, Any]) -> object:
+            if name == "pre_gateway_dispatch":
+                from .gateway import dispatch_arguments
+
+                payload = dispatch_arguments(payload)
+            return calling.call_filtered(callback, [], payload)
+
         return self._registry.add_callback(
             kind,
             field,
             name,
             callback,
-            lambda _, payload: calling.call_filtered(callback, [], payload),
+            invoke,
             legacy=calling.keywords(callback) is not None,
         )
 

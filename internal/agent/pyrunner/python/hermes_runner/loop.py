@@ -19,11 +19,12 @@ def _background() -> asyncio.AbstractEventLoop:
     with _starting:
         if _loop is None:
             _loop = asyncio.new_event_loop()
-            threading.Thread(target=_spin, args=(_loop,), name="hermes-loop", daemon=True).start()
+            threading.Thread(target=spin, args=(_loop,), name="hermes-loop", daemon=True).start()
         return _loop
 
 
-def _spin(loop: asyncio.AbstractEventLoop) -> None:
+def spin(loop: asyncio.AbstractEventLoop) -> None:
+    """Run a loop on this thread for good."""
     asyncio.set_event_loop(loop)
     while True:
         try:
