@@ -103,7 +103,7 @@ class Link:
             except BaseException as error:
                 return None, f"{method}() failed: {self.notes.explain(error, getattr(adapter, method, None))}"
 
-        task = self.spawn(call())
+        task: asyncio.Task[tuple[object, str]] = self.spawn(call())
         await asyncio.wait([task], timeout=seconds)
         if task.done():
             return task.result()

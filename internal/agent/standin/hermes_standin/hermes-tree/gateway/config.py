@@ -8,7 +8,6 @@ from typing import Any
 
 from hermes_standin import platforms
 from hermes_standin.placeholder import members
-
 from utils import is_truthy_value
 
 
