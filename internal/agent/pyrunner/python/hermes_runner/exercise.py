@@ -76,9 +76,11 @@ def declined(result: Any) -> str:
     """Return the failure that a result reports, or ""."""
     if isinstance(result, list) and result:
         result = result[0]
-    field = result.get if isinstance(result, Mapping) else lambda name: getattr(result, name, None)
-    error = field("error")
-    if field("success") is False or error and isinstance(error, str):
+    success, error = (
+        result.get(name) if isinstance(result, Mapping) else getattr(result, name, None)
+        for name in ("success", "error")
+    )
+    if success is False or error and isinstance(error, str):
         return f"it answered: {error or 'no success'}"
     return ""
 
@@ -130,7 +132,7 @@ class Exercise:
                 self.note(call.method, BREAKS, reason, **blame.place(type(target), self.folder))
             return
         known, taken = declared and calling.keywords(declared), calling.keywords(function)
-        kwargs = {}
+        kwargs: dict[str, Any] = {}
         for name, value in copy.deepcopy(call.kwargs).items():
             if known is not None and name not in known or isinstance(value, Newer) and not is_newer():
                 continue
