@@ -206,3 +206,17 @@ def register(ctx):
 	must(t, p.request(protocol.MethodShutdown, nil, nil))
 	contains(t, strings.ReplaceAll(p.output(), "\r", ""), "cancelled\nfirst\n", "ZeroDivisionError: division by zero\nsecond\nlast\n")
 }
+
+func TestCommandKeywords(t *testing.T) {
+	p := loaded(t, `
+def register(ctx):
+    ctx.register_command("plain", lambda source: source)
+    ctx.register_command("named", lambda text, *, session_id: session_id)
+    ctx.register_command("all", lambda text, **session: sorted(session))
+`)
+	var got []string
+	for _, command := range p.Commands {
+		got = append(got, p.call(command.ID, map[string]any{"session_id": "s1"}, "text"))
+	}
+	equal(t, got, []string{`"text"`, `"s1"`, `"['platform', 'session_id', 'session_key', 'source']"`})
+}

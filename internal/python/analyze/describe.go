@@ -50,9 +50,14 @@ func (p *pass) describe(c *item) finding.Finding {
 // isLazy reports whether a reference is in a lazy import, which fails only once its name is used.
 func isLazy(c *item) bool { return c.Node.Statement().Has(syntax.FlagLazy) }
 
+// isTypeStub reports whether the file is one that only type checkers read.
+func (p *pass) isTypeStub() bool { return strings.HasSuffix(p.name, ".pyi") }
+
 // effect says how the break shows: by the run where there was one, and else by the code around it.
 func (p *pass) effect(c *item) finding.Effect {
 	switch effect := p.context.Effect(c.Ref); {
+	case p.isTypeStub():
+		return finding.Types
 	case c.effect != "":
 		return c.effect
 	case c.Literal:

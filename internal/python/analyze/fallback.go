@@ -23,7 +23,7 @@ func (p *pass) needsOld(c *item) bool {
 		return !c.serveBoth
 	}
 	neverRuns := (c.Form == refs.FromImport || c.Form == refs.ImportModule) &&
-		(p.context.Effect(c.Ref) == finding.Types || strings.HasSuffix(p.name, ".pyi"))
+		(p.context.Effect(c.Ref) == finding.Types || p.isTypeStub())
 	return !neverRuns && c.rule != finding.Stub && !p.onEveryVersion(c.Site.Move)
 }
 

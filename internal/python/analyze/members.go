@@ -116,6 +116,8 @@ func (r *round) memberCost(p *pass, c *item, site *eval.Site) string {
 	v := c.outcome
 	c.lost, c.effect = r.place(p, v.Lost), finding.Silent
 	switch {
+	case p.isTypeStub():
+		return "type checkers no longer accept this"
 	case v.Fails.Source != nil:
 		c.effect = refs.When(c.Ref)
 		return r.place(p, v.Fails) + " then raises " + v.Failure
