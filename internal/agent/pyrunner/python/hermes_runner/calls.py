@@ -168,6 +168,7 @@ KINDS = {
             Call("shutdown"),
         ],
     ),
+    # An engine is first copied.
     "context_engine": Kind(
         "agent.context_engine.ContextEngine",
         [

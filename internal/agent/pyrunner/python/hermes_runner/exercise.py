@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import inspect
+import os
 import re
 import sys
 import time
@@ -37,6 +38,8 @@ def run(registry: Registry, connection: wire.Connection, point: str, index: int,
         target = exercise.build(target)
     elif point in ("memory_provider", "context_engine"):
         script_model(connection)
+    if point == "context_engine":
+        target = exercise.copy_engine(target)
     if target is not None:
         for call in KINDS[point].calls:
             exercise.make(target, call)
@@ -112,6 +115,16 @@ class Exercise:
         if entry.validate_config:
             self.attempt(entry, Call("validate_config", gate=True), entry.validate_config, (config,), {})
         return self.attempt(entry, Call("adapter_factory", gate=True), entry.adapter_factory, (config,), {})
+
+    def copy_engine(self, engine: Any) -> Any:
+        """Return the copy that Hermes makes for an agent, or else the engine. One inside Hermes is built anew."""
+        if not is_newer() or os.path.basename(os.path.dirname(self.folder)) == "context_engine":
+            return engine
+        copied = self.attempt(engine, Call("deepcopy"), copy.deepcopy, (engine,), {})
+        if "TypeError: cannot pickle" in (last := self.outcomes[-1])["reason"] and not self.hindrance():
+            last["outcome"] = BREAKS
+            last["reason"] += ", so Hermes uses its own compressor instead; give the engine a __deepcopy__"
+        return engine if copied is None else copied
 
     def make(self, target: Any, call: Call) -> None:
         """Make a call of the table, as the Hermes in use would."""
