@@ -83,10 +83,10 @@ class Unknown:
     """A member that the checkout has and this host lacks. Any use of it puts the result in doubt."""
 
     def __init__(self, name: str, registry: Registry) -> None:
-        self._use = lambda: registry.doubt(name)
+        self._name, self._registry = name, registry
 
     def __call__(self, *args: object, **kwargs: object) -> Unknown:
-        self._use()
+        self._registry.doubt(self._name)
         return self
 
     def __getattr__(self, name: str) -> Unknown:
