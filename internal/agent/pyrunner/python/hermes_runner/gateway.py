@@ -29,6 +29,7 @@ MOST_IN_A_POLL = 8
 LONGEST_TEXT = 100_000
 LONGEST_KEY = 1000
 POLL_SECONDS = 0.5
+BUILD_SECONDS = 3
 # Sending a long reply in parts may take this many times as long as connecting.
 SEND_FACTOR = 4
 
@@ -221,6 +222,8 @@ class Link:
             return None
         event, ticket, source = self.shortened(event), os.urandom(8).hex(), event.source
         key, internal = self.key(event)[:LONGEST_KEY], bool(event.internal)
+        # The adapter may forbid a text, such as a forwarded one, to be a command.
+        quoted = event.text.lstrip().startswith("/") and not getattr(event, "allow_gateway_control", True)
         self.inbox.append(
             {
                 "id": ticket,
@@ -230,7 +233,7 @@ class Link:
                 "sender": str(source.user_id or "")[:LONGEST_KEY],
                 "internal": internal,
                 "allowed": internal or self.allows(source),
-                "text": event.text,
+                "text": "> " + event.text if quoted else event.text,
                 "attachments": [str(url)[:LONGEST_KEY] for url in (event.media_urls or [])[:FAIR_SHARE]],
                 "event": events.as_json(event),
             }
@@ -292,7 +295,7 @@ def connect(
     if not _links:
         entry = registry.registered("platform")[name]
         _links.append(Link(entry, adapters.configure(entry, settings)[0], registry.folder, patience))
-    return _links[0].run(_links[0].connect(is_reconnect, seconds), seconds)
+    return _links[0].run(_links[0].connect(is_reconnect, seconds), seconds + BUILD_SECONDS)
 
 
 def poll(_: Registry, __: wire.Connection) -> Outcome:
