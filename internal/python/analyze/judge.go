@@ -153,6 +153,8 @@ func (r *round) stands(p *pass, c *item, named map[syntax.Node]bool) bool {
 	case v.Outcome == eval.Gated && c.Removed():
 		c.severity = finding.Warning
 		c.refuse(finding.Ambiguous.Because("the test on %s may keep this line from running", c.at), "")
+	case c.Status == resolve.Missing && c.Removed() && takesAgain(v.At.Node, c.Node):
+		c.Verdict, c.rule, c.severity = resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note
 	case v.Outcome == eval.Gated:
 		c.severity = finding.Warning
 		c.refuse(finding.Ambiguous.Because("the test on %s chooses between this and the new path, and its outcome is not known", c.at),
@@ -166,6 +168,14 @@ func (r *round) stands(p *pass, c *item, named map[syntax.Node]bool) bool {
 		c.refuse(finding.NotRead.Because("the file has too many ways through it to follow them all"), "")
 	}
 	return true
+}
+
+// takesAgain reports whether a handler gives an import's variable the attribute of the same name of something else.
+func takesAgain(handler, alias syntax.Node) bool {
+	return handler.Kind() == syntax.Handler && alias.Kind() == syntax.Alias && slices.ContainsFunc(alias.Symbol().BindingsIn(handler), func(b syntax.Node) bool {
+		value := b.Parent().Value()
+		return b.Parent().Kind() == syntax.Assign && value.Kind() == syntax.Attribute && value.Name() == syntax.ImportedModule(alias)
+	})
 }
 
 // handledInString reports whether a reference in a quoted program has a fallback there.
