@@ -92,8 +92,10 @@ func (l *loan) addTools(schemas []protocol.Tool) {
 			h.tools[schema.Name] = &tool{Tool: schema, plugin: l.plugin, lentBy: l.kind}
 		}
 		h.mu.Unlock()
-		if schema.Name == "" || other != nil && other.plugin != l.plugin {
-			h.warnOnce(l.plugin, "tool "+schema.Name, "the tool %q of its %s is refused: the name is empty or taken", schema.Name, l.kind)
+		if schema.Name == "" {
+			h.warnOnce(l.plugin, "tool", "a tool of its %s is refused: it has no name", l.kind)
+		} else if other != nil && other.plugin != l.plugin {
+			h.warnOnce(l.plugin, "tool "+schema.Name, "the tool %q is refused: %s has one of that name", schema.Name, other.plugin.Key)
 		}
 	}
 }
