@@ -26,8 +26,8 @@ func newDoctorCommand(app *app, profile *string) *cobra.Command {
 		Long: `Give the plugin in a folder (default: the current one), or an installed one, a
 trial load. Compare what it registers with its manifest, and add the findings
 of "plugins compat". Then build its adapters and providers, and make the calls
-that Hermes makes on them. Each works, breaks the contract, which is an error,
-or needs its service.
+that Hermes makes on them. Each works, needs its service or is inconclusive; or
+it breaks the contract or fails, which are errors.
 
 ` + trialHelp + `
 

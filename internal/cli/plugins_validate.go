@@ -29,7 +29,7 @@ Hermes's own if it has one, and the report says which was used.
 
 ` + trialHelp + `
 
-Exit codes: 0 passed, 1 a check failed, 2 the job could not be done.`,
+Exit codes: 0 no check failed, 1 a check failed, 2 the job could not be done.`,
 		Example: `  hermes-compat plugins validate my-plugin
   hermes-compat plugins validate --install-deps --json .`,
 		Args:              cobra.ExactArgs(1),
@@ -47,7 +47,7 @@ Exit codes: 0 passed, 1 a check failed, 2 the job could not be done.`,
 			default:
 				err = format.Write(app.stdout, v.Report, style)
 			}
-			if err == nil && !v.OK() {
+			if err == nil && v.Failed() {
 				return ErrProblems
 			}
 			return written(err)

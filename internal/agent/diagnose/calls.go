@@ -40,7 +40,7 @@ func (d *Diagnosis) exercise(ctx context.Context, p *host.Plugin, limit time.Dur
 		which := map[string]any{"point": x.Point, "index": seen[x.Point], "seconds": limit.Seconds()}
 		seen[x.Point]++
 		if err := p.CallRunner(ctx, limit+runnerGrace, "exercise.run", which, &made); err != nil {
-			made = []madeCall{{Call: report.Call{Call: "its calls", Outcome: report.NeedsService, Reason: err.Error()}}}
+			made = []madeCall{{Call: report.Call{Call: "its calls", Outcome: report.Inconclusive, Reason: err.Error()}}}
 		}
 		var calls []report.Call
 		for _, c := range made {

@@ -19,6 +19,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/agent/standin"
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/base/suggest"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/check/moveset"
@@ -84,6 +85,8 @@ type Diagnosis struct {
 
 	// hits are the findings that a compatibility window is about.
 	hits window.Hits
+	// stoppedAtUnknown says that the trial's failure is not held against the plugin.
+	stoppedAtUnknown bool
 }
 
 // All diagnoses plugins side by side, each to its depth, and keeps their order.
@@ -117,7 +120,7 @@ func (e *Examiner) One(ctx context.Context, p *discover.Plugin, depth Depth) (*D
 	case depth >= Load:
 		d.Trial = e.trial(ctx, d, depth, nil)
 		d.Trial.Warnings = append(d.Trial.Warnings, e.window().Remarks(d.hits)...)
-		d.judge(loss, e.mayBeNew(d))
+		d.judge(loss, Unknown(d.Trial, p.Dir, e.Check.Moves))
 	}
 	return d, context.Cause(ctx)
 }
@@ -168,20 +171,35 @@ func (e *Examiner) trial(ctx context.Context, d *Diagnosis, depth Depth, overlay
 	return host.TrialWith(ctx, e.Host, p, overlay, use).Loaded
 }
 
-// mayBeNew reports whether a trial failed for a module of Hermes that the stand-in does not know, and that is not known to be gone.
-func (e *Examiner) mayBeNew(d *Diagnosis) bool {
-	f := d.Trial.Failure
-	if f == nil || d.Trial.Against != "stand-in" || f.Class != "ModuleNotFoundError" || e.Check.Moves == nil || causeOf(f, d.Findings) != nil {
-		return false
+// Unknown says why a trial that stopped shows nothing against the plugin in dir, or returns "". It stopped at a
+// module or a part of ctx that this host does not know, and that is neither known to be gone nor a known one mistyped.
+func Unknown(trial protocol.Loaded, dir string, all *manifest.Set) string {
+	f := trial.Failure
+	if f != nil && f.Unknown {
+		return exception(f) + "; " + trial.Lacked()
 	}
-	root, moves := dotted.Root(f.Missing), moveset.For(e.Check.Moves, manifest.Python)
+	if f == nil || trial.Against != "stand-in" || f.Class != "ModuleNotFoundError" || all == nil {
+		return ""
+	}
+	root, moves := dotted.Root(f.Missing), moveset.For(all, manifest.Python)
 	_, gone := moves.Lookup(manifest.Symbol{Module: f.Missing})
-	meansOwn := disk.IsFile(d.Plugin.Dir, root+".py") || disk.IsDir(d.Plugin.Dir, root)
-	return moves.Private(root) && !gone && !meansOwn
+	meansOwn := disk.IsFile(dir, root+".py") || disk.IsDir(dir, root)
+	if !moves.Private(root) || gone || meansOwn || suggest.IsSlip(f.Missing, standin.Modules()) {
+		return ""
+	}
+	return exception(f) + "; a later Hermes may have it"
 }
 
-// judge gives the verdict on a trial. loss is the cost of the gravest finding.
-func (d *Diagnosis) judge(loss installed.Loss, mayBeNew bool) {
+// Advice says how to settle a trial that is inconclusive.
+func Advice(trial protocol.Loaded) string {
+	if trial.Against == "checkout" {
+		return "try it in Hermes"
+	}
+	return "try it with --host and a Hermes checkout"
+}
+
+// judge gives the verdict on a trial. loss is the cost of the gravest finding, and unknown what [Unknown] says.
+func (d *Diagnosis) judge(loss installed.Loss, unknown string) {
 	failure := d.Trial.Failure
 	switch {
 	case failure == nil && (loss == installed.Silent || loss == installed.WhenUsed):
@@ -199,10 +217,9 @@ func (d *Diagnosis) judge(loss installed.Loss, mayBeNew bool) {
 		d.Verdict, d.Reason = Inconclusive, "it could not be tried: "+failure.Message
 	case d.Trial.Against == "stand-in" && failure.Class == "ModuleNotFoundError" && standin.ComesWithHermes(failure.Missing) && loss != installed.Dead:
 		d.Verdict, d.Cause = Inconclusive, nil
-		d.Reason = exception(failure) + "; Hermes comes with it, and this Python lacks it; try it with --host and a Hermes checkout"
-	case mayBeNew && loss != installed.Dead:
-		d.Verdict, d.Cause = Inconclusive, nil
-		d.Reason = exception(failure) + "; a later Hermes may have it; try it with --host and a Hermes checkout"
+		d.Reason = exception(failure) + "; Hermes comes with it, and this Python lacks it; " + Advice(d.Trial)
+	case unknown != "" && loss != installed.Dead && causeOf(failure, d.Findings) == nil:
+		d.Verdict, d.Reason, d.Cause, d.stoppedAtUnknown = Inconclusive, unknown+"; "+Advice(d.Trial), nil, true
 	default:
 		d.Verdict, d.Reason, d.Cause = Failed, exception(failure), causeOf(failure, d.Findings)
 		if d.Cause != nil && failure.Stage == "build" && !d.Cause.Rule.AboutMembers() {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/pyyaml"
+	"github.com/hermes-compat/hermes-compat/internal/base/suggest"
 	"github.com/hermes-compat/hermes-compat/internal/check/report"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/discover"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/goplugin"
@@ -22,7 +23,8 @@ type Checkup struct {
 	*Diagnosis
 	Errors, Warnings []string
 	// hooks are the names that the Hermes in use has.
-	hooks []string
+	hooks      []string
+	onCheckout bool
 }
 
 // Doctor loads a plugin, whether it is enabled or not, calls its adapters and providers,
@@ -41,13 +43,15 @@ func (e *Examiner) Doctor(ctx context.Context, found *discover.Plugin) (*Checkup
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkup{Diagnosis: d, hooks: e.Checkout.API().Hooks}
+	c := &Checkup{Diagnosis: d, hooks: e.Checkout.API().Hooks, onCheckout: e.Checkout != nil}
 	switch failure := d.Trial.Failure; {
 	case p.Err != nil:
 		c.errorf("no valid manifest: %s", d.Reason)
 		return c, nil
 	case failure != nil && neverRan(failure):
 		c.errorf("%s", d.Reason)
+	case d.stoppedAtUnknown:
+		c.warnf("the load is inconclusive, as it stopped at %s:%d: %s", failure.File, failure.Line, d.Reason)
 	case failure != nil && failure.File != "":
 		c.errorf("Plugin registration failed: %s (%s:%d)", d.Reason, failure.File, failure.Line)
 	case failure != nil || d.Verdict == Failed:
@@ -55,7 +59,7 @@ func (e *Examiner) Doctor(ctx context.Context, found *discover.Plugin) (*Checkup
 	default:
 		c.registrations()
 	}
-	for _, broken := range c.calls(report.Breaks) {
+	for _, broken := range c.calls(report.Breaks, report.Fails) {
 		c.errorf("%s", broken)
 	}
 	c.declarations()
@@ -86,9 +90,7 @@ func appendNew(list []string, item string) []string {
 // registrations checks what a plugin that loaded has registered.
 func (c *Checkup) registrations() {
 	for _, hook := range c.Trial.Hooks {
-		if !slices.Contains(c.hooks, hook.Name) {
-			c.errorf("registered unknown hook '%s'", hook.Name)
-		}
+		c.hookName(hook.Name, fmt.Sprintf("registered unknown hook '%s'", hook.Name))
 		if hook.Legacy {
 			c.errorf("hook callback '%s' for '%s' must accept **kwargs, as payloads gain fields (%s:%d)", hook.Function, hook.Name, hook.File, hook.Line)
 		}
@@ -96,11 +98,25 @@ func (c *Checkup) registrations() {
 	c.compare("hook", c.Plugin.ProvidesHooks, c.HookNames())
 	c.compare("tool", c.Plugin.ProvidesTools, c.ToolNames())
 	if len(c.Trial.Inconclusive) > 0 {
-		advice := "; try it with --host and a Hermes checkout"
-		if c.Trial.Against == "checkout" {
-			advice = ""
+		c.warnf("the load is inconclusive, as %s; %s", c.Trial.Lacked(), Advice(c.Trial))
+	}
+}
+
+// hookName checks a hook's name. Without a checkout, one that is like none of ours may be a later Hermes's.
+func (c *Checkup) hookName(name, unknown string) {
+	c.Trial.Warnings = slices.DeleteFunc(c.Trial.Warnings, func(w string) bool { return w == unknown }) // the runner says it too
+	switch near, isNear := suggest.Nearest(name, c.hooks); {
+	case slices.Contains(c.hooks, name):
+	case isNear:
+		c.errorf("%s; did you mean '%s'?", unknown, near)
+	case c.onCheckout:
+		c.errorf("%s", unknown)
+	default:
+		reason := unknown + "; a later Hermes may have it; " + Advice(c.Trial)
+		c.warnf("%s", reason)
+		if c.Verdict == Loaded {
+			c.Verdict, c.Reason = Inconclusive, reason
 		}
-		c.warnf("the load is inconclusive, as %s%s", c.Trial.Lacked(), advice)
 	}
 }
 
@@ -129,8 +145,8 @@ func (c *Checkup) declarations() {
 	for _, hook := range hooks {
 		if name, ok := hook.(string); !ok {
 			c.errorf("provides_hooks entries must be strings")
-		} else if !slices.Contains(c.hooks, name) {
-			c.errorf("unknown hook '%s' in provides_hooks", name)
+		} else {
+			c.hookName(name, fmt.Sprintf("unknown hook '%s' in provides_hooks", name))
 		}
 	}
 	for _, warning := range p.Warnings {

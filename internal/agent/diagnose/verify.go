@@ -109,10 +109,10 @@ func (c *Comparison) onRewrittenLine(rewrites []engine.Rewrite) bool {
 		!slices.ContainsFunc(slices.Collect(bytes.Lines(rewrites[i].Before)), func(old []byte) bool { return bytes.Equal(old, lines[c.Line-1]) })
 }
 
-// newlyBroken returns a call that breaks the contract, where it worked before. One that failed may have hidden the break.
+// newlyBroken returns a call that breaks the contract or fails, where it worked before. One that did not may have hidden the break.
 func newlyBroken(before, after *Diagnosis) (callOn, bool) {
 	worked := before.calls(report.Works)
-	for _, broken := range after.calls(report.Breaks) {
+	for _, broken := range after.calls(report.Breaks, report.Fails) {
 		if slices.ContainsFunc(worked, func(c callOn) bool { return c.on == broken.on && c.Method() == broken.Method() }) {
 			return broken, true
 		}
@@ -148,7 +148,7 @@ func (e *Examiner) tryWith(ctx context.Context, p *discover.Plugin, rewrites []e
 	}
 	d := &Diagnosis{Plugin: p}
 	d.Trial = e.trial(ctx, d, Use, overlay)
-	d.judge("", false)
+	d.judge("", "")
 	if failure := d.Trial.Failure; failure != nil && neverRan(failure) {
 		return nil, fmt.Errorf("the plugin could not be tried: %s", failure.Message)
 	}

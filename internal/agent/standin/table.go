@@ -14,6 +14,16 @@ import (
 //go:embed modules.txt
 var knownModules string
 
+// Modules returns the names of the modules that Hermes is known to have.
+func Modules() (names []string) {
+	for line := range strings.Lines(knownModules) {
+		if name, _, _ := strings.Cut(strings.TrimSpace(line), ":"); name != "" && name[0] != '#' {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // kind says how the stand-in treats the names of a module that no row mentions.
 type kind string
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermes-compat/hermes-compat/internal/agent/diagnose"
 	"github.com/hermes-compat/hermes-compat/internal/agent/host"
 	"github.com/hermes-compat/hermes-compat/internal/base/pyyaml"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
@@ -55,6 +56,11 @@ func (v *validation) probe(ctx context.Context, requirements []string) (loaded p
 		}
 	}).Loaded
 	v.remarks(loaded)
+	if unknown := diagnose.Unknown(loaded, v.plugin.Dir, v.Check.Moves); unknown != "" {
+		v.warn(v.placeOr(loaded.Failure.File, loaded.Failure.Line), Catalog, "the probe is inconclusive: "+unknown, diagnose.Advice(loaded))
+		v.Checks = append(v.Checks, Check{Name: name, Detail: "inconclusive: it stopped at a part of Hermes that this host does not know", Inconclusive: true})
+		return loaded, nil
+	}
 	if f := loaded.Failure; f != nil {
 		v.fail(v.placeOr(f.File, f.Line), "%s", failureText(f))
 		v.conclude(name, "")
@@ -108,12 +114,8 @@ func (v *validation) remarks(loaded protocol.Loaded) {
 	if len(loaded.Blocked) > 0 {
 		v.warn(at, Catalog, "the probe blocked: "+strings.Join(loaded.Blocked, ", "), "")
 	}
-	if len(loaded.Inconclusive) > 0 {
-		advice := "use --host with a Hermes checkout"
-		if loaded.Against == "checkout" {
-			advice = "try it in Hermes"
-		}
-		v.warn(at, Catalog, "the probe is inconclusive, as "+loaded.Lacked(), advice)
+	if len(loaded.Inconclusive) > 0 && (loaded.Failure == nil || !loaded.Failure.Unknown) {
+		v.warn(at, Catalog, "the probe is inconclusive, as "+loaded.Lacked(), diagnose.Advice(loaded))
 	}
 }
 

@@ -54,6 +54,8 @@ type Check struct {
 	Name   string
 	OK     bool
 	Detail string
+	// Inconclusive says that a check which has not passed has not failed either.
+	Inconclusive bool
 }
 
 // Result is the outcome of a validation. A check has failed exactly if a finding is an error.
@@ -239,7 +241,7 @@ func (v *validation) summarize(name string, sites []string, passed string) {
 
 // conclude ends the check that is under way. passed is its detail if it has no fault.
 func (v *validation) conclude(name, passed string) {
-	c := Check{name, len(v.faults) == 0, passed}
+	c := Check{Name: name, OK: len(v.faults) == 0, Detail: passed}
 	if !c.OK {
 		c.Detail = strings.Join(v.faults, "; ")
 	}

@@ -32,6 +32,12 @@ func Nearest(word string, candidates []string) (string, bool) {
 	return best, found
 }
 
+// IsSlip reports whether word is at most one edit from a candidate, and so hardly a word of its own.
+func IsSlip(word string, candidates []string) bool {
+	near, ok := Nearest(word, candidates)
+	return ok && distance(strings.ToLower(word), strings.ToLower(near)) <= 1
+}
+
 func distance(a, b string) int {
 	if swapped(a, b) {
 		return 1

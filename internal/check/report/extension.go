@@ -10,14 +10,16 @@ import (
 const (
 	Works        = "works"
 	Breaks       = "breaks the contract"
+	Fails        = "fails"
 	NeedsService = "needs its service"
+	Inconclusive = "inconclusive"
 )
 
 // Extension is how an adapter or provider took the calls that Hermes makes on its kind.
 type Extension struct {
 	Point string `json:"point"`
 	Name  string `json:"name"`
-	// Outcome is the worst among Calls.
+	// Outcome is Breaks or Fails if a call's is, and else that of the first call that did not work.
 	Outcome string `json:"outcome"`
 	Calls   []Call `json:"calls"`
 }
@@ -34,7 +36,10 @@ type Call struct {
 // NewExtension gives an adapter or provider the outcome of its calls.
 func NewExtension(point, name string, calls []Call) Extension {
 	x := Extension{point, name, Works, calls}
-	for _, outcome := range []string{NeedsService, Breaks} {
+	if i := slices.IndexFunc(calls, func(c Call) bool { return c.Outcome != Works }); i >= 0 {
+		x.Outcome = calls[i].Outcome
+	}
+	for _, outcome := range []string{Fails, Breaks} {
 		if slices.ContainsFunc(calls, func(c Call) bool { return c.Outcome == outcome }) {
 			x.Outcome = outcome
 		}
@@ -67,7 +72,7 @@ func (p *Printer) Extensions(all []Extension) {
 		if x.Outcome != Works {
 			detail = x.Calls[slices.IndexFunc(x.Calls, func(c Call) bool { return c.Outcome == x.Outcome })].String()
 		}
-		color := map[string]Color{Works: Green, Breaks: Red, NeedsService: Yellow}[x.Outcome]
+		color := map[string]Color{Works: Green, Breaks: Red, Fails: Red, NeedsService: Yellow, Inconclusive: Yellow}[x.Outcome]
 		p.Line("  ", x.Point, " ", Escape(x.Name), ": ", p.Paint(color, x.Outcome))
 		p.Wrapped(Indent, Indent, Escape(detail))
 	}

@@ -48,6 +48,8 @@ func (l Load) doubt() string {
 		return "had an inconclusive trial"
 	case slices.ContainsFunc(l.Extensions, func(x Extension) bool { return x.Outcome == Breaks }):
 		return Breaks
+	case slices.ContainsFunc(l.Extensions, func(x Extension) bool { return x.Outcome == Fails }):
+		return "fails in a call"
 	case l.LinesRan < l.Lines:
 		return "has " + Count(l.Lines-l.LinesRan, "rewritten line") + " that its trial did not run"
 	}

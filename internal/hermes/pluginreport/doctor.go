@@ -48,7 +48,9 @@ func DoctorText(w io.Writer, d *Doctor, style report.Style) error {
 		p.Line("  load: ", p.Verdict(row.Load, row.Against))
 	}
 	p.Extensions(d.Extensions)
-	if row.Status != "enabled" && slices.ContainsFunc(d.Extensions, func(x report.Extension) bool { return x.Outcome == report.NeedsService }) {
+	if row.Status != "enabled" && slices.ContainsFunc(d.Extensions, func(x report.Extension) bool {
+		return x.Outcome == report.NeedsService || x.Outcome == report.Inconclusive
+	}) {
 		p.Sentence("It is not enabled, so it got none of your keys and settings.")
 	}
 	if row.Registered {

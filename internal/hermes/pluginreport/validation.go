@@ -26,11 +26,18 @@ type Check struct {
 	Name   string `json:"name"`
 	OK     bool   `json:"ok"`
 	Detail string `json:"detail"`
+	// Inconclusive, which is ours, says that a check which has not passed has not failed either.
+	Inconclusive bool `json:"inconclusive,omitempty"`
 }
 
 // OK reports whether every check has passed.
 func (v *Validation) OK() bool {
 	return !slices.ContainsFunc(v.Checks, func(c Check) bool { return !c.OK })
+}
+
+// Failed reports whether a check has failed.
+func (v *Validation) Failed() bool {
+	return slices.ContainsFunc(v.Checks, func(c Check) bool { return !c.OK && !c.Inconclusive })
 }
 
 // note says what the catalog checks and this validation has not, if anything.
@@ -97,7 +104,9 @@ func ValidationText(w io.Writer, v *Validation, style report.Style) error {
 	p := report.NewPrinter(w, style)
 	for _, c := range v.Checks {
 		mark := p.Paint(report.Green, "✓")
-		if !c.OK {
+		if c.Inconclusive {
+			mark = p.Paint(report.Yellow, "?")
+		} else if !c.OK {
 			mark = p.Paint(report.Red, "✗")
 		}
 		p.Wrapped("", "  ", mark+" "+c.Name+" — "+report.Escape(c.Detail))
@@ -117,10 +126,13 @@ func ValidationText(w io.Writer, v *Validation, style report.Style) error {
 		p.Sentence(note)
 	}
 	p.Step(v.Next)
-	if v.OK() {
+	switch {
+	case v.OK():
 		p.Line(p.Paint(report.Green, "Validation passed."))
-	} else {
+	case v.Failed():
 		p.Line(p.Paint(report.Red, "Validation failed."))
+	default:
+		p.Line(p.Paint(report.Yellow, "Validation is inconclusive."))
 	}
 	return p.Flush()
 }

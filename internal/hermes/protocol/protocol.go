@@ -108,6 +108,8 @@ type Failure struct {
 	Line int    `json:"line,omitempty"`
 	// Missing is the dotted path that an import or attribute did not find.
 	Missing string `json:"missing,omitempty"`
+	// Unknown says that the cause is a part of ctx which Hermes may have and the host lacks.
+	Unknown bool `json:"unknown,omitempty"`
 	// Detail is the traceback, or the compiler's output.
 	Detail string `json:"detail,omitempty"`
 }

@@ -15,13 +15,16 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
-from . import adapters, blame, calling, failure, guard, loop, watch, wire
+from . import adapters, blame, calling, failure, faults, guard, loop, watch, wire
 from .calls import KINDS, Call, IfTaken, Newer
 from .registry import Registry
 
 WORKS, BREAKS, NEEDS = "works", "breaks the contract", "needs its service"
+FAILS, UNSURE = "fails", "inconclusive"
 # How long a call may go on after the guard has stopped it: by then it is only trying again.
 PATIENCE = 1.0
+# How the guard words an attempt to reach a server or another program.
+SERVICES = ("connecting", "listening", "looking up", "sending", "running", "starting")
 
 
 class Broken(Exception):
@@ -137,7 +140,7 @@ class Exercise:
             if args is None or not call.when(target):
                 return
         except Exception as error:
-            self.note(call.method, NEEDS, f"the call could not be prepared: {wire.describe(error)}")
+            self.note(call.method, UNSURE, f"the call could not be prepared: {wire.describe(error)}")
             return
         if function is None:
             if (call.needed or getattr(declared, "__isabstractmethod__", False)) and not placeholders():
@@ -178,10 +181,10 @@ class Exercise:
                 limit = min(limit, time.monotonic() + PATIENCE)
             if time.monotonic() > limit:
                 self.stuck = True
-                return note(NEEDS, self.hindrance() or f"it timed out after {self.seconds:g}s")
+                return note(self.excuse(), self.hindrance() or f"it timed out after {self.seconds:g}s")
         error = future.exception()
         if isinstance(error, Broken):
-            return note(NEEDS, self.hindrance()) if placeholders() else note(BREAKS, str(error))
+            return note(UNSURE, self.hindrance()) if placeholders() else note(BREAKS, str(error))
         if error:
             facts = failure.explain(error, "call", self.folder)
             raised = f"it raised {wire.describe(error)}"
@@ -191,16 +194,21 @@ class Exercise:
                 return note(BREAKS, raised)
             if not placeholders() and blame.certain(error, str(facts.get("missing")), self.folder, target):
                 return note(BREAKS, raised, **more)
-            return note(NEEDS, "; ".join(filter(None, (self.hindrance(), raised))), **more)
+            # A tool's arguments are only guessed from its schema.
+            as_in_hermes = sound and not self.hindrance() and call.method != "handle_tool_call"
+            if not placeholders() and faults.is_own(error, self.folder, as_in_hermes):
+                return note(FAILS, raised, **more)
+            outcome = NEEDS if faults.lacks_package(error) and not self.hindrance() else self.excuse()
+            return note(outcome, "; ".join(filter(None, (self.hindrance(), raised))), **more)
         result = future.result()
         if call.returns and not call.returns.fits(result):
             wrong = f"it returned {'None' if result is None else 'a ' + type(result).__name__}"
             if sound and not self.hindrance():
                 return note(BREAKS, f"{wrong}, and Hermes needs {call.returns.name}")
-            return note(NEEDS, self.hindrance() or wrong)
+            return note(self.excuse(), self.hindrance() or wrong)
         self.results[call.method] = result
         reason = self.hindrance() or (f"it returned {result!r:.40}" if call.gate and not result else declined(result))
-        note(NEEDS if reason else WORKS, reason)
+        note(self.excuse() if self.hindrance() else NEEDS if reason else WORKS, reason)
         return result
 
     def invoke(self, call: Call, start: Callable[[], Any]) -> Any:
@@ -218,6 +226,11 @@ class Exercise:
         if call.awaited:
             raise Broken("it is not async, and Hermes awaits it")
         return result
+
+    @staticmethod
+    def excuse() -> str:
+        """Return the outcome of a call that went wrong for no certain fault of the plugin."""
+        return NEEDS if guard.latest and guard.latest[0].startswith(SERVICES) else UNSURE
 
     @staticmethod
     def hindrance() -> str:

@@ -6,7 +6,7 @@ from . import calling, wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator
+    from collections.abc import Callable, Generator, Iterable
     from typing import Any
 
     from .registry import Registry
@@ -102,14 +102,28 @@ class Unknown:
     __getitem__ = __call__
 
 
-def excuse(error: BaseException, ctx: object, registry: Registry) -> None:
-    """Put a failure in doubt if it is only that this host lacks a member or keyword which Hermes may have."""
-    members = registry.api["context"]
+def excuse(error: BaseException, ctx: object, registry: Registry) -> bool:
+    """Note and report whether a failure is only that this host lacks a member or keyword which Hermes may have."""
+    members, lacked = registry.api["context"], ""
     if isinstance(error, AttributeError) and error.obj is ctx and ctx is not None:
-        if members is None or error.name in members and str(error.name).startswith("_"):
-            registry.doubt(f"ctx.{error.name}")
+        name = str(error.name)
+        if members is None and not _is_slip(name, dir(ctx)) or name in (members or ()) and name.startswith("_"):
+            lacked = name
     elif isinstance(error, TypeError) and members is None:
         function, found, rest = wire.text_of(error).partition("() got an unexpected keyword argument '")
         (cls, _, name), keyword = function.partition("."), rest.partition("'")[0]
         if found and any(base.__name__ == cls and name in vars(base) for base in type(ctx).__mro__):
-            registry.doubt(f"ctx.{name}({keyword}=...)")
+            lacked = "" if _is_slip(keyword, calling.keywords(getattr(ctx, name)) or ()) else f"{name}({keyword}=...)"
+    if lacked:
+        registry.doubt(f"ctx.{lacked}")
+    return bool(lacked)
+
+
+def _is_slip(name: str, known: Iterable[str]) -> bool:
+    """Report whether name is a known, public one with a letter added, dropped or moved."""
+    from difflib import ndiff
+
+    return not name.startswith("_") and any(
+        sum(step[0] in "+-" for step in ndiff(name, other)) <= (2 if sorted(name) == sorted(other) else 1)
+        for other in known
+    )

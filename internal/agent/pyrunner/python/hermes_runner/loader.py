@@ -52,8 +52,7 @@ def load(request: dict[str, Any], registry: Registry, connection: wire.Connectio
     except BaseException as error:
         from .failure import explain
 
-        fitted.excuse(error, ctx, registry)
-        return explain(error, stage, registry.folder)
+        return {**explain(error, stage, registry.folder), "unknown": fitted.excuse(error, ctx, registry)}
     return None
 
 
