@@ -113,19 +113,4 @@ func (s *Settings) setsUp(p *discover.Plugin) bool {
 }
 
 // Hide adds the tokens and passwords in config.yaml to secrets.
-func (s *Settings) Hide(secrets *secret.Masker) { hide(secrets, "", s.values) }
-
-func hide(secrets *secret.Masker, name string, value any) {
-	switch value := value.(type) {
-	case string:
-		secrets.AddVariable(name, value)
-	case []any:
-		for _, item := range value {
-			hide(secrets, name, item)
-		}
-	case map[string]any:
-		for name, item := range value {
-			hide(secrets, name, item)
-		}
-	}
-}
+func (s *Settings) Hide(secrets *secret.Masker) { secrets.AddSetting("", s.values) }

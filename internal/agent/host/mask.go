@@ -38,19 +38,8 @@ func findSecrets(opts Options) (s secrets) {
 }
 
 func (s *secrets) add(name string, value any) {
-	switch value := value.(type) {
-	case string:
-		s.all.AddVariable(name, value)
-		s.keys.AddVariable(name, value)
-	case []any:
-		for _, item := range value {
-			s.add(name, item)
-		}
-	case map[string]any:
-		for name, item := range value {
-			s.add(name, item)
-		}
-	}
+	s.all.AddSetting(name, value)
+	s.keys.AddSetting(name, value)
 }
 
 // maskLoad masks what a load says in words.

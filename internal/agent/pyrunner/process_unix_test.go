@@ -3,6 +3,7 @@
 package pyrunner
 
 import (
+	"crypto/rand"
 	"io"
 	"os"
 	"os/exec"
@@ -32,17 +33,20 @@ def register(ctx):
 }
 
 func TestClosingStdinEndsTheGroup(t *testing.T) {
-	// The pipe reaches its end when the runner and its child have both gone.
+	// The pipe reaches its end when the runner and its children have all gone.
 	alive, held, err := os.Pipe()
 	must(t, err)
 	p := loaded(t, `
 import subprocess, sys, threading, time
 def register(ctx):
     subprocess.Popen([sys.executable, "-c", "import time; time.sleep(120)"], pass_fds=[3])
+    if sys.platform == "linux":
+        subprocess.Popen(["sleep", "120"], pass_fds=[3], start_new_session=True)
     threading.Thread(target=time.sleep, args=[120]).start()
 `, func(p *plugin) {
 		p.before = func(cmd *exec.Cmd) {
 			cmd.SysProcAttr, cmd.ExtraFiles = &syscall.SysProcAttr{Setpgid: true}, []*os.File{held}
+			cmd.Env = append(cmd.Environ(), "HERMES_PLUGIN_HOST_MARK="+rand.Text())
 		}
 	})
 	must(t, held.Close())

@@ -183,3 +183,19 @@ func hide(text string, spans []span) string {
 	}
 	return out.String() + text[done:]
 }
+
+// AddSetting is [Masker.AddVariable] for each text in a value from YAML or JSON, under the name of its key.
+func (m *Masker) AddSetting(name string, value any) {
+	switch value := value.(type) {
+	case string:
+		m.AddVariable(name, value)
+	case []any:
+		for _, item := range value {
+			m.AddSetting(name, item)
+		}
+	case map[string]any:
+		for name, item := range value {
+			m.AddSetting(name, item)
+		}
+	}
+}

@@ -17,6 +17,11 @@ from . import calling
 NO_BINDING = re.compile(r"(\w+)[\w.]*\(\) (got an unexpected keyword|got multiple values|missing \d+ required|takes )")
 
 
+def placeholders() -> list[str]:
+    """Return the stand-in's placeholders that the plugin has relied on."""
+    return getattr(sys.modules.get("hermes_standin"), "inconclusive", [])
+
+
 def refusal(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], unwrap: bool = False) -> str:
     """Say why function does not take the arguments, or return "". A decorator may adapt them, so unwrap is unsure."""
     try:

@@ -6,7 +6,6 @@ import copy
 import inspect
 import os
 import re
-import sys
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -16,6 +15,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from . import adapters, blame, calling, failure, faults, guard, loop, watch, wire
+from .blame import placeholders
 from .calls import KINDS, Call, IfTaken, Newer
 from .registry import Registry
 
@@ -65,11 +65,6 @@ def script_model(connection: wire.Connection) -> None:
 
     with suppress(Exception):  # a plugin that needs the module will meet the error itself
         vars(import_module("agent.auxiliary_client"))["call_llm"] = call_llm
-
-
-def placeholders() -> list[str]:
-    """Return the stand-in's placeholders that the plugin has relied on."""
-    return getattr(sys.modules.get("hermes_standin"), "inconclusive", [])
 
 
 def is_newer() -> bool:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 PROTOCOL = 1
 SIGKILL = 9
+# The variable that all descendants inherit, read before a plugin can change it.
+MARK = os.environ.get("HERMES_PLUGIN_HOST_MARK")
 
 
 class Server:
@@ -46,7 +48,10 @@ class Server:
                 else:
                     threading.Thread(target=self.serve, args=(request,), name="hermes-call", daemon=True).start()
         finally:
-            leave()
+            try:
+                kill_detached()
+            finally:
+                leave()
 
     def loads_on_worker(self, load: dict[str, Any]) -> bool:
         """Later versions of Hermes run their general loader on a thread that they can give up on."""
@@ -152,6 +157,19 @@ def made_up(names: list[str]) -> str:
         f"it used {', '.join(names)}, for which the stand-in has only a placeholder; "
         "set HERMES_INSTALL_DIR to a Hermes checkout to run the real code"
     )
+
+
+def kill_detached() -> None:
+    """Kill the descendants that /proc shows, even outside our group. The host would, but it may have been killed."""
+    if not MARK or sys.platform != "linux":
+        return
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        try:
+            with open(f"/proc/{pid}/environ", "rb") as file:
+                if int(pid) != os.getpid() and f"HERMES_PLUGIN_HOST_MARK={MARK}\0".encode() in file.read():
+                    os.kill(int(pid), SIGKILL)
+        except OSError:
+            pass  # it has ended, or is another user's
 
 
 def leave() -> NoReturn:

@@ -10,7 +10,7 @@ import traceback
 from collections import deque
 from typing import Any
 
-from . import calling, failure, wire
+from . import blame, calling, failure, wire
 
 MOST_KEPT = 20
 
@@ -22,7 +22,7 @@ class Notes(logging.Handler):
         super().__init__(logging.WARNING)
         self.folder = folder
         self.kept: deque[str] = deque()
-        self.placeholders: list[str] = getattr(sys.modules.get("hermes_standin"), "inconclusive", [])
+        self.placeholders = blame.placeholders()
         self.placeholders_told = len(self.placeholders)
         logging.getLogger().addHandler(self)
 
