@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -311,7 +312,7 @@ func isRead(set syntax.Node) bool {
 	return strings.Contains(set.Enclosing(syntax.If).AsIf().Test.Text(), set.Name())
 }
 
-// followPatch follows what mock's and pytest's patches ask of a member: that it is there.
+// followPatch follows what mock's and pytest's patches ask of a name: that it is there.
 func (r *runner) followPatch(n syntax.Node, args arguments) {
 	callee, target := n.Callee(), args.at(0).only()
 	if target == nil || callee.Name() != "patch" && (callee.Kind() != syntax.Attribute || callee.Name() != "object" && callee.Name() != "setattr") ||
@@ -324,6 +325,17 @@ func (r *runner) followPatch(n syntax.Node, args arguments) {
 	} else if name != nil && name.kind == str && (target.kind == instance && target.of.node.IsNil() || target.kind == hosted && r.isHostClass(target)) {
 		r.attributeOf(a, target, name.text)
 		r.replaceMember(n, target, name.text, args.at(2))
+	} else if target.kind == str && syntax.IsDottedName(target.text) {
+		r.patchName(n.Callee().Next(), r.hostThing(manifest.Symbol{Module: dotted.Parent(target.text)}), dotted.Last(target.text))
+	} else if name != nil && name.kind == str && target.kind == hosted {
+		r.patchName(n, target, name.text)
+	}
+}
+
+// patchName notes that a patch needs a name in a module. The run goes on, as the patch may be entered only later.
+func (r *runner) patchName(n syntax.Node, module *thing, name string) {
+	if sym := (manifest.Symbol{Module: module.text, Name: name}); module.answer.Split && r.hostThing(sym).answer.Differs {
+		r.reach(Key{n, sym}, r.hostThing(sym).answer, "AttributeError", nil, Place{})
 	}
 }
 
