@@ -21,8 +21,8 @@ import (
 //go:embed python/hermes_runner/*.py
 var embedded embed.FS
 
-// bootstrap is given the folder of the code, then the arguments of main.
-const bootstrap = "import sys; sys.path.insert(0, sys.argv.pop(1)); from hermes_runner.main import main; main(*sys.argv[1:])"
+// bootstrap is given the folder of the code, then the arguments of main. Its imports leave no garbage to collect.
+const bootstrap = "import gc, sys; gc.disable(); sys.path.insert(0, sys.argv.pop(1)); from hermes_runner.main import main; main(*sys.argv[1:])"
 
 // Runner makes the commands that serve Python plugins. It is safe for concurrent use.
 type Runner struct {

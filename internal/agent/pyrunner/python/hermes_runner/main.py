@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
@@ -181,5 +182,7 @@ def leave() -> NoReturn:
 
 
 def main(against: str, hermes: str, api: str) -> NoReturn:
+    gc.freeze()  # what is here by now stays, so no collection need look at it
+    gc.enable()
     sys.argv[:] = ["hermes"]
     Server(against, hermes, json.loads(api)).run()
