@@ -15,6 +15,9 @@ inconclusive: list[str] = []
 in_call: ContextVar[list[str]] = ContextVar("in_call")
 """Where the runner sets it, the same for one callback: its thread and its coroutines."""
 
+without_defaults: set[str] = set()
+"""The functions that have answered with settings, to which Hermes would have added its defaults."""
+
 platforms: set[str] = set()
 """The names given to ctx.register_platform, which gateway.config.Platform then accepts."""
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from . import calling, wire
 
 TYPE_CHECKING = False
@@ -103,7 +105,12 @@ class Unknown:
 
 
 def excuse(error: BaseException, ctx: object, registry: Registry) -> bool:
-    """Note and report whether a failure is only that this host lacks a member or keyword which Hermes may have."""
+    """Note and report whether a failure is only that this host lacks a member, keyword or setting of Hermes."""
+    if isinstance(error, KeyError) and wire.text_of(error).islower():  # a variable's name is in capitals
+        readers = sorted(getattr(sys.modules.get("hermes_standin"), "without_defaults", ()))
+        for reader in readers:
+            registry.doubt(reader)
+        return bool(readers)
     members, lacked = registry.api["context"], ""
     if isinstance(error, AttributeError) and error.obj is ctx and ctx is not None:
         name = str(error.name)

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from hermes_constants import get_config_path, get_env_path
 from hermes_constants import get_hermes_home as get_hermes_home
-from hermes_standin import relied_on
+from hermes_standin import relied_on, without_defaults
 
 
 def load_config() -> dict[str, object]:
     """Return the settings, with ${NAME} expanded and the administrator's laid over them."""
+    without_defaults.add("hermes_cli.config.load_config")
     managed = Path(os.environ.get("HERMES_MANAGED_DIR", "").strip() or "/etc/hermes", "config.yaml")
     return {key: _expanded(value) for key, value in _merged(read_raw_config(), _read(managed)).items()}
 
