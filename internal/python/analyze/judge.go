@@ -134,7 +134,11 @@ func (r *round) stands(p *pass, c *item, named map[syntax.Node]bool) bool {
 	case c.rule == finding.InString:
 		return !named[c.Node] && !r.handledInString(c) || p.literal(c) && named[c.Node]
 	case !c.judged():
-		return !c.Patch || c.Form == refs.StubName || r.moves.Verdict(c.key()).Outcome != eval.Skipped
+		if !c.Patch || c.Form == refs.StubName {
+			return true
+		}
+		v := r.moves.Verdict(c.key())
+		return v.Outcome != eval.Skipped || v.Site != nil && v.Site.Raises != "" // nothing shows that the other version has a mock too
 	case c.Status == resolve.Missing:
 		c.outcome = r.onHost().Verdict(c.key())
 	default:
