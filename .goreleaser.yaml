@@ -10,7 +10,7 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath, -pgo=cmd/hermes-compat/release.pgo]
+    flags: [-trimpath]
     ldflags: ["-s -w -X github.com/hermes-compat/hermes-compat/internal/base/version.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *build

@@ -13,7 +13,7 @@ var (
 	host = flag.String("host", "none", "the host that it checks against")
 )
 
-// BenchmarkCheck is the work from which release.pgo is recorded; see docs/releasing.md.
+// BenchmarkCheck runs a whole check in this process, for -cpuprofile and -memprofile.
 func BenchmarkCheck(b *testing.B) {
 	for b.Loop() {
 		if code := cli.Main([]string{"check", "--host", *host, *tree}, io.Discard, io.Discard); code > 1 {

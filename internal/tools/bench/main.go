@@ -96,7 +96,7 @@ func run(c config, out io.Writer) error {
 
 // build compiles the tool into dir as a release is built, and returns its path.
 func build(dir string) (string, error) {
-	cmd := exec.Command("go", "build", "-trimpath", "-pgo=cmd/hermes-compat/release.pgo", "-o", dir, "./cmd/hermes-compat")
+	cmd := exec.Command("go", "build", "-trimpath", "-o", dir, "./cmd/hermes-compat")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build (run this from the root of the repository): %w\n%s", err, output)
