@@ -2648,94 +2648,94 @@ var builtins = [...]Manifest{
 			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.build_source"}, Passes: []string{"(chat_id=_, chat_name=_, chat_type=_, user_id=_, user_id_alt=_, user_name=_)"}, Was: text270, Params: text271, Evidence: text272, Source: text41, Line: 610},
 			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.cancel_background_tasks"}, Passes: []string{"()", "await ()"}, Evidence: text273, Source: text41, Line: 611},
 			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.cancel_session_processing"}, Passes: []string{"await (_, discard_pending=_, release_guard=_)"}, Evidence: text274, Source: text41, Line: 612},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.connect"}, Passes: []string{"await (is_reconnect=_)", "(is_reconnect=_)"}, Evidence: text275, Source: text41, Line: 613},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.create_handoff_thread"}, Passes: []string{"(_, _)", "await (_, _)"}, Evidence: text276, Source: text41, Line: 614},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.delete_message"}, Passes: []string{"await (chat_id=_, message_id=_)", "await (_, _)"}, Evidence: text277, Source: text41, Line: 615},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.disconnect"}, Passes: []string{"await ()", "()"}, Evidence: text278, Source: text41, Line: 616},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.edit_message"}, Passes: []string{"await (chat_id=_, content=_, message_id=_, **_)", "await (_, _, _)", "await (chat_id=_, content=_, finalize=_, message_id=_)", "await (**_)"}, Evidence: text279, Source: text41, Line: 617},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.extract_images"}, Passes: []string{"(_)"}, Evidence: text280, Source: text41, Line: 618},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.extract_local_files"}, Passes: []string{"(_)"}, Evidence: text281, Source: text41, Line: 619},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.extract_media"}, Passes: []string{"(_)"}, Evidence: text282, Source: text41, Line: 620},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.filter_local_delivery_paths"}, Passes: []string{"(_)"}, Evidence: text283, Source: text41, Line: 621},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.filter_media_delivery_paths"}, Passes: []string{"(_)"}, Evidence: text284, Source: text41, Line: 622},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.format_message"}, Passes: []string{"(_)"}, Evidence: text285, Source: text41, Line: 623},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.format_tool_event"}, Passes: []string{"(_, mode=_, preview_max_len=_)"}, Evidence: text286, Source: text41, Line: 624},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.format_tool_preview"}, Passes: []string{"(_)"}, Evidence: text287, Source: text41, Line: 625},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.fronts_platform"}, Passes: []string{"(_)"}, Evidence: text288, Source: text41, Line: 626},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.get_pending_message"}, Passes: []string{"(_)"}, Evidence: text289, Source: text41, Line: 627},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.go_dormant"}, Passes: []string{"()"}, Evidence: text290, Source: text41, Line: 628},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.handle_message"}, Passes: []string{"await (_)"}, Evidence: text291, Source: text41, Line: 629},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.has_pending_interrupt"}, Passes: []string{"(_)"}, Evidence: text292, Source: text41, Line: 630},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.interrupt_active_runs"}, Passes: []string{"(_)"}, Evidence: text293, Source: text41, Line: 631},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.interrupt_session_activity"}, Passes: []string{"await (_, _)"}, Evidence: text294, Source: text41, Line: 632},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.is_in_voice_channel"}, Passes: []string{"(_)"}, Evidence: text295, Source: text41, Line: 633},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.list_channels"}, Passes: []string{"await ()"}, Evidence: text296, Source: text41, Line: 634},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.pause_typing_for_chat"}, Passes: []string{"(_)"}, Evidence: text297, Source: text41, Line: 635},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.play_tts"}, Passes: []string{"await (audio_path=_, caption=_, chat_id=_, metadata=_)"}, Evidence: text298, Source: text41, Line: 636},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.pop_post_delivery_callback"}, Passes: []string{"(_, generation=_)"}, Evidence: text299, Source: text41, Line: 637},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.prefers_fresh_final_streaming"}, Passes: []string{"(_)"}, Evidence: text300, Source: text41, Line: 638},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.prepare_tts_text"}, Passes: []string{"(_)"}, Evidence: text301, Source: text41, Line: 639},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.prime_routing_cache"}, Passes: []string{"(_)"}, Evidence: text302, Source: text41, Line: 640},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.refresh_skill_group"}, Passes: []string{"()"}, Evidence: text303, Source: text41, Line: 641},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.register_post_delivery_callback"}, Passes: []string{"(_, _, generation=_)"}, Evidence: text304, Source: text41, Line: 642},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.rename_dm_topic"}, Passes: []string{"await (chat_id=_, name=_, thread_id=_)"}, Evidence: text305, Source: text41, Line: 643},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.rename_thread"}, Passes: []string{"await (_, _, only_if_current_name=_, parent_chat_id=_, prefer_connector_created=_)"}, Evidence: text306, Source: text41, Line: 644},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.render_message_event"}, Passes: []string{"(_, _)"}, Evidence: text307, Source: text41, Line: 645},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.resume_typing_for_chat"}, Passes: []string{"(_)"}, Evidence: text308, Source: text41, Line: 646},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.scope_id_for_chat"}, Passes: []string{"(_)"}, Evidence: text309, Source: text41, Line: 647},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send"}, Passes: []string{"await (chat_id=_, content=_, metadata=_)", "await (chat_id=_, content=_, metadata=_, reply_to=_)", "await (_, _, metadata=_)", "(_, _, metadata=_)", "await (_, _)"}, Evidence: text310, Source: text41, Line: 648},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_animation"}, Passes: []string{"await (animation_url=_, caption=_, chat_id=_, metadata=_)"}, Evidence: text311, Source: text41, Line: 649},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_choice_picker"}, Passes: []string{"await (chat_id=_, choices=_, metadata=_, on_choice_selected=_, session_key=_, title=_)"}, Evidence: text312, Source: text41, Line: 650},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_clarify"}, Passes: []string{"(chat_id=_, choices=_, clarify_id=_, metadata=_, question=_, session_key=_)"}, Evidence: text313, Source: text41, Line: 651},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_document"}, Passes: []string{"await (chat_id=_, file_path=_, metadata=_)", "(chat_id=_, file_path=_, metadata=_)", "await (caption=_, chat_id=_, file_name=_, file_path=_)", "await (_, _, metadata=_)"}, Evidence: text314, Source: text41, Line: 652},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_draft"}, Passes: []string{"await (chat_id=_, content=_, draft_id=_, metadata=_)"}, Evidence: text315, Source: text41, Line: 653},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_exec_approval"}, Passes: []string{"(allow_permanent=_, allow_session=_, chat_id=_, command=_, description=_, metadata=_, session_key=_, smart_denied=_)"}, Evidence: text316, Source: text41, Line: 654},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_image"}, Passes: []string{"await (caption=_, chat_id=_, image_url=_, metadata=_)", "await (caption=_, chat_id=_, image_url=_, metadata=_, reply_to=_)"}, Evidence: text317, Source: text41, Line: 655},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_image_file"}, Passes: []string{"await (caption=_, chat_id=_, image_path=_, metadata=_)", "(chat_id=_, image_path=_, metadata=_)", "await (chat_id=_, image_path=_, metadata=_)", "await (_, _, metadata=_)"}, Evidence: text318, Source: text41, Line: 656},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_model_picker"}, Passes: []string{"await (chat_id=_, current_model=_, current_provider=_, metadata=_, on_model_selected=_, providers=_, session_key=_)"}, Evidence: text319, Source: text41, Line: 657},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_multiple_images"}, Passes: []string{"await (chat_id=_, human_delay=_, images=_, metadata=_)", "await (chat_id=_, images=_, metadata=_)"}, Evidence: text320, Source: text41, Line: 658},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_or_update_status"}, Passes: []string{"await (_, _, _, metadata=_)"}, Evidence: text321, Source: text41, Line: 659},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_private_notice"}, Passes: []string{"await (_, _, _, metadata=_)"}, Evidence: text322, Source: text41, Line: 660},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_slash_confirm"}, Passes: []string{"await (chat_id=_, confirm_id=_, message=_, metadata=_, session_key=_, title=_)"}, Evidence: text323, Source: text41, Line: 661},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_typing"}, Passes: []string{"(_, metadata=_)", "await (_, metadata=_)"}, Evidence: text324, Source: text41, Line: 662},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_update_prompt"}, Passes: []string{"await (chat_id=_, default=_, metadata=_, prompt=_, session_key=_)"}, Evidence: text325, Source: text41, Line: 663},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_video"}, Passes: []string{"await (chat_id=_, metadata=_, video_path=_)", "(chat_id=_, metadata=_, video_path=_)", "await (_, _, metadata=_)"}, Evidence: text326, Source: text41, Line: 664},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_voice"}, Passes: []string{"await (audio_path=_, chat_id=_, **_)", "await (audio_path=_, chat_id=_, metadata=_)", "(audio_path=_, chat_id=_, metadata=_)", "await (_, _, metadata=_)"}, Evidence: text327, Source: text41, Line: 665},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_authorization_check"}, Passes: []string{"(_)"}, Evidence: text328, Source: text41, Line: 666},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_busy_session_handler"}, Passes: []string{"(_)"}, Evidence: text329, Source: text41, Line: 667},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_fatal_error_handler"}, Passes: []string{"(_)"}, Evidence: text330, Source: text41, Line: 668},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_message_handler"}, Passes: []string{"(_)"}, Evidence: text331, Source: text41, Line: 669},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_platform_event_handler"}, Passes: []string{"(_)"}, Evidence: text332, Source: text41, Line: 670},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_reaction_handler"}, Passes: []string{"(_)"}, Evidence: text333, Source: text41, Line: 671},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_session_store"}, Passes: []string{"(_)"}, Evidence: text334, Source: text41, Line: 672},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_status_text"}, Passes: []string{"(_, _)"}, Evidence: text335, Source: text41, Line: 673},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_topic_recovery_fn"}, Passes: []string{"(_)"}, Evidence: text336, Source: text41, Line: 674},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.stop_typing"}, Passes: []string{"await (_)"}, Evidence: text337, Source: text41, Line: 675},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.supports_streaming_tts"}, Passes: []string{"(_, _)"}, Evidence: text338, Source: text41, Line: 676},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.toolsets_for_source"}, Passes: []string{"(_)"}, Evidence: text339, Source: text41, Line: 677},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.truncate_message"}, Passes: []string{"(_, _)"}, Evidence: text340, Source: text41, Line: 678},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.wait_for_auto_thread_info"}, Passes: []string{"await (_, _)"}, Evidence: text341, Source: text41, Line: 679},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.write_streaming_tts"}, Passes: []string{"await (_, _)"}, Evidence: text342, Source: text41, Line: 680},
-			{Of: Symbol{"gateway.platforms.base", "MessageEvent"}, Was: text343, Params: text344, Evidence: text345, Source: text41, Line: 681},
-			{Of: Symbol{"gateway.platforms.base", "SendResult"}, Was: text346, Params: text347, Evidence: text348, Source: text41, Line: 682},
-			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.refresh_session"}, Passes: []string{"(refresh_token=_)"}, Evidence: text349, Source: text41, Line: 925},
-			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.revoke_session"}, Passes: []string{"(refresh_token=_)"}, Evidence: text350, Source: text41, Line: 926},
-			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.verify_session"}, Passes: []string{"(access_token=_)"}, Evidence: text351, Source: text41, Line: 927},
-			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.verify_token"}, Passes: []string{"(token=_)"}, Evidence: text352, Source: text41, Line: 928},
-			{Of: Symbol{"hermes_cli.plugins", "PluginContext.register_skill"}, Passes: []string{"(_, _, _, _)", "(**_)"}, Evidence: text353, Source: text41, Line: 1137},
-			{Of: Symbol{"hermes_state", "SessionDB.list_sessions_rich"}, Passes: []string{"(exclude_sources=_, id_query=_, include_archived=_, limit=_, offset=_, order_by_last_active=_, source=_, sources=_)"}, Was: text354, Params: text355, Evidence: text356, Source: text41, Line: 1664},
-			{Of: Symbol{"hermes_state", "SessionDB.set_meta"}, Passes: []string{"(_, _, cursor=_)", "(_, _)"}, Evidence: text357, Source: text41, Line: 1665},
-			{Of: Symbol{"providers.base", "ProviderProfile"}, Was: text358, Params: text359, Evidence: text360, Source: text41, Line: 1912},
-			{Of: Symbol{"providers.base", "ProviderProfile.build_api_kwargs_extras"}, Passes: []string{"(base_url=_, model=_, reasoning_config=_, supports_reasoning=_)", "(base_url=_, model=_, ollama_num_ctx=_, qwen_session_metadata=_, reasoning_config=_, session_id=_, supports_reasoning=_)"}, Evidence: text361, Source: text41, Line: 1913},
-			{Of: Symbol{"providers.base", "ProviderProfile.build_extra_body"}, Passes: []string{"(base_url=_, model=_, reasoning_config=_)", "(session_id=_)", "(base_url=_, model=_, provider_preferences=_, reasoning_config=_, session_id=_)", "(base_url=_, model=_, openrouter_min_coding_score=_, provider_preferences=_, reasoning_config=_, session_id=_)"}, Evidence: text362, Source: text41, Line: 1914},
-			{Of: Symbol{"providers.base", "ProviderProfile.default_vision_model"}, Passes: []string{"()"}, Evidence: text363, Source: text41, Line: 1915},
-			{Of: Symbol{"providers.base", "ProviderProfile.get_max_tokens"}, Passes: []string{"(_)"}, Evidence: text364, Source: text41, Line: 1916},
-			{Of: Symbol{"providers.base", "ProviderProfile.prepare_messages"}, Passes: []string{"(_)"}, Evidence: text365, Source: text41, Line: 1917},
-			{Of: Symbol{"providers.base", "ProviderProfile.resolve_aux_model"}, Passes: []string{"()"}, Evidence: text366, Source: text41, Line: 1918},
-			{Of: Symbol{"tools.computer_use.backend", "ComputerUseBackend.set_value"}, Abstract: true, Evidence: text367, Source: text41, Line: 2073},
-			{Of: Symbol{"tools.environments.base", "BaseEnvironment.cleanup"}, Passes: []string{"()"}, Evidence: text368, Source: text41, Line: 2119},
-			{Of: Symbol{"tools.environments.base", "BaseEnvironment.get_temp_dir"}, Passes: []string{"()"}, Evidence: text369, Source: text41, Line: 2120},
-			{Of: Symbol{"tools.registry", "ToolRegistry.get_entry"}, Passes: []string{"(_, scope=_)", "(_)"}, Evidence: text370, Source: text41, Line: 2269},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.connect"}, Passes: []string{"await (is_reconnect=_)", "(is_reconnect=_)"}, Was: text275, Params: text276, Evidence: text277, Source: text41, Line: 613},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.create_handoff_thread"}, Passes: []string{"(_, _)", "await (_, _)"}, Evidence: text278, Source: text41, Line: 614},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.delete_message"}, Passes: []string{"await (chat_id=_, message_id=_)", "await (_, _)"}, Evidence: text279, Source: text41, Line: 615},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.disconnect"}, Passes: []string{"await ()", "()"}, Evidence: text280, Source: text41, Line: 616},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.edit_message"}, Passes: []string{"await (chat_id=_, content=_, message_id=_, **_)", "await (_, _, _)", "await (chat_id=_, content=_, finalize=_, message_id=_)", "await (**_)"}, Evidence: text281, Source: text41, Line: 617},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.extract_images"}, Passes: []string{"(_)"}, Evidence: text282, Source: text41, Line: 618},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.extract_local_files"}, Passes: []string{"(_)"}, Evidence: text283, Source: text41, Line: 619},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.extract_media"}, Passes: []string{"(_)"}, Evidence: text284, Source: text41, Line: 620},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.filter_local_delivery_paths"}, Passes: []string{"(_)"}, Evidence: text285, Source: text41, Line: 621},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.filter_media_delivery_paths"}, Passes: []string{"(_)"}, Evidence: text286, Source: text41, Line: 622},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.format_message"}, Passes: []string{"(_)"}, Evidence: text287, Source: text41, Line: 623},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.format_tool_event"}, Passes: []string{"(_, mode=_, preview_max_len=_)"}, Evidence: text288, Source: text41, Line: 624},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.format_tool_preview"}, Passes: []string{"(_)"}, Evidence: text289, Source: text41, Line: 625},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.fronts_platform"}, Passes: []string{"(_)"}, Evidence: text290, Source: text41, Line: 626},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.get_pending_message"}, Passes: []string{"(_)"}, Evidence: text291, Source: text41, Line: 627},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.go_dormant"}, Passes: []string{"()"}, Evidence: text292, Source: text41, Line: 628},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.handle_message"}, Passes: []string{"await (_)"}, Evidence: text293, Source: text41, Line: 629},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.has_pending_interrupt"}, Passes: []string{"(_)"}, Evidence: text294, Source: text41, Line: 630},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.interrupt_active_runs"}, Passes: []string{"(_)"}, Evidence: text295, Source: text41, Line: 631},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.interrupt_session_activity"}, Passes: []string{"await (_, _)"}, Evidence: text296, Source: text41, Line: 632},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.is_in_voice_channel"}, Passes: []string{"(_)"}, Evidence: text297, Source: text41, Line: 633},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.list_channels"}, Passes: []string{"await ()"}, Evidence: text298, Source: text41, Line: 634},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.pause_typing_for_chat"}, Passes: []string{"(_)"}, Evidence: text299, Source: text41, Line: 635},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.play_tts"}, Passes: []string{"await (audio_path=_, caption=_, chat_id=_, metadata=_)"}, Evidence: text300, Source: text41, Line: 636},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.pop_post_delivery_callback"}, Passes: []string{"(_, generation=_)"}, Evidence: text301, Source: text41, Line: 637},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.prefers_fresh_final_streaming"}, Passes: []string{"(_)"}, Evidence: text302, Source: text41, Line: 638},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.prepare_tts_text"}, Passes: []string{"(_)"}, Evidence: text303, Source: text41, Line: 639},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.prime_routing_cache"}, Passes: []string{"(_)"}, Evidence: text304, Source: text41, Line: 640},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.refresh_skill_group"}, Passes: []string{"()"}, Evidence: text305, Source: text41, Line: 641},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.register_post_delivery_callback"}, Passes: []string{"(_, _, generation=_)"}, Evidence: text306, Source: text41, Line: 642},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.rename_dm_topic"}, Passes: []string{"await (chat_id=_, name=_, thread_id=_)"}, Evidence: text307, Source: text41, Line: 643},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.rename_thread"}, Passes: []string{"await (_, _, only_if_current_name=_, parent_chat_id=_, prefer_connector_created=_)"}, Evidence: text308, Source: text41, Line: 644},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.render_message_event"}, Passes: []string{"(_, _)"}, Evidence: text309, Source: text41, Line: 645},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.resume_typing_for_chat"}, Passes: []string{"(_)"}, Evidence: text310, Source: text41, Line: 646},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.scope_id_for_chat"}, Passes: []string{"(_)"}, Evidence: text311, Source: text41, Line: 647},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send"}, Passes: []string{"await (chat_id=_, content=_, metadata=_)", "await (chat_id=_, content=_, metadata=_, reply_to=_)", "await (_, _, metadata=_)", "(_, _, metadata=_)", "await (_, _)"}, Evidence: text312, Source: text41, Line: 648},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_animation"}, Passes: []string{"await (animation_url=_, caption=_, chat_id=_, metadata=_)"}, Evidence: text313, Source: text41, Line: 649},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_choice_picker"}, Passes: []string{"await (chat_id=_, choices=_, metadata=_, on_choice_selected=_, session_key=_, title=_)"}, Evidence: text314, Source: text41, Line: 650},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_clarify"}, Passes: []string{"(chat_id=_, choices=_, clarify_id=_, metadata=_, question=_, session_key=_)"}, Evidence: text315, Source: text41, Line: 651},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_document"}, Passes: []string{"await (chat_id=_, file_path=_, metadata=_)", "(chat_id=_, file_path=_, metadata=_)", "await (caption=_, chat_id=_, file_name=_, file_path=_)", "await (_, _, metadata=_)"}, Evidence: text316, Source: text41, Line: 652},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_draft"}, Passes: []string{"await (chat_id=_, content=_, draft_id=_, metadata=_)"}, Evidence: text317, Source: text41, Line: 653},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_exec_approval"}, Passes: []string{"(allow_permanent=_, allow_session=_, chat_id=_, command=_, description=_, metadata=_, session_key=_, smart_denied=_)"}, Evidence: text318, Source: text41, Line: 654},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_image"}, Passes: []string{"await (caption=_, chat_id=_, image_url=_, metadata=_)", "await (caption=_, chat_id=_, image_url=_, metadata=_, reply_to=_)"}, Evidence: text319, Source: text41, Line: 655},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_image_file"}, Passes: []string{"await (caption=_, chat_id=_, image_path=_, metadata=_)", "(chat_id=_, image_path=_, metadata=_)", "await (chat_id=_, image_path=_, metadata=_)", "await (_, _, metadata=_)"}, Evidence: text320, Source: text41, Line: 656},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_model_picker"}, Passes: []string{"await (chat_id=_, current_model=_, current_provider=_, metadata=_, on_model_selected=_, providers=_, session_key=_)"}, Evidence: text321, Source: text41, Line: 657},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_multiple_images"}, Passes: []string{"await (chat_id=_, human_delay=_, images=_, metadata=_)", "await (chat_id=_, images=_, metadata=_)"}, Evidence: text322, Source: text41, Line: 658},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_or_update_status"}, Passes: []string{"await (_, _, _, metadata=_)"}, Evidence: text323, Source: text41, Line: 659},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_private_notice"}, Passes: []string{"await (_, _, _, metadata=_)"}, Evidence: text324, Source: text41, Line: 660},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_slash_confirm"}, Passes: []string{"await (chat_id=_, confirm_id=_, message=_, metadata=_, session_key=_, title=_)"}, Evidence: text325, Source: text41, Line: 661},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_typing"}, Passes: []string{"(_, metadata=_)", "await (_, metadata=_)"}, Evidence: text326, Source: text41, Line: 662},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_update_prompt"}, Passes: []string{"await (chat_id=_, default=_, metadata=_, prompt=_, session_key=_)"}, Evidence: text327, Source: text41, Line: 663},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_video"}, Passes: []string{"await (chat_id=_, metadata=_, video_path=_)", "(chat_id=_, metadata=_, video_path=_)", "await (_, _, metadata=_)"}, Evidence: text328, Source: text41, Line: 664},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_voice"}, Passes: []string{"await (audio_path=_, chat_id=_, **_)", "await (audio_path=_, chat_id=_, metadata=_)", "(audio_path=_, chat_id=_, metadata=_)", "await (_, _, metadata=_)"}, Evidence: text329, Source: text41, Line: 665},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_authorization_check"}, Passes: []string{"(_)"}, Evidence: text330, Source: text41, Line: 666},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_busy_session_handler"}, Passes: []string{"(_)"}, Evidence: text331, Source: text41, Line: 667},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_fatal_error_handler"}, Passes: []string{"(_)"}, Evidence: text332, Source: text41, Line: 668},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_message_handler"}, Passes: []string{"(_)"}, Evidence: text333, Source: text41, Line: 669},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_platform_event_handler"}, Passes: []string{"(_)"}, Evidence: text334, Source: text41, Line: 670},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_reaction_handler"}, Passes: []string{"(_)"}, Evidence: text335, Source: text41, Line: 671},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_session_store"}, Passes: []string{"(_)"}, Evidence: text336, Source: text41, Line: 672},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_status_text"}, Passes: []string{"(_, _)"}, Evidence: text337, Source: text41, Line: 673},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_topic_recovery_fn"}, Passes: []string{"(_)"}, Evidence: text338, Source: text41, Line: 674},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.stop_typing"}, Passes: []string{"await (_)"}, Evidence: text339, Source: text41, Line: 675},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.supports_streaming_tts"}, Passes: []string{"(_, _)"}, Evidence: text340, Source: text41, Line: 676},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.toolsets_for_source"}, Passes: []string{"(_)"}, Evidence: text341, Source: text41, Line: 677},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.truncate_message"}, Passes: []string{"(_, _)"}, Evidence: text342, Source: text41, Line: 678},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.wait_for_auto_thread_info"}, Passes: []string{"await (_, _)"}, Evidence: text343, Source: text41, Line: 679},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.write_streaming_tts"}, Passes: []string{"await (_, _)"}, Evidence: text344, Source: text41, Line: 680},
+			{Of: Symbol{"gateway.platforms.base", "MessageEvent"}, Was: text345, Params: text346, Evidence: text347, Source: text41, Line: 681},
+			{Of: Symbol{"gateway.platforms.base", "SendResult"}, Was: text348, Params: text349, Evidence: text350, Source: text41, Line: 682},
+			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.refresh_session"}, Passes: []string{"(refresh_token=_)"}, Evidence: text351, Source: text41, Line: 925},
+			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.revoke_session"}, Passes: []string{"(refresh_token=_)"}, Evidence: text352, Source: text41, Line: 926},
+			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.verify_session"}, Passes: []string{"(access_token=_)"}, Evidence: text353, Source: text41, Line: 927},
+			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.verify_token"}, Passes: []string{"(token=_)"}, Evidence: text354, Source: text41, Line: 928},
+			{Of: Symbol{"hermes_cli.plugins", "PluginContext.register_skill"}, Passes: []string{"(_, _, _, _)", "(**_)"}, Evidence: text355, Source: text41, Line: 1137},
+			{Of: Symbol{"hermes_state", "SessionDB.list_sessions_rich"}, Passes: []string{"(exclude_sources=_, id_query=_, include_archived=_, limit=_, offset=_, order_by_last_active=_, source=_, sources=_)"}, Was: text356, Params: text357, Evidence: text358, Source: text41, Line: 1664},
+			{Of: Symbol{"hermes_state", "SessionDB.set_meta"}, Passes: []string{"(_, _, cursor=_)", "(_, _)"}, Evidence: text359, Source: text41, Line: 1665},
+			{Of: Symbol{"providers.base", "ProviderProfile"}, Was: text360, Params: text361, Evidence: text362, Source: text41, Line: 1912},
+			{Of: Symbol{"providers.base", "ProviderProfile.build_api_kwargs_extras"}, Passes: []string{"(base_url=_, model=_, reasoning_config=_, supports_reasoning=_)", "(base_url=_, model=_, ollama_num_ctx=_, qwen_session_metadata=_, reasoning_config=_, session_id=_, supports_reasoning=_)"}, Evidence: text363, Source: text41, Line: 1913},
+			{Of: Symbol{"providers.base", "ProviderProfile.build_extra_body"}, Passes: []string{"(base_url=_, model=_, reasoning_config=_)", "(session_id=_)", "(base_url=_, model=_, provider_preferences=_, reasoning_config=_, session_id=_)", "(base_url=_, model=_, openrouter_min_coding_score=_, provider_preferences=_, reasoning_config=_, session_id=_)"}, Evidence: text364, Source: text41, Line: 1914},
+			{Of: Symbol{"providers.base", "ProviderProfile.default_vision_model"}, Passes: []string{"()"}, Evidence: text365, Source: text41, Line: 1915},
+			{Of: Symbol{"providers.base", "ProviderProfile.get_max_tokens"}, Passes: []string{"(_)"}, Evidence: text366, Source: text41, Line: 1916},
+			{Of: Symbol{"providers.base", "ProviderProfile.prepare_messages"}, Passes: []string{"(_)"}, Evidence: text367, Source: text41, Line: 1917},
+			{Of: Symbol{"providers.base", "ProviderProfile.resolve_aux_model"}, Passes: []string{"()"}, Evidence: text368, Source: text41, Line: 1918},
+			{Of: Symbol{"tools.computer_use.backend", "ComputerUseBackend.set_value"}, Abstract: true, Evidence: text369, Source: text41, Line: 2073},
+			{Of: Symbol{"tools.environments.base", "BaseEnvironment.cleanup"}, Passes: []string{"()"}, Evidence: text370, Source: text41, Line: 2119},
+			{Of: Symbol{"tools.environments.base", "BaseEnvironment.get_temp_dir"}, Passes: []string{"()"}, Evidence: text371, Source: text41, Line: 2120},
+			{Of: Symbol{"tools.registry", "ToolRegistry.get_entry"}, Passes: []string{"(_, scope=_)", "(_)"}, Evidence: text372, Source: text41, Line: 2269},
 			{Of: Symbol{"tools.registry", "registry"}, Returns: Symbol{"tools.registry", "ToolRegistry"}, Evidence: text202, Source: text41, Line: 2270},
 		},
 		Aliases: map[Symbol]Symbol{
@@ -3695,100 +3695,102 @@ const (
 	text272 = "v0.14.0 to v0.20.3: the parameter guild_id is passed differently"
 	text273 = "v0.20.3: called at gateway/run.py:7226"
 	text274 = "v0.20.3: called at gateway/platforms/base.py:5964"
-	text275 = "v0.14.0 to v0.20.3: called at gateway/run.py:7316"
-	text276 = "v0.20.3: called at cron/scheduler.py:1677"
-	text277 = "v0.20.3: called at gateway/platforms/base.py:4066"
-	text278 = "v0.20.3: called at gateway/run.py:3968"
-	text279 = "v0.20.3: called at gateway/run.py:4589"
-	text280 = "v0.20.3: called at gateway/platforms/base.py:6327"
-	text281 = "v0.20.3: called at gateway/platforms/base.py:6342"
-	text282 = "v0.20.3: called at gateway/platforms/base.py:6323"
-	text283 = "v0.20.3: called at gateway/platforms/base.py:6343"
-	text284 = "v0.20.3: called at gateway/platforms/base.py:6324"
-	text285 = "v0.20.3: called at tools/send_message_tool.py:1358"
-	text286 = "v0.20.3: called at gateway/stream_dispatch.py:108"
-	text287 = "v0.20.3: called at gateway/platforms/base.py:3382"
-	text288 = "v0.20.3: called at gateway/slash_commands.py:3147"
-	text289 = "v0.20.3: called at gateway/run.py:2989"
-	text290 = "v0.20.3: called at gateway/run.py:8476"
-	text291 = "v0.20.3: called at gateway/run.py:11457"
-	text292 = "v0.20.3: called at gateway/run.py:28249"
-	text293 = "v0.20.3: called at gateway/run.py:8202"
-	text294 = "v0.20.3: called at gateway/run.py:26214"
-	text295 = "v0.20.3: called at gateway/run.py:21708"
-	text296 = "v0.20.3: called at gateway/channel_directory.py:156"
-	text297 = "v0.20.3: called at gateway/run.py:5706"
-	text298 = "v0.20.3: called at gateway/platforms/base.py:6468"
-	text299 = "v0.20.3: called at gateway/platforms/base.py:6862"
-	text300 = "v0.20.3: called at gateway/stream_consumer.py:1955"
-	text301 = "v0.20.3: called at gateway/platforms/base.py:6418"
-	text302 = "v0.20.3: called at gateway/run.py:24684"
-	text303 = "v0.20.3: called at gateway/slash_commands.py:5562"
-	text304 = "v0.20.3: called at gateway/run.py:5656"
-	text305 = "v0.20.3: called at gateway/run.py:22587"
-	text306 = "v0.20.3: called at gateway/run.py:22463"
-	text307 = "v0.20.3: called at gateway/stream_dispatch.py:98"
-	text308 = "v0.20.3: called at gateway/run.py:16414"
-	text309 = "v0.20.3: called at gateway/kanban_watchers.py:151"
-	text310 = "v0.20.3: called at gateway/platforms/base.py:4272"
-	text311 = "v0.20.3: called at gateway/platforms/base.py:4378"
-	text312 = "v0.20.3: called at gateway/slash_commands.py:3627"
-	text313 = "v0.20.3: called at gateway/run.py:5731"
-	text314 = "v0.20.3: called at gateway/platforms/base.py:6678"
-	text315 = "v0.20.3: called at gateway/stream_consumer.py:1754"
-	text316 = "v0.14.0 to v0.20.3: called at gateway/run.py:5885"
-	text317 = "v0.20.3: called at gateway/platforms/base.py:4385"
-	text318 = "v0.20.3: called at gateway/platforms/base.py:4371"
-	text319 = "v0.20.3: called at gateway/slash_commands.py:2137"
-	text320 = "v0.20.3: called at gateway/platforms/base.py:6597"
-	text321 = "v0.20.3: called at gateway/run.py:873"
-	text322 = "v0.20.3: called at gateway/run.py:15523"
-	text323 = "v0.20.3: called at gateway/run.py:23144"
-	text324 = "v0.20.3: called at gateway/platforms/base.py:5142"
-	text325 = "v0.20.3: called at gateway/run.py:23506"
-	text326 = "v0.20.3: called at gateway/platforms/base.py:6672"
-	text327 = "v0.20.3: called at gateway/platforms/base.py:4547"
-	text328 = "v0.20.3: called at gateway/run.py:12404"
-	text329 = "v0.20.3: called at gateway/run.py:12399"
-	text330 = "v0.20.3: called at gateway/run.py:12397"
-	text331 = "v0.20.3: called at gateway/run.py:12396"
-	text332 = "v0.20.3: called at gateway/run.py:12405"
-	text333 = "v0.20.3: called at gateway/run.py:12402"
-	text334 = "v0.20.3: called at gateway/run.py:12398"
-	text335 = "v0.20.3: called at gateway/run.py:4069"
-	text336 = "v0.20.3: called at gateway/run.py:12403"
-	text337 = "v0.20.3: called at gateway/platforms/base.py:4337"
-	text338 = "v0.20.3: called at gateway/streaming_tts_consumer.py:223"
-	text339 = "v0.20.3: called at gateway/run.py:21952"
-	text340 = "v0.20.3: called at gateway/stream_consumer.py:1377"
-	text341 = "v0.20.3: called at gateway/run.py:22373"
-	text342 = "v0.20.3: called at gateway/streaming_tts_consumer.py:335"
-	text343 = "(text, message_type=..., source=None, raw_message=None, message_id=None, platform_update_id=None, media_urls=..., media_types=..., reply_to_message_id=None, reply_to_text=None, auto_skill=None, channel_prompt=None, channel_context=None, internal=False, timestamp=...)"
-	text344 = "(text, message_type=..., user_id=None, user_name=None, source=None, raw_message=None, message_id=None, platform_update_id=None, media_urls=..., media_types=..., reply_to_message_id=None, reply_to_text=None, reply_to_author_id=None, reply_to_author_name=None, reply_to_is_own_message=False, prompt_response=None, auto_skill=None, channel_prompt=None, channel_context=None, internal=False, metadata=..., timestamp=..., allow_gateway_control=True)"
-	text345 = "v0.14.0 to v0.20.3: the parameter source is passed differently"
-	text346 = "(success, message_id=None, error=None, raw_response=None, retryable=False, continuation_message_ids=...)"
-	text347 = "(success, message_id=None, error=None, raw_response=None, retryable=False, retry_after=None, continuation_message_ids=..., error_kind=None)"
-	text348 = "v0.14.0 to v0.20.3: the parameter continuation_message_ids is passed differently"
-	text349 = "v0.20.3: called at hermes_cli/dashboard_auth/middleware.py:564"
-	text350 = "v0.20.3: called at hermes_cli/dashboard_auth/routes.py:884"
-	text351 = "v0.20.3: called at hermes_cli/dashboard_auth/middleware.py:304"
-	text352 = "v0.20.3: called at hermes_cli/dashboard_auth/token_auth.py:124"
-	text353 = "v0.14.0 to v0.20.3: called at hermes_cli/plugins.py:4902"
-	text354 = "(source=None, exclude_sources=None, limit=20, offset=0, include_children=False, project_compression_tips=True, order_by_last_active=False)"
-	text355 = "(source=None, sources=None, exclude_sources=None, cwd_prefix=None, limit=20, offset=0, include_children=False, min_message_count=0, project_compression_tips=True, order_by_last_active=False, include_archived=False, archived_only=False, id_query=None, search_query=None, compact_rows=False, include_pinned=False, session_key=None, include_hidden=False)"
-	text356 = "v0.14.0 to v0.20.3: the parameter exclude_sources is passed differently"
-	text357 = "v0.14.0 to v0.20.3: called at hermes_state.py:12208"
-	text358 = "(name, api_mode=..., aliases=..., display_name=\"\", description=\"\", signup_url=\"\", env_vars=..., base_url=\"\", models_url=\"\", auth_type=..., supports_health_check=True, fallback_models=..., hostname=\"\", default_headers=..., fixed_temperature=None, default_max_tokens=None, default_aux_model=...)"
-	text359 = "(name, api_mode=..., aliases=..., display_name=\"\", description=\"\", signup_url=\"\", env_vars=..., base_url=\"\", models_url=\"\", auth_type=..., supports_health_check=True, supports_vision=False, supports_vision_tool_messages=True, supports_prompt_cache_key=False, fallback_models=..., hostname=\"\", default_headers=..., fixed_temperature=None, default_max_tokens=None, default_aux_model=...)"
-	text360 = "v0.14.0 to v0.20.3: the parameter fallback_models is passed differently"
-	text361 = "v0.20.3: called at agent/auxiliary_client.py:8508"
-	text362 = "v0.20.3: called at agent/auxiliary_client.py:8502"
-	text363 = "v0.20.3: called at agent/auxiliary_client.py:998"
-	text364 = "v0.20.3: called at agent/transports/chat_completions.py:741"
-	text365 = "v0.20.3: called at agent/transports/chat_completions.py:693"
-	text366 = "v0.20.3: called at agent/auxiliary_client.py:912"
-	text367 = "v0.14.0 to v0.20.3: abstract only in the new version"
-	text368 = "v0.20.3: called at tools/environments/base.py:1466"
-	text369 = "v0.20.3: called at tools/environments/base.py:629"
-	text370 = "v0.14.0 to v0.20.3: called at tools/registry.py:1118"
+	text275 = "async ()"
+	text276 = "async (*, is_reconnect=False)"
+	text277 = "v0.14.0 to v0.20.3: called at gateway/run.py:7316"
+	text278 = "v0.20.3: called at cron/scheduler.py:1677"
+	text279 = "v0.20.3: called at gateway/platforms/base.py:4066"
+	text280 = "v0.20.3: called at gateway/run.py:3968"
+	text281 = "v0.20.3: called at gateway/run.py:4589"
+	text282 = "v0.20.3: called at gateway/platforms/base.py:6327"
+	text283 = "v0.20.3: called at gateway/platforms/base.py:6342"
+	text284 = "v0.20.3: called at gateway/platforms/base.py:6323"
+	text285 = "v0.20.3: called at gateway/platforms/base.py:6343"
+	text286 = "v0.20.3: called at gateway/platforms/base.py:6324"
+	text287 = "v0.20.3: called at tools/send_message_tool.py:1358"
+	text288 = "v0.20.3: called at gateway/stream_dispatch.py:108"
+	text289 = "v0.20.3: called at gateway/platforms/base.py:3382"
+	text290 = "v0.20.3: called at gateway/slash_commands.py:3147"
+	text291 = "v0.20.3: called at gateway/run.py:2989"
+	text292 = "v0.20.3: called at gateway/run.py:8476"
+	text293 = "v0.20.3: called at gateway/run.py:11457"
+	text294 = "v0.20.3: called at gateway/run.py:28249"
+	text295 = "v0.20.3: called at gateway/run.py:8202"
+	text296 = "v0.20.3: called at gateway/run.py:26214"
+	text297 = "v0.20.3: called at gateway/run.py:21708"
+	text298 = "v0.20.3: called at gateway/channel_directory.py:156"
+	text299 = "v0.20.3: called at gateway/run.py:5706"
+	text300 = "v0.20.3: called at gateway/platforms/base.py:6468"
+	text301 = "v0.20.3: called at gateway/platforms/base.py:6862"
+	text302 = "v0.20.3: called at gateway/stream_consumer.py:1955"
+	text303 = "v0.20.3: called at gateway/platforms/base.py:6418"
+	text304 = "v0.20.3: called at gateway/run.py:24684"
+	text305 = "v0.20.3: called at gateway/slash_commands.py:5562"
+	text306 = "v0.20.3: called at gateway/run.py:5656"
+	text307 = "v0.20.3: called at gateway/run.py:22587"
+	text308 = "v0.20.3: called at gateway/run.py:22463"
+	text309 = "v0.20.3: called at gateway/stream_dispatch.py:98"
+	text310 = "v0.20.3: called at gateway/run.py:16414"
+	text311 = "v0.20.3: called at gateway/kanban_watchers.py:151"
+	text312 = "v0.20.3: called at gateway/platforms/base.py:4272"
+	text313 = "v0.20.3: called at gateway/platforms/base.py:4378"
+	text314 = "v0.20.3: called at gateway/slash_commands.py:3627"
+	text315 = "v0.20.3: called at gateway/run.py:5731"
+	text316 = "v0.20.3: called at gateway/platforms/base.py:6678"
+	text317 = "v0.20.3: called at gateway/stream_consumer.py:1754"
+	text318 = "v0.14.0 to v0.20.3: called at gateway/run.py:5885"
+	text319 = "v0.20.3: called at gateway/platforms/base.py:4385"
+	text320 = "v0.20.3: called at gateway/platforms/base.py:4371"
+	text321 = "v0.20.3: called at gateway/slash_commands.py:2137"
+	text322 = "v0.20.3: called at gateway/platforms/base.py:6597"
+	text323 = "v0.20.3: called at gateway/run.py:873"
+	text324 = "v0.20.3: called at gateway/run.py:15523"
+	text325 = "v0.20.3: called at gateway/run.py:23144"
+	text326 = "v0.20.3: called at gateway/platforms/base.py:5142"
+	text327 = "v0.20.3: called at gateway/run.py:23506"
+	text328 = "v0.20.3: called at gateway/platforms/base.py:6672"
+	text329 = "v0.20.3: called at gateway/platforms/base.py:4547"
+	text330 = "v0.20.3: called at gateway/run.py:12404"
+	text331 = "v0.20.3: called at gateway/run.py:12399"
+	text332 = "v0.20.3: called at gateway/run.py:12397"
+	text333 = "v0.20.3: called at gateway/run.py:12396"
+	text334 = "v0.20.3: called at gateway/run.py:12405"
+	text335 = "v0.20.3: called at gateway/run.py:12402"
+	text336 = "v0.20.3: called at gateway/run.py:12398"
+	text337 = "v0.20.3: called at gateway/run.py:4069"
+	text338 = "v0.20.3: called at gateway/run.py:12403"
+	text339 = "v0.20.3: called at gateway/platforms/base.py:4337"
+	text340 = "v0.20.3: called at gateway/streaming_tts_consumer.py:223"
+	text341 = "v0.20.3: called at gateway/run.py:21952"
+	text342 = "v0.20.3: called at gateway/stream_consumer.py:1377"
+	text343 = "v0.20.3: called at gateway/run.py:22373"
+	text344 = "v0.20.3: called at gateway/streaming_tts_consumer.py:335"
+	text345 = "(text, message_type=..., source=None, raw_message=None, message_id=None, platform_update_id=None, media_urls=..., media_types=..., reply_to_message_id=None, reply_to_text=None, auto_skill=None, channel_prompt=None, channel_context=None, internal=False, timestamp=...)"
+	text346 = "(text, message_type=..., user_id=None, user_name=None, source=None, raw_message=None, message_id=None, platform_update_id=None, media_urls=..., media_types=..., reply_to_message_id=None, reply_to_text=None, reply_to_author_id=None, reply_to_author_name=None, reply_to_is_own_message=False, prompt_response=None, auto_skill=None, channel_prompt=None, channel_context=None, internal=False, metadata=..., timestamp=..., allow_gateway_control=True)"
+	text347 = "v0.14.0 to v0.20.3: the parameter source is passed differently"
+	text348 = "(success, message_id=None, error=None, raw_response=None, retryable=False, continuation_message_ids=...)"
+	text349 = "(success, message_id=None, error=None, raw_response=None, retryable=False, retry_after=None, continuation_message_ids=..., error_kind=None)"
+	text350 = "v0.14.0 to v0.20.3: the parameter continuation_message_ids is passed differently"
+	text351 = "v0.20.3: called at hermes_cli/dashboard_auth/middleware.py:564"
+	text352 = "v0.20.3: called at hermes_cli/dashboard_auth/routes.py:884"
+	text353 = "v0.20.3: called at hermes_cli/dashboard_auth/middleware.py:304"
+	text354 = "v0.20.3: called at hermes_cli/dashboard_auth/token_auth.py:124"
+	text355 = "v0.14.0 to v0.20.3: called at hermes_cli/plugins.py:4902"
+	text356 = "(source=None, exclude_sources=None, limit=20, offset=0, include_children=False, project_compression_tips=True, order_by_last_active=False)"
+	text357 = "(source=None, sources=None, exclude_sources=None, cwd_prefix=None, limit=20, offset=0, include_children=False, min_message_count=0, project_compression_tips=True, order_by_last_active=False, include_archived=False, archived_only=False, id_query=None, search_query=None, compact_rows=False, include_pinned=False, session_key=None, include_hidden=False)"
+	text358 = "v0.14.0 to v0.20.3: the parameter exclude_sources is passed differently"
+	text359 = "v0.14.0 to v0.20.3: called at hermes_state.py:12208"
+	text360 = "(name, api_mode=..., aliases=..., display_name=\"\", description=\"\", signup_url=\"\", env_vars=..., base_url=\"\", models_url=\"\", auth_type=..., supports_health_check=True, fallback_models=..., hostname=\"\", default_headers=..., fixed_temperature=None, default_max_tokens=None, default_aux_model=...)"
+	text361 = "(name, api_mode=..., aliases=..., display_name=\"\", description=\"\", signup_url=\"\", env_vars=..., base_url=\"\", models_url=\"\", auth_type=..., supports_health_check=True, supports_vision=False, supports_vision_tool_messages=True, supports_prompt_cache_key=False, fallback_models=..., hostname=\"\", default_headers=..., fixed_temperature=None, default_max_tokens=None, default_aux_model=...)"
+	text362 = "v0.14.0 to v0.20.3: the parameter fallback_models is passed differently"
+	text363 = "v0.20.3: called at agent/auxiliary_client.py:8508"
+	text364 = "v0.20.3: called at agent/auxiliary_client.py:8502"
+	text365 = "v0.20.3: called at agent/auxiliary_client.py:998"
+	text366 = "v0.20.3: called at agent/transports/chat_completions.py:741"
+	text367 = "v0.20.3: called at agent/transports/chat_completions.py:693"
+	text368 = "v0.20.3: called at agent/auxiliary_client.py:912"
+	text369 = "v0.14.0 to v0.20.3: abstract only in the new version"
+	text370 = "v0.20.3: called at tools/environments/base.py:1466"
+	text371 = "v0.20.3: called at tools/environments/base.py:629"
+	text372 = "v0.14.0 to v0.20.3: called at tools/registry.py:1118"
 )
