@@ -72,6 +72,8 @@ func (a *Analyzer) lack(file *syntax.File, importPath string, uses func(name str
 		return "go.mod has " + provider.Path + " " + provider.Version + ", which has no package " + importPath + ": run go get " + importPath + "@latest" + then
 	case vendor != "":
 		return "the vendor folder lacks packages that the code imports: run " + vendor
+	case m.Unsummed(provider):
+		return "go.sum lacks " + provider.Path + ": run go get " + importPath + "@" + provider.Version
 	}
 	return ""
 }

@@ -33,6 +33,8 @@ type Module struct {
 	work  *workspace
 	// providers remembers the answers of Provider.
 	providers sync.Map
+	// unsummed remembers those of Unsummed.
+	unsummed sync.Map
 }
 
 // Module returns the module that holds a file.

@@ -1,11 +1,13 @@
 package syntax
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/disk"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
@@ -119,4 +121,29 @@ func (m *Module) Revendor(importPath string) string {
 		return ""
 	}
 	return command
+}
+
+// Unsummed reports whether the build has a go.sum, but no checksum of a required module's files. A vendored build needs none.
+func (m *Module) Unsummed(required module.Version) bool {
+	used := m.Replaced(required)
+	return used.Version != "" && cached(&m.unsummed, used.String(), func() (lacks bool) {
+		if dir, _ := m.vendorFolder(); disk.IsDir(dir) {
+			return false
+		}
+		files := []string{filepath.Join(m.Dir, "go.sum")}
+		if m.work != nil {
+			files = append(files, filepath.Join(m.work.dir, "go.work.sum"))
+			for _, member := range m.work.members {
+				files = append(files, filepath.Join(member.Dir, "go.sum"))
+			}
+		}
+		for _, file := range files {
+			sums, err := walk.Read(file, nil, MaxFileSize)
+			if bytes.Contains(sums, []byte(used.Path+" "+used.Version+" ")) {
+				return false
+			}
+			lacks = lacks || err == nil
+		}
+		return lacks
+	})
 }
