@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/secret"
+	"github.com/hermes-compat/hermes-compat/internal/hermes/home"
 )
 
 const openAIKey = "OPENAI_API_KEY"
@@ -62,8 +62,7 @@ func (k key) check() error {
 // chooseKey returns the key for an endpoint: model.api_key, or else the variable of the provider that the endpoint belongs to.
 func chooseKey(setting string, endpoint *url.URL, env variables) (k key, err error) {
 	k = key{source: "model.api_key", advice: "check model.api_key"}
-	k.value = regexp.MustCompile(`\$\{[^}]+\}`).ReplaceAllStringFunc(setting, func(reference string) string {
-		name := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(reference[2:len(reference)-1]), "env:"))
+	k.value = home.Expand(setting, func(name, _ string) string {
 		if env.get(name) == "" {
 			err = fmt.Errorf("model.api_key uses %s, which is not set; set it in the home's .env", name)
 		}

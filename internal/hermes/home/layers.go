@@ -113,13 +113,19 @@ func merged(under, over map[string]any) map[string]any {
 
 var configReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[^}]+\}`) })
 
-// expand replaces ${NAME} and ${env:NAME} by the value from .env, else from the environment. One that is not set stays as it is.
-func (l *layers) expand(text string, isPrivate bool) string {
+// Expand replaces each ${NAME} and ${env:NAME} in a setting by what value makes of the name and the whole reference.
+func Expand(text string, value func(name, reference string) string) string {
 	if !strings.Contains(text, "${") {
 		return text
 	}
 	return configReference().ReplaceAllStringFunc(text, func(reference string) string {
-		name := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(reference[2:len(reference)-1]), "env:"))
+		return value(strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(reference[2:len(reference)-1]), "env:")), reference)
+	})
+}
+
+// expand takes each value from .env, else from the environment. A reference to one that is not set stays as it is.
+func (l *layers) expand(text string, isPrivate bool) string {
+	return Expand(text, func(name, reference string) string {
 		value, ok := l.env()[name]
 		if !ok {
 			value, ok = os.LookupEnv(name)

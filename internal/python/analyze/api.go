@@ -66,6 +66,11 @@ func (w world) Describe(sym manifest.Symbol) eval.Description {
 	return d
 }
 
+// describeNew describes a function, class or member as the new version has it.
+func (e *frontEnd) describeNew(sym manifest.Symbol) eval.Description {
+	return world{e, newSide}.Describe(sym)
+}
+
 // change returns the manifests' row for a function, class or member. That of a constructor is its class's.
 func (e *frontEnd) change(sym manifest.Symbol) (manifest.Change, bool) {
 	sym.Name = strings.TrimSuffix(sym.Name, ".__init__")

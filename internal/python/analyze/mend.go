@@ -33,7 +33,7 @@ func (r *round) mendMember(c *item) {
 	switch written := string(c.Node.File().Src[c.Start:c.End]); {
 	case row.Manual:
 		c.refuse(finding.Manual.Because("the change needs a person's judgement"), byHand)
-	case world{r.frontEnd, newSide}.Describe(to).Gone:
+	case r.describeNew(to).Gone:
 		c.refuse(finding.NeedsVersion.Because("%s has no %s either", r.resolver.Host().Name, row.To), "")
 	case written != dotted.Last(c.Symbol.Name) || !r.moves.Bad.Certain(c.Node) || readsParameter(c.Node):
 		c.refuse(finding.Ambiguous.Because("this line may get other objects too"), byHand)
@@ -166,7 +166,7 @@ func (r *round) fitsAfter(c *item) bool {
 	file := syntax.Parse(slices.Concat([]byte("("), text, []byte(")")))
 	for call := range file.Nodes(syntax.Call) {
 		if call.Callee().Text() == c.Node.Callee().Text() {
-			return err == nil && len(file.Errors) == 0 && world{r.frontEnd, newSide}.Describe(c.Symbol).Now.Refuses(surface.CallOf(call)) == ""
+			return err == nil && len(file.Errors) == 0 && r.describeNew(c.Symbol).Now.Refuses(surface.CallOf(call)) == ""
 		}
 	}
 	return false
@@ -177,5 +177,5 @@ func (r *round) declineCall(c *item) {
 }
 
 func (r *round) parameters(sym manifest.Symbol) string {
-	return fmt.Sprintf("its parameters are now %s", world{r.frontEnd, newSide}.Describe(sym).Now)
+	return fmt.Sprintf("its parameters are now %s", r.describeNew(sym).Now)
 }

@@ -95,7 +95,7 @@ func refusal(own signature.Signature, def syntax.Node, call signature.Call) stri
 
 // addKeywords gives a function the optional keywords that it lacks, if it then takes every call.
 func (r *round) addKeywords(c *item, own signature.Signature, calls []resolve.Passed) {
-	base := world{r.frontEnd, newSide}.Describe(c.Symbol).Now
+	base := r.describeNew(c.Symbol).Now
 	row, _ := r.change(c.Symbol)
 	advice := "accept what the call passes"
 	if base != nil {
@@ -149,7 +149,6 @@ func appendParams(def syntax.Node, added []string, own signature.Signature) []re
 	if !own.Args && !last.Has(syntax.FlagKeywordOnly) {
 		added = slices.Insert(added, 0, "*")
 	}
-	between := ", "
 	if start := file.LineStart(last.Start()); len(strings.TrimSpace(string(file.Src[start:last.Start()]))) == 0 && file.Src[last.End()] == ',' {
 		// After the line's comment, which stays with its parameter.
 		end := file.LineEnd(last.End())
@@ -162,14 +161,14 @@ func appendParams(def syntax.Node, added []string, own signature.Signature) []re
 			return []rewrite.Edit{{Start: end, End: end, Text: lead + strings.Join(added, ","+lead) + ","}}
 		}
 	}
-	return []rewrite.Edit{{Start: last.End(), End: last.End(), Text: between + strings.Join(added, between)}}
+	return []rewrite.Edit{{Start: last.End(), End: last.End(), Text: ", " + strings.Join(added, ", ")}}
 }
 
 // neverCalled lists an override of a method that is gone, unless it may be the program's own helper.
 func (r *round) neverCalled(at eval.Place, sym manifest.Symbol, sub *eval.Subclass) bool {
 	row, _ := r.change(sym)
 	name := dotted.Last(sym.Name)
-	if !row.Removed && row.To == "" || sub.Defined[row.To] || !(world{r.frontEnd, newSide}).Describe(sym).Gone || len(r.callsOf(sym, func(signature.Call) bool { return true })) > 0 {
+	if !row.Removed && row.To == "" || sub.Defined[row.To] || !r.describeNew(sym).Gone || len(r.callsOf(sym, func(signature.Call) bool { return true })) > 0 {
 		return false
 	}
 	for _, source := range r.roots {

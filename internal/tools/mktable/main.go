@@ -130,15 +130,9 @@ func list[T any](t *table, head string, entries []T, write func(T)) {
 
 func (t *table) move(m manifest.Move) {
 	t.printf("{From: Symbol{%q, %q}", m.From.Module, m.From.Name)
-	if !m.Removed() {
-		t.printf(", To: Symbol{%q, %q}", m.To.Module, m.To.Name)
-	}
-	if m.Manual {
-		t.printf(", Manual: true")
-	}
-	if m.Unsure {
-		t.printf(", Unsure: true")
-	}
+	t.field("To: Symbol{%q, %q}", !m.Removed(), m.To.Module, m.To.Name)
+	t.field("Manual: true", m.Manual)
+	t.field("Unsure: true", m.Unsure)
 	t.text("TypeArgs", m.TypeArgs)
 	t.text("MinGo", m.MinGo)
 	t.text("Needs", m.Needs)
