@@ -238,18 +238,15 @@ func only(run, other *Run, key Key, a action) (events []*event) {
 
 // lost returns something that the good run does because a site works, and that the bad run does not make up for.
 func (c *Comparison) lost(site *Site) *event {
-	instead := only(c.Bad, c.Good, site.Key, uses)
-	made := map[string]bool{}
-	for _, e := range instead {
-		made[e.object] = made[e.object] || e.detour.depth() <= site.depth() || c.Good.byKey[e.eventKey] == nil && e.carried
-	}
+	gone, instead := only(c.Good, c.Bad, site.Key, uses), only(c.Bad, c.Good, site.Key, uses)
+	madeUp := c.madeUp(site, gone, instead)
 	isOther := func(e *event) bool {
 		return e.thing.kind == hosted && !slices.ContainsFunc(c.Good.of(site.Key), func(old *event) bool { return old.object == e.object && c.Good.happens(old.eventKey, site.Key) })
 	}
-	for _, e := range only(c.Good, c.Bad, site.Key, uses) {
+	for _, e := range gone {
 		theirs := func(s *Site) bool { return s.Object == e.object && s.Key != site.Key && c.answers(s.Key, site) }
 		switch {
-		case e.thing.kind != hosted && !e.carried, made[e.object], c.lostToOther(e, site):
+		case e.thing.kind != hosted && !e.carried, madeUp(e), c.lostToOther(e, site):
 		case e.object != site.Object && slices.ContainsFunc(e.why, theirs): // that site answers for it
 		case c.Unrelated && len(instead) > 0:
 		case e.object != site.Object && e.thing.answer.Removed && slices.ContainsFunc(instead, isOther): // that is used in its place
@@ -265,6 +262,32 @@ func (c *Comparison) lost(site *Site) *event {
 		}
 	}
 	return nil
+}
+
+// madeUp returns the test of whether the bad run uses an object in place of a use that is gone.
+// What stands in for a use at its own fork does not also stand in for one at another.
+func (c *Comparison) madeUp(site *Site, gone, instead []*event) func(*event) bool {
+	type use struct {
+		object string
+		fork   syntax.Node
+	}
+	skippedBy := func(run *Run, e *event) use {
+		if there := run.byKey[e.eventKey]; there != nil {
+			return use{e.object, there.detour.forkOf(site.Key)}
+		}
+		return use{object: e.object}
+	}
+	wanted, made, spare := map[use]bool{}, map[use]bool{}, map[string]bool{}
+	for _, e := range gone {
+		wanted[skippedBy(c.Bad, e)] = true
+	}
+	for _, e := range instead {
+		if u := skippedBy(c.Good, e); e.detour.depth() <= site.depth() || c.Good.byKey[e.eventKey] == nil && e.carried {
+			made[u], made[use{object: e.object}] = true, true
+			spare[e.object] = spare[e.object] || u.fork.IsNil() || !wanted[u]
+		}
+	}
+	return func(e *event) bool { return spare[e.object] || made[skippedBy(c.Bad, e)] }
 }
 
 // answers reports whether a site fails in the bad run by itself, and not only on a detour that another has caused.

@@ -54,6 +54,8 @@ type Reach struct {
 // A detour is code that the run skipped, and followed afterwards. Nil is the run itself.
 type detour struct {
 	outer *detour
+	// fork is the statement or expression at which the run went another way.
+	fork syntax.Node
 	// why holds the sites that caused the skip. With none, the code is dead on every version.
 	why Cause
 	// unsure marks a handler that other exceptions lead to as well, and fallback one that is for a version without some name.
@@ -80,6 +82,16 @@ func (d *detour) skips() int {
 // isFallback reports whether the way leads through code for a version that is neither of the two.
 func (d *detour) isFallback() bool {
 	return d != nil && (d.fallback && len(d.why) == 0 || d.outer.isFallback())
+}
+
+// forkOf returns the first fork on the way at which a site decided, or nil.
+func (d *detour) forkOf(key Key) (fork syntax.Node) {
+	for ; d != nil; d = d.outer {
+		if slices.ContainsFunc(d.why, func(s *Site) bool { return s.Key == key }) {
+			fork = d.fork
+		}
+	}
+	return fork
 }
 
 // causes returns the sites behind all those skips.

@@ -143,7 +143,7 @@ func (r *runner) skip(code syntax.Node, from state, why Cause, unsure bool, foll
 	if len(why) == 0 && !r.focus.covers(r.frame.source, code.Start(), code.Parent().End()) {
 		return
 	}
-	d := &detour{outer: r.detour, why: why, unsure: unsure, length: r.detour.depth() + 1, caused: r.detour.skips() + min(len(why), 1)}
+	d := &detour{outer: r.detour, fork: forkBefore(code, r.frame.at), why: why, unsure: unsure, length: r.detour.depth() + 1, caused: r.detour.skips() + min(len(why), 1)}
 	if depth, ok := r.visited[code]; ok && depth <= d.length || !from.live {
 		return
 	}
@@ -160,6 +160,22 @@ func (r *runner) skip(code syntax.Node, from state, why Cause, unsure bool, foll
 		r.allow(code)
 		follow()
 	})
+}
+
+// forkBefore returns where the ways part if some code is skipped. The rest of a block is skipped by the statement before it.
+func forkBefore(code, last syntax.Node) syntax.Node {
+	switch block := code.Parent(); {
+	case block.Kind() == syntax.Handler:
+		return block.Parent()
+	case block.Kind() != syntax.Block && block.Kind() != syntax.Module:
+		return block
+	case block.Parent().Kind() == syntax.Try && block.Parent().First() == block:
+		return block.Parent()
+	}
+	for !last.IsNil() && last.Next() != code {
+		last = last.Parent()
+	}
+	return last
 }
 
 // define notes a function, to be called if nothing else does.
