@@ -43,6 +43,9 @@ func TestGuardedPrograms(t *testing.T) {
 				alarms++
 			}
 		}
+		if m.fix == engine.Plain {
+			checkAdvice(t, host, dir, result.findings, files)
+		}
 		if len(result.rewritten) > 0 {
 			rewritten++
 			result.rewritten.write(t, dir)
@@ -66,6 +69,21 @@ func TestGuardedPrograms(t *testing.T) {
 		broken, missed, mended, left, sound, alarms, rewritten)
 	if 200*(missed+left) > max(broken, 200) || mended < broken/4 {
 		t.Error("want under 0.5% of the breaks missed, and a quarter of them mended")
+	}
+}
+
+// checkAdvice tests that --keep-old rewrites what a plain fix does, if the report says so.
+func checkAdvice(t *testing.T, host *testHost, dir string, plain []finding.Finding, files plugin) {
+	t.Helper()
+	offered := slices.DeleteFunc(slices.Clone(plain), func(f finding.Finding) bool { return !f.DropsOld })
+	if len(offered) == 0 || slices.ContainsFunc(offered, func(f finding.Finding) bool { return f.NoFallback }) {
+		return
+	}
+	for _, kept := range host.check(lenient{t}, dir, modeOf("keep-old")).findings {
+		if !kept.Fixable && slices.ContainsFunc(offered, func(f finding.Finding) bool { return f.File == kept.File && f.Offset == kept.Offset && f.Old == kept.Old }) {
+			t.Errorf("--keep-old is advised, and declines %s:%d: %s\n%s", kept.File, kept.Line, wording(kept), listing(files))
+			return
+		}
 	}
 }
 

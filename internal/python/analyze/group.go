@@ -45,16 +45,18 @@ func (g *group) run() {
 		}
 	}()
 	g.frozen, g.quoted, g.told = map[string]error{}, map[*syntax.File]*eval.Comparison{}, newReaders()
-	sources := map[string]*eval.Source{}
+	g.report(g.solve(map[string]*eval.Source{}, nil))
+	g.quoted = nil
+}
+
+// solve returns the first and the last round of a rewrite that passes its check. Its arguments are those of newRound.
+func (g *group) solve(sources map[string]*eval.Source, same *round) (first, last *round) {
 	for {
-		first := g.newRound(sources, nil)
-		last := first.settle()
-		if g.passesCheck(first, last) {
-			g.report(first, last)
-			break
+		first = g.newRound(sources, same)
+		if last = first.settle(); g.passesCheck(first, last) {
+			return first, last
 		}
 	}
-	g.quoted = nil
 }
 
 // settle rewrites until nothing is left to rewrite, and returns the last round.

@@ -169,8 +169,13 @@ func (r *round) withKeepOld(c *item) finding.Decline {
 	if r.kept == nil {
 		other := *r.group
 		other.mode, other.frozen, r.kept = engine.KeepOld, map[string]error{}, map[eval.Key]finding.Decline{}
-		trial := other.newRound(maps.Clone(r.sources), r)
-		trial.rewrite()
+		var trial *round
+		if r.tellsVersionsApart() {
+			trial, _ = other.solve(maps.Clone(r.sources), r)
+		} else {
+			trial = other.newRound(maps.Clone(r.sources), r)
+			trial.plan()
+		}
 		for _, p := range trial.passes {
 			for _, c := range p.items {
 				r.kept[c.key()] = c.Reason
@@ -178,6 +183,15 @@ func (r *round) withKeepOld(c *item) finding.Decline {
 		}
 	}
 	return r.kept[c.key()]
+}
+
+// tellsVersionsApart reports whether the code asks for a name, patches one or uses a new path.
+// Code that does none of these goes the same way with fallbacks as with a plain rewrite, and need not be followed for both.
+func (r *round) tellsVersionsApart() bool {
+	return slices.ContainsFunc(r.moves.Bad.Sites, func(s *eval.Site) bool { return s.Raises == "" || s.Presence != eval.Absent }) ||
+		slices.ContainsFunc(r.passes, func(p *pass) bool {
+			return slices.ContainsFunc(p.items, func(c *item) bool { return c.Patch || c.OnlyKeepOld || c.Backwards || c.Literal })
+		})
 }
 
 // declineTogether spreads each refusal to what must change with it or not at all:

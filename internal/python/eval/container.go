@@ -183,6 +183,9 @@ func (r *runner) item(a access, base, key value) (out value) {
 			out = out.or(r.entry(a, t, key))
 		case t.kind == list && key.is(constant):
 			i, _ := strconv.Atoi(key.things[0].text)
+			if items, known := r.items(t); known && i < 0 {
+				i += len(items)
+			}
 			out = out.or(r.itemAt(of(t), i))
 		case t.kind == list:
 			out = out.or(r.anyItem(of(t))).or(anything)

@@ -29,6 +29,10 @@ func (r *runner) eval(n syntax.Node) value {
 		return r.text(n)
 	case syntax.Constant, syntax.Number:
 		return literal(n)
+	case syntax.Unary:
+		if n.Text() == "-1" { // the usual index of the last item
+			return literal(n)
+		}
 	case syntax.Paren, syntax.Await:
 		return r.eval(n.First())
 	case syntax.NamedExpr:
