@@ -57,7 +57,7 @@ type changeIndex struct {
 }
 
 func (x *index) indexChanges(changes []Change, aliases map[Symbol]Symbol) {
-	x.changeIndex = changeIndex{map[Symbol][]Change{}, aliases, map[string]bool{}, map[string]bool{}}
+	x.changeIndex = changeIndex{make(map[Symbol][]Change, len(changes)/4), aliases, map[string]bool{}, map[string]bool{}}
 	note := func(module string) {
 		if root := dotted.Root(module); x.lang == Python && !x.roots[root] {
 			x.roots[root] = false

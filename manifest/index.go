@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"iter"
 	"slices"
 	"sort"
 	"strings"
@@ -237,17 +236,14 @@ func (x *index) Names(module string) []Move {
 	return names
 }
 
-func (x *index) Into(module string, orBelow bool) iter.Seq[*Move] {
-	return func(yield func(*Move) bool) {
-		d := x.digest
-		for i, _ := slices.BinarySearch(d.Homes, module); i < len(d.Homes) && (d.Homes[i] == module || orBelow && dotted.Within(d.Homes[i], module)); i++ {
-			for _, row := range d.Arrivals[d.HomeStarts[i]:d.HomeStarts[i+1]] {
-				if !yield(&x.rows[row]) {
-					return
-				}
-			}
-		}
+func (x *index) Into(module string, orBelow bool) []int32 {
+	d := x.digest
+	first, _ := slices.BinarySearch(d.Homes, module)
+	end := first
+	for end < len(d.Homes) && (d.Homes[end] == module || orBelow && dotted.Within(d.Homes[end], module)) {
+		end++
 	}
+	return d.Arrivals[d.HomeStarts[first]:d.HomeStarts[end]]
 }
 
 func (x *index) IsNewName(name string) bool {

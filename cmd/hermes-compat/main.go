@@ -8,28 +8,17 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	_ "github.com/hermes-compat/hermes-compat/internal/base/bigstack"
 	"github.com/hermes-compat/hermes-compat/internal/cli"
 	"github.com/hermes-compat/hermes-compat/internal/golang/vet"
 )
 
 func main() {
-	growStack(len(os.Args))
 	delayCollector()
 	if code, handled := vet.Main(os.Args[1:], os.Stdout, os.Stderr); handled {
 		os.Exit(code)
 	}
 	os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr))
-}
-
-// growStack makes the stack grow once, while it is empty. Doubling it deep in a check takes a twentieth of a small one.
-//
-//go:noinline
-func growStack(n int) byte {
-	if n >= 0 {
-		return 0
-	}
-	var frame [96 << 10]byte
-	return frame[-n]
 }
 
 // delayCollector has the first collection wait for 16 MB in place of 4. Most runs end before that.

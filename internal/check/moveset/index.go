@@ -4,7 +4,6 @@
 package moveset
 
 import (
-	"iter"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/manifesthook"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -30,8 +29,8 @@ type Index interface {
 	Rows() []manifest.Move
 	// Names returns the rows for the names of an old module as they are written, by name.
 	Names(module string) []manifest.Move
-	// Into yields the rows that lead into a Python module, and if asked those that lead below it.
-	Into(module string, orBelow bool) iter.Seq[*manifest.Move]
+	// Into returns the places in Rows of those that lead into a Python module, and if asked those that lead below it.
+	Into(module string, orBelow bool) []int32
 	// IsNewName reports whether a row gives something this name in place of another.
 	IsNewName(name string) bool
 	// Listed reports whether a row names exactly sym, and not merely its module.

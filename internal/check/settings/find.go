@@ -20,15 +20,9 @@ func looksLikeOurs(name string) bool {
 
 // misnamedIn fails if a folder has settings under a name that is slightly off. Other letter case works on some systems only.
 func misnamedIn(dir string) error {
-	const mostLookedAt = 1000
-	folder, err := os.Open(dir)
-	if err != nil {
-		return nil //nolint:nilerr // a folder above the project need not be readable
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(mostLookedAt)
-	for _, name := range names {
-		if looksLikeOurs(name) && name != plainName(name) {
+	entries, _ := os.ReadDir(dir) // a folder above the project need not be readable
+	for _, entry := range entries {
+		if name := entry.Name(); looksLikeOurs(name) && name != plainName(name) {
 			return fmt.Errorf("%s is not read; rename it to %s", filepath.Join(dir, name), plainName(name))
 		}
 	}

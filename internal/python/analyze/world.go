@@ -27,8 +27,8 @@ const (
 // arrivals yields the rows that lead to what only newer versions have in a module, and if asked below it.
 func (e *frontEnd) arrivals(module string, orBelow bool) iter.Seq[*manifest.Move] {
 	return func(yield func(*manifest.Move) bool) {
-		for row := range e.resolver.Into(module, orBelow) {
-			if !e.onEveryVersion(*row) && !yield(row) {
+		for _, i := range e.resolver.Into(module, orBelow) {
+			if row := &e.resolver.Rows()[i]; !e.onEveryVersion(*row) && !yield(row) {
 				return
 			}
 		}
@@ -48,8 +48,8 @@ func (e *frontEnd) isNewModule(path string) bool {
 
 // oldHomes returns the old homes of a name or module.
 func (e *frontEnd) oldHomes(sym manifest.Symbol) (from []manifest.Symbol) {
-	for row := range e.resolver.Into(sym.Module, false) {
-		if row.To.Name == sym.Name && !e.onEveryVersion(*row) {
+	for row := range e.arrivals(sym.Module, false) {
+		if row.To.Name == sym.Name {
 			from = append(from, row.From)
 		}
 	}

@@ -194,7 +194,7 @@ func (p *planner) emitHelper() {
 		text = strings.Replace(text, "__import__(home, fromlist=[name])", "importlib.import_module(home)", 1)
 	}
 	write := func(indent string) string {
-		return strings.NewReplacer("\t", l.unit(), "\n", l.newline+indent, "MARKER", h.marker).Replace(text)
+		return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(text, "\t", l.unit()), "\n", l.newline+indent), "MARKER", h.marker)
 	}
 	gap := strings.Repeat(l.newline, 3)
 	if early.Start() > h.after.Start() && !h.after.IsNil() {

@@ -72,8 +72,6 @@ type Answer struct {
 	Presence Presence
 	// Differs says that the version it is compared with may answer otherwise.
 	Differs bool
-	// Object is the same for all names of one thing, in every version.
-	Object string
 	// Module says that it is known to be a module, and Split that some of its names differ.
 	Module, Split bool
 	// Removed says that it has no home on the new version.
@@ -84,6 +82,8 @@ type Answer struct {
 	NeedsImport, Attached bool
 	// Member marks the answer for a member or a call, and Listed one that a manifest knows to have changed.
 	Member, Listed bool
+	// Object is the same for all names of one thing, in every version.
+	Object string
 	// Refusal says why a call does not bind on the newer version.
 	Refusal string
 }

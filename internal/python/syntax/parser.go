@@ -54,8 +54,8 @@ func (p *Parser) Parse(src []byte) *File {
 // parse builds the tree, unless it exceeds a limit.
 func (f *File) parse() *Error {
 	p := parser{tree: f.tree, file: f, size: len(f.Src)}
-	p.nodes = append(room(p.nodes, p.size/10+16), node{})
-	p.idents = room(p.idents, p.size/20+8)
+	p.nodes = append(room(p.nodes, p.size/10+48), node{})
+	p.idents = room(p.idents, p.size/20+16)
 	p.end = f.textStart
 	p.startLine()
 	p.statements(indent{})

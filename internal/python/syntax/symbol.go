@@ -307,7 +307,7 @@ type arena[T any] struct {
 	count  int32
 }
 
-const arenaChunk = 32
+const arenaChunk = 8
 
 func (a *arena[T]) at(id int32) *T { return &a.chunks[(id-1)/arenaChunk][(id-1)%arenaChunk] }
 
