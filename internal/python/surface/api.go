@@ -33,8 +33,7 @@ type api struct {
 	classes  memo[*class, *Class]
 	heirs    memo[baseName, map[*class][]*Class]
 	mentions memo[string, *mentions]
-	calls    memo[*Module, map[string][]site]
-	asked    memo[*Module, map[string]bool]
+	calls    memo[callsKey, map[string][]site]
 	spoken   memo[manifest.Symbol, bool]
 }
 
@@ -99,6 +98,8 @@ type Class struct {
 	Constructor *Declaration
 
 	order []*class
+	// words are those of its name.
+	words []string
 	// builtin lists what it may inherit from Python's own classes.
 	builtin []string
 	// checked says that it cannot be made while it has abstract methods.
@@ -186,7 +187,7 @@ func standardMembers(name manifest.Symbol) (members string, known bool) {
 }
 
 func (t *Python) flatten(own *class) *Class {
-	c := &Class{Name: own.name, Members: map[string]*Declaration{}, order: t.ancestry(own, map[*class][]*class{})}
+	c := &Class{Name: own.name, words: nameWords(own.name.Name), Members: map[string]*Declaration{}, order: t.ancestry(own, map[*class][]*class{})}
 	hidden, intercepted := false, own.wrapped
 	for _, b := range c.order {
 		if members, known := standardMembers(b.name); b.members == nil && known {

@@ -32,13 +32,14 @@ func (t *Python) Passes(of manifest.Symbol, method string, wanted func(signature
 	if c == nil || c.Members[method] == nil && strings.HasPrefix(method, "_") {
 		return nil
 	}
-	method = strings.Clone(method)
+	index := t.mentionsNear(c)
 	for _, m := range t.callersOf(c, method) {
-		if c.Members[method] == nil && !t.asksFor(m, method) && !slices.ContainsFunc(c.order, func(b *class) bool { return b.name.Module == m.Path }) {
+		mayLack := c.Members[method] == nil && !index.asks(m, method)
+		if mayLack && !c.declaredIn(m) {
 			continue
 		}
-		for _, s := range t.sites(m, method) {
-			if (c.Members[method] != nil || s.receiver == "self" || t.asksFor(m, method)) && t.reaches(s, m, c) && (wanted == nil || wanted(s.Call)) &&
+		for _, s := range t.sites(m, c)[method] {
+			if (!mayLack || s.receiver == "self") && t.reaches(s, m, c) && (wanted == nil || wanted(s.Call)) &&
 				!slices.ContainsFunc(passed, func(p resolve.Passed) bool { return p.String() == s.String() }) && t.fits(s, c, method) {
 				file, _ := filepath.Rel(t.Dir, m.File)
 				passed = append(passed, resolve.Passed{Call: s.Call, Where: filepath.ToSlash(file) + ":" + strconv.Itoa(s.line)})
@@ -48,43 +49,65 @@ func (t *Python) Passes(of manifest.Symbol, method string, wanted func(signature
 	return passed
 }
 
-// callersOf returns the modules that may call a method on an object of a class.
+// declaredIn reports whether a source has the class or one of its bases.
+func (c *Class) declaredIn(m Source) bool {
+	return slices.ContainsFunc(c.order, func(b *class) bool { return b.name.Module == m.Module })
+}
+
+// callersOf returns the sources that may call a method on an object of a class.
 // One that defines a subclass is left out, as its calls are meant for that.
-func (t *Python) callersOf(c *Class, method string) (modules []*Module) {
-	seen := map[*Module]bool{}
-	add := func(path string) {
-		if m := t.Module(path); m != nil && !seen[m] {
-			modules, seen[m] = append(modules, m), true
+func (t *Python) callersOf(c *Class, method string) (sources []Source) {
+	seen := map[string]bool{}
+	add := func(m Source) {
+		if !seen[m.Module] {
+			sources, seen[m.Module] = append(sources, m), true
 		}
 	}
 	for _, b := range c.order {
-		add(b.name.Module)
-	}
-	index := t.mentionsNear(c)
-	if index.callers[method] == nil || c.Members[method] == nil && !index.asked[method] {
-		return modules
-	}
-	for _, at := range *index.callers[method] {
-		annotated := func(b *class) bool { return index.annotations[manifest.Symbol{Module: at.module, Name: b.name.Name}] }
-		if (namedLike(at.receiver, c) || slices.ContainsFunc(c.order, annotated)) && !index.extended[manifest.Symbol{Module: at.module, Name: c.Name.Name}] {
-			add(at.module)
+		if m := t.Module(b.name.Module); m != nil {
+			add(Source{m.Path, m.File})
 		}
 	}
-	return modules
+	index := t.mentionsNear(c)
+	if c.Members[method] == nil && index.asked[method] == nil {
+		return sources
+	}
+	var receivers []uint32
+	for _, word := range c.words {
+		receivers = append(receivers, wordHash([]byte(word)))
+	}
+	for _, heir := range index.heirs[c.Name.Name] {
+		seen[heir.Module] = true
+	}
+	for _, at := range index.callers.of(method) {
+		if slices.Contains(receivers, at.with) || slices.ContainsFunc(c.order, func(b *class) bool { return index.annotations.has(b.name.Name, at.source) }) {
+			add(index.sources[at.source])
+		}
+	}
+	return sources
+}
+
+// nameWords returns the words in the name of a class, as a variable would spell them.
+func nameWords(name string) (words []string) {
+	for i := range len(name) {
+		end := i + 1
+		for end < len(name) && name[end] >= 'a' {
+			end++
+		}
+		if word := strings.ToLower(name[i:end]); name[i]-'A' < 26 && len(word) >= 3 && word != "base" {
+			words = append(words, word)
+		}
+	}
+	return words
 }
 
 // namedLike reports whether the last word of a variable's name is a word of the class's.
 func namedLike(variable string, c *Class) bool {
-	word := variable[strings.LastIndexByte(variable, '_')+1:]
-	if len(word) < 3 || word == "base" || word[0] < 'a' || !strings.Contains(c.Name.Name, word[1:]) {
-		return false
-	}
-	_, after, found := strings.Cut(c.Name.Name, strings.ToUpper(word[:1])+word[1:])
-	return found && (after == "" || after[0] < 'a')
+	return slices.Contains(c.words, variable[strings.LastIndexByte(variable, '_')+1:])
 }
 
 // reaches reports whether the receiver of a call may be any object of the class.
-func (t *Python) reaches(s site, m *Module, c *Class) bool {
+func (t *Python) reaches(s site, m Source, c *Class) bool {
 	if s.receiver == "self" {
 		return slices.ContainsFunc(c.order, func(b *class) bool { return b.name == s.class })
 	}
@@ -126,34 +149,12 @@ func (t *Python) fits(s site, c *Class, method string) bool {
 	return d != nil || s.receiver == "self"
 }
 
-// asksFor reports whether a module tests for a method by its name, as it must if only some subclasses have it.
-func (t *Python) asksFor(m *Module, method string) bool {
-	return t.asked.get(m, func() map[string]bool {
-		quoted := map[string]bool{}
-		load(m.File, func(_ *reader, src []byte) {
-			addAsked(quoted, src)
-		})
-		return quoted
-	})[method]
-}
-
-// addAsked adds the quoted words that follow a hasattr or getattr on its line.
-func addAsked(quoted map[string]bool, src []byte) {
-	each(src, "attr(", func(_, after []byte) {
-		for text := range bytes.FieldsFuncSeq(upTo(after, "\n"), func(r rune) bool { return r == '"' || r == '\'' }) {
-			if len(firstWord(text)) == len(text) {
-				quoted[string(text)] = true
-			}
-		}
-	})
-}
-
 // speaksOf reports whether a module has the start of a class's name in it. Its "provider" may else be of any kind.
-func (t *Python) speaksOf(m *Module, c *Class) bool {
+func (t *Python) speaksOf(m Source, c *Class) bool {
 	const enough = 5
 	name := strings.TrimPrefix(c.Name.Name, "Base")
 	word := name[:min(len(name), enough)]
-	return t.spoken.get(manifest.Symbol{Module: m.Path, Name: word}, func() (speaks bool) {
+	return t.spoken.get(manifest.Symbol{Module: m.Module, Name: word}, func() (speaks bool) {
 		load(m.File, func(_ *reader, src []byte) {
 			speaks = bytes.Contains(src, []byte(strings.ToLower(word))) || bytes.Contains(src, []byte(word))
 		})
@@ -161,15 +162,33 @@ func (t *Python) speaksOf(m *Module, c *Class) bool {
 	})
 }
 
-// sites returns the calls of a method in a module that are made whatever the receiver accepts.
-func (t *Python) sites(m *Module, method string) []site {
-	return t.calls.get(m, func() (sites map[string][]site) {
-		parse(m.File, func(f *syntax.File) { sites = t.declarerOf(m).sites(f) })
-		return sites
-	})[method]
+// A callsKey is a source, and the class whose calls are wanted there, or nil for those of all.
+type callsKey struct {
+	Source
+	of *Class
 }
 
-func (r declarer) sites(f *syntax.File) map[string][]site {
+// sites returns, by method, the calls in a source that may be made on a class, whatever the receiver accepts.
+// Where all classes are compared, one reading serves them all.
+func (t *Python) sites(m Source, c *Class) map[string][]site {
+	index, key := t.mentionsNear(c), callsKey{m, c}
+	if t.Bodies {
+		key.of = nil
+	}
+	return t.calls.get(key, func() (sites map[string][]site) {
+		wanted := func(receiver, method string) bool {
+			if receiver == "self" {
+				return t.Bodies || c.declaredIn(m)
+			}
+			return t.Bodies || c.Members[method] != nil || index.asks(m, method)
+		}
+		r := t.declarerOf(&Module{Path: m.Module, IsPackage: filepath.Base(m.File) == "__init__.py"})
+		parse(m.File, func(f *syntax.File) { sites = r.sites(f, wanted) })
+		return sites
+	})
+}
+
+func (r declarer) sites(f *syntax.File, wanted func(receiver, method string) bool) map[string][]site {
 	type place struct {
 		def    syntax.Node
 		method string
@@ -178,7 +197,7 @@ func (r declarer) sites(f *syntax.File) map[string][]site {
 	conditions := conditions{inspectors: inspectors(f), known: map[syntax.Node]bool{}}
 	for call := range f.Nodes(syntax.Call) {
 		receiver, method := methodOf(call)
-		if receiver.Name() == "" || conditions.adapted(call, receiver) {
+		if receiver.Name() == "" || !wanted(receiver.Name(), method) || conditions.adapted(call, receiver) {
 			continue
 		}
 		def := call.Enclosing(syntax.FunctionDef)
