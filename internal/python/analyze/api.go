@@ -88,7 +88,7 @@ func (e *frontEnd) describe(sym manifest.Symbol) (d eval.Description) {
 	d.Receiver, d.Function = eval.MaybeReceiver, !row.Returns.IsZero()
 	if api, there := e.apiOf(sym); api != nil {
 		m := api.Describe(there)
-		if m.Signature == nil && (hasChanged(api, rows) || isWrittenAs(api.Declared(there), row)) {
+		if m.Signature == nil && d.Now != nil && (hasChanged(api, rows) || isWrittenAs(api.Declared(there), row)) {
 			m.Signature = d.Now // a decorator hides it from the tree
 		} else if m.Signature == nil || m.Signature.String() != row.Params {
 			d.Was = nil // the host is not the version that the row is about
