@@ -114,6 +114,10 @@ func (c *chainCheck) merge(manifests []*Manifest) []Move {
 		// The rows agree, and the more careful one counts.
 		first.Manual = first.Manual || row.Manual
 		first.Unsure = first.Unsure || row.Unsure
+		first.Both, first.Positional = first.Both && row.Both, first.Positional || row.Positional
+		if first.Value != row.Value {
+			first.Value, first.Both = "", false
+		}
 		first.Note = joinText(first.Note, row.Note)
 		first.Import = cmp.Or(first.Import, row.Import)
 		first.MinGo = laterGo(first.MinGo, row.MinGo)

@@ -37,6 +37,21 @@ func TestVersion2StillLoads(t *testing.T) {
 	}
 }
 
+func TestPythonValuesStillLoad(t *testing.T) {
+	m, err := Load("../testdata/formats/manifest/v2-python-value.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []Move{
+		{From: Symbol{"acme", "LOWEST"}, Value: "-inf", Both: true, Source: m.Name, Line: 6},
+		{From: Symbol{"acme", "NaN"}, To: Symbol{"acme", "nan"}, Both: true, Source: m.Name, Line: 7},
+		{From: Symbol{"acme", "evaluate"}, To: Symbol{"ast", "literal_eval"}, Positional: true, Source: m.Name, Line: 8},
+	}
+	if !reflect.DeepEqual(m.Moves, want) || len(m.Changes) > 0 {
+		t.Errorf("got %+v and %+v", m.Moves, m.Changes)
+	}
+}
+
 func TestFaultyChanges(t *testing.T) {
 	for text, want := range map[string]string{
 		withRows(Python, `from: "a:B.c"`):                                                 `m:4: from: the member B.c needs format 2; write "version: 2"`,
@@ -50,7 +65,12 @@ func TestFaultyChanges(t *testing.T) {
 		format2(Python, `from: "a:b", params: "(a: int)"`):                                `m:4: params: "(a: int)" is not a list`,
 		format2(Python, `from: "a:b", keywords: {a: "b=1, c"}`):                           `m:4: keywords: "a": "b=1, c" must`,
 		format2(Python, `from: "a:b", call: "$0.b()"`):                                    `m:4: call: $0 is the receiver`,
-		format2(Go, `from: "a:B", value: "$1"`):                                           `m:4: value: it is only for a field of a Go struct`,
+		format2(Go, `from: "a:B", value: "$1"`):                                           `m:4: value: it is only for a removed Python name, or for a field of a Go struct`,
+		withRows(Python, `from: "a:b", to: "a:c", both: true`):                            `m:4: each of "both", "positional" and "value" needs format 2`,
+		format2(Python, `from: "a:b", value: "exit()"`):                                   `m:4: value: "exit()" is neither a number nor a name`,
+		format2(Python, `from: "a:b", value: "-None"`):                                    `m:4: value: "-None" is neither a number nor a name`,
+		format2(Python, `from: "a:b", to: "a:c", value: "1"`):                             `m:4: "value" stands in place of "to"`,
+		format2(Python, `from: "a:b", both: true`):                                        `m:4: "both" and "positional" are only for`,
 		format2(Go, `from: "a:B.C", value: "$f($1)"`):                                     `m:4: value: a value has no $0 or $f`,
 		format2(Go, `from: "a:B.C", value: "$1"`, `from: "a:B.C", value: "-$1"`):          `m:5: a:B.C has two values`,
 		format2(Go, `from: "a:B", params: "()"`):                                          `m:4: "was", "params"`,

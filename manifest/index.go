@@ -114,6 +114,7 @@ func (x *index) Lookup(sym Symbol) (Move, bool) {
 		}
 		move.followGo(next)
 		move.To, move.Unsure = next.To, next.Unsure
+		move.Both, move.Positional = false, move.Positional || next.Positional // the oldest version may lack the last target
 		move.Manual = move.Manual || next.Manual
 		move.Note = joinText(move.Note, next.Note)
 		move.Evidence = joinText(move.Evidence, next.Evidence)

@@ -42,6 +42,7 @@ func readSample(tb testing.TB, path string) string {
 func samples() []string {
 	return []string{"../testdata/formats/manifest/v1-python.yaml", "../testdata/formats/manifest/v1-go.yaml", "../testdata/formats/manifest/v1-go-versions.yaml",
 		"../testdata/formats/manifest/v2-python.yaml", "../testdata/formats/manifest/v2-go.yaml", "../testdata/formats/manifest/v2-go-value.yaml",
+		"../testdata/formats/manifest/v2-python-value.yaml",
 		"testdata/upstream.json", "testdata/upstream.md"}
 }
 

@@ -151,6 +151,12 @@ type Move struct {
 	Manual bool
 	// Unsure says that some versions lack the Python target, so only a host that has it allows a rewrite.
 	Unsure bool
+	// Both says that the old version has the Python target or value too, so a rewrite needs no fallback.
+	Both bool
+	// Positional says that the Python target may call its parameters otherwise, so a call by keyword is not rewritten.
+	Positional bool
+	// Value is what to write for a removed Python constant: a number or another name of its module, with or without a minus.
+	Value string
 	// Note is advice for whoever has to act on the move.
 	Note string
 	// Evidence says how the move is known.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,10 +19,12 @@ import (
 
 var (
 	// moveKeys describe the move of a top-level name or a module, and changeKeys a [Change].
-	moveKeys   = []string{"go", "needs", "since", "module", "import", "unsure", "corrects"}
+	moveKeys   = []string{"go", "needs", "since", "module", "import", "unsure", "both", "positional", "corrects"}
 	changeKeys = []string{"removed", "was", "params", "keywords", "passes", "abstract", "returns", "call", "value"}
 	rowKeys    = slices.Concat([]string{"from", "to", "manual", "note", "evidence"}, moveKeys, changeKeys)
 )
+
+func (m Move) hasPythonKeys() bool { return m.Both || m.Positional || m.Value != "" }
 
 // isMember reports whether s has the form "module:Class.member".
 func (s Symbol) isMember() bool { return strings.Contains(s.Name, ".") }
@@ -58,6 +61,29 @@ func (r *reader) member(node *yaml.Node, key string) Symbol {
 		r.needsFormat2(node.Line, key+": the member "+sym.Name)
 	}
 	return sym
+}
+
+// readPythonKeys reads what format 2 adds to the move of a Python name. It takes "value" out of the row, where it would make a change.
+func (r *reader) readPythonKeys(row map[string]*yaml.Node, move *Move) {
+	isName := r.manifest.Language == Python && move.From.Name != "" && !move.From.isMember()
+	move.Both, move.Positional = r.flag(row["both"], "both"), r.flag(row["positional"], "positional")
+	if isName {
+		move.Value = r.text(row["value"], "value")
+		delete(row, "value")
+	}
+	if !move.hasPythonKeys() {
+		return
+	}
+	r.needsFormat2(move.Line, `each of "both", "positional" and "value"`)
+	switch operand := strings.TrimPrefix(move.Value, "-"); {
+	case !isName || move.Removed() && (move.Value == "" || move.Positional):
+		r.failf(move.Line, `"both" and "positional" are only for a Python name that has a "to", and "both" for one with a "value" too`)
+	case move.Value == "":
+	case !move.Removed():
+		r.failf(move.Line, `"value" stands in place of "to"; keep one of the two`)
+	case !isIdentifier(Python, operand) && !IsNumber(operand):
+		r.failf(move.Line, `value: %s is neither a number nor a name of the same module, such as "0.0" or "-inf"`, quote(move.Value))
+	}
 }
 
 // readChange reads the change in a row, if it has one. The argument move holds the keys that all rows share.
@@ -168,7 +194,7 @@ func (r *reader) checkChange(c Change) {
 	if c.Value != "" {
 		t, err := template.Parse(string(lang), c.Value)
 		if lang != Go || !of.isMember() || c.Call != "" {
-			err = errors.New(`it is only for a field of a Go struct, and does not go with "call"`)
+			err = errors.New(`it is only for a removed Python name, or for a field of a Go struct that has no "call"`)
 		} else if err == nil && (t.UsesReceiver() || t.UsesCallee()) {
 			err = errors.New("a value has no $0 or $f; write $1 for the old value, or $* for its elements")
 		}
@@ -223,4 +249,10 @@ func (r *reader) checkAliases(aliases map[Symbol]Symbol, lines map[Symbol]int) {
 func (m *Move) leaveToHand() {
 	m.Manual = true
 	m.Note = joinText(m.Note, fmt.Sprintf("write %s, with %s from %s", m.To.Name, dotted.Root(m.To.Name), m.To.Module))
+}
+
+// IsNumber reports whether text is a number that a [Move.Value] may hold.
+func IsNumber(text string) bool {
+	matched, _ := regexp.MatchString(`^(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]+)?$`, text)
+	return matched
 }

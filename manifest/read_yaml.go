@@ -252,6 +252,7 @@ func (r *reader) readRow(node *yaml.Node) (Move, bool) {
 		r.readTarget(to, &move)
 	}
 	marked := r.flag(row["module"], "module")
+	r.readPythonKeys(row, &move)
 	change, changed := r.readChange(row, move)
 	if len(r.faults) > before || r.manifest.Language == "" {
 		return Move{}, false

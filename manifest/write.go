@@ -58,7 +58,7 @@ func (m *Manifest) YAML() []byte {
 
 // format returns the oldest version of the format that can hold m.
 func (m *Manifest) format() int {
-	if len(m.Changes)+len(m.Aliases) > 0 || m.Umbrella != "" || slices.ContainsFunc(m.Moves, func(move Move) bool { return move.To.isMember() }) {
+	if len(m.Changes)+len(m.Aliases) > 0 || m.Umbrella != "" || slices.ContainsFunc(m.Moves, func(move Move) bool { return move.To.isMember() || move.hasPythonKeys() }) {
 		return 2
 	}
 	return 1
@@ -154,6 +154,7 @@ func yamlRow(row fileRow) string {
 	}
 	text("from", m.From.Spec())
 	text("to", m.To.Spec()+m.brackets())
+	text("value", m.Value)
 	text("go", m.MinGo)
 	text("needs", m.Needs)
 	text("since", m.Since)
@@ -164,6 +165,8 @@ func yamlRow(row fileRow) string {
 	}
 	flag("manual", m.Manual)
 	flag("unsure", m.Unsure)
+	flag("both", m.Both)
+	flag("positional", m.Positional)
 	text("note", m.Note)
 	text("corrects", m.Corrects)
 	text("evidence", m.Evidence)

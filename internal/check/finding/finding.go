@@ -85,6 +85,8 @@ type Finding struct {
 	Upcoming bool `json:"-"`
 	// DropsOld says that the rewrite will not work on hosts from before the move.
 	DropsOld bool `json:"-"`
+	// Value is the expression that stands for a removed constant.
+	Value string `json:"-"`
 	// NoFallback says that --keep-old would decline it, so that flag is no remedy.
 	NoFallback bool `json:"-"`
 	// Source is the text of the line, as UTF-8. It is empty for a very long line.

@@ -125,8 +125,8 @@ func (p *Printer) subject(f *finding.Finding) string {
 	}
 	old := p.Paint(severityColor(f.Severity), Escape(f.Old))
 	switch {
-	case f.New != "":
-		return old + " -> " + p.Paint(Green, Escape(f.New))
+	case f.New+f.Value != "":
+		return old + " -> " + p.Paint(Green, Escape(f.New+f.Value))
 	case f.Rule == finding.Removed, f.Rule == finding.Member:
 		return old + " -> (removed)"
 	case f.Rule == finding.Signature:

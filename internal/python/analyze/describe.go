@@ -25,6 +25,11 @@ func (p *pass) describe(c *item) finding.Finding {
 		f.Severity = finding.Warning
 	}
 	f.Old, f.New = strings.Clone(c.Symbol.String()), strings.Clone(c.To.String())
+	if name := strings.TrimPrefix(c.Value, "-"); syntax.IsDottedName(name) {
+		f.Value = strings.Replace(c.Value, name, c.From.Module+"."+name, 1)
+	} else {
+		f.Value = c.Value
+	}
 	if f.Fixable = c.open(); !c.Reason.IsZero() {
 		f.Refuse(c.Reason, "")
 	}
@@ -89,6 +94,8 @@ func (p *pass) message(c *item, f finding.Finding) string {
 		return f.Old + " is not in " + host.Name + "; " + p.cost(c, f.Effect)
 	case c.Status != resolve.Moved && c.Status != resolve.Removed:
 		return f.Old + " was split up; " + p.cost(c, f.Effect)
+	case c.Value != "" && !c.Upcoming:
+		return f.Old + " was replaced by " + f.Value + "; " + p.cost(c, f.Effect)
 	case c.Deprecated:
 		return finding.Happened(f.Old, f.New) + "; the old name still works, but is deprecated"
 	case c.Upcoming && p.resolver.RefusesLiterals():
@@ -210,6 +217,8 @@ func (p *pass) nextStep(c *item) string {
 		return p.resolver.Host().Name + " has that name at " + candidateList(c.Candidates) + "; see whether it is the same thing"
 	case !c.Hold.IsZero() && !c.Deprecated || c.Status == resolve.Missing && c.Removed():
 		return "nothing in " + p.resolver.Host().Name + " has that name: it was removed or renamed, or needs a newer version"
+	case c.Value != "":
+		return "write the value instead"
 	case c.Status == resolve.Removed && c.Note != "":
 		return ""
 	case c.Status == resolve.Removed:

@@ -24,7 +24,7 @@ func (p *pass) needsOld(c *item) bool {
 	}
 	neverRuns := (c.Form == refs.FromImport || c.Form == refs.ImportModule) &&
 		(p.context.Effect(c.Ref) == finding.Types || p.isTypeStub())
-	return !neverRuns && c.rule != finding.Stub && !p.onEveryVersion(c.Site.Move)
+	return !neverRuns && c.rule != finding.Stub && !c.Site.Move.Both && !p.onEveryVersion(c.Site.Move)
 }
 
 // supersedes reports whether the arm of a pair with the given index gets each of its variables

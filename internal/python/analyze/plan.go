@@ -13,6 +13,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/internal/python/edit"
 	"github.com/hermes-compat/hermes-compat/internal/python/eval"
+	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 	"github.com/hermes-compat/hermes-compat/rewrite"
 )
@@ -61,7 +62,7 @@ func (p *pass) prepare(c *item, mode engine.Mode) {
 	for host != nil && module != c.Symbol.Module && dotted.Within(module, c.Symbol.Module) && host.Tree.IsAttached(module) {
 		module = dotted.Parent(module)
 	}
-	c.Attached = module == c.Symbol.Module
+	c.Attached = module == c.Symbol.Module && mode != engine.KeepOld // the host does not speak for older versions
 }
 
 func (p *pass) libraryName(move manifest.Move) string {
@@ -100,6 +101,7 @@ func (r *round) obstacle(p *pass, c *item) (finding.Decline, string) {
 		return p.patchObstacle(c)
 	case !c.Hold.IsZero() && !c.Backwards:
 		return c.Hold, ""
+	case c.Value != "" && !c.Manual: // the planner writes it, where it can
 	case c.rule == finding.Removed:
 		return finding.NoTarget.Because("it has no new home"), ""
 	case c.Site.Move.Removed():
@@ -109,10 +111,13 @@ func (r *round) obstacle(p *pass, c *item) (finding.Decline, string) {
 		return finding.Manual.Because("its calls change too"), "import it from " + c.To.Module + ", and write each call as " + row.Call
 	case c.Manual:
 		return finding.Manual.Because("the move needs a person's judgement"), ""
-	case len(p.file.Errors) > 0, p.outside, r.frozen[p.place.Path] != nil:
-		return r.fileObstacle(p)
+	case c.Positional && r.calledByKeyword(p, c) != "":
+		return finding.Manual.Because("%s calls it with a keyword, which %s may spell otherwise", r.calledByKeyword(p, c), c.To), "pass the arguments by position, and run fix again"
 	case p.project.Self == "" && (strings.HasSuffix(p.place.Path, module+".py") || strings.HasSuffix(p.place.Path, filepath.Join(module, "__init__.py"))) && p.isOwn(c.To.Module):
 		return finding.Unreachable.Because("this file is its new home, and would import itself"), "drop the import"
+	}
+	if why, advice := r.fileObstacle(p); !why.IsZero() {
+		return why, advice
 	}
 	if why, advice := p.secondCopyObstacle(c); !why.IsZero() {
 		return why, advice
@@ -127,6 +132,21 @@ func (r *round) obstacle(p *pass, c *item) (finding.Decline, string) {
 		return r.keepOldAdvice(p, c)
 	}
 	return finding.Decline{}, ""
+}
+
+// calledByKeyword returns the first place at which something with the name of c is called with a keyword, or "".
+func (r *round) calledByKeyword(p *pass, c *item) string {
+	named := func(arg syntax.Node) bool { return arg.Kind() == syntax.Keyword || arg.Kind() == syntax.DoubleStarred }
+	for _, source := range r.roots {
+		for _, name := range []string{c.From.Name, c.Node.Name()} {
+			for n := range source.File.Named(name) {
+				if call := n.Parent(); call.Callee() == n && slices.ContainsFunc(slices.Collect(call.Arguments()), named) {
+					return r.where(p, source.Path, call.Start())
+				}
+			}
+		}
+	}
+	return ""
 }
 
 // fileObstacle returns what rules out any rewrite of a file.

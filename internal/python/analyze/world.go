@@ -28,7 +28,7 @@ const (
 func (e *frontEnd) arrivals(module string, orBelow bool) iter.Seq[*manifest.Move] {
 	return func(yield func(*manifest.Move) bool) {
 		for _, i := range e.resolver.Into(module, orBelow) {
-			if row := &e.resolver.Rows()[i]; !e.onEveryVersion(*row) && !yield(row) {
+			if row := &e.resolver.Rows()[i]; !row.Both && !e.onEveryVersion(*row) && !yield(row) {
 				return
 			}
 		}

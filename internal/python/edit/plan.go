@@ -197,6 +197,8 @@ func (p *planner) site(s *Site) {
 	switch {
 	case s.Form == refs.StubName, s.Form == refs.StubModule:
 		p.stub(s)
+	case s.Move.Value != "":
+		p.value(s)
 	case s.Computed:
 		s.decline(finding.Ambiguous.Because("the name is not written here as a plain string"), "change it where the string is made")
 	case (s.KeepOld || s.Literal) && hiddenBuiltin(s.Node) != "":

@@ -73,7 +73,10 @@ func (p *planner) emit(stmt *statement) {
 		leaving = append(leaving, entry{binding: b})
 	}
 	groups := gather(leaving)
-	if len(staying) == 0 {
+	if len(staying)+len(groups) == 0 {
+		p.replaceStatement(l, stmt.twins[0], taken)
+		staying, stmt.twins = []binding{{}}, stmt.twins[1:]
+	} else if len(staying) == 0 {
 		p.replaceStatement(l, l.render(groups[0]), taken)
 		staying, groups = bindingsOf(groups[0]), groups[1:]
 	}

@@ -260,9 +260,12 @@ func (g *generator) row(from symbol) manifest.Move {
 		if move.Removed() || move.To == move.From {
 			return move
 		}
-		return g.checkFamily(g.publish(g.checkMeaning(g.checkSignature(move))))
+		move = g.checkFamily(g.publish(g.checkMeaning(g.checkSignature(move))))
+		move.Both = !move.Manual && move.To.Name != "" && g.before.Lookup(move.To).Presence == resolve.Present &&
+			(move.Evidence == byMessageEvidence || g.before.origin(move.To) == g.before.origin(from))
+		return move
 	}
-	certain := func(move manifest.Move) bool { return !move.Removed() && !move.Manual }
+	certain := func(move manifest.Move) bool { return (!move.Removed() || move.Value != "") && !move.Manual }
 	move := check(g.locate(from))
 	if g.after.Lookup(from).Presence != resolve.Absent {
 		return move

@@ -48,7 +48,7 @@ func (g *generator) continues(was, is symbol) bool {
 
 // plainAdvice matches a message that names one replacement and sets no condition.
 var plainAdvice = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("^(?:Use `+([\\w.]+)`+ instead|[\\w' ]*available (?:as|under|from|in) `+([\\w.]+)`+)\\.?$")
+	return regexp.MustCompile("^(?:Use `+(-?[\\w.]+)`+ instead|[\\w' ]*available (?:as|under|from|in) `+([\\w.]+)`+)\\.?$")
 })
 
 // byMessage follows a name by the message with which the new version refuses it, under any of its old paths.
@@ -61,7 +61,7 @@ func (g *generator) byMessage(from symbol) (manifest.Move, bool) {
 		}
 		move := manifest.Move{From: from, Evidence: byMessageEvidence}
 		if named := plainAdvice().FindStringSubmatch(message); named != nil {
-			move.To = g.named(named[1]+named[2], path)
+			move = g.asTold(move, named[1]+named[2], path)
 		}
 		if move.Removed() {
 			move.Note = "the new version says: " + message
@@ -69,6 +69,47 @@ func (g *generator) byMessage(from symbol) (manifest.Move, bool) {
 		return move, true
 	}
 	return manifest.Move{}, false
+}
+
+// asTold gives a move the replacement that the message for one of its old paths names, if that can be confirmed.
+func (g *generator) asTold(move manifest.Move, replacement string, old symbol) manifest.Move {
+	operand := strings.TrimPrefix(replacement, "-")
+	wrapper := g.before.object(move.From)
+	switch fw, to := g.before.module(wrapper.Module).forwarders[wrapper.Name], g.named(operand, old); {
+	case manifest.IsNumber(operand):
+		move.Value, move.Both = replacement, true
+	case operand != replacement && to.Module == move.From.Module:
+		move.Value, move.Both = "-"+to.Name, g.before.Lookup(to).Presence == resolve.Present
+	case operand != replacement:
+	case syntax.IsStandard(dotted.Root(operand)) && fw.kind == wrapperKind && len(fw.decorators) == 0 && fw.to.String() == operand && g.before.definition(wrapper).defaults == nil:
+		// It only handed its arguments to Python's own function, whose parameters cannot be read.
+		move.To, move.Positional = fw.to, true
+	default:
+		move.To = to
+	}
+	return move
+}
+
+// usedAlike reports whether some code of the library that read one class now reads another under the same name, and none reads a third.
+func (g *generator) usedAlike(was, is symbol) (alike bool) {
+	for _, path := range g.before.paths {
+		for name, user := range g.before.module(path).definitions {
+			i := slices.IndexFunc(user.reads, func(r read) bool { return r.spelling.Value() == was.Name && g.before.object(r.of.Value()) == was })
+			if i < 0 {
+				continue
+			}
+			now := g.after.definition(g.after.origin(g.locate(symbol{Module: path, Name: name}).To))
+			if now == nil {
+				continue
+			}
+			if j, ok := slices.BinarySearchFunc(now.reads, user.reads[i], compareReads); ok && g.after.object(now.reads[j].of.Value()) != is {
+				return false
+			} else if ok {
+				alike = true
+			}
+		}
+	}
+	return alike
 }
 
 const byMessageEvidence = "the new version's message for the old name"
