@@ -118,12 +118,25 @@ func (p *pass) missing(ref refs.Ref, verdict resolve.Verdict) {
 		// It is the plugin's own mark on a module.
 	case !verdict.Older.IsZero() && p.context.Effect(ref) == finding.Types:
 		// It never runs, and names the newer home of what this host has.
+	case p.onNamesake(ref) == resolve.Present:
+	case p.onNamesake(ref) == resolve.Unknown:
+		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note)
 	case p.providedHere(ref.Symbol):
 		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note).Advice =
 			"the host lacks it, but this project has a module or a stand-in of that name"
 	default:
 		p.broken(ref, verdict)
 	}
+}
+
+// onNamesake says whether an attribute is one of the object that hides its module, as after "from .tool import tool" in a package.
+func (p *pass) onNamesake(ref refs.Ref) resolve.Presence {
+	host, object := p.resolver.Host(), manifest.Symbol{Module: dotted.Parent(ref.Symbol.Module), Name: dotted.Last(ref.Symbol.Module)}
+	if ref.Form == refs.FromImport || ref.Form == refs.StarName || ref.Symbol.Name == "" || object.Module == "" || host.Tree.Lookup(object).From.Name == "" {
+		return resolve.Absent
+	}
+	object.Name += "." + ref.Symbol.Name
+	return host.API.Describe(object).Presence
 }
 
 // providedHere reports whether the project itself may be what supplies a symbol that the host lacks.
