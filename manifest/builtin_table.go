@@ -2572,171 +2572,171 @@ var builtins = [...]Manifest{
 			{Of: Symbol{"agent.context_engine", "ContextEngine.select_context"}, Passes: []string{"(_, budget_tokens=_, conversation_messages=_, incoming_message=_)"}, Evidence: text198, Source: text41, Line: 285},
 			{Of: Symbol{"agent.context_engine", "ContextEngine.should_compress"}, Passes: []string{"(_)"}, Evidence: text199, Source: text41, Line: 286},
 			{Of: Symbol{"agent.context_references", "ContextReferenceProvider.expand"}, Passes: []string{"await (_)"}, Evidence: text200, Source: text41, Line: 287},
-			{Of: Symbol{"agent.credential_pool", "CredentialPool.mark_exhausted_and_rotate"}, Passes: []string{"(api_key_hint=_, error_context=_, status_code=_, **_)", "(api_key_hint=_, error_context=_, status_code=_)", "(status_code=_)"}, Evidence: text201, Source: text41, Line: 330},
-			{Of: Symbol{"agent.credential_pool", "load_pool"}, Returns: Symbol{"agent.credential_pool", "CredentialPool"}, Evidence: text202, Source: text41, Line: 331},
-			{Of: Symbol{"agent.image_gen_provider", "ImageGenProvider.capabilities"}, Passes: []string{"()"}, Evidence: text203, Source: text41, Line: 339},
-			{Of: Symbol{"agent.image_gen_provider", "ImageGenProvider.default_model"}, Passes: []string{"()"}, Evidence: text204, Source: text41, Line: 340},
-			{Of: Symbol{"agent.image_gen_provider", "ImageGenProvider.generate"}, Passes: []string{"(_, aspect_ratio=_, **_)", "(aspect_ratio=_, model=_, prompt=_, **_)"}, Evidence: text205, Source: text41, Line: 341},
+			{Of: Symbol{"agent.credential_pool", "CredentialPool.mark_exhausted_and_rotate"}, Passes: []string{"(api_key_hint=_, error_context=_, status_code=_, **_)", "(api_key_hint=_, error_context=_, status_code=_)", "(status_code=_)"}, Was: text201, Params: text202, Evidence: text203, Source: text41, Line: 330},
+			{Of: Symbol{"agent.credential_pool", "load_pool"}, Returns: Symbol{"agent.credential_pool", "CredentialPool"}, Evidence: text204, Source: text41, Line: 331},
+			{Of: Symbol{"agent.image_gen_provider", "ImageGenProvider.capabilities"}, Passes: []string{"()"}, Evidence: text205, Source: text41, Line: 339},
+			{Of: Symbol{"agent.image_gen_provider", "ImageGenProvider.default_model"}, Passes: []string{"()"}, Evidence: text206, Source: text41, Line: 340},
+			{Of: Symbol{"agent.image_gen_provider", "ImageGenProvider.generate"}, Passes: []string{"(_, aspect_ratio=_, **_)", "(aspect_ratio=_, model=_, prompt=_, **_)"}, Evidence: text207, Source: text41, Line: 341},
 			{Of: Symbol{"agent.image_gen_provider", "ImageGenProvider.get_setup_schema"}, Passes: []string{"()"}, Evidence: text189, Source: text41, Line: 342},
-			{Of: Symbol{"agent.image_gen_provider", "ImageGenProvider.is_available"}, Passes: []string{"()"}, Evidence: text206, Source: text41, Line: 343},
-			{Of: Symbol{"agent.image_gen_provider", "ImageGenProvider.list_models"}, Passes: []string{"()"}, Evidence: text207, Source: text41, Line: 344},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.backup_paths"}, Passes: []string{"()"}, Evidence: text208, Source: text41, Line: 358},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.get_config_schema"}, Passes: []string{"()"}, Evidence: text209, Source: text41, Line: 359},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.get_status_config"}, Passes: []string{"(_)"}, Evidence: text210, Source: text41, Line: 360},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.get_tool_schemas"}, Passes: []string{"()"}, Evidence: text211, Source: text41, Line: 361},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.handle_tool_call"}, Passes: []string{"(_, _, **_)"}, Evidence: text212, Source: text41, Line: 362},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.initialize"}, Passes: []string{"(session_id=_, **_)"}, Evidence: text213, Source: text41, Line: 363},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.is_available"}, Passes: []string{"()"}, Evidence: text214, Source: text41, Line: 364},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.on_delegation"}, Passes: []string{"(_, _, child_session_id=_, **_)"}, Evidence: text215, Source: text41, Line: 365},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.on_memory_write"}, Passes: []string{"(_, _, _)"}, Evidence: text216, Source: text41, Line: 366},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.on_pre_compress"}, Passes: []string{"(_)"}, Evidence: text217, Source: text41, Line: 367},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.on_session_end"}, Passes: []string{"(_)"}, Evidence: text218, Source: text41, Line: 368},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.on_session_switch"}, Passes: []string{"(_, parent_session_id=_, reset=_, **_)"}, Evidence: text219, Source: text41, Line: 369},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.on_turn_start"}, Passes: []string{"(_, _, **_)"}, Evidence: text220, Source: text41, Line: 370},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.post_setup"}, Passes: []string{"(_, _)"}, Evidence: text221, Source: text41, Line: 371},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.prefetch"}, Passes: []string{"(_, session_id=_)"}, Evidence: text222, Source: text41, Line: 372},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.queue_prefetch"}, Passes: []string{"(_, session_id=_)"}, Evidence: text223, Source: text41, Line: 373},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.recall_status"}, Passes: []string{"()"}, Evidence: text224, Source: text41, Line: 374},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.save_config"}, Passes: []string{"(_, _)"}, Evidence: text225, Source: text41, Line: 375},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.shutdown"}, Passes: []string{"()"}, Evidence: text226, Source: text41, Line: 376},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.sync_turn"}, Passes: []string{"(_, _, session_id=_)"}, Evidence: text227, Source: text41, Line: 377},
-			{Of: Symbol{"agent.memory_provider", "MemoryProvider.system_prompt_block"}, Passes: []string{"()"}, Evidence: text228, Source: text41, Line: 378},
-			{Of: Symbol{"agent.secret_sources.base", "SecretSource.fetch"}, Passes: []string{"(_, _)"}, Evidence: text229, Source: text41, Line: 412},
-			{Of: Symbol{"agent.secret_sources.base", "SecretSource.fetch_timeout_seconds"}, Passes: []string{"(_)"}, Evidence: text230, Source: text41, Line: 413},
-			{Of: Symbol{"agent.secret_sources.base", "SecretSource.is_enabled"}, Passes: []string{"(_)"}, Evidence: text231, Source: text41, Line: 414},
-			{Of: Symbol{"agent.secret_sources.base", "SecretSource.override_existing"}, Passes: []string{"(_)"}, Evidence: text232, Source: text41, Line: 415},
-			{Of: Symbol{"agent.secret_sources.base", "SecretSource.protected_env_vars"}, Passes: []string{"(_)"}, Evidence: text233, Source: text41, Line: 416},
-			{Of: Symbol{"agent.secret_sources.base", "SecretSource.remediation"}, Passes: []string{"(_, _)"}, Evidence: text234, Source: text41, Line: 417},
-			{Of: Symbol{"agent.transcription_provider", "TranscriptionProvider.default_model"}, Passes: []string{"()"}, Evidence: text204, Source: text41, Line: 441},
+			{Of: Symbol{"agent.image_gen_provider", "ImageGenProvider.is_available"}, Passes: []string{"()"}, Evidence: text208, Source: text41, Line: 343},
+			{Of: Symbol{"agent.image_gen_provider", "ImageGenProvider.list_models"}, Passes: []string{"()"}, Evidence: text209, Source: text41, Line: 344},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.backup_paths"}, Passes: []string{"()"}, Evidence: text210, Source: text41, Line: 358},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.get_config_schema"}, Passes: []string{"()"}, Evidence: text211, Source: text41, Line: 359},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.get_status_config"}, Passes: []string{"(_)"}, Evidence: text212, Source: text41, Line: 360},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.get_tool_schemas"}, Passes: []string{"()"}, Evidence: text213, Source: text41, Line: 361},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.handle_tool_call"}, Passes: []string{"(_, _, **_)"}, Evidence: text214, Source: text41, Line: 362},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.initialize"}, Passes: []string{"(session_id=_, **_)"}, Evidence: text215, Source: text41, Line: 363},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.is_available"}, Passes: []string{"()"}, Evidence: text216, Source: text41, Line: 364},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.on_delegation"}, Passes: []string{"(_, _, child_session_id=_, **_)"}, Evidence: text217, Source: text41, Line: 365},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.on_memory_write"}, Passes: []string{"(_, _, _)"}, Evidence: text218, Source: text41, Line: 366},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.on_pre_compress"}, Passes: []string{"(_)"}, Evidence: text219, Source: text41, Line: 367},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.on_session_end"}, Passes: []string{"(_)"}, Evidence: text220, Source: text41, Line: 368},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.on_session_switch"}, Passes: []string{"(_, parent_session_id=_, reset=_, **_)"}, Evidence: text221, Source: text41, Line: 369},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.on_turn_start"}, Passes: []string{"(_, _, **_)"}, Evidence: text222, Source: text41, Line: 370},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.post_setup"}, Passes: []string{"(_, _)"}, Evidence: text223, Source: text41, Line: 371},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.prefetch"}, Passes: []string{"(_, session_id=_)"}, Evidence: text224, Source: text41, Line: 372},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.queue_prefetch"}, Passes: []string{"(_, session_id=_)"}, Evidence: text225, Source: text41, Line: 373},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.recall_status"}, Passes: []string{"()"}, Evidence: text226, Source: text41, Line: 374},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.save_config"}, Passes: []string{"(_, _)"}, Evidence: text227, Source: text41, Line: 375},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.shutdown"}, Passes: []string{"()"}, Evidence: text228, Source: text41, Line: 376},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.sync_turn"}, Passes: []string{"(_, _, session_id=_)"}, Evidence: text229, Source: text41, Line: 377},
+			{Of: Symbol{"agent.memory_provider", "MemoryProvider.system_prompt_block"}, Passes: []string{"()"}, Evidence: text230, Source: text41, Line: 378},
+			{Of: Symbol{"agent.secret_sources.base", "SecretSource.fetch"}, Passes: []string{"(_, _)"}, Evidence: text231, Source: text41, Line: 412},
+			{Of: Symbol{"agent.secret_sources.base", "SecretSource.fetch_timeout_seconds"}, Passes: []string{"(_)"}, Evidence: text232, Source: text41, Line: 413},
+			{Of: Symbol{"agent.secret_sources.base", "SecretSource.is_enabled"}, Passes: []string{"(_)"}, Evidence: text233, Source: text41, Line: 414},
+			{Of: Symbol{"agent.secret_sources.base", "SecretSource.override_existing"}, Passes: []string{"(_)"}, Evidence: text234, Source: text41, Line: 415},
+			{Of: Symbol{"agent.secret_sources.base", "SecretSource.protected_env_vars"}, Passes: []string{"(_)"}, Evidence: text235, Source: text41, Line: 416},
+			{Of: Symbol{"agent.secret_sources.base", "SecretSource.remediation"}, Passes: []string{"(_, _)"}, Evidence: text236, Source: text41, Line: 417},
+			{Of: Symbol{"agent.transcription_provider", "TranscriptionProvider.default_model"}, Passes: []string{"()"}, Evidence: text206, Source: text41, Line: 441},
 			{Of: Symbol{"agent.transcription_provider", "TranscriptionProvider.get_setup_schema"}, Passes: []string{"()"}, Evidence: text189, Source: text41, Line: 442},
-			{Of: Symbol{"agent.transcription_provider", "TranscriptionProvider.is_available"}, Passes: []string{"()"}, Evidence: text235, Source: text41, Line: 443},
-			{Of: Symbol{"agent.transcription_provider", "TranscriptionProvider.list_models"}, Passes: []string{"()"}, Evidence: text236, Source: text41, Line: 444},
-			{Of: Symbol{"agent.transcription_provider", "TranscriptionProvider.transcribe"}, Passes: []string{"(_, language=_, model=_, **_)"}, Evidence: text237, Source: text41, Line: 445},
-			{Of: Symbol{"agent.tts_provider", "TTSProvider.list_models"}, Passes: []string{"()"}, Evidence: text238, Source: text41, Line: 459},
-			{Of: Symbol{"agent.tts_provider", "TTSProvider.list_voices"}, Passes: []string{"()"}, Evidence: text239, Source: text41, Line: 460},
-			{Of: Symbol{"agent.tts_provider", "TTSProvider.synthesize"}, Passes: []string{"(_, _, format=_, model=_, speed=_, voice=_)"}, Evidence: text240, Source: text41, Line: 461},
-			{Of: Symbol{"agent.video_gen_provider", "OpenAICompatibleVideoGenProvider.capabilities"}, Passes: []string{"()"}, Evidence: text203, Source: text41, Line: 474},
-			{Of: Symbol{"agent.video_gen_provider", "OpenAICompatibleVideoGenProvider.default_model"}, Passes: []string{"()"}, Evidence: text241, Source: text41, Line: 475},
-			{Of: Symbol{"agent.video_gen_provider", "OpenAICompatibleVideoGenProvider.generate"}, Passes: []string{"(_, aspect_ratio=_, **_)", "(aspect_ratio=_, model=_, prompt=_, **_)"}, Evidence: text205, Source: text41, Line: 476},
+			{Of: Symbol{"agent.transcription_provider", "TranscriptionProvider.is_available"}, Passes: []string{"()"}, Evidence: text237, Source: text41, Line: 443},
+			{Of: Symbol{"agent.transcription_provider", "TranscriptionProvider.list_models"}, Passes: []string{"()"}, Evidence: text238, Source: text41, Line: 444},
+			{Of: Symbol{"agent.transcription_provider", "TranscriptionProvider.transcribe"}, Passes: []string{"(_, language=_, model=_, **_)"}, Evidence: text239, Source: text41, Line: 445},
+			{Of: Symbol{"agent.tts_provider", "TTSProvider.list_models"}, Passes: []string{"()"}, Evidence: text240, Source: text41, Line: 459},
+			{Of: Symbol{"agent.tts_provider", "TTSProvider.list_voices"}, Passes: []string{"()"}, Evidence: text241, Source: text41, Line: 460},
+			{Of: Symbol{"agent.tts_provider", "TTSProvider.synthesize"}, Passes: []string{"(_, _, format=_, model=_, speed=_, voice=_)"}, Evidence: text242, Source: text41, Line: 461},
+			{Of: Symbol{"agent.video_gen_provider", "OpenAICompatibleVideoGenProvider.capabilities"}, Passes: []string{"()"}, Evidence: text205, Source: text41, Line: 474},
+			{Of: Symbol{"agent.video_gen_provider", "OpenAICompatibleVideoGenProvider.default_model"}, Passes: []string{"()"}, Evidence: text243, Source: text41, Line: 475},
+			{Of: Symbol{"agent.video_gen_provider", "OpenAICompatibleVideoGenProvider.generate"}, Passes: []string{"(_, aspect_ratio=_, **_)", "(aspect_ratio=_, model=_, prompt=_, **_)"}, Evidence: text207, Source: text41, Line: 476},
 			{Of: Symbol{"agent.video_gen_provider", "OpenAICompatibleVideoGenProvider.get_setup_schema"}, Passes: []string{"()"}, Evidence: text189, Source: text41, Line: 477},
-			{Of: Symbol{"agent.video_gen_provider", "OpenAICompatibleVideoGenProvider.is_available"}, Passes: []string{"()"}, Evidence: text235, Source: text41, Line: 478},
-			{Of: Symbol{"agent.video_gen_provider", "OpenAICompatibleVideoGenProvider.list_models"}, Passes: []string{"()"}, Evidence: text242, Source: text41, Line: 479},
-			{Of: Symbol{"agent.video_gen_provider", "VideoGenProvider.capabilities"}, Passes: []string{"()"}, Evidence: text203, Source: text41, Line: 480},
-			{Of: Symbol{"agent.video_gen_provider", "VideoGenProvider.default_model"}, Passes: []string{"()"}, Evidence: text204, Source: text41, Line: 481},
-			{Of: Symbol{"agent.video_gen_provider", "VideoGenProvider.generate"}, Passes: []string{"(aspect_ratio=_, model=_, prompt=_, **_)"}, Evidence: text243, Source: text41, Line: 482},
+			{Of: Symbol{"agent.video_gen_provider", "OpenAICompatibleVideoGenProvider.is_available"}, Passes: []string{"()"}, Evidence: text237, Source: text41, Line: 478},
+			{Of: Symbol{"agent.video_gen_provider", "OpenAICompatibleVideoGenProvider.list_models"}, Passes: []string{"()"}, Evidence: text244, Source: text41, Line: 479},
+			{Of: Symbol{"agent.video_gen_provider", "VideoGenProvider.capabilities"}, Passes: []string{"()"}, Evidence: text205, Source: text41, Line: 480},
+			{Of: Symbol{"agent.video_gen_provider", "VideoGenProvider.default_model"}, Passes: []string{"()"}, Evidence: text206, Source: text41, Line: 481},
+			{Of: Symbol{"agent.video_gen_provider", "VideoGenProvider.generate"}, Passes: []string{"(aspect_ratio=_, model=_, prompt=_, **_)"}, Evidence: text245, Source: text41, Line: 482},
 			{Of: Symbol{"agent.video_gen_provider", "VideoGenProvider.get_setup_schema"}, Passes: []string{"()"}, Evidence: text189, Source: text41, Line: 483},
-			{Of: Symbol{"agent.video_gen_provider", "VideoGenProvider.is_available"}, Passes: []string{"()"}, Evidence: text244, Source: text41, Line: 484},
-			{Of: Symbol{"agent.video_gen_provider", "VideoGenProvider.list_models"}, Passes: []string{"()"}, Evidence: text242, Source: text41, Line: 485},
-			{Of: Symbol{"agent.web_search_provider", "WebSearchProvider.crawl"}, Removed: true, Evidence: text245, Source: text41, Line: 494},
-			{Of: Symbol{"agent.web_search_provider", "WebSearchProvider.is_available"}, Passes: []string{"()"}, Evidence: text246, Source: text41, Line: 495},
-			{Of: Symbol{"agent.web_search_provider", "WebSearchProvider.search"}, Passes: []string{"(_, _)"}, Evidence: text247, Source: text41, Line: 496},
-			{Of: Symbol{"agent.web_search_provider", "WebSearchProvider.supports_crawl"}, Removed: true, Evidence: text245, Source: text41, Line: 497},
-			{Of: Symbol{"agent.web_search_provider", "WebSearchProvider.supports_extract"}, Passes: []string{"()"}, Evidence: text248, Source: text41, Line: 498},
-			{Of: Symbol{"agent.web_search_provider", "WebSearchProvider.supports_search"}, Passes: []string{"()"}, Evidence: text249, Source: text41, Line: 499},
-			{Of: Symbol{"cli", "HermesCLI"}, Was: text250, Params: text251, Evidence: text252, Source: text41, Line: 517},
-			{Of: Symbol{"cli", "HermesCLI.chat"}, Passes: []string{"(_, images=_, voice_input=_)", "(_, images=_)"}, Evidence: text253, Source: text41, Line: 518},
-			{Of: Symbol{"cli", "HermesCLI.save_conversation"}, Passes: []string{"(_)"}, Evidence: text254, Source: text41, Line: 519},
-			{Of: Symbol{"cli", "HermesCLI.undo_last"}, Passes: []string{"(_)", "(prefill=_)"}, Evidence: text255, Source: text41, Line: 520},
-			{Of: Symbol{"cli", "main"}, Was: text256, Params: text257, Evidence: text252, Source: text41, Line: 547},
-			{Of: Symbol{"gateway.config", "GatewayConfig"}, Was: text258, Params: text259, Evidence: text260, Source: text41, Line: 570},
-			{Of: Symbol{"gateway.config", "PlatformConfig"}, Was: text261, Params: text262, Evidence: text263, Source: text41, Line: 571},
-			{Of: Symbol{"gateway.platform_registry", "PlatformEntry"}, Was: text264, Params: text265, Evidence: text266, Source: text41, Line: 605},
-			{Of: Symbol{"gateway.platform_registry", "PlatformRegistry.register"}, Passes: []string{"(_)", "(_, scope=_)"}, Evidence: text267, Source: text41, Line: 606},
-			{Of: Symbol{"gateway.platform_registry", "platform_registry"}, Returns: Symbol{"gateway.platform_registry", "PlatformRegistry"}, Evidence: text202, Source: text41, Line: 607},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.abort_streaming_tts"}, Passes: []string{"await (_, error=_)"}, Evidence: text268, Source: text41, Line: 608},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.active_agent_work_count"}, Passes: []string{"()"}, Evidence: text269, Source: text41, Line: 609},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.build_source"}, Passes: []string{"(chat_id=_, chat_name=_, chat_type=_, user_id=_, user_id_alt=_, user_name=_)"}, Was: text270, Params: text271, Evidence: text272, Source: text41, Line: 610},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.cancel_background_tasks"}, Passes: []string{"()", "await ()"}, Evidence: text273, Source: text41, Line: 611},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.cancel_session_processing"}, Passes: []string{"await (_, discard_pending=_, release_guard=_)"}, Evidence: text274, Source: text41, Line: 612},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.connect"}, Passes: []string{"await (is_reconnect=_)", "(is_reconnect=_)"}, Was: text275, Params: text276, Evidence: text277, Source: text41, Line: 613},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.create_handoff_thread"}, Passes: []string{"(_, _)", "await (_, _)"}, Evidence: text278, Source: text41, Line: 614},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.delete_message"}, Passes: []string{"await (chat_id=_, message_id=_)", "await (_, _)"}, Evidence: text279, Source: text41, Line: 615},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.disconnect"}, Passes: []string{"await ()", "()"}, Evidence: text280, Source: text41, Line: 616},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.edit_message"}, Passes: []string{"await (chat_id=_, content=_, message_id=_, **_)", "await (_, _, _)", "await (chat_id=_, content=_, finalize=_, message_id=_)", "await (**_)"}, Evidence: text281, Source: text41, Line: 617},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.extract_images"}, Passes: []string{"(_)"}, Evidence: text282, Source: text41, Line: 618},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.extract_local_files"}, Passes: []string{"(_)"}, Evidence: text283, Source: text41, Line: 619},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.extract_media"}, Passes: []string{"(_)"}, Evidence: text284, Source: text41, Line: 620},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.filter_local_delivery_paths"}, Passes: []string{"(_)"}, Evidence: text285, Source: text41, Line: 621},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.filter_media_delivery_paths"}, Passes: []string{"(_)"}, Evidence: text286, Source: text41, Line: 622},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.format_message"}, Passes: []string{"(_)"}, Evidence: text287, Source: text41, Line: 623},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.format_tool_event"}, Passes: []string{"(_, mode=_, preview_max_len=_)"}, Evidence: text288, Source: text41, Line: 624},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.format_tool_preview"}, Passes: []string{"(_)"}, Evidence: text289, Source: text41, Line: 625},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.fronts_platform"}, Passes: []string{"(_)"}, Evidence: text290, Source: text41, Line: 626},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.get_pending_message"}, Passes: []string{"(_)"}, Evidence: text291, Source: text41, Line: 627},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.go_dormant"}, Passes: []string{"()"}, Evidence: text292, Source: text41, Line: 628},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.handle_message"}, Passes: []string{"await (_)"}, Evidence: text293, Source: text41, Line: 629},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.has_pending_interrupt"}, Passes: []string{"(_)"}, Evidence: text294, Source: text41, Line: 630},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.interrupt_active_runs"}, Passes: []string{"(_)"}, Evidence: text295, Source: text41, Line: 631},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.interrupt_session_activity"}, Passes: []string{"await (_, _)"}, Evidence: text296, Source: text41, Line: 632},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.is_in_voice_channel"}, Passes: []string{"(_)"}, Evidence: text297, Source: text41, Line: 633},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.list_channels"}, Passes: []string{"await ()"}, Evidence: text298, Source: text41, Line: 634},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.pause_typing_for_chat"}, Passes: []string{"(_)"}, Evidence: text299, Source: text41, Line: 635},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.play_tts"}, Passes: []string{"await (audio_path=_, caption=_, chat_id=_, metadata=_)"}, Evidence: text300, Source: text41, Line: 636},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.pop_post_delivery_callback"}, Passes: []string{"(_, generation=_)"}, Evidence: text301, Source: text41, Line: 637},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.prefers_fresh_final_streaming"}, Passes: []string{"(_)"}, Evidence: text302, Source: text41, Line: 638},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.prepare_tts_text"}, Passes: []string{"(_)"}, Evidence: text303, Source: text41, Line: 639},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.prime_routing_cache"}, Passes: []string{"(_)"}, Evidence: text304, Source: text41, Line: 640},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.refresh_skill_group"}, Passes: []string{"()"}, Evidence: text305, Source: text41, Line: 641},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.register_post_delivery_callback"}, Passes: []string{"(_, _, generation=_)"}, Evidence: text306, Source: text41, Line: 642},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.rename_dm_topic"}, Passes: []string{"await (chat_id=_, name=_, thread_id=_)"}, Evidence: text307, Source: text41, Line: 643},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.rename_thread"}, Passes: []string{"await (_, _, only_if_current_name=_, parent_chat_id=_, prefer_connector_created=_)"}, Evidence: text308, Source: text41, Line: 644},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.render_message_event"}, Passes: []string{"(_, _)"}, Evidence: text309, Source: text41, Line: 645},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.resume_typing_for_chat"}, Passes: []string{"(_)"}, Evidence: text310, Source: text41, Line: 646},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.scope_id_for_chat"}, Passes: []string{"(_)"}, Evidence: text311, Source: text41, Line: 647},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send"}, Passes: []string{"await (chat_id=_, content=_, metadata=_)", "await (chat_id=_, content=_, metadata=_, reply_to=_)", "await (_, _, metadata=_)", "(_, _, metadata=_)", "await (_, _)"}, Evidence: text312, Source: text41, Line: 648},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_animation"}, Passes: []string{"await (animation_url=_, caption=_, chat_id=_, metadata=_)"}, Evidence: text313, Source: text41, Line: 649},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_choice_picker"}, Passes: []string{"await (chat_id=_, choices=_, metadata=_, on_choice_selected=_, session_key=_, title=_)"}, Evidence: text314, Source: text41, Line: 650},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_clarify"}, Passes: []string{"(chat_id=_, choices=_, clarify_id=_, metadata=_, question=_, session_key=_)"}, Evidence: text315, Source: text41, Line: 651},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_document"}, Passes: []string{"await (chat_id=_, file_path=_, metadata=_)", "(chat_id=_, file_path=_, metadata=_)", "await (caption=_, chat_id=_, file_name=_, file_path=_)", "await (_, _, metadata=_)"}, Evidence: text316, Source: text41, Line: 652},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_draft"}, Passes: []string{"await (chat_id=_, content=_, draft_id=_, metadata=_)"}, Evidence: text317, Source: text41, Line: 653},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_exec_approval"}, Passes: []string{"(allow_permanent=_, allow_session=_, chat_id=_, command=_, description=_, metadata=_, session_key=_, smart_denied=_)"}, Evidence: text318, Source: text41, Line: 654},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_image"}, Passes: []string{"await (caption=_, chat_id=_, image_url=_, metadata=_)", "await (caption=_, chat_id=_, image_url=_, metadata=_, reply_to=_)"}, Evidence: text319, Source: text41, Line: 655},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_image_file"}, Passes: []string{"await (caption=_, chat_id=_, image_path=_, metadata=_)", "(chat_id=_, image_path=_, metadata=_)", "await (chat_id=_, image_path=_, metadata=_)", "await (_, _, metadata=_)"}, Evidence: text320, Source: text41, Line: 656},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_model_picker"}, Passes: []string{"await (chat_id=_, current_model=_, current_provider=_, metadata=_, on_model_selected=_, providers=_, session_key=_)"}, Evidence: text321, Source: text41, Line: 657},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_multiple_images"}, Passes: []string{"await (chat_id=_, human_delay=_, images=_, metadata=_)", "await (chat_id=_, images=_, metadata=_)"}, Evidence: text322, Source: text41, Line: 658},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_or_update_status"}, Passes: []string{"await (_, _, _, metadata=_)"}, Evidence: text323, Source: text41, Line: 659},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_private_notice"}, Passes: []string{"await (_, _, _, metadata=_)"}, Evidence: text324, Source: text41, Line: 660},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_slash_confirm"}, Passes: []string{"await (chat_id=_, confirm_id=_, message=_, metadata=_, session_key=_, title=_)"}, Evidence: text325, Source: text41, Line: 661},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_typing"}, Passes: []string{"(_, metadata=_)", "await (_, metadata=_)"}, Evidence: text326, Source: text41, Line: 662},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_update_prompt"}, Passes: []string{"await (chat_id=_, default=_, metadata=_, prompt=_, session_key=_)"}, Evidence: text327, Source: text41, Line: 663},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_video"}, Passes: []string{"await (chat_id=_, metadata=_, video_path=_)", "(chat_id=_, metadata=_, video_path=_)", "await (_, _, metadata=_)"}, Evidence: text328, Source: text41, Line: 664},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_voice"}, Passes: []string{"await (audio_path=_, chat_id=_, **_)", "await (audio_path=_, chat_id=_, metadata=_)", "(audio_path=_, chat_id=_, metadata=_)", "await (_, _, metadata=_)"}, Evidence: text329, Source: text41, Line: 665},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_authorization_check"}, Passes: []string{"(_)"}, Evidence: text330, Source: text41, Line: 666},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_busy_session_handler"}, Passes: []string{"(_)"}, Evidence: text331, Source: text41, Line: 667},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_fatal_error_handler"}, Passes: []string{"(_)"}, Evidence: text332, Source: text41, Line: 668},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_message_handler"}, Passes: []string{"(_)"}, Evidence: text333, Source: text41, Line: 669},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_platform_event_handler"}, Passes: []string{"(_)"}, Evidence: text334, Source: text41, Line: 670},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_reaction_handler"}, Passes: []string{"(_)"}, Evidence: text335, Source: text41, Line: 671},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_session_store"}, Passes: []string{"(_)"}, Evidence: text336, Source: text41, Line: 672},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_status_text"}, Passes: []string{"(_, _)"}, Evidence: text337, Source: text41, Line: 673},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_topic_recovery_fn"}, Passes: []string{"(_)"}, Evidence: text338, Source: text41, Line: 674},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.stop_typing"}, Passes: []string{"await (_)"}, Evidence: text339, Source: text41, Line: 675},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.supports_streaming_tts"}, Passes: []string{"(_, _)"}, Evidence: text340, Source: text41, Line: 676},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.toolsets_for_source"}, Passes: []string{"(_)"}, Evidence: text341, Source: text41, Line: 677},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.truncate_message"}, Passes: []string{"(_, _)"}, Evidence: text342, Source: text41, Line: 678},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.wait_for_auto_thread_info"}, Passes: []string{"await (_, _)"}, Evidence: text343, Source: text41, Line: 679},
-			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.write_streaming_tts"}, Passes: []string{"await (_, _)"}, Evidence: text344, Source: text41, Line: 680},
-			{Of: Symbol{"gateway.platforms.base", "MessageEvent"}, Was: text345, Params: text346, Evidence: text347, Source: text41, Line: 681},
-			{Of: Symbol{"gateway.platforms.base", "SendResult"}, Was: text348, Params: text349, Evidence: text350, Source: text41, Line: 682},
-			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.refresh_session"}, Passes: []string{"(refresh_token=_)"}, Evidence: text351, Source: text41, Line: 925},
-			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.revoke_session"}, Passes: []string{"(refresh_token=_)"}, Evidence: text352, Source: text41, Line: 926},
-			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.verify_session"}, Passes: []string{"(access_token=_)"}, Evidence: text353, Source: text41, Line: 927},
-			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.verify_token"}, Passes: []string{"(token=_)"}, Evidence: text354, Source: text41, Line: 928},
-			{Of: Symbol{"hermes_cli.plugins", "PluginContext.register_skill"}, Passes: []string{"(_, _, _, _)", "(**_)"}, Evidence: text355, Source: text41, Line: 1137},
-			{Of: Symbol{"hermes_state", "SessionDB.list_sessions_rich"}, Passes: []string{"(exclude_sources=_, id_query=_, include_archived=_, limit=_, offset=_, order_by_last_active=_, source=_, sources=_)"}, Was: text356, Params: text357, Evidence: text358, Source: text41, Line: 1664},
-			{Of: Symbol{"hermes_state", "SessionDB.set_meta"}, Passes: []string{"(_, _, cursor=_)", "(_, _)"}, Evidence: text359, Source: text41, Line: 1665},
-			{Of: Symbol{"providers.base", "ProviderProfile"}, Was: text360, Params: text361, Evidence: text362, Source: text41, Line: 1912},
-			{Of: Symbol{"providers.base", "ProviderProfile.build_api_kwargs_extras"}, Passes: []string{"(base_url=_, model=_, reasoning_config=_, supports_reasoning=_)", "(base_url=_, model=_, ollama_num_ctx=_, qwen_session_metadata=_, reasoning_config=_, session_id=_, supports_reasoning=_)"}, Evidence: text363, Source: text41, Line: 1913},
-			{Of: Symbol{"providers.base", "ProviderProfile.build_extra_body"}, Passes: []string{"(base_url=_, model=_, reasoning_config=_)", "(session_id=_)", "(base_url=_, model=_, provider_preferences=_, reasoning_config=_, session_id=_)", "(base_url=_, model=_, openrouter_min_coding_score=_, provider_preferences=_, reasoning_config=_, session_id=_)"}, Evidence: text364, Source: text41, Line: 1914},
-			{Of: Symbol{"providers.base", "ProviderProfile.default_vision_model"}, Passes: []string{"()"}, Evidence: text365, Source: text41, Line: 1915},
-			{Of: Symbol{"providers.base", "ProviderProfile.get_max_tokens"}, Passes: []string{"(_)"}, Evidence: text366, Source: text41, Line: 1916},
-			{Of: Symbol{"providers.base", "ProviderProfile.prepare_messages"}, Passes: []string{"(_)"}, Evidence: text367, Source: text41, Line: 1917},
-			{Of: Symbol{"providers.base", "ProviderProfile.resolve_aux_model"}, Passes: []string{"()"}, Evidence: text368, Source: text41, Line: 1918},
-			{Of: Symbol{"tools.computer_use.backend", "ComputerUseBackend.set_value"}, Abstract: true, Evidence: text369, Source: text41, Line: 2073},
-			{Of: Symbol{"tools.environments.base", "BaseEnvironment.cleanup"}, Passes: []string{"()"}, Evidence: text370, Source: text41, Line: 2119},
-			{Of: Symbol{"tools.environments.base", "BaseEnvironment.get_temp_dir"}, Passes: []string{"()"}, Evidence: text371, Source: text41, Line: 2120},
-			{Of: Symbol{"tools.registry", "ToolRegistry.get_entry"}, Passes: []string{"(_, scope=_)", "(_)"}, Evidence: text372, Source: text41, Line: 2269},
-			{Of: Symbol{"tools.registry", "registry"}, Returns: Symbol{"tools.registry", "ToolRegistry"}, Evidence: text202, Source: text41, Line: 2270},
+			{Of: Symbol{"agent.video_gen_provider", "VideoGenProvider.is_available"}, Passes: []string{"()"}, Evidence: text246, Source: text41, Line: 484},
+			{Of: Symbol{"agent.video_gen_provider", "VideoGenProvider.list_models"}, Passes: []string{"()"}, Evidence: text244, Source: text41, Line: 485},
+			{Of: Symbol{"agent.web_search_provider", "WebSearchProvider.crawl"}, Removed: true, Evidence: text247, Source: text41, Line: 494},
+			{Of: Symbol{"agent.web_search_provider", "WebSearchProvider.is_available"}, Passes: []string{"()"}, Evidence: text248, Source: text41, Line: 495},
+			{Of: Symbol{"agent.web_search_provider", "WebSearchProvider.search"}, Passes: []string{"(_, _)"}, Evidence: text249, Source: text41, Line: 496},
+			{Of: Symbol{"agent.web_search_provider", "WebSearchProvider.supports_crawl"}, Removed: true, Evidence: text247, Source: text41, Line: 497},
+			{Of: Symbol{"agent.web_search_provider", "WebSearchProvider.supports_extract"}, Passes: []string{"()"}, Evidence: text250, Source: text41, Line: 498},
+			{Of: Symbol{"agent.web_search_provider", "WebSearchProvider.supports_search"}, Passes: []string{"()"}, Evidence: text251, Source: text41, Line: 499},
+			{Of: Symbol{"cli", "HermesCLI"}, Was: text252, Params: text253, Evidence: text254, Source: text41, Line: 517},
+			{Of: Symbol{"cli", "HermesCLI.chat"}, Passes: []string{"(_, images=_, voice_input=_)", "(_, images=_)"}, Was: text255, Params: text256, Evidence: text257, Source: text41, Line: 518},
+			{Of: Symbol{"cli", "HermesCLI.save_conversation"}, Passes: []string{"(_)"}, Was: text258, Params: text259, Evidence: text260, Source: text41, Line: 519},
+			{Of: Symbol{"cli", "HermesCLI.undo_last"}, Passes: []string{"(_)", "(prefill=_)"}, Was: text258, Params: text261, Evidence: text262, Source: text41, Line: 520},
+			{Of: Symbol{"cli", "main"}, Was: text263, Params: text264, Evidence: text254, Source: text41, Line: 547},
+			{Of: Symbol{"gateway.config", "GatewayConfig"}, Was: text265, Params: text266, Evidence: text267, Source: text41, Line: 570},
+			{Of: Symbol{"gateway.config", "PlatformConfig"}, Was: text268, Params: text269, Evidence: text270, Source: text41, Line: 571},
+			{Of: Symbol{"gateway.platform_registry", "PlatformEntry"}, Was: text271, Params: text272, Evidence: text273, Source: text41, Line: 605},
+			{Of: Symbol{"gateway.platform_registry", "PlatformRegistry.register"}, Passes: []string{"(_)", "(_, scope=_)"}, Was: text274, Params: text275, Evidence: text276, Source: text41, Line: 606},
+			{Of: Symbol{"gateway.platform_registry", "platform_registry"}, Returns: Symbol{"gateway.platform_registry", "PlatformRegistry"}, Evidence: text204, Source: text41, Line: 607},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.abort_streaming_tts"}, Passes: []string{"await (_, error=_)"}, Evidence: text277, Source: text41, Line: 608},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.active_agent_work_count"}, Passes: []string{"()"}, Evidence: text278, Source: text41, Line: 609},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.build_source"}, Passes: []string{"(chat_id=_, chat_name=_, chat_type=_, user_id=_, user_id_alt=_, user_name=_)"}, Was: text279, Params: text280, Evidence: text281, Source: text41, Line: 610},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.cancel_background_tasks"}, Passes: []string{"()", "await ()"}, Evidence: text282, Source: text41, Line: 611},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.cancel_session_processing"}, Passes: []string{"await (_, discard_pending=_, release_guard=_)"}, Evidence: text283, Source: text41, Line: 612},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.connect"}, Passes: []string{"await (is_reconnect=_)", "(is_reconnect=_)"}, Was: text284, Params: text285, Evidence: text286, Source: text41, Line: 613},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.create_handoff_thread"}, Passes: []string{"(_, _)", "await (_, _)"}, Evidence: text287, Source: text41, Line: 614},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.delete_message"}, Passes: []string{"await (chat_id=_, message_id=_)", "await (_, _)"}, Evidence: text288, Source: text41, Line: 615},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.disconnect"}, Passes: []string{"await ()", "()"}, Evidence: text289, Source: text41, Line: 616},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.edit_message"}, Passes: []string{"await (chat_id=_, content=_, message_id=_, **_)", "await (_, _, _)", "await (chat_id=_, content=_, finalize=_, message_id=_)", "await (**_)"}, Evidence: text290, Source: text41, Line: 617},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.extract_images"}, Passes: []string{"(_)"}, Evidence: text291, Source: text41, Line: 618},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.extract_local_files"}, Passes: []string{"(_)"}, Evidence: text292, Source: text41, Line: 619},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.extract_media"}, Passes: []string{"(_)"}, Evidence: text293, Source: text41, Line: 620},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.filter_local_delivery_paths"}, Passes: []string{"(_)"}, Evidence: text294, Source: text41, Line: 621},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.filter_media_delivery_paths"}, Passes: []string{"(_)"}, Evidence: text295, Source: text41, Line: 622},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.format_message"}, Passes: []string{"(_)"}, Evidence: text296, Source: text41, Line: 623},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.format_tool_event"}, Passes: []string{"(_, mode=_, preview_max_len=_)"}, Evidence: text297, Source: text41, Line: 624},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.format_tool_preview"}, Passes: []string{"(_)"}, Evidence: text298, Source: text41, Line: 625},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.fronts_platform"}, Passes: []string{"(_)"}, Evidence: text299, Source: text41, Line: 626},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.get_pending_message"}, Passes: []string{"(_)"}, Evidence: text300, Source: text41, Line: 627},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.go_dormant"}, Passes: []string{"()"}, Evidence: text301, Source: text41, Line: 628},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.handle_message"}, Passes: []string{"await (_)"}, Evidence: text302, Source: text41, Line: 629},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.has_pending_interrupt"}, Passes: []string{"(_)"}, Evidence: text303, Source: text41, Line: 630},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.interrupt_active_runs"}, Passes: []string{"(_)"}, Evidence: text304, Source: text41, Line: 631},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.interrupt_session_activity"}, Passes: []string{"await (_, _)"}, Evidence: text305, Source: text41, Line: 632},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.is_in_voice_channel"}, Passes: []string{"(_)"}, Evidence: text306, Source: text41, Line: 633},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.list_channels"}, Passes: []string{"await ()"}, Evidence: text307, Source: text41, Line: 634},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.pause_typing_for_chat"}, Passes: []string{"(_)"}, Evidence: text308, Source: text41, Line: 635},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.play_tts"}, Passes: []string{"await (audio_path=_, caption=_, chat_id=_, metadata=_)"}, Evidence: text309, Source: text41, Line: 636},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.pop_post_delivery_callback"}, Passes: []string{"(_, generation=_)"}, Evidence: text310, Source: text41, Line: 637},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.prefers_fresh_final_streaming"}, Passes: []string{"(_)"}, Evidence: text311, Source: text41, Line: 638},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.prepare_tts_text"}, Passes: []string{"(_)"}, Evidence: text312, Source: text41, Line: 639},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.prime_routing_cache"}, Passes: []string{"(_)"}, Evidence: text313, Source: text41, Line: 640},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.refresh_skill_group"}, Passes: []string{"()"}, Evidence: text314, Source: text41, Line: 641},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.register_post_delivery_callback"}, Passes: []string{"(_, _, generation=_)"}, Evidence: text315, Source: text41, Line: 642},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.rename_dm_topic"}, Passes: []string{"await (chat_id=_, name=_, thread_id=_)"}, Evidence: text316, Source: text41, Line: 643},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.rename_thread"}, Passes: []string{"await (_, _, only_if_current_name=_, parent_chat_id=_, prefer_connector_created=_)"}, Evidence: text317, Source: text41, Line: 644},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.render_message_event"}, Passes: []string{"(_, _)"}, Evidence: text318, Source: text41, Line: 645},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.resume_typing_for_chat"}, Passes: []string{"(_)"}, Evidence: text319, Source: text41, Line: 646},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.scope_id_for_chat"}, Passes: []string{"(_)"}, Evidence: text320, Source: text41, Line: 647},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send"}, Passes: []string{"await (chat_id=_, content=_, metadata=_)", "await (chat_id=_, content=_, metadata=_, reply_to=_)", "await (_, _, metadata=_)", "(_, _, metadata=_)", "await (_, _)"}, Evidence: text321, Source: text41, Line: 648},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_animation"}, Passes: []string{"await (animation_url=_, caption=_, chat_id=_, metadata=_)"}, Evidence: text322, Source: text41, Line: 649},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_choice_picker"}, Passes: []string{"await (chat_id=_, choices=_, metadata=_, on_choice_selected=_, session_key=_, title=_)"}, Evidence: text323, Source: text41, Line: 650},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_clarify"}, Passes: []string{"(chat_id=_, choices=_, clarify_id=_, metadata=_, question=_, session_key=_)"}, Evidence: text324, Source: text41, Line: 651},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_document"}, Passes: []string{"await (chat_id=_, file_path=_, metadata=_)", "(chat_id=_, file_path=_, metadata=_)", "await (caption=_, chat_id=_, file_name=_, file_path=_)", "await (_, _, metadata=_)"}, Evidence: text325, Source: text41, Line: 652},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_draft"}, Passes: []string{"await (chat_id=_, content=_, draft_id=_, metadata=_)"}, Evidence: text326, Source: text41, Line: 653},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_exec_approval"}, Passes: []string{"(allow_permanent=_, allow_session=_, chat_id=_, command=_, description=_, metadata=_, session_key=_, smart_denied=_)"}, Evidence: text327, Source: text41, Line: 654},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_image"}, Passes: []string{"await (caption=_, chat_id=_, image_url=_, metadata=_)", "await (caption=_, chat_id=_, image_url=_, metadata=_, reply_to=_)"}, Evidence: text328, Source: text41, Line: 655},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_image_file"}, Passes: []string{"await (caption=_, chat_id=_, image_path=_, metadata=_)", "(chat_id=_, image_path=_, metadata=_)", "await (chat_id=_, image_path=_, metadata=_)", "await (_, _, metadata=_)"}, Evidence: text329, Source: text41, Line: 656},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_model_picker"}, Passes: []string{"await (chat_id=_, current_model=_, current_provider=_, metadata=_, on_model_selected=_, providers=_, session_key=_)"}, Evidence: text330, Source: text41, Line: 657},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_multiple_images"}, Passes: []string{"await (chat_id=_, human_delay=_, images=_, metadata=_)", "await (chat_id=_, images=_, metadata=_)"}, Evidence: text331, Source: text41, Line: 658},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_or_update_status"}, Passes: []string{"await (_, _, _, metadata=_)"}, Evidence: text332, Source: text41, Line: 659},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_private_notice"}, Passes: []string{"await (_, _, _, metadata=_)"}, Evidence: text333, Source: text41, Line: 660},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_slash_confirm"}, Passes: []string{"await (chat_id=_, confirm_id=_, message=_, metadata=_, session_key=_, title=_)"}, Evidence: text334, Source: text41, Line: 661},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_typing"}, Passes: []string{"(_, metadata=_)", "await (_, metadata=_)"}, Evidence: text335, Source: text41, Line: 662},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_update_prompt"}, Passes: []string{"await (chat_id=_, default=_, metadata=_, prompt=_, session_key=_)"}, Evidence: text336, Source: text41, Line: 663},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_video"}, Passes: []string{"await (chat_id=_, metadata=_, video_path=_)", "(chat_id=_, metadata=_, video_path=_)", "await (_, _, metadata=_)"}, Evidence: text337, Source: text41, Line: 664},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.send_voice"}, Passes: []string{"await (audio_path=_, chat_id=_, **_)", "await (audio_path=_, chat_id=_, metadata=_)", "(audio_path=_, chat_id=_, metadata=_)", "await (_, _, metadata=_)"}, Evidence: text338, Source: text41, Line: 665},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_authorization_check"}, Passes: []string{"(_)"}, Evidence: text339, Source: text41, Line: 666},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_busy_session_handler"}, Passes: []string{"(_)"}, Evidence: text340, Source: text41, Line: 667},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_fatal_error_handler"}, Passes: []string{"(_)"}, Evidence: text341, Source: text41, Line: 668},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_message_handler"}, Passes: []string{"(_)"}, Evidence: text342, Source: text41, Line: 669},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_platform_event_handler"}, Passes: []string{"(_)"}, Evidence: text343, Source: text41, Line: 670},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_reaction_handler"}, Passes: []string{"(_)"}, Evidence: text344, Source: text41, Line: 671},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_session_store"}, Passes: []string{"(_)"}, Evidence: text345, Source: text41, Line: 672},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_status_text"}, Passes: []string{"(_, _)"}, Evidence: text346, Source: text41, Line: 673},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.set_topic_recovery_fn"}, Passes: []string{"(_)"}, Evidence: text347, Source: text41, Line: 674},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.stop_typing"}, Passes: []string{"await (_)"}, Evidence: text348, Source: text41, Line: 675},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.supports_streaming_tts"}, Passes: []string{"(_, _)"}, Evidence: text349, Source: text41, Line: 676},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.toolsets_for_source"}, Passes: []string{"(_)"}, Evidence: text350, Source: text41, Line: 677},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.truncate_message"}, Passes: []string{"(_, _)"}, Evidence: text351, Source: text41, Line: 678},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.wait_for_auto_thread_info"}, Passes: []string{"await (_, _)"}, Evidence: text352, Source: text41, Line: 679},
+			{Of: Symbol{"gateway.platforms.base", "BasePlatformAdapter.write_streaming_tts"}, Passes: []string{"await (_, _)"}, Evidence: text353, Source: text41, Line: 680},
+			{Of: Symbol{"gateway.platforms.base", "MessageEvent"}, Was: text354, Params: text355, Evidence: text356, Source: text41, Line: 681},
+			{Of: Symbol{"gateway.platforms.base", "SendResult"}, Was: text357, Params: text358, Evidence: text359, Source: text41, Line: 682},
+			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.refresh_session"}, Passes: []string{"(refresh_token=_)"}, Evidence: text360, Source: text41, Line: 925},
+			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.revoke_session"}, Passes: []string{"(refresh_token=_)"}, Evidence: text361, Source: text41, Line: 926},
+			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.verify_session"}, Passes: []string{"(access_token=_)"}, Evidence: text362, Source: text41, Line: 927},
+			{Of: Symbol{"hermes_cli.dashboard_auth.base", "DashboardAuthProvider.verify_token"}, Passes: []string{"(token=_)"}, Evidence: text363, Source: text41, Line: 928},
+			{Of: Symbol{"hermes_cli.plugins", "PluginContext.register_skill"}, Passes: []string{"(_, _, _, _)", "(**_)"}, Evidence: text364, Source: text41, Line: 1137},
+			{Of: Symbol{"hermes_state", "SessionDB.list_sessions_rich"}, Passes: []string{"(exclude_sources=_, id_query=_, include_archived=_, limit=_, offset=_, order_by_last_active=_, source=_, sources=_)"}, Was: text365, Params: text366, Evidence: text367, Source: text41, Line: 1664},
+			{Of: Symbol{"hermes_state", "SessionDB.set_meta"}, Passes: []string{"(_, _, cursor=_)", "(_, _)"}, Was: text368, Params: text369, Evidence: text370, Source: text41, Line: 1665},
+			{Of: Symbol{"providers.base", "ProviderProfile"}, Was: text371, Params: text372, Evidence: text373, Source: text41, Line: 1912},
+			{Of: Symbol{"providers.base", "ProviderProfile.build_api_kwargs_extras"}, Passes: []string{"(base_url=_, model=_, reasoning_config=_, supports_reasoning=_)", "(base_url=_, model=_, ollama_num_ctx=_, qwen_session_metadata=_, reasoning_config=_, session_id=_, supports_reasoning=_)"}, Evidence: text374, Source: text41, Line: 1913},
+			{Of: Symbol{"providers.base", "ProviderProfile.build_extra_body"}, Passes: []string{"(base_url=_, model=_, reasoning_config=_)", "(session_id=_)", "(base_url=_, model=_, provider_preferences=_, reasoning_config=_, session_id=_)", "(base_url=_, model=_, openrouter_min_coding_score=_, provider_preferences=_, reasoning_config=_, session_id=_)"}, Evidence: text375, Source: text41, Line: 1914},
+			{Of: Symbol{"providers.base", "ProviderProfile.default_vision_model"}, Passes: []string{"()"}, Evidence: text376, Source: text41, Line: 1915},
+			{Of: Symbol{"providers.base", "ProviderProfile.get_max_tokens"}, Passes: []string{"(_)"}, Evidence: text377, Source: text41, Line: 1916},
+			{Of: Symbol{"providers.base", "ProviderProfile.prepare_messages"}, Passes: []string{"(_)"}, Evidence: text378, Source: text41, Line: 1917},
+			{Of: Symbol{"providers.base", "ProviderProfile.resolve_aux_model"}, Passes: []string{"()"}, Evidence: text379, Source: text41, Line: 1918},
+			{Of: Symbol{"tools.computer_use.backend", "ComputerUseBackend.set_value"}, Abstract: true, Evidence: text380, Source: text41, Line: 2073},
+			{Of: Symbol{"tools.environments.base", "BaseEnvironment.cleanup"}, Passes: []string{"()"}, Evidence: text381, Source: text41, Line: 2119},
+			{Of: Symbol{"tools.environments.base", "BaseEnvironment.get_temp_dir"}, Passes: []string{"()"}, Evidence: text382, Source: text41, Line: 2120},
+			{Of: Symbol{"tools.registry", "ToolRegistry.get_entry"}, Passes: []string{"(_, scope=_)", "(_)"}, Was: text383, Params: text384, Evidence: text385, Source: text41, Line: 2269},
+			{Of: Symbol{"tools.registry", "registry"}, Returns: Symbol{"tools.registry", "ToolRegistry"}, Evidence: text204, Source: text41, Line: 2270},
 		},
 		Aliases: map[Symbol]Symbol{
 			{"gateway.platforms", "BasePlatformAdapter"}:           {"gateway.platforms.base", "BasePlatformAdapter"},
@@ -3621,176 +3621,189 @@ const (
 	text198 = "v0.20.3: called at agent/conversation_loop.py:1607"
 	text199 = "v0.20.3: called at agent/context_engine.py:160"
 	text200 = "v0.20.3: called at agent/context_references.py:359"
-	text201 = "v0.14.0 to v0.20.3: called at agent/agent_runtime_helpers.py:1069"
-	text202 = "v0.14.0 to v0.20.3"
-	text203 = "v0.20.3: called at tools/image_generation_tool.py:1954"
-	text204 = "v0.20.3: called at hermes_cli/tools_config.py:4060"
-	text205 = "v0.20.3: called at agent/pet/generate/imagegen.py:220"
-	text206 = "v0.20.3: called at agent/image_gen_registry.py:149"
-	text207 = "v0.20.3: called at agent/image_gen_provider.py:138"
-	text208 = "v0.20.3: called at hermes_cli/backup.py:262"
-	text209 = "v0.20.3: called at hermes_cli/memory_setup.py:225"
-	text210 = "v0.20.3: called at hermes_cli/memory_setup.py:518"
-	text211 = "v0.20.3: called at agent/memory_manager.py:442"
-	text212 = "v0.20.3: called at agent/memory_manager.py:891"
-	text213 = "v0.20.3: called at agent/memory_manager.py:1286"
-	text214 = "v0.20.3: called at hermes_cli/doctor.py:2942"
-	text215 = "v0.20.3: called at agent/memory_manager.py:1185"
-	text216 = "v0.20.3: called at agent/memory_manager.py:1092"
-	text217 = "v0.20.3: called at agent/memory_manager.py:1033"
-	text218 = "v0.20.3: called at agent/memory_manager.py:919"
-	text219 = "v0.20.3: called at agent/memory_manager.py:1012"
-	text220 = "v0.20.3: called at agent/memory_manager.py:908"
-	text221 = "v0.20.3: called at hermes_cli/memory_setup.py:273"
-	text222 = "v0.20.3: called at agent/memory_manager.py:551"
-	text223 = "v0.20.3: called at agent/memory_manager.py:652"
-	text224 = "v0.20.3: called at agent/memory_manager.py:615"
-	text225 = "v0.20.3: called at hermes_cli/memory_setup.py:411"
-	text226 = "v0.20.3: called at agent/memory_manager.py:1206"
-	text227 = "v0.20.3: called at agent/memory_manager.py:720"
-	text228 = "v0.20.3: called at agent/memory_manager.py:495"
-	text229 = "v0.20.3: called at agent/secret_sources/registry.py:310"
-	text230 = "v0.20.3: called at agent/secret_sources/registry.py:302"
-	text231 = "v0.20.3: called at agent/secret_sources/registry.py:380"
-	text232 = "v0.20.3: called at agent/secret_sources/registry.py:511"
-	text233 = "v0.20.3: called at agent/secret_sources/registry.py:486"
-	text234 = "v0.20.3: called at hermes_cli/env_loader.py:755"
-	text235 = "v0.20.3: called at agent/pet/generate/imagegen.py:114"
-	text236 = "v0.20.3: called at agent/transcription_provider.py:119"
-	text237 = "v0.20.3: called at tools/transcription_tools.py:1295"
-	text238 = "v0.20.3: called at agent/tts_provider.py:168"
-	text239 = "v0.20.3: called at agent/tts_provider.py:175"
-	text240 = "v0.20.3: called at tools/tts_tool.py:946"
-	text241 = "v0.20.3: called at agent/video_gen_provider.py:489"
-	text242 = "v0.20.3: called at agent/video_gen_provider.py:133"
-	text243 = "v0.20.3: called at tools/image_generation_tool.py:1798"
-	text244 = "v0.20.3: called at agent/video_gen_registry.py:152"
-	text245 = "v0.14.0 to v0.20.3: no forwarder, and no member is for certain the same"
-	text246 = "v0.20.3: called at agent/web_search_registry.py:214"
-	text247 = "v0.20.3: called at tools/web_tools.py:729"
-	text248 = "v0.20.3: called at tools/web_tools.py:881"
-	text249 = "v0.20.3: called at tools/web_tools.py:694"
-	text250 = "(model=None, toolsets=None, provider=None, api_key=None, base_url=None, max_turns=None, verbose=False, compact=False, resume=None, checkpoints=False, pass_session_id=False, ignore_rules=False)"
-	text251 = "(model=None, toolsets=None, provider=None, reasoning=None, api_key=None, base_url=None, max_turns=None, verbose=None, compact=False, resume=None, checkpoints=False, pass_session_id=False, ignore_rules=False)"
-	text252 = "v0.14.0 to v0.20.3: the parameter api_key is passed differently"
-	text253 = "v0.14.0 to v0.20.3: called at cli.py:19181"
-	text254 = "v0.14.0 to v0.20.3: called at cli.py:11522"
-	text255 = "v0.14.0 to v0.20.3: called at cli.py:11516"
-	text256 = "(query=None, q=None, image=None, toolsets=None, skills=None, model=None, provider=None, api_key=None, base_url=None, max_turns=None, verbose=False, quiet=False, compact=False, list_tools=False, list_toolsets=False, gateway=False, resume=None, worktree=False, w=False, checkpoints=False, pass_session_id=False, ignore_user_config=False, ignore_rules=False)"
-	text257 = "(query=None, q=None, image=None, toolsets=None, skills=None, model=None, provider=None, reasoning=None, api_key=None, base_url=None, max_turns=None, verbose=None, quiet=False, compact=False, list_tools=False, list_toolsets=False, gateway=False, resume=None, worktree=False, w=False, checkpoints=False, pass_session_id=False, ignore_user_config=False, ignore_rules=False)"
-	text258 = "(platforms=..., default_reset_policy=..., reset_by_type=..., reset_by_platform=..., reset_triggers=..., quick_commands=..., sessions_dir=..., always_log_local=True, stt_enabled=True, group_sessions_per_user=True, thread_sessions_per_user=False, unauthorized_dm_behavior=..., streaming=..., session_store_max_age_days=90)"
-	text259 = "(platforms=..., default_reset_policy=..., reset_by_type=..., reset_by_platform=..., reset_triggers=..., quick_commands=..., sessions_dir=..., write_sessions_json=True, always_log_local=True, filter_silence_narration=True, stt_enabled=True, stt_echo_transcripts=True, group_sessions_per_user=True, thread_sessions_per_user=False, max_concurrent_sessions=None, multiplex_profiles=False, multiplex_profile_allowlist=None, systemd_watchdog_seconds=0, loop_watchdog=True, unauthorized_dm_behavior=..., streaming=..., session_store_max_age_days=90, profile_routes=...)"
-	text260 = "v0.14.0 to v0.20.3: the parameter always_log_local is passed differently"
-	text261 = "(enabled=False, token=None, api_key=None, home_channel=None, reply_to_mode=..., gateway_restart_notification=True, extra=...)"
-	text262 = "(enabled=False, token=None, api_key=None, home_channel=None, reply_to_mode=..., gateway_restart_notification=True, typing_indicator=True, typing_status_text=None, channel_overrides=..., extra=...)"
-	text263 = "v0.14.0 to v0.20.3: the parameter extra is passed differently"
-	text264 = "(name, label, adapter_factory, check_fn, validate_config=None, is_connected=None, required_env=..., install_hint=\"\", setup_fn=None, source=..., plugin_name=\"\", allowed_users_env=\"\", allow_all_env=\"\", max_message_length=0, pii_safe=False, emoji=..., allow_update_command=True, platform_hint=\"\", env_enablement_fn=None, apply_yaml_config_fn=None, cron_deliver_env_var=\"\", standalone_sender_fn=None)"
-	text265 = "(name, label, adapter_factory, check_fn, validate_config=None, ensure_deps_fn=None, is_connected=None, required_env=..., install_hint=\"\", setup_fn=None, source=..., plugin_name=\"\", allowed_users_env=\"\", allow_all_env=\"\", max_message_length=0, pii_safe=False, emoji=..., allow_update_command=True, platform_hint=\"\", env_enablement_fn=None, apply_yaml_config_fn=None, cron_deliver_env_var=\"\", parse_target_ref_fn=None, validate_target_ref_fn=None, send_message_handler=None, standalone_sender_fn=None)"
-	text266 = "v0.14.0 to v0.20.3: the parameter is_connected is passed differently"
-	text267 = "v0.14.0 to v0.20.3: called at hermes_cli/plugins.py:2830"
-	text268 = "v0.20.3: called at gateway/streaming_tts_consumer.py:373"
-	text269 = "v0.20.3: called at gateway/run.py:8186"
-	text270 = "(chat_id, chat_name=None, chat_type=..., user_id=None, user_name=None, thread_id=None, chat_topic=None, user_id_alt=None, chat_id_alt=None, is_bot=False, guild_id=None, parent_chat_id=None, message_id=None)"
-	text271 = "(chat_id, chat_name=None, chat_type=..., user_id=None, user_name=None, thread_id=None, chat_topic=None, user_id_alt=None, chat_id_alt=None, is_bot=False, scope_id=None, guild_id=None, parent_chat_id=None, message_id=None, role_authorized=False, auto_thread_created=False, auto_thread_initial_name=None)"
-	text272 = "v0.14.0 to v0.20.3: the parameter guild_id is passed differently"
-	text273 = "v0.20.3: called at gateway/run.py:7226"
-	text274 = "v0.20.3: called at gateway/platforms/base.py:5964"
-	text275 = "async ()"
-	text276 = "async (*, is_reconnect=False)"
-	text277 = "v0.14.0 to v0.20.3: called at gateway/run.py:7316"
-	text278 = "v0.20.3: called at cron/scheduler.py:1677"
-	text279 = "v0.20.3: called at gateway/platforms/base.py:4066"
-	text280 = "v0.20.3: called at gateway/run.py:3968"
-	text281 = "v0.20.3: called at gateway/run.py:4589"
-	text282 = "v0.20.3: called at gateway/platforms/base.py:6327"
-	text283 = "v0.20.3: called at gateway/platforms/base.py:6342"
-	text284 = "v0.20.3: called at gateway/platforms/base.py:6323"
-	text285 = "v0.20.3: called at gateway/platforms/base.py:6343"
-	text286 = "v0.20.3: called at gateway/platforms/base.py:6324"
-	text287 = "v0.20.3: called at tools/send_message_tool.py:1358"
-	text288 = "v0.20.3: called at gateway/stream_dispatch.py:108"
-	text289 = "v0.20.3: called at gateway/platforms/base.py:3382"
-	text290 = "v0.20.3: called at gateway/slash_commands.py:3147"
-	text291 = "v0.20.3: called at gateway/run.py:2989"
-	text292 = "v0.20.3: called at gateway/run.py:8476"
-	text293 = "v0.20.3: called at gateway/run.py:11457"
-	text294 = "v0.20.3: called at gateway/run.py:28249"
-	text295 = "v0.20.3: called at gateway/run.py:8202"
-	text296 = "v0.20.3: called at gateway/run.py:26214"
-	text297 = "v0.20.3: called at gateway/run.py:21708"
-	text298 = "v0.20.3: called at gateway/channel_directory.py:156"
-	text299 = "v0.20.3: called at gateway/run.py:5706"
-	text300 = "v0.20.3: called at gateway/platforms/base.py:6468"
-	text301 = "v0.20.3: called at gateway/platforms/base.py:6862"
-	text302 = "v0.20.3: called at gateway/stream_consumer.py:1955"
-	text303 = "v0.20.3: called at gateway/platforms/base.py:6418"
-	text304 = "v0.20.3: called at gateway/run.py:24684"
-	text305 = "v0.20.3: called at gateway/slash_commands.py:5562"
-	text306 = "v0.20.3: called at gateway/run.py:5656"
-	text307 = "v0.20.3: called at gateway/run.py:22587"
-	text308 = "v0.20.3: called at gateway/run.py:22463"
-	text309 = "v0.20.3: called at gateway/stream_dispatch.py:98"
-	text310 = "v0.20.3: called at gateway/run.py:16414"
-	text311 = "v0.20.3: called at gateway/kanban_watchers.py:151"
-	text312 = "v0.20.3: called at gateway/platforms/base.py:4272"
-	text313 = "v0.20.3: called at gateway/platforms/base.py:4378"
-	text314 = "v0.20.3: called at gateway/slash_commands.py:3627"
-	text315 = "v0.20.3: called at gateway/run.py:5731"
-	text316 = "v0.20.3: called at gateway/platforms/base.py:6678"
-	text317 = "v0.20.3: called at gateway/stream_consumer.py:1754"
-	text318 = "v0.14.0 to v0.20.3: called at gateway/run.py:5885"
-	text319 = "v0.20.3: called at gateway/platforms/base.py:4385"
-	text320 = "v0.20.3: called at gateway/platforms/base.py:4371"
-	text321 = "v0.20.3: called at gateway/slash_commands.py:2137"
-	text322 = "v0.20.3: called at gateway/platforms/base.py:6597"
-	text323 = "v0.20.3: called at gateway/run.py:873"
-	text324 = "v0.20.3: called at gateway/run.py:15523"
-	text325 = "v0.20.3: called at gateway/run.py:23144"
-	text326 = "v0.20.3: called at gateway/platforms/base.py:5142"
-	text327 = "v0.20.3: called at gateway/run.py:23506"
-	text328 = "v0.20.3: called at gateway/platforms/base.py:6672"
-	text329 = "v0.20.3: called at gateway/platforms/base.py:4547"
-	text330 = "v0.20.3: called at gateway/run.py:12404"
-	text331 = "v0.20.3: called at gateway/run.py:12399"
-	text332 = "v0.20.3: called at gateway/run.py:12397"
-	text333 = "v0.20.3: called at gateway/run.py:12396"
-	text334 = "v0.20.3: called at gateway/run.py:12405"
-	text335 = "v0.20.3: called at gateway/run.py:12402"
-	text336 = "v0.20.3: called at gateway/run.py:12398"
-	text337 = "v0.20.3: called at gateway/run.py:4069"
-	text338 = "v0.20.3: called at gateway/run.py:12403"
-	text339 = "v0.20.3: called at gateway/platforms/base.py:4337"
-	text340 = "v0.20.3: called at gateway/streaming_tts_consumer.py:223"
-	text341 = "v0.20.3: called at gateway/run.py:21952"
-	text342 = "v0.20.3: called at gateway/stream_consumer.py:1377"
-	text343 = "v0.20.3: called at gateway/run.py:22373"
-	text344 = "v0.20.3: called at gateway/streaming_tts_consumer.py:335"
-	text345 = "(text, message_type=..., source=None, raw_message=None, message_id=None, platform_update_id=None, media_urls=..., media_types=..., reply_to_message_id=None, reply_to_text=None, auto_skill=None, channel_prompt=None, channel_context=None, internal=False, timestamp=...)"
-	text346 = "(text, message_type=..., user_id=None, user_name=None, source=None, raw_message=None, message_id=None, platform_update_id=None, media_urls=..., media_types=..., reply_to_message_id=None, reply_to_text=None, reply_to_author_id=None, reply_to_author_name=None, reply_to_is_own_message=False, prompt_response=None, auto_skill=None, channel_prompt=None, channel_context=None, internal=False, metadata=..., timestamp=..., allow_gateway_control=True)"
-	text347 = "v0.14.0 to v0.20.3: the parameter source is passed differently"
-	text348 = "(success, message_id=None, error=None, raw_response=None, retryable=False, continuation_message_ids=...)"
-	text349 = "(success, message_id=None, error=None, raw_response=None, retryable=False, retry_after=None, continuation_message_ids=..., error_kind=None)"
-	text350 = "v0.14.0 to v0.20.3: the parameter continuation_message_ids is passed differently"
-	text351 = "v0.20.3: called at hermes_cli/dashboard_auth/middleware.py:564"
-	text352 = "v0.20.3: called at hermes_cli/dashboard_auth/routes.py:884"
-	text353 = "v0.20.3: called at hermes_cli/dashboard_auth/middleware.py:304"
-	text354 = "v0.20.3: called at hermes_cli/dashboard_auth/token_auth.py:124"
-	text355 = "v0.14.0 to v0.20.3: called at hermes_cli/plugins.py:4902"
-	text356 = "(source=None, exclude_sources=None, limit=20, offset=0, include_children=False, project_compression_tips=True, order_by_last_active=False)"
-	text357 = "(source=None, sources=None, exclude_sources=None, cwd_prefix=None, limit=20, offset=0, include_children=False, min_message_count=0, project_compression_tips=True, order_by_last_active=False, include_archived=False, archived_only=False, id_query=None, search_query=None, compact_rows=False, include_pinned=False, session_key=None, include_hidden=False)"
-	text358 = "v0.14.0 to v0.20.3: the parameter exclude_sources is passed differently"
-	text359 = "v0.14.0 to v0.20.3: called at hermes_state.py:12208"
-	text360 = "(name, api_mode=..., aliases=..., display_name=\"\", description=\"\", signup_url=\"\", env_vars=..., base_url=\"\", models_url=\"\", auth_type=..., supports_health_check=True, fallback_models=..., hostname=\"\", default_headers=..., fixed_temperature=None, default_max_tokens=None, default_aux_model=...)"
-	text361 = "(name, api_mode=..., aliases=..., display_name=\"\", description=\"\", signup_url=\"\", env_vars=..., base_url=\"\", models_url=\"\", auth_type=..., supports_health_check=True, supports_vision=False, supports_vision_tool_messages=True, supports_prompt_cache_key=False, fallback_models=..., hostname=\"\", default_headers=..., fixed_temperature=None, default_max_tokens=None, default_aux_model=...)"
-	text362 = "v0.14.0 to v0.20.3: the parameter fallback_models is passed differently"
-	text363 = "v0.20.3: called at agent/auxiliary_client.py:8508"
-	text364 = "v0.20.3: called at agent/auxiliary_client.py:8502"
-	text365 = "v0.20.3: called at agent/auxiliary_client.py:998"
-	text366 = "v0.20.3: called at agent/transports/chat_completions.py:741"
-	text367 = "v0.20.3: called at agent/transports/chat_completions.py:693"
-	text368 = "v0.20.3: called at agent/auxiliary_client.py:912"
-	text369 = "v0.14.0 to v0.20.3: abstract only in the new version"
-	text370 = "v0.20.3: called at tools/environments/base.py:1466"
-	text371 = "v0.20.3: called at tools/environments/base.py:629"
-	text372 = "v0.14.0 to v0.20.3: called at tools/registry.py:1118"
+	text201 = "(*, status_code, error_context=None)"
+	text202 = "(*, status_code, error_context=None, api_key_hint=None, credential_id=None, failure_reason=None)"
+	text203 = "v0.14.0 to v0.20.3: called at agent/agent_runtime_helpers.py:1069"
+	text204 = "v0.14.0 to v0.20.3"
+	text205 = "v0.20.3: called at tools/image_generation_tool.py:1954"
+	text206 = "v0.20.3: called at hermes_cli/tools_config.py:4060"
+	text207 = "v0.20.3: called at agent/pet/generate/imagegen.py:220"
+	text208 = "v0.20.3: called at agent/image_gen_registry.py:149"
+	text209 = "v0.20.3: called at agent/image_gen_provider.py:138"
+	text210 = "v0.20.3: called at hermes_cli/backup.py:262"
+	text211 = "v0.20.3: called at hermes_cli/memory_setup.py:225"
+	text212 = "v0.20.3: called at hermes_cli/memory_setup.py:518"
+	text213 = "v0.20.3: called at agent/memory_manager.py:442"
+	text214 = "v0.20.3: called at agent/memory_manager.py:891"
+	text215 = "v0.20.3: called at agent/memory_manager.py:1286"
+	text216 = "v0.20.3: called at hermes_cli/doctor.py:2942"
+	text217 = "v0.20.3: called at agent/memory_manager.py:1185"
+	text218 = "v0.20.3: called at agent/memory_manager.py:1092"
+	text219 = "v0.20.3: called at agent/memory_manager.py:1033"
+	text220 = "v0.20.3: called at agent/memory_manager.py:919"
+	text221 = "v0.20.3: called at agent/memory_manager.py:1012"
+	text222 = "v0.20.3: called at agent/memory_manager.py:908"
+	text223 = "v0.20.3: called at hermes_cli/memory_setup.py:273"
+	text224 = "v0.20.3: called at agent/memory_manager.py:551"
+	text225 = "v0.20.3: called at agent/memory_manager.py:652"
+	text226 = "v0.20.3: called at agent/memory_manager.py:615"
+	text227 = "v0.20.3: called at hermes_cli/memory_setup.py:411"
+	text228 = "v0.20.3: called at agent/memory_manager.py:1206"
+	text229 = "v0.20.3: called at agent/memory_manager.py:720"
+	text230 = "v0.20.3: called at agent/memory_manager.py:495"
+	text231 = "v0.20.3: called at agent/secret_sources/registry.py:310"
+	text232 = "v0.20.3: called at agent/secret_sources/registry.py:302"
+	text233 = "v0.20.3: called at agent/secret_sources/registry.py:380"
+	text234 = "v0.20.3: called at agent/secret_sources/registry.py:511"
+	text235 = "v0.20.3: called at agent/secret_sources/registry.py:486"
+	text236 = "v0.20.3: called at hermes_cli/env_loader.py:755"
+	text237 = "v0.20.3: called at agent/pet/generate/imagegen.py:114"
+	text238 = "v0.20.3: called at agent/transcription_provider.py:119"
+	text239 = "v0.20.3: called at tools/transcription_tools.py:1295"
+	text240 = "v0.20.3: called at agent/tts_provider.py:168"
+	text241 = "v0.20.3: called at agent/tts_provider.py:175"
+	text242 = "v0.20.3: called at tools/tts_tool.py:946"
+	text243 = "v0.20.3: called at agent/video_gen_provider.py:489"
+	text244 = "v0.20.3: called at agent/video_gen_provider.py:133"
+	text245 = "v0.20.3: called at tools/image_generation_tool.py:1798"
+	text246 = "v0.20.3: called at agent/video_gen_registry.py:152"
+	text247 = "v0.14.0 to v0.20.3: no forwarder, and no member is for certain the same"
+	text248 = "v0.20.3: called at agent/web_search_registry.py:214"
+	text249 = "v0.20.3: called at tools/web_tools.py:729"
+	text250 = "v0.20.3: called at tools/web_tools.py:881"
+	text251 = "v0.20.3: called at tools/web_tools.py:694"
+	text252 = "(model=None, toolsets=None, provider=None, api_key=None, base_url=None, max_turns=None, verbose=False, compact=False, resume=None, checkpoints=False, pass_session_id=False, ignore_rules=False)"
+	text253 = "(model=None, toolsets=None, provider=None, reasoning=None, api_key=None, base_url=None, max_turns=None, verbose=None, compact=False, resume=None, checkpoints=False, pass_session_id=False, ignore_rules=False)"
+	text254 = "v0.14.0 to v0.20.3: the parameter api_key is passed differently"
+	text255 = "(message, images=None)"
+	text256 = "(message, images=None, voice_input=False)"
+	text257 = "v0.14.0 to v0.20.3: called at cli.py:19181"
+	text258 = "()"
+	text259 = "(cmd=...)"
+	text260 = "v0.14.0 to v0.20.3: called at cli.py:11522"
+	text261 = "(n=1, prefill=True)"
+	text262 = "v0.14.0 to v0.20.3: called at cli.py:11516"
+	text263 = "(query=None, q=None, image=None, toolsets=None, skills=None, model=None, provider=None, api_key=None, base_url=None, max_turns=None, verbose=False, quiet=False, compact=False, list_tools=False, list_toolsets=False, gateway=False, resume=None, worktree=False, w=False, checkpoints=False, pass_session_id=False, ignore_user_config=False, ignore_rules=False)"
+	text264 = "(query=None, q=None, image=None, toolsets=None, skills=None, model=None, provider=None, reasoning=None, api_key=None, base_url=None, max_turns=None, verbose=None, quiet=False, compact=False, list_tools=False, list_toolsets=False, gateway=False, resume=None, worktree=False, w=False, checkpoints=False, pass_session_id=False, ignore_user_config=False, ignore_rules=False)"
+	text265 = "(platforms=..., default_reset_policy=..., reset_by_type=..., reset_by_platform=..., reset_triggers=..., quick_commands=..., sessions_dir=..., always_log_local=True, stt_enabled=True, group_sessions_per_user=True, thread_sessions_per_user=False, unauthorized_dm_behavior=..., streaming=..., session_store_max_age_days=90)"
+	text266 = "(platforms=..., default_reset_policy=..., reset_by_type=..., reset_by_platform=..., reset_triggers=..., quick_commands=..., sessions_dir=..., write_sessions_json=True, always_log_local=True, filter_silence_narration=True, stt_enabled=True, stt_echo_transcripts=True, group_sessions_per_user=True, thread_sessions_per_user=False, max_concurrent_sessions=None, multiplex_profiles=False, multiplex_profile_allowlist=None, systemd_watchdog_seconds=0, loop_watchdog=True, unauthorized_dm_behavior=..., streaming=..., session_store_max_age_days=90, profile_routes=...)"
+	text267 = "v0.14.0 to v0.20.3: the parameter always_log_local is passed differently"
+	text268 = "(enabled=False, token=None, api_key=None, home_channel=None, reply_to_mode=..., gateway_restart_notification=True, extra=...)"
+	text269 = "(enabled=False, token=None, api_key=None, home_channel=None, reply_to_mode=..., gateway_restart_notification=True, typing_indicator=True, typing_status_text=None, channel_overrides=..., extra=...)"
+	text270 = "v0.14.0 to v0.20.3: the parameter extra is passed differently"
+	text271 = "(name, label, adapter_factory, check_fn, validate_config=None, is_connected=None, required_env=..., install_hint=\"\", setup_fn=None, source=..., plugin_name=\"\", allowed_users_env=\"\", allow_all_env=\"\", max_message_length=0, pii_safe=False, emoji=..., allow_update_command=True, platform_hint=\"\", env_enablement_fn=None, apply_yaml_config_fn=None, cron_deliver_env_var=\"\", standalone_sender_fn=None)"
+	text272 = "(name, label, adapter_factory, check_fn, validate_config=None, ensure_deps_fn=None, is_connected=None, required_env=..., install_hint=\"\", setup_fn=None, source=..., plugin_name=\"\", allowed_users_env=\"\", allow_all_env=\"\", max_message_length=0, pii_safe=False, emoji=..., allow_update_command=True, platform_hint=\"\", env_enablement_fn=None, apply_yaml_config_fn=None, cron_deliver_env_var=\"\", parse_target_ref_fn=None, validate_target_ref_fn=None, send_message_handler=None, standalone_sender_fn=None)"
+	text273 = "v0.14.0 to v0.20.3: the parameter is_connected is passed differently"
+	text274 = "(entry)"
+	text275 = "(entry, *, scope=None)"
+	text276 = "v0.14.0 to v0.20.3: called at hermes_cli/plugins.py:2830"
+	text277 = "v0.20.3: called at gateway/streaming_tts_consumer.py:373"
+	text278 = "v0.20.3: called at gateway/run.py:8186"
+	text279 = "(chat_id, chat_name=None, chat_type=..., user_id=None, user_name=None, thread_id=None, chat_topic=None, user_id_alt=None, chat_id_alt=None, is_bot=False, guild_id=None, parent_chat_id=None, message_id=None)"
+	text280 = "(chat_id, chat_name=None, chat_type=..., user_id=None, user_name=None, thread_id=None, chat_topic=None, user_id_alt=None, chat_id_alt=None, is_bot=False, scope_id=None, guild_id=None, parent_chat_id=None, message_id=None, role_authorized=False, auto_thread_created=False, auto_thread_initial_name=None)"
+	text281 = "v0.14.0 to v0.20.3: the parameter guild_id is passed differently"
+	text282 = "v0.20.3: called at gateway/run.py:7226"
+	text283 = "v0.20.3: called at gateway/platforms/base.py:5964"
+	text284 = "async ()"
+	text285 = "async (*, is_reconnect=False)"
+	text286 = "v0.14.0 to v0.20.3: called at gateway/run.py:7316"
+	text287 = "v0.20.3: called at cron/scheduler.py:1677"
+	text288 = "v0.20.3: called at gateway/platforms/base.py:4066"
+	text289 = "v0.20.3: called at gateway/run.py:3968"
+	text290 = "v0.20.3: called at gateway/run.py:4589"
+	text291 = "v0.20.3: called at gateway/platforms/base.py:6327"
+	text292 = "v0.20.3: called at gateway/platforms/base.py:6342"
+	text293 = "v0.20.3: called at gateway/platforms/base.py:6323"
+	text294 = "v0.20.3: called at gateway/platforms/base.py:6343"
+	text295 = "v0.20.3: called at gateway/platforms/base.py:6324"
+	text296 = "v0.20.3: called at tools/send_message_tool.py:1358"
+	text297 = "v0.20.3: called at gateway/stream_dispatch.py:108"
+	text298 = "v0.20.3: called at gateway/platforms/base.py:3382"
+	text299 = "v0.20.3: called at gateway/slash_commands.py:3147"
+	text300 = "v0.20.3: called at gateway/run.py:2989"
+	text301 = "v0.20.3: called at gateway/run.py:8476"
+	text302 = "v0.20.3: called at gateway/run.py:11457"
+	text303 = "v0.20.3: called at gateway/run.py:28249"
+	text304 = "v0.20.3: called at gateway/run.py:8202"
+	text305 = "v0.20.3: called at gateway/run.py:26214"
+	text306 = "v0.20.3: called at gateway/run.py:21708"
+	text307 = "v0.20.3: called at gateway/channel_directory.py:156"
+	text308 = "v0.20.3: called at gateway/run.py:5706"
+	text309 = "v0.20.3: called at gateway/platforms/base.py:6468"
+	text310 = "v0.20.3: called at gateway/platforms/base.py:6862"
+	text311 = "v0.20.3: called at gateway/stream_consumer.py:1955"
+	text312 = "v0.20.3: called at gateway/platforms/base.py:6418"
+	text313 = "v0.20.3: called at gateway/run.py:24684"
+	text314 = "v0.20.3: called at gateway/slash_commands.py:5562"
+	text315 = "v0.20.3: called at gateway/run.py:5656"
+	text316 = "v0.20.3: called at gateway/run.py:22587"
+	text317 = "v0.20.3: called at gateway/run.py:22463"
+	text318 = "v0.20.3: called at gateway/stream_dispatch.py:98"
+	text319 = "v0.20.3: called at gateway/run.py:16414"
+	text320 = "v0.20.3: called at gateway/kanban_watchers.py:151"
+	text321 = "v0.20.3: called at gateway/platforms/base.py:4272"
+	text322 = "v0.20.3: called at gateway/platforms/base.py:4378"
+	text323 = "v0.20.3: called at gateway/slash_commands.py:3627"
+	text324 = "v0.20.3: called at gateway/run.py:5731"
+	text325 = "v0.20.3: called at gateway/platforms/base.py:6678"
+	text326 = "v0.20.3: called at gateway/stream_consumer.py:1754"
+	text327 = "v0.14.0 to v0.20.3: called at gateway/run.py:5885"
+	text328 = "v0.20.3: called at gateway/platforms/base.py:4385"
+	text329 = "v0.20.3: called at gateway/platforms/base.py:4371"
+	text330 = "v0.20.3: called at gateway/slash_commands.py:2137"
+	text331 = "v0.20.3: called at gateway/platforms/base.py:6597"
+	text332 = "v0.20.3: called at gateway/run.py:873"
+	text333 = "v0.20.3: called at gateway/run.py:15523"
+	text334 = "v0.20.3: called at gateway/run.py:23144"
+	text335 = "v0.20.3: called at gateway/platforms/base.py:5142"
+	text336 = "v0.20.3: called at gateway/run.py:23506"
+	text337 = "v0.20.3: called at gateway/platforms/base.py:6672"
+	text338 = "v0.20.3: called at gateway/platforms/base.py:4547"
+	text339 = "v0.20.3: called at gateway/run.py:12404"
+	text340 = "v0.20.3: called at gateway/run.py:12399"
+	text341 = "v0.20.3: called at gateway/run.py:12397"
+	text342 = "v0.20.3: called at gateway/run.py:12396"
+	text343 = "v0.20.3: called at gateway/run.py:12405"
+	text344 = "v0.20.3: called at gateway/run.py:12402"
+	text345 = "v0.20.3: called at gateway/run.py:12398"
+	text346 = "v0.20.3: called at gateway/run.py:4069"
+	text347 = "v0.20.3: called at gateway/run.py:12403"
+	text348 = "v0.20.3: called at gateway/platforms/base.py:4337"
+	text349 = "v0.20.3: called at gateway/streaming_tts_consumer.py:223"
+	text350 = "v0.20.3: called at gateway/run.py:21952"
+	text351 = "v0.20.3: called at gateway/stream_consumer.py:1377"
+	text352 = "v0.20.3: called at gateway/run.py:22373"
+	text353 = "v0.20.3: called at gateway/streaming_tts_consumer.py:335"
+	text354 = "(text, message_type=..., source=None, raw_message=None, message_id=None, platform_update_id=None, media_urls=..., media_types=..., reply_to_message_id=None, reply_to_text=None, auto_skill=None, channel_prompt=None, channel_context=None, internal=False, timestamp=...)"
+	text355 = "(text, message_type=..., user_id=None, user_name=None, source=None, raw_message=None, message_id=None, platform_update_id=None, media_urls=..., media_types=..., reply_to_message_id=None, reply_to_text=None, reply_to_author_id=None, reply_to_author_name=None, reply_to_is_own_message=False, prompt_response=None, auto_skill=None, channel_prompt=None, channel_context=None, internal=False, metadata=..., timestamp=..., allow_gateway_control=True)"
+	text356 = "v0.14.0 to v0.20.3: the parameter source is passed differently"
+	text357 = "(success, message_id=None, error=None, raw_response=None, retryable=False, continuation_message_ids=...)"
+	text358 = "(success, message_id=None, error=None, raw_response=None, retryable=False, retry_after=None, continuation_message_ids=..., error_kind=None)"
+	text359 = "v0.14.0 to v0.20.3: the parameter continuation_message_ids is passed differently"
+	text360 = "v0.20.3: called at hermes_cli/dashboard_auth/middleware.py:564"
+	text361 = "v0.20.3: called at hermes_cli/dashboard_auth/routes.py:884"
+	text362 = "v0.20.3: called at hermes_cli/dashboard_auth/middleware.py:304"
+	text363 = "v0.20.3: called at hermes_cli/dashboard_auth/token_auth.py:124"
+	text364 = "v0.14.0 to v0.20.3: called at hermes_cli/plugins.py:4902"
+	text365 = "(source=None, exclude_sources=None, limit=20, offset=0, include_children=False, project_compression_tips=True, order_by_last_active=False)"
+	text366 = "(source=None, sources=None, exclude_sources=None, cwd_prefix=None, limit=20, offset=0, include_children=False, min_message_count=0, project_compression_tips=True, order_by_last_active=False, include_archived=False, archived_only=False, id_query=None, search_query=None, compact_rows=False, include_pinned=False, session_key=None, include_hidden=False)"
+	text367 = "v0.14.0 to v0.20.3: the parameter exclude_sources is passed differently"
+	text368 = "(key, value)"
+	text369 = "(key, value, *, cursor=None)"
+	text370 = "v0.14.0 to v0.20.3: called at hermes_state.py:12208"
+	text371 = "(name, api_mode=..., aliases=..., display_name=\"\", description=\"\", signup_url=\"\", env_vars=..., base_url=\"\", models_url=\"\", auth_type=..., supports_health_check=True, fallback_models=..., hostname=\"\", default_headers=..., fixed_temperature=None, default_max_tokens=None, default_aux_model=...)"
+	text372 = "(name, api_mode=..., aliases=..., display_name=\"\", description=\"\", signup_url=\"\", env_vars=..., base_url=\"\", models_url=\"\", auth_type=..., supports_health_check=True, supports_vision=False, supports_vision_tool_messages=True, supports_prompt_cache_key=False, fallback_models=..., hostname=\"\", default_headers=..., fixed_temperature=None, default_max_tokens=None, default_aux_model=...)"
+	text373 = "v0.14.0 to v0.20.3: the parameter fallback_models is passed differently"
+	text374 = "v0.20.3: called at agent/auxiliary_client.py:8508"
+	text375 = "v0.20.3: called at agent/auxiliary_client.py:8502"
+	text376 = "v0.20.3: called at agent/auxiliary_client.py:998"
+	text377 = "v0.20.3: called at agent/transports/chat_completions.py:741"
+	text378 = "v0.20.3: called at agent/transports/chat_completions.py:693"
+	text379 = "v0.20.3: called at agent/auxiliary_client.py:912"
+	text380 = "v0.14.0 to v0.20.3: abstract only in the new version"
+	text381 = "v0.20.3: called at tools/environments/base.py:1466"
+	text382 = "v0.20.3: called at tools/environments/base.py:629"
+	text383 = "(name)"
+	text384 = "(name, *, scope=None)"
+	text385 = "v0.14.0 to v0.20.3: called at tools/registry.py:1118"
 )

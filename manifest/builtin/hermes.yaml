@@ -327,7 +327,7 @@ moves:
   - {from: "agent.conversation_loop:ssl", to: "ssl", evidence: "listed as import; checked against v0.20.3"}
   - {from: "agent.conversation_loop:sys", to: "sys", evidence: "listed as import; found in the standard library"}
   - {from: "agent.conversation_loop:zai_coding_overload_retry_ceiling", to: "agent.retry_utils:zai_coding_overload_retry_ceiling", evidence: "listed as moved-lazy; checked against v0.20.3"}
-  - {from: "agent.credential_pool:CredentialPool.mark_exhausted_and_rotate", passes: ["(api_key_hint=_, error_context=_, status_code=_, **_)", "(api_key_hint=_, error_context=_, status_code=_)", "(status_code=_)"], evidence: "v0.14.0 to v0.20.3: called at agent/agent_runtime_helpers.py:1069"}
+  - {from: "agent.credential_pool:CredentialPool.mark_exhausted_and_rotate", was: "(*, status_code, error_context=None)", params: "(*, status_code, error_context=None, api_key_hint=None, credential_id=None, failure_reason=None)", passes: ["(api_key_hint=_, error_context=_, status_code=_, **_)", "(api_key_hint=_, error_context=_, status_code=_)", "(status_code=_)"], evidence: "v0.14.0 to v0.20.3: called at agent/agent_runtime_helpers.py:1069"}
   - {from: "agent.credential_pool:load_pool", returns: "agent.credential_pool:CredentialPool", evidence: "v0.14.0 to v0.20.3"}
   - {from: "agent.credential_sources:register", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "agent.display:get_friendly_tool_labels", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
@@ -515,9 +515,9 @@ moves:
   - {from: "cli:HERMES_CADUCEUS", to: "hermes_cli.banner:HERMES_CADUCEUS", evidence: "listed as moved-lazy"}
   - {from: "cli:HSplit", to: "prompt_toolkit.layout:HSplit", evidence: "listed as import; checked against v0.20.3"}
   - {from: "cli:HermesCLI", was: "(model=None, toolsets=None, provider=None, api_key=None, base_url=None, max_turns=None, verbose=False, compact=False, resume=None, checkpoints=False, pass_session_id=False, ignore_rules=False)", params: "(model=None, toolsets=None, provider=None, reasoning=None, api_key=None, base_url=None, max_turns=None, verbose=None, compact=False, resume=None, checkpoints=False, pass_session_id=False, ignore_rules=False)", evidence: "v0.14.0 to v0.20.3: the parameter api_key is passed differently"}
-  - {from: "cli:HermesCLI.chat", passes: ["(_, images=_, voice_input=_)", "(_, images=_)"], evidence: "v0.14.0 to v0.20.3: called at cli.py:19181"}
-  - {from: "cli:HermesCLI.save_conversation", passes: ["(_)"], evidence: "v0.14.0 to v0.20.3: called at cli.py:11522"}
-  - {from: "cli:HermesCLI.undo_last", passes: ["(_)", "(prefill=_)"], evidence: "v0.14.0 to v0.20.3: called at cli.py:11516"}
+  - {from: "cli:HermesCLI.chat", was: "(message, images=None)", params: "(message, images=None, voice_input=False)", passes: ["(_, images=_, voice_input=_)", "(_, images=_)"], evidence: "v0.14.0 to v0.20.3: called at cli.py:19181"}
+  - {from: "cli:HermesCLI.save_conversation", was: "()", params: "(cmd=...)", passes: ["(_)"], evidence: "v0.14.0 to v0.20.3: called at cli.py:11522"}
+  - {from: "cli:HermesCLI.undo_last", was: "()", params: "(n=1, prefill=True)", passes: ["(_)", "(prefill=_)"], evidence: "v0.14.0 to v0.20.3: called at cli.py:11516"}
   - {from: "cli:KeyBindings", to: "prompt_toolkit.key_binding:KeyBindings", evidence: "listed as import; checked against v0.20.3"}
   - {from: "cli:Layout", to: "prompt_toolkit.layout:Layout", evidence: "listed as import; checked against v0.20.3"}
   - {from: "cli:PTStyle", to: "prompt_toolkit.styles:Style", evidence: "listed as import; checked against v0.20.3"}
@@ -603,7 +603,7 @@ moves:
   - {from: "gateway.memory_status:logger", note: "it was the module's own logger; use logging.getLogger(\"gateway.memory_status\")", corrects: "gateway.run", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "gateway.memory_status:logging", to: "logging", evidence: "listed as import; checked against v0.20.3"}
   - {from: "gateway.platform_registry:PlatformEntry", was: "(name, label, adapter_factory, check_fn, validate_config=None, is_connected=None, required_env=..., install_hint=\"\", setup_fn=None, source=..., plugin_name=\"\", allowed_users_env=\"\", allow_all_env=\"\", max_message_length=0, pii_safe=False, emoji=..., allow_update_command=True, platform_hint=\"\", env_enablement_fn=None, apply_yaml_config_fn=None, cron_deliver_env_var=\"\", standalone_sender_fn=None)", params: "(name, label, adapter_factory, check_fn, validate_config=None, ensure_deps_fn=None, is_connected=None, required_env=..., install_hint=\"\", setup_fn=None, source=..., plugin_name=\"\", allowed_users_env=\"\", allow_all_env=\"\", max_message_length=0, pii_safe=False, emoji=..., allow_update_command=True, platform_hint=\"\", env_enablement_fn=None, apply_yaml_config_fn=None, cron_deliver_env_var=\"\", parse_target_ref_fn=None, validate_target_ref_fn=None, send_message_handler=None, standalone_sender_fn=None)", evidence: "v0.14.0 to v0.20.3: the parameter is_connected is passed differently"}
-  - {from: "gateway.platform_registry:PlatformRegistry.register", passes: ["(_)", "(_, scope=_)"], evidence: "v0.14.0 to v0.20.3: called at hermes_cli/plugins.py:2830"}
+  - {from: "gateway.platform_registry:PlatformRegistry.register", was: "(entry)", params: "(entry, *, scope=None)", passes: ["(_)", "(_, scope=_)"], evidence: "v0.14.0 to v0.20.3: called at hermes_cli/plugins.py:2830"}
   - {from: "gateway.platform_registry:platform_registry", returns: "gateway.platform_registry:PlatformRegistry", evidence: "v0.14.0 to v0.20.3"}
   - {from: "gateway.platforms.base:BasePlatformAdapter.abort_streaming_tts", passes: ["await (_, error=_)"], evidence: "v0.20.3: called at gateway/streaming_tts_consumer.py:373"}
   - {from: "gateway.platforms.base:BasePlatformAdapter.active_agent_work_count", passes: ["()"], evidence: "v0.20.3: called at gateway/run.py:8186"}
@@ -1662,7 +1662,7 @@ moves:
   - {from: "hermes_state:SKILL_EXCERPT_JOINT", to: "agent.skill_commands:SKILL_EXCERPT_JOINT", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_state:SKILL_SCAFFOLD_SQL_LIKE", to: "agent.skill_commands:SKILL_SCAFFOLD_SQL_LIKE", evidence: "listed as moved-lazy; checked against v0.20.3"}
   - {from: "hermes_state:SessionDB.list_sessions_rich", was: "(source=None, exclude_sources=None, limit=20, offset=0, include_children=False, project_compression_tips=True, order_by_last_active=False)", params: "(source=None, sources=None, exclude_sources=None, cwd_prefix=None, limit=20, offset=0, include_children=False, min_message_count=0, project_compression_tips=True, order_by_last_active=False, include_archived=False, archived_only=False, id_query=None, search_query=None, compact_rows=False, include_pinned=False, session_key=None, include_hidden=False)", passes: ["(exclude_sources=_, id_query=_, include_archived=_, limit=_, offset=_, order_by_last_active=_, source=_, sources=_)"], evidence: "v0.14.0 to v0.20.3: the parameter exclude_sources is passed differently"}
-  - {from: "hermes_state:SessionDB.set_meta", passes: ["(_, _, cursor=_)", "(_, _)"], evidence: "v0.14.0 to v0.20.3: called at hermes_state.py:12208"}
+  - {from: "hermes_state:SessionDB.set_meta", was: "(key, value)", params: "(key, value, *, cursor=None)", passes: ["(_, _, cursor=_)", "(_, _)"], evidence: "v0.14.0 to v0.20.3: called at hermes_state.py:12208"}
   - {from: "hermes_state:SessionTurnLeaseLostError", to: "hermes_state_errors:SessionTurnLeaseLostError", evidence: "listed as moved-lazy"}
   - {from: "hermes_state:Set", to: "typing:Set", evidence: "listed as import; checked against v0.20.3"}
   - {from: "hermes_state:WalUnsupportedError", to: "hermes_state_wal:WalUnsupportedError", evidence: "listed as moved-lazy"}
@@ -2266,7 +2266,7 @@ moves:
   - {from: "tools.read_terminal_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.read_window_tool:json", to: "json", evidence: "listed as import; checked against v0.20.3"}
   - {from: "tools.read_window_tool:tool_error", to: "tools.registry:tool_error", evidence: "listed as moved-lazy; checked against v0.20.3"}
-  - {from: "tools.registry:ToolRegistry.get_entry", passes: ["(_, scope=_)", "(_)"], evidence: "v0.14.0 to v0.20.3: called at tools/registry.py:1118"}
+  - {from: "tools.registry:ToolRegistry.get_entry", was: "(name)", params: "(name, *, scope=None)", passes: ["(_, scope=_)", "(_)"], evidence: "v0.14.0 to v0.20.3: called at tools/registry.py:1118"}
   - {from: "tools.registry:registry", returns: "tools.registry:ToolRegistry", evidence: "v0.14.0 to v0.20.3"}
   - {from: "tools.send_message_tool:SEND_MESSAGE_SCHEMA", note: "deleted as unused; keep your own copy if you need it", evidence: "listed as restored-def"}
   - {from: "tools.send_message_tool:_DISCORD_CHANNEL_TYPE_PROBE_CACHE", to: "plugins.platforms.discord.adapter:_DISCORD_CHANNEL_TYPE_PROBE_CACHE", evidence: "v0.14.0 to v0.20.3: same body; other definitions of tools.send_message_tool went there"}
