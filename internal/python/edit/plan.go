@@ -95,6 +95,7 @@ func Plan(flow *flow.Flow, sites []*Site, starred bool) []rewrite.Edit {
 	for _, stmt := range p.order {
 		p.emit(stmt)
 	}
+	p.keepLazy()
 	p.emitHelper()
 	p.emitExcuses()
 	return p.edits
@@ -207,6 +208,8 @@ func (p *planner) site(s *Site) {
 		s.decline(finding.Spelling.Because("the old path is not ASCII, and the file is not in UTF-8"), "")
 	case (s.KeepOld || s.Backwards) && lazy(s):
 		s.decline(finding.Spelling.Because("a fallback needs a try, where Python allows no lazy import"), `remove "lazy", and run fix again`)
+	case (s.KeepOld || s.Backwards) && listedAsLazy(s):
+		s.decline(finding.Spelling.Because("a fallback would run the import at once, and __lazy_modules__ puts it off"), "take the module out of that list, and run fix again")
 	case !p.writable(to.String() + s.Move.Import):
 		s.decline(finding.Spelling.Because("the new path is not ASCII, and the file is not in UTF-8"), "")
 	case s.Backwards:

@@ -80,6 +80,14 @@ func (r *runner) callBuiltin(n syntax.Node, path string, args arguments) (value,
 		return value{}, true
 	case "importlib.reload", "asyncio.run":
 		return first, true
+	case "operator.attrgetter", "operator.methodcaller":
+		return of(&thing{kind: getter, text: path, items: args.plain}), first.is(str) && len(args.plain) == 1
+	case "functools.partial":
+		if t := first.only(); t == nil || t.text != "builtins.getattr" && t.text != "builtins.hasattr" || len(args.names) > 0 || args.open {
+			break
+		}
+		r.escape(args.at(1), n)
+		return of(&thing{kind: getter, text: first.only().text, items: args.plain[1:]}), true
 	case "typing.cast":
 		return args.at(1), true
 	case "contextlib.suppress":
@@ -93,6 +101,26 @@ func (r *runner) callBuiltin(n syntax.Node, path string, args arguments) (value,
 		}), true
 	}
 	return value{}, false
+}
+
+// callGetter follows the call of what attrgetter, methodcaller or a partial of getattr has made.
+func (r *runner) callGetter(n syntax.Node, t *thing, args arguments) value {
+	if strings.HasPrefix(t.text, "builtins.") {
+		v, _ := r.callBuiltin(n, t.text, arguments{plain: slices.Concat(t.items, args.plain)})
+		return v
+	}
+	v := r.byName(access{node: n, raises: "AttributeError"}, t.items[0], func(a access, path string) value {
+		v := args.at(0)
+		for name := range strings.SplitSeq(path, ".") {
+			v = r.attribute(a, v, name)
+		}
+		return v
+	})
+	if t.text == "operator.methodcaller" {
+		r.use(v, n)
+		return anything
+	}
+	return v
 }
 
 func (r *runner) importByName(a access, function, path string, args arguments) value {

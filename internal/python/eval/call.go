@@ -129,6 +129,8 @@ func (r *runner) applyOne(n syntax.Node, callee value, args arguments) value {
 		return r.instantiate(n, t, args)
 	case method:
 		return r.callMethod(n, t, args).because(callee.why)
+	case getter:
+		return r.callGetter(n, t, args).because(callee.why)
 	case instance:
 		if call, _ := r.inherited(t.of, "__call__", false, 0); call.is(function) {
 			return r.apply(n, r.bind(n, call, t), args)

@@ -24,6 +24,7 @@ const (
 	dict          // likewise
 	contents      // items, and for a dict their keys
 	method        // text: a method of the list, dict, string or namespace in of
+	getter        // text: the function that made it, or that it calls; items: the arguments so far
 	space         // the vars() or dir() of the module in of
 	super         // of: the class to search after
 	raised        // text: the class of an exception
@@ -159,7 +160,7 @@ func (r *runner) truthOfThing(t *thing) truth {
 			return either // an attribute may hold anything; what is imported by name is rarely false
 		}
 		return truthy
-	case module, function, class, method, raised:
+	case module, function, class, method, getter, raised:
 		return truthy
 	case list, dict:
 		if items, known := r.items(t); known {
