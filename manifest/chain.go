@@ -114,7 +114,7 @@ func (c *chainCheck) merge(manifests []*Manifest) []Move {
 		// The rows agree, and the more careful one counts.
 		first.Manual = first.Manual || row.Manual
 		first.Unsure = first.Unsure || row.Unsure
-		first.Both, first.Positional = first.Both && row.Both, first.Positional || row.Positional
+		first.Both, first.Positional = first.Both && row.Both, strings.TrimSpace(first.Positional+" "+row.Positional)
 		if first.Value != row.Value {
 			first.Value, first.Both = "", false
 		}

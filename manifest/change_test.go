@@ -45,7 +45,7 @@ func TestPythonValuesStillLoad(t *testing.T) {
 	want := []Move{
 		{From: Symbol{"acme", "LOWEST"}, Value: "-inf", Both: true, Source: m.Name, Line: 6},
 		{From: Symbol{"acme", "NaN"}, To: Symbol{"acme", "nan"}, Both: true, Source: m.Name, Line: 7},
-		{From: Symbol{"acme", "evaluate"}, To: Symbol{"ast", "literal_eval"}, Positional: true, Source: m.Name, Line: 8},
+		{From: Symbol{"acme", "evaluate"}, To: Symbol{"ast", "literal_eval"}, Positional: "source", Source: m.Name, Line: 8},
 	}
 	if !reflect.DeepEqual(m.Moves, want) || len(m.Changes) > 0 {
 		t.Errorf("got %+v and %+v", m.Moves, m.Changes)

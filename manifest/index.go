@@ -114,7 +114,10 @@ func (x *index) Lookup(sym Symbol) (Move, bool) {
 		}
 		move.followGo(next)
 		move.To, move.Unsure = next.To, next.Unsure
-		move.Both, move.Positional = false, move.Positional || next.Positional // the oldest version may lack the last target
+		move.Both, move.Positional = false, strings.TrimSpace(move.Positional+" "+next.Positional) // the oldest version may lack the last target
+		if next.Value != "" && (next.From.Module == sym.Module || IsNumber(strings.TrimPrefix(next.Value, "-"))) {
+			move.Value = next.Value
+		}
 		move.Manual = move.Manual || next.Manual
 		move.Note = joinText(move.Note, next.Note)
 		move.Evidence = joinText(move.Evidence, next.Evidence)

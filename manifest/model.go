@@ -153,8 +153,8 @@ type Move struct {
 	Unsure bool
 	// Both says that the old version has the Python target or value too, so a rewrite needs no fallback.
 	Both bool
-	// Positional says that the Python target may call its parameters otherwise, so a call by keyword is not rewritten.
-	Positional bool
+	// Positional holds the parameters that the Python target may spell otherwise, with spaces between them.
+	Positional string
 	// Value is what to write for a removed Python constant: a number or another name of its module, with or without a minus.
 	Value string
 	// Note is advice for whoever has to act on the move.
@@ -175,6 +175,8 @@ func (m Move) Removed() bool { return m.To.IsZero() }
 // String returns "old -> new", with a mark if the move is not to be rewritten.
 func (m Move) String() string {
 	switch {
+	case m.Value != "":
+		return m.From.String() + " (removed; its value is " + m.Value + ")"
 	case m.Removed():
 		return m.From.String() + " (removed)"
 	case m.Manual:

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -24,7 +25,7 @@ var (
 	rowKeys    = slices.Concat([]string{"from", "to", "manual", "note", "evidence"}, moveKeys, changeKeys)
 )
 
-func (m Move) hasPythonKeys() bool { return m.Both || m.Positional || m.Value != "" }
+func (m Move) hasPythonKeys() bool { return m.Both || m.Positional != "" || m.Value != "" }
 
 // isMember reports whether s has the form "module:Class.member".
 func (s Symbol) isMember() bool { return strings.Contains(s.Name, ".") }
@@ -66,7 +67,13 @@ func (r *reader) member(node *yaml.Node, key string) Symbol {
 // readPythonKeys reads what format 2 adds to the move of a Python name. It takes "value" out of the row, where it would make a change.
 func (r *reader) readPythonKeys(row map[string]*yaml.Node, move *Move) {
 	isName := r.manifest.Language == Python && move.From.Name != "" && !move.From.isMember()
-	move.Both, move.Positional = r.flag(row["both"], "both"), r.flag(row["positional"], "positional")
+	move.Both = r.flag(row["both"], "both")
+	for _, node := range r.list(row["positional"], "positional") {
+		name := r.text(node, "positional")
+		if move.Positional = strings.TrimSpace(move.Positional + " " + name); !isIdentifier(Python, name) {
+			r.failf(node.Line, "positional: %s is not the name of a parameter", quote(name))
+		}
+	}
 	if isName {
 		move.Value = r.text(row["value"], "value")
 		delete(row, "value")
@@ -76,7 +83,7 @@ func (r *reader) readPythonKeys(row map[string]*yaml.Node, move *Move) {
 	}
 	r.needsFormat2(move.Line, `each of "both", "positional" and "value"`)
 	switch operand := strings.TrimPrefix(move.Value, "-"); {
-	case !isName || move.Removed() && (move.Value == "" || move.Positional):
+	case !isName || move.Removed() && (move.Value == "" || move.Positional != ""):
 		r.failf(move.Line, `"both" and "positional" are only for a Python name that has a "to", and "both" for one with a "value" too`)
 	case move.Value == "":
 	case !move.Removed():
@@ -251,8 +258,7 @@ func (m *Move) leaveToHand() {
 	m.Note = joinText(m.Note, fmt.Sprintf("write %s, with %s from %s", m.To.Name, dotted.Root(m.To.Name), m.To.Module))
 }
 
+var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]+)?$`) })
+
 // IsNumber reports whether text is a number that a [Move.Value] may hold.
-func IsNumber(text string) bool {
-	matched, _ := regexp.MatchString(`^(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]+)?$`, text)
-	return matched
-}
+func IsNumber(text string) bool { return number().MatchString(text) }

@@ -166,7 +166,9 @@ func yamlRow(row fileRow) string {
 	flag("manual", m.Manual)
 	flag("unsure", m.Unsure)
 	flag("both", m.Both)
-	flag("positional", m.Positional)
+	if m.Positional != "" {
+		fields = append(fields, `positional: ["`+strings.ReplaceAll(m.Positional, " ", `", "`)+`"]`)
+	}
 	text("note", m.Note)
 	text("corrects", m.Corrects)
 	text("evidence", m.Evidence)

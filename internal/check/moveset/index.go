@@ -4,7 +4,6 @@
 package moveset
 
 import (
-
 	"github.com/hermes-compat/hermes-compat/internal/base/manifesthook"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )

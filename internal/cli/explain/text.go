@@ -44,6 +44,7 @@ func (s *search) move(sym manifest.Symbol) {
 	switch {
 	case move.Removed():
 		s.heading("%s was removed", sym)
+		s.field("value", move.Value)
 	case move.Manual:
 		s.heading("%s moved to %s, but needs a change by hand", sym, move.Target())
 		s.field("consider", importLine(s.lang, move))

@@ -43,6 +43,10 @@ func (p *pass) list() {
 			p.sourcePath(ref, verdict)
 		case ref.Defaulted && verdict.Status != resolve.Moved:
 			// Nothing says that the star ever brought this name, or the default is all that is left.
+		case verdict.Status != resolve.Fine && p.onNamesake(ref) != resolve.Absent:
+			if p.onNamesake(ref) == resolve.Unknown {
+				p.unchecked(ref, resolve.Verdict{Status: resolve.Unchecked})
+			}
 		case verdict.Status == resolve.Unchecked:
 			p.unchecked(ref, verdict)
 		case verdict.Status == resolve.Missing:
@@ -118,9 +122,6 @@ func (p *pass) missing(ref refs.Ref, verdict resolve.Verdict) {
 		// It is the plugin's own mark on a module.
 	case !verdict.Older.IsZero() && p.context.Effect(ref) == finding.Types:
 		// It never runs, and names the newer home of what this host has.
-	case p.onNamesake(ref) == resolve.Present:
-	case p.onNamesake(ref) == resolve.Unknown:
-		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note)
 	case p.providedHere(ref.Symbol):
 		p.add(ref, resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note).Advice =
 			"the host lacks it, but this project has a module or a stand-in of that name"
@@ -130,9 +131,14 @@ func (p *pass) missing(ref refs.Ref, verdict resolve.Verdict) {
 }
 
 // onNamesake says whether an attribute is one of the object that hides its module, as after "from .tool import tool" in a package.
+// A call such as import_module, or a look into sys.modules, still gives the module.
 func (p *pass) onNamesake(ref refs.Ref) resolve.Presence {
 	host, object := p.resolver.Host(), manifest.Symbol{Module: dotted.Parent(ref.Symbol.Module), Name: dotted.Last(ref.Symbol.Module)}
-	if ref.Form == refs.FromImport || ref.Form == refs.StarName || ref.Symbol.Name == "" || object.Module == "" || host.Tree.Lookup(object).From.Name == "" {
+	if host == nil || ref.Base.IsNil() || object.Module == "" {
+		return resolve.Absent
+	}
+	fetches := func(n syntax.Node) bool { return n.Kind() == syntax.Call || n.Kind() == syntax.Subscript }
+	if from := host.Tree.Lookup(object).From; from.Module != ref.Symbol.Module || from.Name == "" || slices.ContainsFunc(p.flow.Sources(ref.Base), fetches) {
 		return resolve.Absent
 	}
 	object.Name += "." + ref.Symbol.Name

@@ -101,18 +101,19 @@ func (r *round) obstacle(p *pass, c *item) (finding.Decline, string) {
 		return p.patchObstacle(c)
 	case !c.Hold.IsZero() && !c.Backwards:
 		return c.Hold, ""
-	case c.Value != "" && !c.Manual: // the planner writes it, where it can
-	case c.rule == finding.Removed:
+	case c.Value != "" && p.isTypeStub():
+		return finding.Spelling.Because("its replacement is an expression, which a stub cannot hold"), ""
+	case c.rule == finding.Removed && c.Value == "":
 		return finding.NoTarget.Because("it has no new home"), ""
-	case c.Site.Move.Removed():
+	case c.Site.Move.Removed() && c.Value == "":
 		return finding.NoTarget.Because("nothing shows for certain where it went"), ""
 	case r.hasTemplate(c.From):
 		row, _ := r.change(c.From)
 		return finding.Manual.Because("its calls change too"), "import it from " + c.To.Module + ", and write each call as " + row.Call
 	case c.Manual:
 		return finding.Manual.Because("the move needs a person's judgement"), ""
-	case c.Positional && r.calledByKeyword(p, c) != "":
-		return finding.Manual.Because("%s calls it with a keyword, which %s may spell otherwise", r.calledByKeyword(p, c), c.To), "pass the arguments by position, and run fix again"
+	case c.Positional != "" && r.calledByKeyword(p, c) != "":
+		return finding.Manual.Because("%s may call it with a keyword, which %s may spell otherwise", r.calledByKeyword(p, c), c.To), "pass the arguments by position, and run fix again"
 	case p.project.Self == "" && (strings.HasSuffix(p.place.Path, module+".py") || strings.HasSuffix(p.place.Path, filepath.Join(module, "__init__.py"))) && p.isOwn(c.To.Module):
 		return finding.Unreachable.Because("this file is its new home, and would import itself"), "drop the import"
 	}
@@ -134,15 +135,26 @@ func (r *round) obstacle(p *pass, c *item) (finding.Decline, string) {
 	return finding.Decline{}, ""
 }
 
-// calledByKeyword returns the first place at which something with the name of c is called with a keyword, or "".
+// calledByKeyword returns the first place at which the function of c may get an argument by one of its old names, or "".
+// Unless it is called on the spot, that is any call with such a keyword.
 func (r *round) calledByKeyword(p *pass, c *item) string {
-	named := func(arg syntax.Node) bool { return arg.Kind() == syntax.Keyword || arg.Kind() == syntax.DoubleStarred }
+	uses, names := []syntax.Node{c.Node}, strings.Fields(c.Positional)
+	if c.Node.Kind() == syntax.Alias {
+		uses = slices.Collect(c.Node.Symbol().Uses())
+	}
+	handedOn := c.Node.Kind() == syntax.Alias && len(r.roots) > 1
+	for _, use := range uses {
+		handedOn = handedOn || use.Parent().Callee() != use
+		for arg := range use.Parent().Arguments() {
+			if use.Parent().Callee() == use && (arg.Kind() == syntax.Keyword || arg.Kind() == syntax.DoubleStarred) {
+				return r.where(p, p.place.Path, arg.Start())
+			}
+		}
+	}
 	for _, source := range r.roots {
-		for _, name := range []string{c.From.Name, c.Node.Name()} {
-			for n := range source.File.Named(name) {
-				if call := n.Parent(); call.Callee() == n && slices.ContainsFunc(slices.Collect(call.Arguments()), named) {
-					return r.where(p, source.Path, call.Start())
-				}
+		for n := range source.File.Nodes(syntax.Keyword) {
+			if handedOn && slices.Contains(names, n.Name()) {
+				return r.where(p, source.Path, n.Start())
 			}
 		}
 	}
@@ -205,12 +217,12 @@ func (r *round) withKeepOld(c *item) finding.Decline {
 	return r.kept[c.key()]
 }
 
-// tellsVersionsApart reports whether the code asks for a name, patches one or uses a new path.
-// Code that does none of these goes the same way with fallbacks as with a plain rewrite, and need not be followed for both.
+// tellsVersionsApart reports whether the code asks for a name, patches one or uses a new path, or more is known of the versions than the moves.
+// Any other code goes the same way with fallbacks as with a plain rewrite, and need not be followed for both.
 func (r *round) tellsVersionsApart() bool {
-	return slices.ContainsFunc(r.moves.Bad.Sites, func(s *eval.Site) bool { return s.Raises == "" || s.Presence != eval.Absent }) ||
+	return r.resolver.Host() != nil || slices.ContainsFunc(r.moves.Bad.Sites, func(s *eval.Site) bool { return s.Raises == "" || s.Presence != eval.Absent }) ||
 		slices.ContainsFunc(r.passes, func(p *pass) bool {
-			return slices.ContainsFunc(p.items, func(c *item) bool { return c.Patch || c.OnlyKeepOld || c.Backwards || c.Literal })
+			return slices.ContainsFunc(p.items, func(c *item) bool { return c.Patch || c.Both })
 		})
 }
 

@@ -111,6 +111,8 @@ func (w world) Lookup(sym manifest.Symbol) eval.Answer {
 	move, moved := w.resolver.Lookup(sym)
 	if v.Status == resolve.Moved || v.Status == resolve.Missing && !v.To.IsZero() {
 		a.Object, a.Foreign = v.To.String(), w.onEveryVersion(v.Move) || v.Both && !w.Owns(dotted.Root(v.To.Module))
+	} else if v.Value != "" {
+		a.Foreign = true
 	} else if moved && !move.Removed() {
 		a.Object = move.To.String()
 	}

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
@@ -18,9 +19,9 @@ func (p *planner) value(s *Site) {
 		s.decline(finding.Spelling.Because("nothing shows that older versions have its replacement"), "")
 	case !p.writable(operand):
 		s.decline(finding.Spelling.Because("the new name is not ASCII, and the file is not in UTF-8"), "")
-	case s.Form == refs.FromImport && !boundTwice(s.Node) && p.replaceable(s.Node.Parent()):
+	case s.Form == refs.FromImport && len(s.Node.Symbol().BindingsIn(s.Node.Parent())) == 1 && s.Node.Scope().Kind != syntax.ClassScope && p.replaceable(s.Node.Parent()):
 		p.importedValue(s, sign, operand, isName)
-	case s.Form != refs.Attribute || isValuePattern(s.Node) || echoed(s.Node) || !p.uncommented(s.Node.Span()) || !isName && chainRoot(s.Base).Kind() != syntax.Name:
+	case s.Form != refs.Attribute || needsName(s.Node) || echoed(s.Node) || !p.uncommented(s.Node.Span()) || !isName && chainRoot(s.Base).Kind() != syntax.Name:
 		s.decline(finding.Spelling.Because("its replacement is an expression, which cannot stand here"), "")
 	case s.Values.Came(flow.MayBeReplaced) || !s.Values.Only(s.Symbol.Module) || s.Values.Has(flow.None):
 		s.decline(finding.Ambiguous.Because("%s may be something other than %s here", p.baseText(s), s.Symbol.Module), "")
@@ -33,6 +34,20 @@ func (p *planner) value(s *Site) {
 		}
 		p.replaceExpression(s.Node.Span(), sign+operand)
 	}
+}
+
+// needsName reports whether only a name can stand where n does: in a pattern, or where its identity is tested.
+func needsName(n syntax.Node) bool {
+	for n.Parent().Kind() == syntax.Paren {
+		n = n.Parent()
+	}
+	if test := n.Parent(); test.Kind() == syntax.Compare {
+		return slices.Contains(strings.Fields(test.Text()), "is")
+	}
+	for n.Parent().Kind() == syntax.Attribute {
+		n = n.Parent()
+	}
+	return isValuePattern(n)
 }
 
 // bindsTighter reports whether an expression would take its first operand before a minus in front of that does.

@@ -262,7 +262,7 @@ func (g *generator) row(from symbol) manifest.Move {
 		}
 		move = g.checkFamily(g.publish(g.checkMeaning(g.checkSignature(move))))
 		move.Both = !move.Manual && move.To.Name != "" && g.before.Lookup(move.To).Presence == resolve.Present &&
-			(move.Evidence == byMessageEvidence || g.before.origin(move.To) == g.before.origin(from))
+			(move.Evidence == byMessageEvidence && g.unchanged(move.To) || g.before.origin(move.To) == g.before.origin(from))
 		return move
 	}
 	certain := func(move manifest.Move) bool { return (!move.Removed() || move.Value != "") && !move.Manual }

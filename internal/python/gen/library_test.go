@@ -73,6 +73,11 @@ func TestLibraries(t *testing.T) {
 				"def __getattr__(name):\n    if name in GONE:\n        raise AttributeError(GONE[name])\n    raise AttributeError(name)\n"},
 			[]string{"lib:a lib:new", "lib:b", "lib:c"},
 		},
+		"an exception with another base": {
+			files{"lib/__init__.py": "", "lib/a.py": "class Bad(ValueError): pass\ndef fit(): raise Bad\n" + defParse + defRetry},
+			files{"lib/__init__.py": "", "lib/b.py": "class Bad(KeyError): pass\ndef fit(): raise Bad\n" + defParse + defRetry},
+			[]string{"lib.a lib.b", "lib.a:Bad lib.b:Bad manual", "lib.a:fit lib.b:fit manual"},
+		},
 		"public package named test": {
 			files{"lib/__init__.py": "", "lib/test/__init__.py": defParse}, files{"lib/__init__.py": "", "lib/test/__init__.py": ""}, []string{"lib.test:parse"},
 		},

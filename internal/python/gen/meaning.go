@@ -17,8 +17,8 @@ type meaning struct {
 	bases            []string
 	// mutable marks a variable that is more than a number or a string.
 	mutable bool
-	// empty marks a class with nothing in its body.
-	empty bool
+	// warning marks a class that derives from one warning, and has nothing in its body.
+	warning bool
 	// defaults holds the default values of parameters, and for a class those of its methods and annotated fields.
 	defaults map[string]uint64
 	// reads is sorted by spelling.
@@ -54,9 +54,9 @@ func meaningOf(name string, stmt syntax.Node) meaning {
 				m.bases = append(m.bases, strings.Clone(base.Name()))
 			}
 		}
-		m.empty = true
+		m.warning = len(m.bases) == 1 && strings.HasSuffix(m.bases[0], "Warning")
 		for member := range stmt.Body().Children() {
-			m.empty = m.empty && (member.Kind() == syntax.Pass || syntax.IsDocstring(member))
+			m.warning = m.warning && (member.Kind() == syntax.Pass || syntax.IsDocstring(member))
 			if member.Kind() == syntax.FunctionDef {
 				addDefaults(member.Name()+".", member)
 			} else if member.Kind() == syntax.AnnAssign && member.Value().Exists() {
@@ -228,7 +228,7 @@ func (g *generator) checkMeaning(move manifest.Move) manifest.Move {
 	from, to := g.ends(move)
 	before, after := g.before.definition(from), g.after.definition(to)
 	told := move.Evidence == byMessageEvidence && (before == nil || before.kind == syntax.Assign || from.Name == to.Name)
-	if move.Manual || move.Removed() || move.To == move.From || from == to || told || move.Positional || g.continues(from, to) {
+	if move.Manual || move.Removed() || move.To == move.From || from == to || told || move.Positional != "" || g.continues(from, to) {
 		return move
 	}
 	forwards := g.after.origin(from) == to || g.after.origin(move.From) == to
@@ -238,8 +238,8 @@ func (g *generator) checkMeaning(move manifest.Move) manifest.Move {
 	case before == nil || after == nil:
 		return doubt(move, "the two cannot be compared; check that it is the same thing")
 	}
-	// A class with no code of its own, as a warning is, is known by who uses it.
-	if before.kind == syntax.ClassDef && after.kind == syntax.ClassDef && before.empty && after.empty && g.usedAlike(from, to) {
+	// A warning has no code of its own, and is known by who issues it.
+	if before.warning && after.warning && g.usedAlike(from, to) {
 		return move
 	}
 	// With the same code, decorators differ only in the name of their argument, which is compared below.

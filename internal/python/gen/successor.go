@@ -79,15 +79,24 @@ func (g *generator) asTold(move manifest.Move, replacement string, old symbol) m
 	case manifest.IsNumber(operand):
 		move.Value, move.Both = replacement, true
 	case operand != replacement && to.Module == move.From.Module:
-		move.Value, move.Both = "-"+to.Name, g.before.Lookup(to).Presence == resolve.Present
+		move.Value, move.Both = "-"+to.Name, g.unchanged(to)
 	case operand != replacement:
 	case syntax.IsStandard(dotted.Root(operand)) && fw.kind == wrapperKind && len(fw.decorators) == 0 && fw.to.String() == operand && g.before.definition(wrapper).defaults == nil:
 		// It only handed its arguments to Python's own function, whose parameters cannot be read.
-		move.To, move.Positional = fw.to, true
+		move.To = fw.to
+		for _, param := range g.before.definition(wrapper).signature.Params {
+			move.Positional = strings.TrimSpace(move.Positional + " " + param.Name)
+		}
 	default:
 		move.To = to
 	}
 	return move
+}
+
+// unchanged reports whether both versions have a name, and nothing shows that it became another thing.
+func (g *generator) unchanged(sym symbol) bool {
+	before, after := g.before.definition(g.before.origin(sym)), g.after.definition(g.after.origin(sym))
+	return g.before.Lookup(sym).Presence == resolve.Present && (before == nil || after == nil || before.code == after.code)
 }
 
 // usedAlike reports whether some code of the library that read one class now reads another under the same name, and none reads a third.

@@ -134,7 +134,7 @@ func (t *table) move(m manifest.Move) {
 	t.field("Manual: true", m.Manual)
 	t.field("Unsure: true", m.Unsure)
 	t.field("Both: true", m.Both)
-	t.field("Positional: true", m.Positional)
+	t.text("Positional", m.Positional)
 	t.text("Value", m.Value)
 	t.text("TypeArgs", m.TypeArgs)
 	t.text("MinGo", m.MinGo)

@@ -5,4 +5,4 @@ language: python
 moves:
   - {from: "acme:LOWEST", value: "-inf", both: true}
   - {from: "acme:NaN", to: "acme:nan", both: true}
-  - {from: "acme:evaluate", to: "ast:literal_eval", positional: true}
+  - {from: "acme:evaluate", to: "ast:literal_eval", positional: [source]}
