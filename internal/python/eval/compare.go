@@ -113,8 +113,8 @@ func (c *Comparison) Verdict(key Key) Verdict {
 
 func (c *Comparison) judge(key Key) Verdict {
 	site := c.Bad.sites[key]
-	if site == nil && c.Good.sites[key] == nil && c.Bad.got[gotKey{key.Node, key.Symbol.Name}] {
-		return Verdict{Outcome: Skipped} // the line only ever asks the new home
+	if site == nil && c.Bad.got[gotKey{key.Node, key.Symbol.Name}] {
+		return Verdict{Outcome: Skipped} // on the bad version the line only ever asks the new home
 	} else if site == nil {
 		return c.judgeByOther(c.Good.sites[key])
 	}

@@ -146,11 +146,23 @@ func (w Rewrite) newlyReached() (objections []Objection) {
 			return ends || now.Outcome == Silent && !now.At.Node.IsNil() && w.end(v.At) == w.end(now.At)
 		}
 		harmless := w.Before.Verdict(was.Key).Broken() && (slices.ContainsFunc(blame, endedSo) || site.Raises == "" && now.Outcome == Silent)
-		if now.Broken() && !harmless && !w.Changed(was.Key) {
+		if (now.Broken() || w.losesUse(blame)) && !harmless && !w.Changed(was.Key) {
 			objections = append(objections, Objection{WouldReach, at.Spot, site.Symbol.String(), blame, site.Source.Path})
 		}
 	}
 	return objections
+}
+
+// losesUse reports whether the failure of some sites led to a use of one of the library's objects, and none is left.
+func (w Rewrite) losesUse(keys []Key) bool {
+	direct := func(e *event) bool {
+		return e.action == uses && e.thing.kind == hosted && !e.thing.ghost && e.detour.depth() == 0
+	}
+	return slices.ContainsFunc(keys, func(key Key) bool {
+		return slices.ContainsFunc(w.Before.Bad.of(key), func(e *event) bool {
+			return direct(e) && !slices.ContainsFunc(w.After.Bad.events, func(now *event) bool { return direct(now) && now.object == e.object })
+		})
+	})
 }
 
 // newFailures objects to the other exceptions that a run has only after the rewrite.
@@ -214,7 +226,7 @@ func (w Rewrite) newlySkipped(after map[eventSpot]*event) (objections []Objectio
 			continue
 		}
 		at, blame := w.spotOf(e), w.blame(e.why)
-		if now := after[at]; len(blame) == 0 || now != nil && now.detour.skips() == 0 {
+		if now := after[at]; len(blame) == 0 || now != nil && now.detour.skips() == 0 && now.detour.depth() <= e.detour.depth() {
 			continue
 		}
 		// The same object in both branches means that each version is called in its own way.
