@@ -80,7 +80,9 @@ func checkAdvice(t *testing.T, host *testHost, dir string, plain []finding.Findi
 		return
 	}
 	for _, kept := range host.check(lenient{t}, dir, modeOf("keep-old")).findings {
-		if !kept.Fixable && slices.ContainsFunc(offered, func(f finding.Finding) bool { return f.File == kept.File && f.Offset == kept.Offset && f.Old == kept.Old }) {
+		if !kept.Fixable && slices.ContainsFunc(offered, func(f finding.Finding) bool {
+			return f.File == kept.File && f.Offset == kept.Offset && f.Old == kept.Old
+		}) {
 			t.Errorf("--keep-old is advised, and declines %s:%d: %s\n%s", kept.File, kept.Line, wording(kept), listing(files))
 			return
 		}

@@ -26,7 +26,8 @@ type Python struct {
 	Claims func(root string) bool
 	// AliasFile, if set before first use, is the file whose table MOVES renames modules, which an import finder then serves at their old paths.
 	AliasFile string
-	// Bodies, if set before first use, has the Body and Successor of each [Declaration] filled in.
+	// Bodies, if set before first use, is for comparing all classes: it has the Body and Successor of each [Declaration]
+	// filled in, and the calls in a file read for all of them at once.
 	Bodies bool
 	// Visit, if set before first use, is given each module with its syntax, so that one reading serves the caller too.
 	// It may be called from several goroutines, and must not ask the tree anything.
