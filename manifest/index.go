@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/base/template"
 )
 
 // maxHops bounds a chain. Module rows can lengthen a path for ever without
@@ -115,7 +116,7 @@ func (x *index) Lookup(sym Symbol) (Move, bool) {
 		move.followGo(next)
 		move.To, move.Unsure = next.To, next.Unsure
 		move.Both, move.Positional = false, strings.TrimSpace(move.Positional+" "+next.Positional) // the oldest version may lack the last target
-		if next.Value != "" && (next.From.Module == sym.Module || IsNumber(strings.TrimPrefix(next.Value, "-"))) {
+		if next.Value != "" && (next.From.Module == sym.Module || template.IsNumber(strings.TrimPrefix(next.Value, "-"))) {
 			move.Value = next.Value
 		}
 		move.Manual = move.Manual || next.Manual

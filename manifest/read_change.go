@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -78,7 +76,7 @@ func (r *reader) readPythonKeys(row map[string]*yaml.Node, move *Move) {
 		move.Value = r.text(row["value"], "value")
 		delete(row, "value")
 	}
-	if !move.hasPythonKeys() {
+	if !move.hasPythonKeys() || len(r.faults) > 0 { // a faulty language or target would lead to a wrong message here
 		return
 	}
 	r.needsFormat2(move.Line, `each of "both", "positional" and "value"`)
@@ -88,7 +86,7 @@ func (r *reader) readPythonKeys(row map[string]*yaml.Node, move *Move) {
 	case move.Value == "":
 	case !move.Removed():
 		r.failf(move.Line, `"value" stands in place of "to"; keep one of the two`)
-	case !isIdentifier(Python, operand) && !IsNumber(operand):
+	case !isIdentifier(Python, operand) && !template.IsNumber(operand):
 		r.failf(move.Line, `value: %s is neither a number nor a name of the same module, such as "0.0" or "-inf"`, quote(move.Value))
 	}
 }
@@ -257,8 +255,3 @@ func (m *Move) leaveToHand() {
 	m.Manual = true
 	m.Note = joinText(m.Note, fmt.Sprintf("write %s, with %s from %s", m.To.Name, dotted.Root(m.To.Name), m.To.Module))
 }
-
-var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]+)?$`) })
-
-// IsNumber reports whether text is a number that a [Move.Value] may hold.
-func IsNumber(text string) bool { return number().MatchString(text) }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/base/template"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -76,7 +77,7 @@ func (g *generator) asTold(move manifest.Move, replacement string, old symbol) m
 	operand := strings.TrimPrefix(replacement, "-")
 	wrapper := g.before.object(move.From)
 	switch fw, to := g.before.module(wrapper.Module).forwarders[wrapper.Name], g.named(operand, old); {
-	case manifest.IsNumber(operand):
+	case template.IsNumber(operand):
 		move.Value, move.Both = replacement, true
 	case operand != replacement && to.Module == move.From.Module:
 		move.Value, move.Both = "-"+to.Name, g.unchanged(to)
