@@ -72,7 +72,7 @@ func (r *reader) readPythonKeys(row map[string]*yaml.Node, move *Move) {
 			r.failf(node.Line, "positional: %s is not the name of a parameter", quote(name))
 		}
 	}
-	if isName {
+	if isName || r.manifest.Language == "" {
 		move.Value = r.text(row["value"], "value")
 		delete(row, "value")
 	}
