@@ -167,7 +167,10 @@ func (p *pass) broken(ref refs.Ref, verdict resolve.Verdict) *item {
 	c := p.add(ref, verdict, finding.Moved, finding.Error)
 	switch {
 	case ref.Form == refs.InString:
-		c.rule, c.severity = finding.InString, finding.Warning
+		c.rule = finding.InString
+		if !refs.RunsInPlace(ref.Node) || !p.context.Swallower(ref).IsNil() {
+			c.severity = finding.Warning
+		}
 	case ref.Patch:
 		c.rule = finding.Patch
 	case verdict.Status == resolve.Removed:

@@ -70,12 +70,16 @@ func (f *finder) add(start, end int, shown form) {
 }
 
 func (f *finder) hasPythonBody(i int) bool {
-	name := magicName().FindStringSubmatch(f.source[i:f.lineEnd(i)])
+	line := f.source[i:f.lineEnd(i)]
+	name := magicName().FindStringSubmatch(line)
 	if name == nil {
 		return false
 	}
 	f.cellMagics++
 	reach, ok := runsCell[name[1]]
+	if args := strings.Fields(line[len(name[0]):]); name[1] == "writefile" && len(args) == 1 && strings.HasSuffix(args[0], ".py") {
+		reach, ok = separate, true
+	}
 	f.reach = max(f.reach, reach)
 	return ok
 }

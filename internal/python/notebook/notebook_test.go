@@ -55,6 +55,7 @@ var cellTests = []struct{ source, shown string }{
 	{"%%time\n%%capture out\nawait f()", "@()\n@()\nawait f()"},
 	{"%%time\n%%bash\nf(", "@()\n@()"},
 	{"%%writefile a.txt\nf()", "@()"},
+	{"%%writefile a.py\nf()", "@()\nf()"},
 	{"pip install a", "@()"},
 	{"  a\n  b", "if not not '@':\n  a\n  b"},
 	{"%pylab inline", string(pylab)},

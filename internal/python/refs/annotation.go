@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -45,19 +46,24 @@ func unevaluated(n syntax.Node) bool {
 // quotedType lists the attributes in a type that is written as a string.
 func (c *collector) quotedType(n syntax.Node) {
 	u := unquote(n)
-	for attr := range syntax.Parse(u.text).Nodes(syntax.Attribute) {
+	c.quotedAttributes(Annotation, n, u, syntax.Parse(u.text), n)
+}
+
+// quotedAttributes lists those attributes in the code of a string that start from the file's own variables, as they are at a node.
+func (c *collector) quotedAttributes(form Form, n syntax.Node, u *unquoted, code *syntax.File, at syntax.Node) {
+	for attr := range code.Nodes(syntax.Attribute) {
 		chain := attr.First().Text()
-		if !c.watch.Watches(attr.Name()) || !syntax.IsDottedName(chain) {
+		if !c.watch.Watches(attr.Name()) || !syntax.IsDottedName(chain) || attr.Scope().Lookup(dotted.Root(chain)) != nil {
 			continue
 		}
 		steps := strings.Split(chain, ".")
 		whole := u.span(attr.Span())
 		c.member(Ref{
-			Form: Annotation, Node: n,
+			Form: form, Node: n,
 			Span:     u.span(AttributeSpan(attr)),
 			BaseSpan: u.span(attr.First().Span()),
 			Computed: string(c.file.Src[whole.Start:whole.End]) != attr.Text(),
-			Values:   c.flow.OfChain(n, steps[0], steps[1:]),
+			Values:   c.flow.OfChain(at, steps[0], steps[1:]),
 		}, strings.Clone(attr.Name()))
 	}
 }

@@ -15,6 +15,8 @@ func NewContext(flow *flow.Flow) *Context { return &Context{flow} }
 // Raises returns the exception that the reference raises once its symbol is gone.
 func (r Ref) Raises() string {
 	switch {
+	case r.quoted != nil:
+		return r.quoted.Raises()
 	case r.Node.Kind() == syntax.Subscript:
 		return "KeyError"
 	case r.Form == FromImport && !r.NoModule:

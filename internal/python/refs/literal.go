@@ -43,7 +43,7 @@ func unquote(n syntax.Node) *unquoted {
 	for i := 0; i < len(raw); {
 		switch raw[i] {
 		case '#':
-			for i < len(raw) && raw[i] != '\n' {
+			for i < len(raw) && raw[i] != '\n' && raw[i] != '\r' {
 				i++
 			}
 		case '"', '\'':
@@ -63,6 +63,10 @@ func (u *unquoted) piece(raw string, i, base int) int {
 	}
 	verbatim := strings.ContainsAny(raw[max(i-2, 0):i], "rR")
 	for i += len(quote); i < len(raw) && !strings.HasPrefix(raw[i:], quote); i++ {
+		if raw[i] == '\r' && !strings.HasPrefix(raw[i:], "\r\n") {
+			u.add('\n', base+i)
+			continue
+		}
 		if raw[i] != '\\' || i+1 == len(raw) {
 			u.add(raw[i], base+i)
 			continue

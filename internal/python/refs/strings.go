@@ -11,7 +11,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
-// text lists what a string that is not a docstring says about the host: code, a dotted path or a file.
+// text lists what a string says about the host: code, a dotted path or a file. Of a docstring only the examples count.
 func (c *collector) text(n syntax.Node) {
 	const shortest = len(`"a.b"`)
 	raw := n.Text()
@@ -20,7 +20,18 @@ func (c *collector) text(n syntax.Node) {
 			c.dotted(Ref{Form: InString, Node: n.Next()}, module)
 		}
 	}
-	if len(raw) < shortest || n.Parent().Kind() == syntax.ExprStmt {
+	switch {
+	case len(raw) < shortest:
+		return
+	case n.Parent().Kind() == syntax.ExprStmt:
+		if strings.Contains(raw, prompt) {
+			u := examples(unquote(n))
+			c.quotedAttributes(InString, n, u, c.program(n, u), c.file.Root().Last()) // they run once the module has loaded
+		}
+		return
+	case RunsInPlace(n):
+		u := unquote(n)
+		c.quotedAttributes(InString, n, u, c.program(n, u), n)
 		return
 	}
 	hasDots := strings.IndexByte(raw, '.') >= 0
@@ -108,6 +119,39 @@ func (c *collector) code(n syntax.Node) {
 		program, _, _ := bytes.Cut(u.text[start+4:], u.text[start+3:start+4])
 		u.text, u.offsets = program, u.offsets[start+4:]
 	}
+	c.program(n, u)
+}
+
+// RunsInPlace reports whether a string is all that eval or exec is given, so that it is code of the file like any other.
+func RunsInPlace(n syntax.Node) bool {
+	call := n.Parent()
+	return call.Callee().Next() == n && call.Last() == n && (flow.IsBuiltinCall(call, "eval") || flow.IsBuiltinCall(call, "exec"))
+}
+
+const prompt = ">>>"
+
+// examples returns the code of the doctests in a text.
+func examples(u *unquoted) *unquoted {
+	code, start, running := &unquoted{}, 0, false
+	for line := range bytes.Lines(u.text) {
+		text, end := bytes.TrimLeft(line, " \t"), start+len(line)
+		// After the output of an example, three dots stand for more output.
+		if running = prompted(text, prompt) || running && prompted(text, "..."); running {
+			start = end - len(text) + len(prompt) + 1
+			code.text, code.offsets = append(code.text, u.text[start:end]...), append(code.offsets, u.offsets[start:end]...)
+		}
+		start = end
+	}
+	return code
+}
+
+func prompted(line []byte, with string) bool {
+	rest, ok := bytes.CutPrefix(line, []byte(with))
+	return ok && len(rest) > 0 && (rest[0] == ' ' || rest[0] == '\t')
+}
+
+// program lists the references that the code in a string makes by its own imports, and returns it parsed.
+func (c *collector) program(n syntax.Node, u *unquoted) *syntax.File {
 	inner := flow.NewProject(c.watch.Owns).Flow(syntax.Parse(u.text), flow.Place{})
 	refs := Collect(inner, struct{ Watch }{c.watch}, nil) // what else it can do is about the outer file
 	for _, ref := range refs {
@@ -118,6 +162,7 @@ func (c *collector) code(n syntax.Node) {
 			})
 		}
 	}
+	return inner.File
 }
 
 // Quoted returns the reference as it stands in the program inside a string, if it is in one.
