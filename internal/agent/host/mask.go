@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/secret"
 	"github.com/hermes-compat/hermes-compat/internal/hermes/protocol"
@@ -74,13 +75,15 @@ func (s *secrets) maskNames(loaded *protocol.Loaded) {
 	}
 }
 
+var jsonLiteral = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`) })
+
 // Mask returns a plugin's result without secrets, for showing it to the user. JSON stays JSON.
 // The host masks errors, warnings and logs itself. It leaves results whole, as they may go to the model.
 func (p *Plugin) Mask(text string) string {
 	if !json.Valid([]byte(text)) {
 		return p.secrets.all.Mask(text)
 	}
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`).ReplaceAllStringFunc(text, func(literal string) string {
+	return jsonLiteral().ReplaceAllStringFunc(text, func(literal string) string {
 		plain := literal
 		_ = json.Unmarshal([]byte(literal), &plain) // a number stays as it is written
 		masked := p.secrets.all.Mask(plain)

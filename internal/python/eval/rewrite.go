@@ -158,11 +158,20 @@ func (w Rewrite) losesUse(keys []Key) bool {
 	direct := func(e *event) bool {
 		return e.action == uses && e.thing.kind == hosted && !e.thing.ghost && e.detour.depth() == 0
 	}
-	return slices.ContainsFunc(keys, func(key Key) bool {
-		return slices.ContainsFunc(w.Before.Bad.of(key), func(e *event) bool {
-			return direct(e) && !slices.ContainsFunc(w.After.Bad.events, func(now *event) bool { return direct(now) && now.object == e.object })
-		})
-	})
+	used := map[string]bool{}
+	for _, key := range keys {
+		for _, e := range w.Before.Bad.of(key) {
+			if direct(e) {
+				used[e.object] = true
+			}
+		}
+	}
+	for i := 0; i < len(w.After.Bad.events) && len(used) > 0; i++ {
+		if e := w.After.Bad.events[i]; direct(e) {
+			delete(used, e.object)
+		}
+	}
+	return len(used) > 0
 }
 
 // newFailures objects to the other exceptions that a run has only after the rewrite.

@@ -177,10 +177,13 @@ func (t *Python) sites(m Source, c *Class) map[string][]site {
 	}
 	return t.calls.get(key, func() (sites map[string][]site) {
 		wanted := func(receiver, method string) bool {
-			if receiver == "self" {
-				return t.Bodies || c.declaredIn(m)
+			switch {
+			case key.of == nil:
+				return true
+			case receiver == "self":
+				return c.declaredIn(m)
 			}
-			return t.Bodies || c.Members[method] != nil || index.asks(m, method)
+			return c.Members[method] != nil || index.asks(m, method)
 		}
 		r := t.declarerOf(&Module{Path: m.Module, IsPackage: filepath.Base(m.File) == "__init__.py"})
 		parse(m.File, func(f *syntax.File) { sites = r.sites(f, wanted) })

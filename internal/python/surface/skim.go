@@ -63,9 +63,7 @@ func (s skimmer) attribute(before, after []byte) {
 	case len(name) == 0 || len(rest) == 0:
 	case rest[0] == '(':
 		if s.call(before, name); string(name) == "__setattr__" {
-			if receiver, name, literal := accessed(rest[1:]); string(receiver) != "self" && literal {
-				s.stored[string(name)] = true
-			}
+			s.setByName(rest[1:])
 		}
 	case assigns(rest):
 		owner := bytes.TrimLeft(lastWord(before), "_")
@@ -98,10 +96,18 @@ func (s skimmer) byName(before, after []byte) {
 			s.asked.add(text, s.here)
 		}
 	}
-	switch receiver, name, literal := accessed(args); {
+	switch {
 	case bytes.HasSuffix(function, []byte("getatt")):
+		receiver, name, _ := accessed(args)
 		s.call(receiver, name)
-	case bytes.HasSuffix(function, []byte("setatt")) && string(receiver) != "self" && literal:
+	case bytes.HasSuffix(function, []byte("setatt")):
+		s.setByName(args)
+	}
+}
+
+// setByName is given the arguments of a setattr or __setattr__.
+func (s skimmer) setByName(args []byte) {
+	if receiver, name, literal := accessed(args); string(receiver) != "self" && literal {
 		s.stored[string(name)] = true
 	}
 }
