@@ -18,7 +18,11 @@ const (
 	padding = 16
 )
 
-func load(buf []byte, i int) uint64 { return binary.LittleEndian.Uint64(buf[i : i+8 : i+8]) }
+// load returns the eight bytes from offset i on, with one test of the bounds where a slice would take three.
+func load(buf []byte, i int) uint64 {
+	last := unsafe.Pointer(&buf[i+7])                                      //nolint:gosec // No offset is negative.
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(last, -7))[:]) //nolint:gosec // See above.
+}
 
 // firstMarked returns the position of the first byte whose high bit is set, or 8.
 func firstMarked(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
@@ -30,14 +34,13 @@ func markEqual(w uint64, c byte) uint64 {
 	return (w - ones) &^ w
 }
 
-// markNonWord marks the bytes that are not ASCII letters, digits or underscores.
+// markNonWord marks the first byte that is no ASCII letter, digit or underscore. Later marks mean nothing.
 func markNonWord(w uint64) uint64 {
-	x := w &^ highs
-	lower := x | ones*0x20
-	letter := (lower + ones*(0x80-'a')) &^ (lower + ones*(0x7f-'z'))
-	digit := (x + ones*(0x80-'0')) &^ (x + ones*(0x7f-'9'))
-	underscore := (x + ones*(0x80-'_')) &^ (x + ones*(0x7f-'_'))
-	return (^(letter | digit | underscore) | w) & highs
+	lower := w | ones*0x20
+	// Each sum sets the high bit from some byte on, so an odd number of them does within a range.
+	inside := (lower + ones*(0x80-'a')) ^ (lower + ones*(0x7f-'z')) ^ (w + ones*(0x80-'0')) ^ (w + ones*(0x7f-'9')) ^
+		(w + ones*(0x80-'_')) ^ (w + ones*(0x7f-'_'))
+	return (^inside | w) & highs
 }
 
 // skipSpaces returns the offset of the first byte from i on that is not a space.

@@ -436,7 +436,7 @@ func (p *parser) arguments(call bool) {
 // keyword turns the Name just parsed, which "=" follows, into a Keyword.
 func (p *parser) keyword(m mark, value func(*parser)) {
 	id := p.last().aux
-	p.nodes = p.nodes[:m.node]
+	p.drop(m.node)
 	p.next()
 	value(p)
 	p.closeNamed(Keyword, 0, m, id)

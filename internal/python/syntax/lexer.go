@@ -57,99 +57,121 @@ var punctuation = [256]token{
 	'(': tLParen, ')': tRParen, '[': tLBracket, ']': tRBracket, '{': tLBrace, '}': tRBrace,
 	',': tComma, ';': tSemicolon, '~': tTilde, '!': tBang, '<': tCompare, '>': tCompare,
 	'|': tPipe, '^': tCaret, '&': tAmpersand, '+': tPlus, '-': tMinus,
-	'*': tStar, '/': tSlash, '%': tDivide, '@': tAt,
+	'*': tStar, '/': tSlash, '%': tDivide, '@': tAt, '.': tDot, ':': tColon, '=': tAssign,
 }
 
+// The tables of [parser.next], by a token's first byte.
+var (
+	// certain is the token that the byte makes if no '=' or digit follows, for those that make up most of any file.
+	certain = [256]token{
+		'(': tLParen, ')': tRParen, '[': tLBracket, ']': tRBracket, '{': tLBrace, '}': tRBrace,
+		',': tComma, ':': tColon, '=': tAssign, '.': tDot,
+	}
+	// joins has a bit in common with joinedBy of the byte before it, if the two may be one token.
+	joins    = [256]uint8{'=': 1, '.': 2, '0': 2, '1': 2, '2': 2, '3': 2, '4': 2, '5': 2, '6': 2, '7': 2, '8': 2, '9': 2}
+	joinedBy = [256]uint8{'=': 1, ':': 1, '.': 2}
+	opens    = [256]int8{'(': 1, '[': 1, '{': 1, ')': -1, ']': -1, '}': -1}
+)
+
 // next consumes the current token. It never moves past a tNewline; startLine does.
+// Nothing here lives across a call, so that all stays in registers.
 func (p *parser) next() {
 	buf, i := p.buf, p.end
 	p.prevEnd = i
-	if buf[i] == ' ' {
+	word := load(buf, i)
+	if byte(word) == ' ' {
 		i++
+		word = load(buf, i)
 	}
-	for {
-		p.start = i
-		c := buf[i]
-		if byteClass[c] == bLetter {
-			var hash uint64
-			word := load(buf, i)
-			marks := markNonWord(word)
-			for marks == 0 {
-				hash, i = mix(hash, word), i+8
-				word = load(buf, i)
-				marks = markNonWord(word)
+	p.start = i
+	if c := byte(word); byteClass[c] != bLetter {
+		tok := certain[c]
+		switch {
+		case tok != tError && joinedBy[c]&joins[byte(word>>8)] == 0:
+			p.tok, p.end = tok, i+1
+			if p.brackets += int(opens[c]); p.brackets > maxBrackets {
+				p.refuse(p.start, tooManyBrackets)
 			}
-			// marks^(marks-1) covers the bytes up to the first mark; without that one, they are the name's.
-			if last := word & ((marks ^ (marks - 1)) >> 8); last != 0 {
-				hash = mix(hash, last)
-			}
-			i += firstMarked(marks)
-			tok, k := tName, &keywords[keywordSlot(hash)]
-			if k.hash == hash && i-p.start <= 8 {
-				tok = k.tok
-			}
-			p.tok, p.end, p.hash, p.wide = tok, i, uint32(hash>>32), false
-			if after := buf[i]; after >= 0x80 {
-				p.wideName()
-			} else if byteClass[after] == bQuote {
-				p.prefixedString()
-			}
-			return
-		}
-		switch c {
-		case ',', ';', '~':
-			p.tok, p.end = punctuation[c], i+1
-		case '(', '[', '{':
-			p.tok, p.end = punctuation[c], i+1
-			if p.brackets++; p.brackets > maxBrackets {
-				p.refuse(i, tooManyBrackets)
-			}
-		case ')', ']', '}':
-			p.tok, p.end = punctuation[c], i+1
-			p.brackets--
-		case '.':
-			p.tok, p.end = tDot, i+1
-			if isDigit(buf[i+1]) {
-				p.number()
-			} else if buf[i+1] == '.' && buf[i+2] == '.' {
-				p.tok, p.end = tEllipsis, i+3
-			}
-		case ':':
-			p.tok, p.end = tColon, i+1
-			if buf[i+1] == '=' {
-				p.tok, p.end = tWalrus, i+2
-			}
-		case '=':
-			p.tok, p.end = tAssign, i+1
-			if buf[i+1] == '=' {
-				p.tok, p.end = tCompare, i+2
-			}
-		case '"', '\'':
-			if !p.wordString(i) {
-				p.stringToken(i, 0)
-			}
-		case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
-			p.number()
-		case '\n':
-			if p.brackets > 0 {
-				i = skipSpaces(buf, i+1)
-				continue
-			}
+		case c == '\n' && p.brackets <= 0:
 			p.tok, p.end = tNewline, i
-		case ' ', '\t', '\f', '\r':
-			i++
-			continue
-		case '#':
-			i = p.comment(i)
-			continue
+		case byteClass[c] == bQuote:
+			p.quoted()
 		default:
-			if after := continuation(buf, i); after > i {
-				i = after
-				continue
-			}
-			p.operator()
+			p.otherToken(c)
 		}
 		return
+	}
+	var hash uint64
+	tok, marks := tName, markNonWord(word)
+	// marks^(marks-1) covers the bytes up to the first mark; without that one, they are the name's.
+	if marks != 0 {
+		hash = mix(0, word&((marks^(marks-1))>>8))
+		if k := &keywords[keywordSlot(hash)]; k.hash == hash {
+			tok = k.tok
+		}
+	} else {
+		first := word
+		for marks == 0 {
+			hash, i = mix(hash, word), i+8
+			word = load(buf, i)
+			marks = markNonWord(word)
+		}
+		hash = mix(hash, word&((marks^(marks-1))>>8))
+		if byte(marks) != 0 && i == p.start+8 {
+			tok = longKeyword(first)
+		}
+	}
+	i += firstMarked(marks)
+	p.tok, p.end, p.hash, p.wide = tok, i, uint32(hash>>32), false
+	if after := buf[i]; after >= 0x80 {
+		p.wideName()
+	} else if byteClass[after] == bQuote {
+		p.prefixedString()
+	}
+}
+
+// tokenAt reads the first token from i on, after a gap.
+func (p *parser) tokenAt(i int) {
+	prevEnd := p.prevEnd
+	p.end = i
+	p.next()
+	p.prevEnd = prevEnd
+}
+
+// otherToken goes on for next at the byte c.
+func (p *parser) otherToken(c byte) {
+	switch i := p.start; {
+	case c == '\n':
+		if i = skipSpaces(p.buf, i+1); byteClass[p.buf[i]] >= bNewline {
+			i = p.skipBlank(i)
+		}
+		p.tokenAt(i)
+	case isDigit(c), c == '.' && isDigit(p.buf[i+1]):
+		p.number()
+	default:
+		if after := p.skipBlank(i); after > i {
+			p.tokenAt(after)
+		} else {
+			p.operator()
+		}
+	}
+}
+
+// skipBlank passes spaces, comments, and the line breaks that do not end a statement.
+func (p *parser) skipBlank(i int) int {
+	for buf := p.buf; ; {
+		switch c := buf[i]; {
+		case c == '\n' && p.brackets > 0:
+			i = skipSpaces(buf, i+1)
+		case byteClass[c] == bSpace:
+			i++
+		case c == '#':
+			i = p.comment(i)
+		case continuation(buf, i) > i:
+			i = continuation(buf, i)
+		default:
+			return i
+		}
 	}
 }
 
@@ -174,7 +196,7 @@ func (p *parser) malformed(offset int, message string) {
 	p.tok, p.end, p.lexErr = tError, p.start, Error{offset, message}
 }
 
-// operator reads what next leaves over: operators, stray bytes and the end of the text.
+// operator reads what is left over: operators, stray bytes and the end of the text.
 func (p *parser) operator() {
 	i := p.start
 	c, d := p.buf[i], p.buf[i+1]
@@ -192,7 +214,18 @@ func (p *parser) operator() {
 	case c == '-' && d == '>':
 		p.tok, p.end = tArrow, i+2
 		return
-	case d == '=' && (tok == tCompare || tok == tBang):
+	case c == '.':
+		if p.tok, p.end = tDot, end; d == '.' && p.buf[i+2] == '.' {
+			p.tok, p.end = tEllipsis, i+3
+		}
+		return
+	case c == ';', c == '~':
+		p.tok, p.end = tok, end
+		return
+	case c == ':':
+		p.tok, p.end = tWalrus, i+2
+		return
+	case d == '=' && (tok == tCompare || tok == tBang || tok == tAssign):
 		p.tok, p.end = tCompare, i+2
 		return
 	case d == c && tok == tCompare:
@@ -229,7 +262,7 @@ func (p *parser) endOfLine(i int) int {
 // startLine moves to the first token of the next logical line, passing blank
 // lines and comments, and measures that line's indentation.
 func (p *parser) startLine() {
-	buf, i, prevEnd := p.buf, p.end, p.prevEnd
+	buf, i := p.buf, p.end
 	for {
 		if buf[i] == '\n' {
 			i++
@@ -247,13 +280,11 @@ func (p *parser) startLine() {
 		case '#':
 			i = p.comment(first)
 		case 0:
-			p.cursor = cursor{start: first, end: first, prevEnd: prevEnd, tok: tEOF}
+			p.cursor = cursor{start: first, end: first, prevEnd: p.prevEnd, tok: tEOF}
 			p.indent = indent{-1, -1}
 			return
 		default:
-			p.end = first
-			p.next()
-			p.prevEnd = prevEnd
+			p.tokenAt(first)
 			return
 		}
 	}

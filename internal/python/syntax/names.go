@@ -53,7 +53,7 @@ func mix(hash, word uint64) uint64 { return (bits.RotateLeft64(hash, 29) ^ word)
 
 // hashString returns the hash that the lexer works out as it reads a name. Identifiers keep its upper half.
 func hashString(name string) (hash uint64) {
-	for ; len(name) > 8; name = name[8:] {
+	for ; len(name) >= 8; name = name[8:] {
 		hash = mix(hash, load([]byte(name[:8]), 0))
 	}
 	var last [8]byte

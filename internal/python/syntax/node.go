@@ -7,12 +7,13 @@ import (
 
 // node is the stored form of a Node. Links are indexes into File.nodes; 0 is none.
 type node struct {
-	kind                Kind
-	flags               Flag
-	start, end          int32
-	parent, first, next int32
-	low                 int32 // the subtree is the nodes from low to this one
-	aux                 int32 // the index of its identifier, or the id of the scope that it opens
+	kind        Kind
+	flags       Flag
+	start, end  int32
+	first, next int32
+	parent      int32 // or 0 until it is asked for
+	low         int32 // the subtree is the nodes from low to this one
+	aux         int32 // the index of its identifier, or the id of the scope that it opens
 }
 
 // A Node is a place in a file's syntax tree. Nodes are small and comparable. The
@@ -100,19 +101,33 @@ func (n Node) identifier() int32 {
 }
 
 // Parent returns the node that has n as a child.
-func (n Node) Parent() Node { return n.at(n.data().parent) }
+func (n Node) Parent() Node {
+	if n.file == nil {
+		return Node{}
+	}
+	return n.at(n.file.parentOf(n.index))
+}
+
+// parentOf returns 0 for the root. A parent follows its last child, and is noted in all of its children at once.
+func (f *File) parentOf(i int32) int32 {
+	nodes := f.nodes
+	if nodes[i].parent != 0 || int(i) == len(nodes)-1 {
+		return nodes[i].parent
+	}
+	for nodes[i].next != 0 {
+		i = nodes[i].next
+	}
+	for c := nodes[i+1].first; c != 0; c = nodes[c].next {
+		nodes[c].parent = i + 1
+	}
+	return i + 1
+}
 
 // First returns n's first child.
 func (n Node) First() Node { return n.at(n.data().first) }
 
 // Next returns the sibling after n.
-func (n Node) Next() Node {
-	d := n.data()
-	if d.parent == 0 {
-		return Node{}
-	}
-	return n.at(d.next)
-}
+func (n Node) Next() Node { return n.at(n.data().next) }
 
 // Last returns n's last child.
 func (n Node) Last() Node {
@@ -156,7 +171,7 @@ func (n Node) Walk(visit func(Node) bool) {
 			continue
 		}
 		for i != n.index && nodes[i].next == 0 {
-			i = nodes[i].parent
+			i++ // to the parent
 		}
 		if i == n.index {
 			return

@@ -61,6 +61,7 @@ func (f *File) parse() *Error {
 	p.statements(indent{})
 	p.prevEnd = p.size
 	p.close(Module, 0, mark{1, f.textStart})
+	p.checkDepth(narrow(len(p.nodes)-1), 1)
 	f.tree = p.tree
 	return p.refusal
 }
@@ -102,31 +103,40 @@ func narrow(i int) int32 { return int32(i) } //nolint:gosec // See above.
 // leaf adds a node without children.
 func (p *parser) leaf(kind Kind, start, end int) *node {
 	i := len(p.nodes)
+	p.nodes[i-1].next = narrow(i)
 	p.nodes = append(p.nodes, node{})
 	n := &p.nodes[i]
 	n.kind, n.start, n.end, n.low = kind, narrow(start), narrow(end), narrow(i)
 	return n
 }
 
-// close adds a node that ends with the last token consumed, and adopts as its
-// children the nodes added since m that have no parent yet. Until a node is
-// adopted, its next field holds its height.
-func (p *parser) close(kind Kind, flags Flag, m mark) {
-	i, low := narrow(len(p.nodes)), narrow(m.node)
+// close adds a node that ends with the last token consumed. Its children are the nodes
+// added since m that have no parent yet, which are linked already: the outermost node that
+// begins at a place is the sibling of the node before it. So the new one takes over that link.
+func (p *parser) close(kind Kind, flags Flag, m mark) *node {
+	i := len(p.nodes)
 	p.nodes = append(p.nodes, node{})
-	nodes := p.nodes
-	var first, height int32
-	for c := i - 1; c >= low; {
-		child := &nodes[c]
-		height = max(height, child.next)
-		child.parent, child.next = i, first
-		first, c = c, child.low-1
-	}
-	n := &nodes[i]
+	n, before := &p.nodes[i], &p.nodes[m.node-1]
 	n.kind, n.flags, n.start, n.end = kind, flags, narrow(m.start), narrow(p.prevEnd)
-	n.low, n.first, n.next = low, first, height+1
-	if height >= MaxNesting {
-		p.refuseNesting(m.start)
+	n.low, n.first, before.next = narrow(m.node), before.next, narrow(i)
+	return n
+}
+
+// drop forgets the nodes from the given one on.
+func (p *parser) drop(from int) {
+	p.nodes = p.nodes[:from]
+	p.last().next = 0
+}
+
+// checkDepth refuses a tree that goes deeper than MaxNesting, given the depth of one of its nodes.
+func (p *parser) checkDepth(i, depth int32) {
+	n := &p.nodes[i]
+	if depth > MaxNesting {
+		p.refuseNesting(int(n.start))
+	}
+	// A subtree is no deeper than it has nodes.
+	for c := n.first; c != 0 && depth+i-n.low > MaxNesting && p.refusal == nil; c = p.nodes[c].next {
+		p.checkDepth(c, depth+1)
 	}
 }
 
@@ -169,8 +179,7 @@ func (p *parser) addIdent(node int) int32 {
 // closeNamed is close for a node that owns the identifier id.
 func (p *parser) closeNamed(kind Kind, flags Flag, m mark, id int32) {
 	p.idents[id].node = narrow(len(p.nodes))
-	p.close(kind, flags, m)
-	p.last().aux = id
+	p.close(kind, flags, m).aux = id
 }
 
 // text returns the current token.
@@ -247,7 +256,8 @@ func (p *parser) rewind(c *checkpoint) {
 		return
 	}
 	p.cursor, p.indent, p.failed = c.cursor, c.indent, false
-	p.nodes, p.idents, p.comments = p.nodes[:c.nodes], p.idents[:c.idents], p.comments[:c.comments]
+	p.drop(c.nodes)
+	p.idents, p.comments = p.idents[:c.idents], p.comments[:c.comments]
 	for _, list := range [...]*[]int32{&p.imports, &p.texts} {
 		for len(*list) > 0 && int((*list)[len(*list)-1]) >= c.nodes {
 			*list = (*list)[:len(*list)-1]

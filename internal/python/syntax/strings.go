@@ -84,17 +84,20 @@ func (p *parser) prefixedString() {
 
 const unterminatedString = "this string is never closed"
 
-// wordString reads the literal at i if it is one for [FlagWord], as most are.
-func (p *parser) wordString(i int) bool {
-	buf, end := p.buf, i+1
-	for more := 8; more == 8; end += more {
-		more = firstMarked(markNonWord(load(buf, end)))
+// quoted reads a literal without a prefix. Most are one for [FlagWord].
+func (p *parser) quoted() {
+	buf, i := p.buf, p.start
+	end := i + 1
+	marks := markNonWord(load(buf, end))
+	for marks == 0 {
+		end += 8
+		marks = markNonWord(load(buf, end))
 	}
-	if end == i+1 || buf[end] != buf[i] {
-		return false
+	if end += firstMarked(marks); end == i+1 || buf[end] != buf[i] {
+		p.stringToken(i, 0)
+		return
 	}
 	p.tok, p.end, p.quoting = tString, end+1, qWord
-	return true
 }
 
 // stringToken reads the literal whose opening quote is at i.

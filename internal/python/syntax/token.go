@@ -1,5 +1,7 @@
 package syntax
 
+import "encoding/binary"
+
 // token is the class of a lexeme. Indentation has no tokens: see parser.startLine.
 type token uint8
 
@@ -77,7 +79,7 @@ const (
 	tYield
 )
 
-// keyword is a reserved word. None is longer than eight bytes, and up to that length no two names have the same hash.
+// keyword is a reserved word. No two names of less than eight bytes have the same hash.
 type keyword struct {
 	hash uint64
 	tok  token
@@ -93,10 +95,10 @@ var keywords = func() (table [128]keyword) {
 	}{
 		{"None", tConstant}, {"True", tConstant}, {"False", tConstant}, {"and", tAnd}, {"as", tAs},
 		{"assert", tAssert}, {"async", tAsync}, {"await", tAwait}, {"break", tBreak}, {"class", tClass},
-		{"continue", tContinue}, {"def", tDef}, {"del", tDel}, {"elif", tElif}, {"else", tElse},
+		{"def", tDef}, {"del", tDel}, {"elif", tElif}, {"else", tElse},
 		{"except", tExcept}, {"finally", tFinally}, {"for", tFor}, {"from", tFrom}, {"global", tGlobal},
 		{"if", tIf}, {"import", tImport}, {"in", tIn}, {"is", tIs}, {"lambda", tLambda},
-		{"nonlocal", tNonlocal}, {"not", tNot}, {"or", tOr}, {"pass", tPass}, {"raise", tRaise},
+		{"not", tNot}, {"or", tOr}, {"pass", tPass}, {"raise", tRaise},
 		{"return", tReturn}, {"try", tTry}, {"while", tWhile}, {"with", tWith}, {"yield", tYield},
 	} {
 		hash := hashString(k.text)
@@ -104,6 +106,17 @@ var keywords = func() (table [128]keyword) {
 	}
 	return table
 }()
+
+// longKeyword returns the token for a name of eight bytes, which no reserved word exceeds.
+func longKeyword(word uint64) token {
+	switch word {
+	case binary.LittleEndian.Uint64([]byte("continue")):
+		return tContinue
+	case binary.LittleEndian.Uint64([]byte("nonlocal")):
+		return tNonlocal
+	}
+	return tName
+}
 
 // Binding strengths of the operators, weakest first.
 const (
