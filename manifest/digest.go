@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"maps"
 	"math/bits"
 	"slices"
@@ -22,8 +23,10 @@ func newDigest(lang Language, rows []Move) *digest {
 			d.Starts, d.Roots = append(d.Starts, int32(i)), append(d.Roots, root)
 		}
 		word := wordOf(rows[i].From)
-		bit := sketchOf(word)
-		d.Sketch[bit/64] |= 1 << (bit % 64)
+		for _, text := range [...]string{word, cmp.Or(rows[i].From.Name, rows[i].From.Module)} {
+			bit := sketchOf(text)
+			d.Sketch[bit/64] |= 1 << (bit % 64)
+		}
 		*d.wordSlot(rows, word) = int32(i + 1)
 	}
 	d.Modules = newHashTable(len(d.Starts))
@@ -69,7 +72,7 @@ func (d *digest) hasWord(rows []Move, word string) bool {
 	return d.mayHaveWord(word) && *d.wordSlot(rows, word) != 0
 }
 
-// mayHaveWord is hasWord in a few instructions. It errs only towards yes.
+// mayHaveWord is hasWord in a few instructions. It errs only towards yes, and also says yes to the path of a whole module.
 func (d *digest) mayHaveWord(word string) bool {
 	if word == "" {
 		return false

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -209,7 +210,7 @@ func isMajorVersion(below string) bool {
 
 // row returns the row whose From is exactly sym, or nil.
 func (x *index) row(sym Symbol) *Move {
-	if !x.digest.mayHaveWord(wordOf(sym)) {
+	if !x.digest.mayHaveWord(cmp.Or(sym.Name, sym.Module)) {
 		return nil
 	}
 	whole, names := x.digest.module(x.rows, sym.Module)

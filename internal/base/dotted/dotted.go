@@ -5,8 +5,12 @@ import "strings"
 
 // Root returns the first component of a path; it is empty for a relative one.
 func Root(path string) string {
-	root, _, _ := strings.Cut(path, ".")
-	return root
+	for i := range len(path) { // a root is too short to repay a call
+		if path[i] == '.' {
+			return path[:i]
+		}
+	}
+	return path
 }
 
 // Parent returns a path without its last component, or "" if it has only one.

@@ -85,15 +85,16 @@ func IsPrivate(name string) bool {
 
 // IsFine is a quick test that [Resolver.Resolve] has nothing against a Python name or module. It errs only towards no.
 func (r *Resolver) IsFine(sym manifest.Symbol) bool {
-	if r.host != nil || endsPrivate(sym) || r.Listed(sym) || r.Lists(sym.Name) && r.Listed(manifest.Symbol{Module: sym.String()}) {
-		return false
+	return r.host == nil && !endsPrivate(sym) && !r.MovesWhole(sym.Module) &&
+		(!r.Lists(sym.Name) || !r.Listed(sym) && !r.Listed(manifest.Symbol{Module: sym.String()}))
+}
+
+// MovesWhole reports whether a row is about a Python module as a whole, or about a package above it.
+func (r *Resolver) MovesWhole(module string) bool {
+	for module != "" && !r.Listed(manifest.Symbol{Module: module}) {
+		module = dotted.Parent(module)
 	}
-	for module := sym.Module; module != ""; module = dotted.Parent(module) {
-		if r.Listed(manifest.Symbol{Module: module}) {
-			return false
-		}
-	}
-	return true
+	return module != ""
 }
 
 // Resolve returns the verdict on a name, or on a module if sym has no Name.

@@ -137,7 +137,7 @@ func (p *plugin) read(path string) {
 	src, _ := walk.Read(path, nil, syntax.MaxFileSize) // see Check
 	u := &unit{source: file}
 	u.Flow = p.project.Flow(syntax.Parse(src), u.place())
-	u.refs = sync.OnceValue(func() []refs.Ref { return refs.Collect(u.Flow, p, nil) })
+	u.refs = sync.OnceValue(func() []refs.Ref { return refs.Collect(u.Flow, p) })
 	p.units[path], p.order = u, append(p.order, u)
 }
 

@@ -29,7 +29,7 @@ import (
 type Analyzer struct {
 	*frontEnd
 	parser syntax.Parser
-	refs   []refs.Ref
+	lister refs.Lister
 	// mayAssume is set for the first look, whose assumptions [frontEnd.Project] confirms.
 	mayAssume bool
 }
@@ -121,9 +121,9 @@ func (c *item) refuse(why finding.Decline, advice string) {
 	}
 }
 
-// newPass lists the references of a parsed file, in the memory of buf if they fit.
-func (e *frontEnd) newPass(file walk.File, parsed *syntax.File, buf []refs.Ref) *pass {
-	return (&Analyzer{frontEnd: e, refs: buf}).look(file, parsed)
+// newPass lists the references of a parsed file.
+func (e *frontEnd) newPass(file walk.File, parsed *syntax.File) *pass {
+	return (&Analyzer{frontEnd: e}).look(file, parsed)
 }
 
 func (a *Analyzer) look(file walk.File, parsed *syntax.File) *pass {
@@ -141,7 +141,7 @@ func (a *Analyzer) look(file walk.File, parsed *syntax.File) *pass {
 	if p.inHost && !p.hostsItself && p.hasMovedNames() {
 		p.flow.Remember()
 	}
-	p.refs = refs.Collect(p.flow, p, a.refs)
+	p.refs = a.lister.Collect(p.flow, p)
 	p.list()
 	return p
 }
@@ -149,7 +149,6 @@ func (a *Analyzer) look(file walk.File, parsed *syntax.File) *pass {
 // Analyze lists the references in src. If any needs judging, its findings are left to [frontEnd.Project].
 func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
 	p := a.look(file, a.parser.Parse(src))
-	a.refs = p.refs
 	told := p.facts()
 	if told.follow {
 		return finding.Report{Facts: told}

@@ -67,7 +67,7 @@ type frontEnd struct {
 	// described holds what is known of each function, class and member: manifest.Symbol -> eval.Description.
 	described sync.Map
 
-	oldModules func() map[string][]string
+	oldModules func() map[refs.Import][]string
 }
 
 // NewAnalyzer implements [engine.FrontEnd].

@@ -89,7 +89,7 @@ func (r *round) pass(source *eval.Source) *pass {
 	if p := r.passOf[source]; p != nil || f == nil || r.runs[f] == r.isTest {
 		return p
 	}
-	p := r.newPass(f.File, source.File, nil)
+	p := r.newPass(f.File, source.File)
 	p.source, p.ties = source, r.ties
 	r.passes, r.passOf[source] = append(r.passes, p), p
 	return p

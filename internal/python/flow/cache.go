@@ -13,8 +13,6 @@ const mostCached = 1024
 type cache[K comparable, V any] struct {
 	entries sync.Map
 	size    atomic.Int32
-	// weight, if set, is how many entries each one counts as.
-	weight int32
 }
 
 func (c *cache[K, V]) load(key K) (value V, ok bool) {
@@ -28,7 +26,7 @@ func (c *cache[K, V]) load(key K) (value V, ok bool) {
 // store keeps value unless the key has one already, and returns the one that it has.
 func (c *cache[K, V]) store(key K, value V) V {
 	held, had := c.entries.LoadOrStore(key, value)
-	if !had && c.size.Add(max(c.weight, 1)) > mostCached {
+	if !had && c.size.Add(1) > mostCached {
 		c.size.Store(0)
 		c.entries.Clear()
 	}

@@ -63,9 +63,7 @@ type Project struct {
 // NewProject returns a Project in which an absolute import is the host's, and
 // never the project's own, if host accepts its first component.
 func NewProject(host func(root string) bool) *Project {
-	p := &Project{host: host}
-	p.folders.weight = 4 // a listing is large, and quickly made again
-	return p
+	return &Project{host: host}
 }
 
 // follow resolves a path that may lead into another file of the project.

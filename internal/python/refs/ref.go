@@ -86,11 +86,22 @@ type collector struct {
 	imported  []Import
 	members   []string
 	anyMember bool
+	// called holds the calls that may make a reference, and runsCode says that one may be of eval or exec.
+	called   []syntax.Node
+	runsCode bool
 }
 
-// Collect returns the file's references in source order, in the memory of buf if they fit.
-func Collect(flow *flow.Flow, watch Watch, buf []Ref) []Ref {
-	c := &collector{flow: flow, file: flow.File, watch: watch, refs: buf[:0]}
+// A Lister lists the references of one file after another in the same memory. The zero value is ready to use.
+type Lister struct{ last collector }
+
+// Collect returns the file's references in source order.
+func Collect(flow *flow.Flow, watch Watch) []Ref { return new(Lister).Collect(flow, watch) }
+
+// Collect is like the function [Collect], but the result is valid only until the next call.
+func (l *Lister) Collect(flow *flow.Flow, watch Watch) []Ref {
+	c := &l.last
+	*c = collector{flow: flow, file: flow.File, watch: watch, refs: c.refs[:0], spoken: c.spoken[:0], imported: c.imported[:0], called: c.called[:0]}
+	c.runsCode = c.file.HasName("eval") || c.file.HasName("exec")
 	c.moduleTable() // first, as it marks the stubs that change what later names mean
 	c.imports()
 	c.starNames()
@@ -98,7 +109,8 @@ func Collect(flow *flow.Flow, watch Watch, buf []Ref) []Ref {
 	for n := range c.attributes {
 		c.attribute(n)
 	}
-	for _, n := range c.calls() {
+	c.called = c.calls(c.called)
+	for _, n := range c.called {
 		c.call(n)
 	}
 	slices.SortFunc(c.spoken, syntax.Node.Compare)

@@ -68,10 +68,10 @@ func (c *collector) mayReadPackages() bool {
 	return slices.ContainsFunc([]string{"resources", "importlib_resources", "pkgutil", "runpy"}, c.file.HasName)
 }
 
-// calls returns the calls that may make a reference, inner ones first.
-func (c *collector) calls() (calls []syntax.Node) {
+// calls appends the calls that may make a reference, inner ones first.
+func (c *collector) calls(calls []syntax.Node) []syntax.Node {
 	if c.renames("patch") || c.renames("import_module") {
-		return slices.Collect(c.file.Nodes(syntax.Call))
+		return slices.AppendSeq(calls, c.file.Nodes(syntax.Call))
 	}
 	if c.file.HasName("ModuleType") {
 		for call := range c.file.Nodes(syntax.Call) {

@@ -20,8 +20,9 @@ func (c *collector) text(n syntax.Node) {
 			c.dotted(Ref{Form: InString, Node: n.Next()}, module)
 		}
 	}
+	hasDots := strings.IndexByte(raw, '.') >= 0
 	switch {
-	case len(raw) < shortest:
+	case len(raw) < shortest, !hasDots && !strings.Contains(raw, "port"):
 		return
 	case n.Parent().Kind() == syntax.ExprStmt:
 		if strings.Contains(raw, prompt) {
@@ -29,12 +30,11 @@ func (c *collector) text(n syntax.Node) {
 			c.quotedAttributes(InString, n, u, c.program(n, u), c.file.Root().Last()) // they run once the module has loaded
 		}
 		return
-	case RunsInPlace(n):
+	case c.runsCode && RunsInPlace(n):
 		u := unquote(n)
 		c.quotedAttributes(InString, n, u, c.program(n, u), n)
 		return
 	}
-	hasDots := strings.IndexByte(raw, '.') >= 0
 	switch {
 	case hasDots && IsQuotedType(n):
 		c.quotedType(n)
@@ -153,7 +153,7 @@ func prompted(line []byte, with string) bool {
 // program lists the references that the code in a string makes by its own imports, and returns it parsed.
 func (c *collector) program(n syntax.Node, u *unquoted) *syntax.File {
 	inner := flow.NewProject(c.watch.Owns).Flow(syntax.Parse(u.text), flow.Place{})
-	refs := Collect(inner, struct{ Watch }{c.watch}, nil) // what else it can do is about the outer file
+	refs := Collect(inner, struct{ Watch }{c.watch}) // what else it can do is about the outer file
 	for _, ref := range refs {
 		if ref.Form != SourcePath && ref.Form != StubModule && ref.End > ref.Start {
 			c.refs = append(c.refs, Ref{

@@ -102,25 +102,25 @@ func (n Node) identifier() int32 {
 
 // Parent returns the node that has n as a child.
 func (n Node) Parent() Node {
-	if n.file == nil {
-		return Node{}
+	if i := n.data().parent; i != 0 {
+		return Node{n.file, i}
 	}
-	return n.at(n.file.parentOf(n.index))
+	return n.findParent()
 }
 
-// parentOf returns 0 for the root. A parent follows its last child, and is noted in all of its children at once.
-func (f *File) parentOf(i int32) int32 {
-	nodes := f.nodes
-	if nodes[i].parent != 0 || int(i) == len(nodes)-1 {
-		return nodes[i].parent
+// findParent notes the parent in all of its children at once. It is the node after the last of them.
+func (n Node) findParent() Node {
+	if n.file == nil || n == n.file.Root() {
+		return Node{}
 	}
+	nodes, i := n.file.nodes, n.index
 	for nodes[i].next != 0 {
 		i = nodes[i].next
 	}
 	for c := nodes[i+1].first; c != 0; c = nodes[c].next {
 		nodes[c].parent = i + 1
 	}
-	return i + 1
+	return Node{n.file, i + 1}
 }
 
 // First returns n's first child.

@@ -86,7 +86,7 @@ func (v *version) scan(path string) (needs []need) {
 	}
 	values := v.project.Flow(file, flow.Place{Path: path, Root: v.Dir})
 	context := refs.NewContext(values)
-	for _, ref := range refs.Collect(values, v, nil) {
+	for _, ref := range refs.Collect(values, v) {
 		imports := ref.Form == refs.FromImport || ref.Form == refs.ImportModule || ref.Form == refs.NamedModule && !values.ImportCall(ref.Node).IsNil()
 		reads := (ref.Form == refs.Attribute || ref.Form == refs.ByName) && !ref.Patch && !syntax.IsDunder(ref.Symbol.Name)
 		if !imports && !reads || neverRuns(ref.Node) {
