@@ -131,7 +131,7 @@ func (a *Analyzer) look(file walk.File, parsed *syntax.File) *pass {
 	p := &pass{frontEnd: e, mayAssume: a.mayAssume, name: file.Name, file: parsed, place: flow.Place{Path: file.Path, Root: file.Root}, outside: file.Outside}
 	p.flow = e.project.Flow(p.file, p.place)
 	p.context = refs.NewContext(p.flow)
-	p.inHost = e.project.InHost(p.place)
+	p.inHost = p.flow.InHost()
 	if host := e.resolver.Host(); host != nil {
 		p.hostsItself = walk.Within(file.Root, host.Dir) && walk.Within(host.Dir, file.Path)
 	}

@@ -31,6 +31,9 @@ func (f *Flow) memo(key syntax.Node, compute func() Values) Values {
 	if vs, ok := f.bound[key]; ok {
 		return vs
 	}
+	if f.bound == nil {
+		f.bound = map[syntax.Node]Values{}
+	}
 	f.bound[key] = unknown()
 	vs := compute()
 	f.bound[key] = vs

@@ -32,14 +32,14 @@ type Flow struct {
 	stars     []syntax.Node
 	imports   []Import
 	importers []string
-	listings  []listing // of the folders on the file's search path
+	path      *searchPath
 	// open is what ImportsProject says, once hasOpen is set.
 	open, hasOpen bool
 }
 
 // Flow returns the analysis of a file of the project.
 func (p *Project) Flow(file *syntax.File, place Place) *Flow {
-	return &Flow{File: file, project: p, place: place, bound: map[syntax.Node]Values{}}
+	return &Flow{File: file, project: p, place: place}
 }
 
 // Of returns what the expression n may be. For an Alias it is what the import binds.

@@ -31,15 +31,10 @@ func (f *Flow) Locate(path string) (file string, steps []string) {
 }
 
 // onSearchPath reports whether a dotted path is relative, or starts in a folder that the file may import from.
-// Most paths are a library's, and this says so without asking what all workers share.
 func (f *Flow) onSearchPath(path string) bool {
-	if f.listings == nil && f.place.Path != "" {
-		for _, base := range f.project.searchPath(f.place.folder()) {
-			f.listings = append(f.listings, f.project.entries(base))
-		}
-	}
 	root := dotted.Root(path)
-	return root == "" || slices.ContainsFunc(f.listings, func(entries listing) bool { return entries[root] != 0 })
+	_, found := f.searchPath().find(root)
+	return found || root == ""
 }
 
 // ImportsProject reports whether the file gets another of the project, by a statement or by a string.

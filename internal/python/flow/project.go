@@ -3,13 +3,11 @@ package flow
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
 
 // A path into another file is a list of steps: attributes, calls and indexes,
@@ -49,15 +47,15 @@ type Project struct {
 	Folder          string
 	CheckoutModules int
 
-	host   func(root string) bool
-	reader reader
-	// All but bases are keyed by the path of a folder or file.
+	host      func(root string) bool
+	reader    reader
 	folders   cache[string, func() listing]
 	summaries cache[string, func() *summary]
 	defined   cache[string, func() map[string]string]
 	starred   cache[string, bool]
 	hosts     cache[string, bool]
-	bases     cache[Place, []string]
+	files     cache[[2]string, string]
+	paths     cache[Place, *searchPath]
 }
 
 // NewProject returns a Project in which an absolute import is the host's, and
@@ -128,33 +126,7 @@ func (p *Project) Base(from Place, level int, first string) (string, bool) {
 		}
 		return dir, true
 	}
-	for _, base := range p.searchPath(from.folder()) {
-		if p.entries(base)[first] != 0 {
-			return base, true
-		}
-	}
-	return "", false
-}
-
-// searchPath returns the folders that may be on sys.path for the files of a
-// folder: it and its ancestors as far as the project goes, and their src folders.
-func (p *Project) searchPath(folder Place) []string {
-	if cached, ok := p.bases.load(folder); ok {
-		return cached
-	}
-	top := p.Top(folder.Root)
-	var bases []string
-	for dir := folder.Path; ; dir = filepath.Dir(dir) {
-		bases = append(bases, dir)
-		if p.entries(dir).hasFolder("src") {
-			bases = append(bases, filepath.Join(dir, "src"))
-		}
-		if dir == top || !walk.Within(top, filepath.Dir(dir)) || dir == filepath.Dir(dir) {
-			break
-		}
-	}
-	p.bases.store(folder, bases)
-	return bases
+	return p.searchPath(from).find(first)
 }
 
 // Top returns the project's outermost folder, so that checking one file or
@@ -253,18 +225,6 @@ func (f *Flow) HasSubmodule(name string) bool {
 	return f.project.entries(filepath.Dir(f.place.Path))[name] != 0
 }
 
-// ownBases returns the folders on a file's search path that lie within the checked folder.
-func (p *Project) ownBases(from Place) []string {
-	if from.Path == "" {
-		return nil
-	}
-	bases := p.searchPath(from.folder())
-	for len(bases) > 0 && !walk.Within(from.Root, bases[len(bases)-1]) {
-		bases = bases[:len(bases)-1]
-	}
-	return bases
-}
-
 // Own returns the file in which the checked folder itself has a module, as seen from a file in it.
 // Given a name, the module must bind it, other than by importing it from the host's module of the same path.
 func (p *Project) Own(from Place, module, name string) (string, bool) {
@@ -273,31 +233,34 @@ func (p *Project) Own(from Place, module, name string) (string, bool) {
 
 // OwnIf is like [Project.Own], and returns the first of the module's files that passes a test, which is also told the folder on the search path.
 func (p *Project) OwnIf(from Place, module string, test func(base, file string) bool) (string, bool) {
-	root := dotted.Root(module)
-	for _, base := range p.ownBases(from) {
-		if p.entries(base)[root] == 0 {
+	path, root := p.searchPath(from), dotted.Root(module)
+	for i, base := range path.bases[:path.own] {
+		if path.listings[i][root] == 0 {
 			continue
 		}
-		file, rest := p.descend(base, strings.Split(module, "."))
-		if file == "" || len(rest) > 0 || file == from.Path && !p.IsHost(base) {
-			continue
-		}
-		if test(base, file) {
+		file := p.fileOf(base, module)
+		if file != "" && (file != from.Path || p.IsHost(base)) && test(base, file) {
 			return file, true
 		}
 	}
 	return "", false
 }
 
-// InHost reports whether a file is part of a checkout of the host itself.
-func (p *Project) InHost(file Place) bool {
-	for _, base := range slices.Backward(p.ownBases(file)) {
-		if p.IsHost(base) {
-			return true
+// fileOf returns the file of a module below a folder, or "".
+func (p *Project) fileOf(base, module string) string {
+	file, ok := p.files.load([2]string{base, module})
+	if !ok {
+		var rest []string
+		if file, rest = p.descend(base, strings.Split(module, ".")); len(rest) > 0 {
+			file = ""
 		}
+		p.files.store([2]string{base, strings.Clone(module)}, file)
 	}
-	return false
+	return file
 }
+
+// InHost reports whether the file is part of a checkout of the host itself.
+func (f *Flow) InHost() bool { return f.searchPath().inHost }
 
 // IsHost reports whether a folder has more of the host's top-level modules than a plugin would by chance.
 func (p *Project) IsHost(dir string) bool {

@@ -152,7 +152,7 @@ func (s *Scope) Lookup(name string) *Symbol {
 	}
 	name = s.mangle(name)
 	s.Node.file.resolveName(name)
-	return s.find(name)
+	return s.find(name, s.Node.file.names[name])
 }
 
 // Local is like Lookup, but returns only a variable that belongs to s itself.
@@ -164,16 +164,16 @@ func (s *Scope) Local(name string) *Symbol {
 }
 
 // find is Lookup for a mangled name whose bindings have been entered.
-func (s *Scope) find(name string) *Symbol {
+func (s *Scope) find(name string, id nameID) *Symbol {
 	f := s.Node.file
 	// Only a class body and the annotation scopes directly in it see the class's names.
 	for seesClass := true; s != nil; s = s.Parent {
 		if s.Kind != ClassScope || seesClass {
-			switch id := f.variables[variable{s.id, name}]; {
-			case id > 0:
-				return f.symbols.at(id)
-			case id == declaredGlobal:
-				return f.Module().find(name)
+			switch known := f.variables[variable{s.id, id}]; {
+			case known > 0:
+				return f.symbols.at(known)
+			case known == declaredGlobal:
+				return f.Module().find(name, id)
 			}
 		} else if name == "__class__" {
 			return nil // the implicit cell, which no statement binds

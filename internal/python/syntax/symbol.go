@@ -91,13 +91,17 @@ type resolution struct {
 	symbols   arena[Symbol]
 	variables map[variable]int32 // the id of a Symbol, or a declaration
 	mentions  []mention          // scratch space
+	names     map[string]nameID // of those that are resolved
 	private   bool               // whether the names that mangling can affect are resolved
 }
 
 type variable struct {
 	scope int32
-	name  string
+	name  nameID
 }
+
+// A nameID stands for a name as it is after mangling.
+type nameID int32
 
 // Values of resolution.variables that send a name to another scope.
 const (
@@ -109,9 +113,10 @@ const (
 func (r *resolution) recycled() resolution {
 	fresh := resolution{scopes: r.scopes.recycled(), symbols: r.symbols.recycled(), mentions: r.mentions}
 	// Clearing takes as long as the map was ever large.
-	if len(r.variables) <= 512 {
+	if len(r.variables)+len(r.names) <= 512 {
 		clear(r.variables)
-		fresh.variables = r.variables
+		clear(r.names)
+		fresh.variables, fresh.names = r.variables, r.names
 	}
 	return fresh
 }
@@ -134,6 +139,7 @@ type mention struct {
 	node  Node
 	scope *Scope
 	name  string // mangled
+	id nameID
 }
 
 // role says what identifier i does, and which node does it.
@@ -245,13 +251,21 @@ func (f *File) placeMentions(name string) {
 // Symbol for each binding that no declaration sends to an enclosing function.
 func (f *File) enterVariables() {
 	if f.variables == nil {
-		f.variables = make(map[variable]int32)
+		f.variables, f.names = map[variable]int32{}, map[string]nameID{}
 	}
+	var id nameID
 	for i := range f.mentions {
-		if m := &f.mentions[i]; m.role == declares && m.scope.Kind != ModuleScope {
-			f.variables[variable{m.scope.id, m.name}] = declaredGlobal
+		m := &f.mentions[i]
+		if i == 0 || m.name != f.mentions[i-1].name {
+			if id = f.names[m.name]; id == 0 {
+				id = nameID(narrow(len(f.names) + 1))
+				f.names[m.name] = id
+			}
+		}
+		if m.id = id; m.role == declares && m.scope.Kind != ModuleScope {
+			f.variables[variable{m.scope.id, m.id}] = declaredGlobal
 			if m.node.Parent().Kind() == Nonlocal {
-				f.variables[variable{m.scope.id, m.name}] = declaredNonlocal
+				f.variables[variable{m.scope.id, m.id}] = declaredNonlocal
 			}
 		}
 	}
@@ -261,16 +275,16 @@ func (f *File) enterVariables() {
 			continue
 		}
 		s := m.scope
-		known := f.variables[variable{s.id, m.name}]
+		known := f.variables[variable{s.id, m.id}]
 		if known == declaredGlobal {
 			s = f.Module()
-			known = f.variables[variable{s.id, m.name}]
+			known = f.variables[variable{s.id, m.id}]
 		}
 		if known == 0 {
 			sym, id := f.symbols.add()
 			*sym = Symbol{name: m.name, scope: s, id: id}
 			sym.bindings = sym.firstBinding[:0]
-			f.variables[variable{s.id, m.name}] = id
+			f.variables[variable{s.id, m.id}] = id
 		}
 	}
 }
@@ -280,8 +294,8 @@ func (f *File) linkMentions() {
 	var sym *Symbol
 	for i := range f.mentions {
 		m := &f.mentions[i]
-		if i == 0 || m.scope != f.mentions[i-1].scope || m.name != f.mentions[i-1].name {
-			sym = m.scope.find(m.name)
+		if i == 0 || m.scope != f.mentions[i-1].scope || m.id != f.mentions[i-1].id {
+			sym = m.scope.find(m.name, m.id)
 		}
 		if sym == nil {
 			continue
