@@ -207,6 +207,7 @@ func (p *parser) definition() {
 		p.typeParameters()
 		if bases := p.open(); p.tok == tLParen {
 			p.arguments(false)
+			p.expect(tRParen, expectedParen)
 			p.close(Bases, 0, bases)
 		} else {
 			p.leaf(Bases, p.prevEnd, p.prevEnd)

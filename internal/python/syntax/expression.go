@@ -26,20 +26,26 @@ func (p *parser) value() {
 // expressions parses an expression or a tuple without brackets.
 func (p *parser) expressions() {
 	m := p.open()
-	for tuple := false; ; tuple = true {
+	if p.tok == tStar {
+		p.starred(Starred)
+	} else {
+		p.expression()
+	}
+	if p.tok == tComma {
+		p.moreExpressions(m)
+	}
+}
+
+// moreExpressions makes a tuple of the expression that began at m and those after its comma.
+func (p *parser) moreExpressions(m mark) {
+	for p.accept(tComma) && startsExpression[p.tok] {
 		if p.tok == tStar {
 			p.starred(Starred)
 		} else {
 			p.expression()
 		}
-		if !tuple && p.tok != tComma {
-			return
-		}
-		if !p.accept(tComma) || !startsExpression[p.tok] {
-			p.close(Tuple, 0, m)
-			return
-		}
 	}
+	p.close(Tuple, 0, m)
 }
 
 // starred parses "*" or "**" and an operand, as in a display.
@@ -101,13 +107,14 @@ func (p *parser) walrus(m mark) {
 
 func (p *parser) expression() {
 	m := p.open()
-	switch p.tok { // binary would do for the first two, but they are most expressions
-	case tName:
+	switch { // binary would do for the first two, but they are most expressions
+	case p.tok == tName:
 		p.leaf(Name, p.start, p.end).aux = p.addIdent(m.node)
-		p.next()
-	case tString:
-		p.stringLiteral()
-	case tLambda:
+		p.pastOperand(m)
+	case p.tok == tString && p.quoting == qWord && ends[p.buf[p.end]]:
+		p.leaf(String, p.start, p.end).flags = FlagWord
+		p.pastOperand(m)
+	case p.tok == tLambda:
 		p.lambda()
 		return
 	default:
@@ -116,7 +123,7 @@ func (p *parser) expression() {
 	if !continues[p.tok] {
 		return
 	}
-	for p.trailers(m); precedence[p.tok] != 0; {
+	for precedence[p.tok] != 0 {
 		p.infix(m)
 	}
 	if p.accept(tIf) {
@@ -162,8 +169,8 @@ func (p *parser) binary(weakest uint8) {
 	m := p.open()
 	switch p.tok {
 	case tName:
-		p.name(Name, 0)
-		p.trailers(m)
+		p.leaf(Name, p.start, p.end).aux = p.addIdent(m.node)
+		p.pastOperand(m)
 	case tNot:
 		if weakest > precNot {
 			p.fail("'not' needs brackets here")
@@ -230,23 +237,84 @@ func (p *parser) infix(m mark) {
 
 // trailers extends the atom that began at m with attributes, calls and subscripts.
 func (p *parser) trailers(m mark) {
+	if trails[p.tok] && p.trailer(m) {
+		p.pastOperand(m)
+	}
+}
+
+// trailer adds the one that the current token starts. Unless it fails, its last token is then the current one.
+func (p *parser) trailer(m mark) bool {
+	kind, closer, message := Call, tRParen, expectedParen
+	switch p.tok {
+	case tDot:
+		p.next()
+		return p.attribute(m)
+	case tLParen:
+		p.arguments(true)
+	default:
+		kind, closer, message = Subscript, tRBracket, expectedBracket
+		p.next()
+		p.index()
+	}
+	if p.tok != closer {
+		p.fail(message)
+	}
+	p.prevEnd = p.end
+	p.close(kind, 0, m)
+	return !p.failed
+}
+
+// attribute is trailer, after the dot.
+func (p *parser) attribute(m mark) bool {
+	id := p.addIdent(len(p.nodes))
+	p.prevEnd = p.end
+	p.close(Attribute, 0, m).aux = id
+	if p.tok != tName {
+		p.fail("expected a name")
+	}
+	return !p.failed
+}
+
+// pastOperand consumes the last token of the atom or trailer that was just added, and any further trailers.
+// Half of all tokens come here. Most are known by one byte, without the lexer.
+func (p *parser) pastOperand(m mark) {
 	for {
-		switch p.tok {
-		case tDot:
-			p.next()
-			p.closeNamed(Attribute, 0, m, p.word())
-		case tLParen:
-			p.arguments(true)
-			p.close(Call, 0, m)
-		case tLBracket:
-			p.next()
-			p.index()
-			p.expect(tRBracket, expectedBracket)
-			p.close(Subscript, 0, m)
+		i := p.end
+		switch c := p.buf[i]; {
+		case c == ',':
+			p.single(tComma)
+			return
+		case c == ')':
+			p.single(tRParen)
+			p.brackets--
+			return
+		case c == '.' && byteClass[p.buf[i+1]] == bLetter:
+			p.end++
+			if p.next(); !p.attribute(m) {
+				return
+			}
+			continue
+		case c == '(' && p.brackets < maxBrackets:
+			p.single(tLParen)
+			p.brackets++
+		case c == '\n' && p.brackets == 0:
+			p.prevEnd, p.start, p.tok = i, i, tNewline
+			return
 		default:
+			if p.next(); !trails[p.tok] {
+				return
+			}
+		}
+		if !p.trailer(m) {
 			return
 		}
 	}
+}
+
+// single consumes the current token, which the given one of a single byte follows directly.
+func (p *parser) single(tok token) {
+	i := p.end
+	p.prevEnd, p.start, p.end, p.tok = i, i, i+1, tok
 }
 
 const (
@@ -396,7 +464,7 @@ func (p *parser) comprehension() bool {
 	return true
 }
 
-// arguments adds each argument between the brackets of a call or a class definition.
+// arguments adds each argument between the brackets of a call or a class definition. It stops at the closing one.
 func (p *parser) arguments(call bool) {
 	list := p.open()
 	p.next()
@@ -412,7 +480,9 @@ func (p *parser) arguments(call bool) {
 			keywords, mapping = true, true
 			p.unpacked(DoubleStarred)
 		default:
-			p.namedExpression()
+			if p.expression(); p.tok == tWalrus {
+				p.walrus(m)
+			}
 			switch {
 			case p.tok == tAssign && p.last().kind == Name:
 				keywords = true
@@ -421,16 +491,18 @@ func (p *parser) arguments(call bool) {
 				p.failAt(m.start, "a positional argument cannot follow a keyword argument")
 			}
 		}
-		if call && first && !keywords && p.comprehension() {
-			p.expect(tRParen, "a generator needs its own brackets unless it is the only argument")
+		if p.accept(tComma) {
+			continue
+		}
+		if p.tok != tRParen && call && first && !keywords && p.comprehension() {
+			if p.tok != tRParen {
+				p.fail("a generator needs its own brackets unless it is the only argument")
+			}
+			p.prevEnd = p.end
 			p.close(GeneratorExp, 0, list)
-			return
 		}
-		if !p.accept(tComma) {
-			break
-		}
+		return
 	}
-	p.expect(tRParen, expectedParen)
 }
 
 // keyword turns the Name just parsed, which "=" follows, into a Keyword.

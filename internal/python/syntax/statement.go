@@ -170,7 +170,11 @@ func (p *parser) declaration(kind Kind) {
 // expressionStatement parses an expression, or an assignment of any kind.
 func (p *parser) expressionStatement() {
 	m, kind := p.open(), ExprStmt
-	p.value()
+	if p.tok != tName {
+		p.value()
+	} else if p.expression(); p.tok == tComma {
+		p.moreExpressions(m)
+	}
 	switch p.tok {
 	case tAssign:
 		kind = Assign

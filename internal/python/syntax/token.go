@@ -144,14 +144,20 @@ var precedence = [256]uint8{
 	tDoubleStar: precPower,
 }
 
-// continues tells whether a token after an operand belongs to the same expression.
+// continues tells whether a token after an operand and its trailers belongs to the same expression.
 var continues = func() (table [256]bool) {
 	for tok, prec := range precedence {
 		table[tok] = prec != 0
 	}
-	table[tDot], table[tLParen], table[tLBracket], table[tIf] = true, true, true, true
+	table[tIf] = true
 	return table
 }()
+
+// trails tells whether a token after an atom starts an attribute, a call or a subscript.
+var trails = [256]bool{tDot: true, tLParen: true, tLBracket: true}
+
+// ends tells whether a byte directly after a string shows that no other string is joined to it.
+var ends = [256]bool{',': true, ':': true, ')': true, ']': true, '}': true}
 
 // startsExpression tells whether a trailing comma is followed by another element.
 var startsExpression = [256]bool{
