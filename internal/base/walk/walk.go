@@ -52,8 +52,18 @@ type File struct {
 	// Outside marks a file behind a link that leaves every given path. It is
 	// to be checked and never written.
 	Outside bool
+	// Folder is the one that [Stream] found it in, or nil. Whoever keeps many files should drop it.
+	Folder *Folder
 
 	rel string
+}
+
+// A Folder is one that the walk has listed whole.
+type Folder struct {
+	Path    string
+	Entries []fs.DirEntry
+	// Parent is the nearest such folder on the way here, or nil.
+	Parent *Folder
 }
 
 // Way returns the absolute path by which the file was reached: links below Root are not resolved.
@@ -90,7 +100,10 @@ type Tree struct {
 // file that can be reached without one goes by its own name.
 func Find(paths []string, opts Options) (*Tree, error) {
 	var files []File
-	tree, err := Stream(paths, opts, func(f File) { files = append(files, f) })
+	tree, err := Stream(paths, opts, func(f File) {
+		f.Folder = nil
+		files = append(files, f)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -172,6 +185,7 @@ type entry struct {
 	root    string
 	project string
 	ignore  *ignoreFile // the innermost .gitignore above it
+	folder  *Folder     // the innermost above it
 	linked  bool        // the way here crossed a link
 	link    string      // where it is listed, if it is a link that was followed
 	ignored bool        // a .gitignore matches it or a folder above it
@@ -228,6 +242,8 @@ func (w *walker) folder(dir entry) {
 	}
 	if err != nil {
 		w.problem(dir, err) // and go on with the part that was listed
+	} else {
+		dir.folder = &Folder{dir.path, list, dir.folder}
 	}
 	if lookup(list, ".git") != nil { // a repository of its own
 		dir.ignore, dir.ignored = nil, false
@@ -315,7 +331,7 @@ func (w *walker) file(e entry, mode fs.FileMode) {
 		w.problem(e, ErrNotRegular)
 		return
 	}
-	w.take(File{Path: e.path, Name: e.name, Root: e.root, Project: e.project, Given: e.rel == "", Outside: e.linked && !w.inside(e.path), rel: e.rel})
+	w.take(File{Path: e.path, Name: e.name, Root: e.root, Project: e.project, Given: e.rel == "", Outside: e.linked && !w.inside(e.path), Folder: e.folder, rel: e.rel})
 }
 
 func (w *walker) wants(base string) bool { return w.opts.Want == nil || w.opts.Want(base) }

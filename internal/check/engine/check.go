@@ -35,6 +35,10 @@ func Check(opts Options) (*Result, error) {
 		options.Recall = func(held *walk.Held) { recall(opts, held, &files) }
 		tree, err = walk.Stream(opts.Paths, options, func(f walk.File) {
 			if lang := chosen.admit(f, opts.Languages.ofFile(f)); lang != nil {
+				if learner, ok := lang.FrontEnd.(Learner); ok {
+					learner.Learn(f.Folder)
+				}
+				f.Folder = nil
 				files = append(files, &File{File: f, lang: lang})
 				give(files[len(files)-1])
 			}

@@ -55,6 +55,11 @@ type Skipper interface {
 	Skips(walk.File) walk.Skipped
 }
 
+// A Learner is a FrontEnd that looks into the folders around its files, and need not list again what the walk has.
+type Learner interface {
+	Learn(*walk.Folder)
+}
+
 // language is a Language that is open for one scope.
 type language struct {
 	*Language

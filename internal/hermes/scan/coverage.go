@@ -131,6 +131,7 @@ func (c *Coverage) Uncovered() (roots []string, all bool) {
 type pythonFrontEnd interface {
 	engine.FrontEnd
 	engine.Unpacker
+	engine.Learner
 }
 
 func replaceAnalyzers(lang *engine.Language, wrap func(pythonFrontEnd, *engine.Scope) engine.FrontEnd) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
@@ -72,6 +73,9 @@ type frontEnd struct {
 
 // NewAnalyzer implements [engine.FrontEnd].
 func (e *frontEnd) NewAnalyzer() engine.Analyzer { return &Analyzer{frontEnd: e, mayAssume: true} }
+
+// Learn implements [engine.Learner].
+func (e *frontEnd) Learn(folder *walk.Folder) { e.project.Learn(folder) }
 
 // isScript goes by the "#!" line, or by a suffix that a server or tool loads by its path.
 func isScript(name string, start []byte) bool {

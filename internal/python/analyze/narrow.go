@@ -53,8 +53,7 @@ func (p *pass) Narrow(imports []refs.Import) (names []string, anyName bool) {
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names), false
+	return names, false
 }
 
 // spells reports whether the file may ask for an attribute of that name.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
+	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 )
 
 // A path into another file is a list of steps: attributes, calls and indexes,
@@ -192,13 +193,26 @@ func (l listing) hasFile(name string) bool   { return l[name]&asFile != 0 }
 func (p *Project) entries(dir string) listing {
 	get, ok := p.folders.load(dir)
 	if !ok {
-		get = p.folders.store(dir, sync.OnceValue(func() listing { return list(dir) }))
+		get = p.folders.store(dir, sync.OnceValue(func() listing {
+			all, _ := os.ReadDir(dir) // the walk reports unreadable folders
+			return list(all)
+		}))
 	}
 	return get()
 }
 
-func list(dir string) listing {
-	all, _ := os.ReadDir(dir) // the walk reports unreadable folders
+// Learn takes the listings of a folder and those above it from the walk.
+func (p *Project) Learn(folder *walk.Folder) {
+	for ; folder != nil; folder = folder.Parent {
+		if _, known := p.folders.load(folder.Path); known {
+			return
+		}
+		all := folder.Entries
+		p.folders.store(folder.Path, sync.OnceValue(func() listing { return list(all) }))
+	}
+}
+
+func list(all []os.DirEntry) listing {
 	names := make(listing, len(all))
 	for _, one := range all {
 		name := one.Name()

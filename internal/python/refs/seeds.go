@@ -11,7 +11,7 @@ import (
 // NarrowWatch is a Watch to which only some of the host's modules matter.
 type NarrowWatch interface {
 	// Narrow is told all that a file gets of the host: its imports. It returns
-	// the names that may then be a finding, sorted, or says that any watched one may.
+	// the names that may then be a finding, or says that any watched one may.
 	Narrow(imports []Import) (names []string, anyName bool)
 }
 
@@ -32,11 +32,7 @@ func (c *collector) narrow() (names []string, anyName bool) {
 func (c *collector) hasMembers() bool { return c.anyMember || len(c.members) > 0 }
 
 func (c *collector) watchesMember(name string) bool {
-	if c.anyMember {
-		return c.watch.Watches(name)
-	}
-	_, found := slices.BinarySearch(c.members, name)
-	return found
+	return c.hasMembers() && c.watch.Watches(name) && (c.anyMember || slices.Contains(c.members, name))
 }
 
 // attributes yields those that may make a reference.
@@ -44,7 +40,12 @@ func (c *collector) attributes(yield func(syntax.Node) bool) {
 	if c.anyMember {
 		c.file.Nodes(syntax.Attribute)(yield)
 	} else if c.hasMembers() {
+		var seen []string // several modules may have had a name
 		for _, name := range append(c.members, "__dict__") {
+			if !c.file.HasName(name) || slices.Contains(seen, name) {
+				continue
+			}
+			seen = append(seen, name)
 			for n := range c.file.Named(name) {
 				if n.Kind() == syntax.Attribute && !yield(n) {
 					return

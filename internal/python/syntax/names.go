@@ -56,9 +56,11 @@ func hashString(name string) (hash uint64) {
 	for ; len(name) >= 8; name = name[8:] {
 		hash = mix(hash, load([]byte(name[:8]), 0))
 	}
-	var last [8]byte
-	copy(last[:], name)
-	return mix(hash, load(last[:], 0))
+	var last uint64
+	for i := len(name) - 1; i >= 0; i-- {
+		last = last<<8 | uint64(name[i])
+	}
+	return mix(hash, last)
 }
 
 // firstSpelled returns the first identifier with a spelling, or -1.

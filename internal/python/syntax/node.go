@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"iter"
 	"strings"
 )
@@ -108,19 +109,21 @@ func (n Node) Parent() Node {
 	return n.findParent()
 }
 
-// findParent notes the parent in all of its children at once. It is the node after the last of them.
+// findParent notes the parent in n and the siblings after it. It is the node after the last of them.
 func (n Node) findParent() Node {
 	if n.file == nil || n == n.file.Root() {
 		return Node{}
 	}
-	nodes, i := n.file.nodes, n.index
-	for nodes[i].next != 0 {
-		i = nodes[i].next
+	nodes, last := n.file.nodes, n.index
+	for nodes[last].next != 0 && nodes[last].parent == 0 {
+		last = nodes[last].next
 	}
-	for c := nodes[i+1].first; c != 0; c = nodes[c].next {
-		nodes[c].parent = i + 1
+	parent := cmp.Or(nodes[last].parent, last+1)
+	for i := n.index; i != last; i = nodes[i].next {
+		nodes[i].parent = parent
 	}
-	return Node{n.file, i + 1}
+	nodes[last].parent = parent
+	return Node{n.file, parent}
 }
 
 // First returns n's first child.

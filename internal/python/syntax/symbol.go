@@ -91,7 +91,7 @@ type resolution struct {
 	symbols   arena[Symbol]
 	variables map[variable]int32 // the id of a Symbol, or a declaration
 	mentions  []mention          // scratch space
-	names     map[string]nameID // of those that are resolved
+	names     map[string]nameID  // of those that are resolved
 	private   bool               // whether the names that mangling can affect are resolved
 }
 
@@ -139,7 +139,7 @@ type mention struct {
 	node  Node
 	scope *Scope
 	name  string // mangled
-	id nameID
+	id    nameID
 }
 
 // role says what identifier i does, and which node does it.
