@@ -54,7 +54,7 @@ func (f *ignoreFile) ignores(e entry, isDir bool) bool {
 	for ; f != nil; f = f.parent {
 		rel := e.rel[f.prefix:]
 		for i := len(f.patterns) - 1; i >= 0; i-- {
-			if p := &f.patterns[i]; p.matches(rel, base, isDir) {
+			if p := &f.patterns[i]; p.mayEnd(base) && p.matches(rel, base, isDir) {
 				return !p.negated
 			}
 		}

@@ -15,6 +15,7 @@ type pattern struct {
 	// there, which is what keeps a long .gitignore cheap.
 	head, tail string
 	glob       string // in doublestar's syntax; empty if head is the whole pattern
+	last       byte   // that every match ends in, or 0
 	anchored   bool   // matched against the path, not the base name
 	dirOnly    bool
 	negated    bool
@@ -31,15 +32,26 @@ func parsePattern(line string) (pattern, bool) {
 	const special = `*?[]\`
 	first := strings.IndexAny(line, special)
 	if first < 0 {
-		p.head = line
+		p.head, p.last = line, lastByte(line)
 		return p, line != ""
 	}
 	p.head = line[:first]
 	// The slash of "**/" is not there when that stands for no folder.
 	p.tail = strings.TrimPrefix(line[strings.LastIndexAny(line, special)+1:], "/")
+	p.last = lastByte(p.tail)
 	p.glob = toDoublestar(bytewise(line))
 	return p, doublestar.ValidatePattern(p.glob)
 }
+
+func lastByte(text string) byte {
+	if text == "" {
+		return 0
+	}
+	return text[len(text)-1]
+}
+
+// mayEnd is a quick test: if it is false for an entry's last element, so is matches.
+func (p *pattern) mayEnd(base string) bool { return p.last == 0 || p.last == lastByte(base) }
 
 // matches reports whether p names the entry at rel, whose last element is base.
 func (p *pattern) matches(rel, base string, isDir bool) bool {

@@ -30,6 +30,8 @@ type Analyzer struct {
 	*frontEnd
 	parser syntax.Parser
 	lister refs.Lister
+	pass   pass
+	flow   flow.Flow
 	// mayAssume is set for the first look, whose assumptions [frontEnd.Project] confirms.
 	mayAssume bool
 }
@@ -128,8 +130,9 @@ func (e *frontEnd) newPass(file walk.File, parsed *syntax.File) *pass {
 
 func (a *Analyzer) look(file walk.File, parsed *syntax.File) *pass {
 	e := a.frontEnd
-	p := &pass{frontEnd: e, mayAssume: a.mayAssume, name: file.Name, file: parsed, place: flow.Place{Path: file.Path, Root: file.Root}, outside: file.Outside}
-	p.flow = e.project.Flow(p.file, p.place)
+	p := &a.pass
+	*p = pass{items: p.items[:0], frontEnd: e, mayAssume: a.mayAssume, name: file.Name, file: parsed, place: flow.Place{Path: file.Path, Root: file.Root}, outside: file.Outside}
+	p.flow = a.flow.Reset(e.project, p.file, p.place)
 	p.context = refs.NewContext(p.flow)
 	p.inHost = p.flow.InHost()
 	if host := e.resolver.Host(); host != nil {

@@ -85,7 +85,14 @@ func (*pass) mark(set *map[manifest.Symbol]bool, sym manifest.Symbol) {
 }
 
 func (p *pass) add(ref refs.Ref, verdict resolve.Verdict, rule finding.Rule, severity finding.Severity) *item {
-	c := &item{Site: edit.Site{Ref: ref, Move: verdict.Move}, Verdict: verdict, rule: rule, severity: severity}
+	var c *item
+	if n := len(p.items); n < cap(p.items) && p.mayAssume {
+		c = p.items[:n+1][n] // an earlier file's, if any
+	}
+	if c == nil {
+		c = new(item)
+	}
+	*c = item{Site: edit.Site{Ref: ref, Move: verdict.Move}, Verdict: verdict, rule: rule, severity: severity}
 	p.items = append(p.items, c)
 	return c
 }

@@ -34,12 +34,18 @@ type Flow struct {
 	importers []string
 	path      *searchPath
 	// open is what ImportsProject says, once hasOpen is set.
-	open, hasOpen bool
+	open, hasOpen, hasImports bool
 }
 
 // Flow returns the analysis of a file of the project.
 func (p *Project) Flow(file *syntax.File, place Place) *Flow {
-	return &Flow{File: file, project: p, place: place}
+	return new(Flow).Reset(p, file, place)
+}
+
+// Reset makes f the analysis of another file, in the same memory, and returns it.
+func (f *Flow) Reset(project *Project, file *syntax.File, place Place) *Flow {
+	*f = Flow{File: file, project: project, place: place, imports: f.imports[:0]}
+	return f
 }
 
 // Of returns what the expression n may be. For an Alias it is what the import binds.

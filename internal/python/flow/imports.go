@@ -16,14 +16,10 @@ type Import struct {
 
 // Imports returns those of the file, in source order.
 func (f *Flow) Imports() []Import {
-	if f.imports != nil {
+	if f.hasImports {
 		return f.imports
 	}
-	count := 0
-	for range f.File.Imports() {
-		count++
-	}
-	f.imports = make([]Import, 0, count)
+	f.hasImports = true
 	add := func(n syntax.Node) {
 		module := f.Imported(n)
 		f.imports = append(f.imports, Import{n, module, f.project.host(dotted.Root(module))})

@@ -269,7 +269,10 @@ func (p *parser) startLine() {
 		}
 		first := skipSpaces(buf, i)
 		p.indent = indent{first - i, first - i}
-		if c := buf[first]; c == '\t' || c == '\f' || c == '\\' {
+		if c := buf[first]; byteClass[c] == bLetter {
+			p.tokenAt(first)
+			return
+		} else if c == '\t' || c == '\f' || c == '\\' {
 			first, p.indent = measureIndent(buf, i)
 		}
 		switch buf[first] {

@@ -24,7 +24,8 @@ const (
 // A Parser parses one file after another in the same memory. The zero value is
 // ready to use; it must not be shared between goroutines.
 type Parser struct {
-	last *File
+	last  *File
+	state parser
 }
 
 // Parse parses src into memory of its own. The File and the strings that it
@@ -41,7 +42,7 @@ func (p *Parser) Parse(src []byte) *File {
 	p.last = f
 	err := f.prepare()
 	if err == nil {
-		err = f.parse()
+		err = p.state.parse(f)
 	}
 	if err != nil {
 		f.Unreadable, f.Errors = true, []Error{*err}
@@ -51,10 +52,10 @@ func (p *Parser) Parse(src []byte) *File {
 	return f
 }
 
-// parse builds the tree, unless it exceeds a limit.
-func (f *File) parse() *Error {
-	p := parser{tree: f.tree, file: f, size: len(f.Src)}
-	p.nodes = append(room(p.nodes, p.size/10+48), node{})
+// parse builds the tree of a file, unless it exceeds a limit.
+func (p *parser) parse(f *File) *Error {
+	*p = parser{tree: f.tree, file: f, size: len(f.Src)}
+	p.nodes = append(room(p.nodes, p.size/8+48), node{})
 	p.idents = room(p.idents, p.size/20+16)
 	p.end = f.textStart
 	p.startLine()
