@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"encoding/binary"
 	"maps"
 	"math/bits"
 	"slices"
@@ -110,13 +111,26 @@ func newHashTable(n int) hashTable { return make(hashTable, 1<<bits.Len(uint(n*3
 
 // slot returns the slot that holds key, or else the free one that would.
 func (t hashTable) slot(key string, keyOf func(index int32) string) *int32 {
-	hash := uint32(2166136261) // FNV-1a: unlike maphash, it is the same in mktable and at run time
-	for i := range len(key) {
-		hash = (hash ^ uint32(key[i])) * 16777619
-	}
-	for i := int(hash >> 8); ; i++ {
+	// Unlike maphash, a checksum is the same in mktable and at run time.
+	for i := int(checksum(key) >> 1); ; i++ {
 		if slot := &t[i&(len(t)-1)]; *slot == 0 || keyOf(*slot-1) == key {
 			return slot
 		}
 	}
+}
+
+func checksum(key string) uint32 {
+	const factor = 0x9e3779b97f4a7c15
+	hash := uint64(len(key))
+	if len(key) < 8 {
+		for i := range len(key) {
+			hash = hash<<8 | uint64(key[i])
+		}
+		return uint32(hash * factor >> 32)
+	}
+	for i := 0; i < len(key); i += 8 {
+		at := min(i, len(key)-8)
+		hash = (bits.RotateLeft64(hash, 29) ^ binary.LittleEndian.Uint64([]byte(key[at:at+8]))) * factor
+	}
+	return uint32((hash ^ hash>>29) * factor >> 32)
 }

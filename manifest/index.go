@@ -24,6 +24,8 @@ type index struct {
 	digest *digest
 	// roots holds the host's top-level names: true for those that a manifest lists.
 	roots map[string]bool
+	// rootLengths has, by their first byte, a bit for the length of each. It spares most look-ups.
+	rootLengths [256]uint16
 	// umbrellas are those of the manifests, each with a dot at its end.
 	umbrellas []string
 	kept      func() map[Symbol]bool
@@ -86,6 +88,11 @@ func (x *index) setRows(rows []Move, digest *digest) {
 	for _, root := range digest.Roots {
 		if !x.roots[root] {
 			x.roots[root] = false
+		}
+	}
+	for root := range x.roots {
+		if root != "" {
+			x.rootLengths[root[0]] |= 1 << (len(root) & 15)
 		}
 	}
 }
@@ -260,6 +267,9 @@ func (x *index) IsNewName(name string) bool {
 func (x *index) Lists(word string) bool { return x.digest.hasWord(x.rows, word) }
 
 func (x *index) Owns(root string) bool {
+	if root != "" && x.rootLengths[root[0]]>>(len(root)&15)&1 == 0 {
+		return false
+	}
 	_, ok := x.roots[root]
 	return ok
 }

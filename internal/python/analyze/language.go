@@ -68,7 +68,7 @@ type frontEnd struct {
 	// described holds what is known of each function, class and member: manifest.Symbol -> eval.Description.
 	described sync.Map
 
-	oldModules func() map[refs.Import][]string
+	oldModules func() map[string][]string
 }
 
 // NewAnalyzer implements [engine.FrontEnd].

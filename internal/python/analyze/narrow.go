@@ -11,15 +11,13 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
-// indexOldModules maps each import to the modules that rows lead away from and that its attributes reach.
-func (e *frontEnd) indexOldModules() map[refs.Import][]string {
-	reached, rows := map[refs.Import][]string{}, e.resolver.Rows()
+// indexOldModules maps each package to the modules that rows lead away from and that its attributes reach.
+func (e *frontEnd) indexOldModules() map[string][]string {
+	reached, rows := map[string][]string{}, e.resolver.Rows()
 	for i := range rows {
 		if module := rows[i].From.Module; i == 0 || module != rows[i-1].From.Module {
 			for path := module; path != ""; path = dotted.Parent(path) {
-				for _, way := range [...]refs.Import{{Module: path}, {Module: dotted.Parent(path), Name: dotted.Last(path)}} {
-					reached[way] = append(reached[way], module)
-				}
+				reached[path] = append(reached[path], module)
 			}
 		}
 	}
@@ -28,25 +26,29 @@ func (e *frontEnd) indexOldModules() map[refs.Import][]string {
 
 // Narrow implements [refs.NarrowWatch]. Where neither a host, nor private names,
 // nor new paths are looked at, a name matters only in a module that it has left.
-func (p *pass) Narrow(imports []refs.Import) (names []string, anyName bool) {
+func (p *pass) Narrow(names []string, imports []refs.Import) (_ []string, anyName bool) {
 	if p.resolver.Host() != nil || !p.inHost || p.hostsItself {
-		return nil, true
+		return names, true
 	}
 	var asked []string
+	reached := p.oldModules()
 	for i, one := range imports {
 		if (i == 0 || one.Module != imports[i-1].Module) && p.resolver.MovesWhole(one.Module) {
-			return nil, true
+			return names, true
 		}
-		for _, module := range p.oldModules()[one] {
+		modules := reached[one.Module]
+		if len(modules) > 0 && one.Name != "" {
+			modules = reached[one.Module+"."+one.Name]
+		}
+		for _, module := range modules {
 			if slices.Contains(asked, module) {
 				continue
 			}
 			if asked = append(asked, module); p.spells(dotted.Last(module)) {
 				if p.resolver.MovesWhole(module) {
-					return nil, true
+					return names, true
 				}
 				rows := p.resolver.Names(module)
-				names = slices.Grow(names, len(rows))
 				for i := range rows {
 					names = append(names, rows[i].From.Name)
 				}

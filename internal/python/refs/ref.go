@@ -100,7 +100,7 @@ func Collect(flow *flow.Flow, watch Watch) []Ref { return new(Lister).Collect(fl
 // Collect is like the function [Collect], but the result is valid only until the next call.
 func (l *Lister) Collect(flow *flow.Flow, watch Watch) []Ref {
 	c := &l.last
-	*c = collector{flow: flow, file: flow.File, watch: watch, refs: c.refs[:0], spoken: c.spoken[:0], imported: c.imported[:0], called: c.called[:0]}
+	*c = collector{flow: flow, file: flow.File, watch: watch, refs: c.refs[:0], spoken: c.spoken[:0], imported: c.imported[:0], called: c.called[:0], members: c.members[:0]}
 	c.runsCode = c.file.HasName("eval") || c.file.HasName("exec")
 	c.moduleTable() // first, as it marks the stubs that change what later names mean
 	c.imports()

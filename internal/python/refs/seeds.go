@@ -10,9 +10,9 @@ import (
 
 // NarrowWatch is a Watch to which only some of the host's modules matter.
 type NarrowWatch interface {
-	// Narrow is told all that a file gets of the host: its imports. It returns
+	// Narrow is told all that a file gets of the host: its imports. It appends
 	// the names that may then be a finding, or says that any watched one may.
-	Narrow(imports []Import) (names []string, anyName bool)
+	Narrow(names []string, imports []Import) (_ []string, anyName bool)
 }
 
 // An Import is what a statement binds: a module of the host or, if Name is set, something in one.
@@ -22,11 +22,11 @@ type Import struct{ Module, Name string }
 func (c *collector) narrow() (names []string, anyName bool) {
 	switch watch, narrows := c.watch.(NarrowWatch); {
 	case c.flow.GetsModulesIndirectly():
-		return nil, true
+		return c.members, true
 	case narrows && len(c.imported) > 0:
-		return watch.Narrow(c.imported)
+		return watch.Narrow(c.members, c.imported)
 	}
-	return nil, len(c.imported) > 0
+	return c.members, len(c.imported) > 0
 }
 
 func (c *collector) hasMembers() bool { return c.anyMember || len(c.members) > 0 }

@@ -20,11 +20,10 @@ func (c *collector) text(n syntax.Node) {
 			c.dotted(Ref{Form: InString, Node: n.Next()}, module)
 		}
 	}
-	hasDots := strings.IndexByte(raw, '.') >= 0
 	switch {
-	case len(raw) < shortest, !hasDots && !strings.Contains(raw, "port"):
+	case len(raw) < shortest:
 		return
-	case n.Parent().Kind() == syntax.ExprStmt:
+	case n.Next().IsNil() && n.Parent().Kind() == syntax.ExprStmt:
 		if strings.Contains(raw, prompt) {
 			u := examples(unquote(n))
 			c.quotedAttributes(InString, n, u, c.program(n, u), c.file.Root().Last()) // they run once the module has loaded
@@ -35,7 +34,7 @@ func (c *collector) text(n syntax.Node) {
 		c.quotedAttributes(InString, n, u, c.program(n, u), n)
 		return
 	}
-	switch {
+	switch hasDots := strings.IndexByte(raw, '.') >= 0; {
 	case hasDots && IsQuotedType(n):
 		c.quotedType(n)
 		return

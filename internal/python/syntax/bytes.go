@@ -27,8 +27,8 @@ func load(buf []byte, i int) uint64 {
 // firstMarked returns the position of the first byte whose high bit is set, or 8.
 func firstMarked(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
 
-// markEqual sets the high bit of the first byte of w that equals c. Later marks,
-// and all other bits, mean nothing.
+// markEqual sets the high bit of each byte of w that equals c. After the first it may set more,
+// and all other bits mean nothing.
 func markEqual(w uint64, c byte) uint64 {
 	w ^= ones * uint64(c)
 	return (w - ones) &^ w

@@ -22,11 +22,10 @@ type File struct {
 	coding    encoding.Encoding // nil for UTF-8
 
 	// The rest is built on first use.
-	alike   []int32            // for each node, the next of its kind, or 0
-	firstOf [Pattern + 1]int32 // for each kind, its first node, or 0
-	lines   []int32            // the number of line breaks before each multiple of stride
-	strides []int32            // the number of characters before each
-	buckets []int32            // see File.index
+	alike   []int32 // for each node, the next of its kind, or 0; then for each kind, its first node
+	lines   []int32 // the number of line breaks before each multiple of stride
+	strides []int32 // the number of characters before each
+	buckets []int32 // see File.index
 	resolution
 }
 
@@ -84,7 +83,7 @@ func (f *File) Nodes(kind Kind) iter.Seq[Node] {
 // Imports yields the Import and ImportFrom statements, in source order.
 func (f *File) Imports() iter.Seq[Node] { return f.each(f.imports) }
 
-// Texts yields the Strings that lack [FlagWord], in the order of [File.Nodes].
+// Texts yields the Strings that may spell a dotted name, an import, a prompt or an option, in the order of [File.Nodes].
 func (f *File) Texts() iter.Seq[Node] { return f.each(f.texts) }
 
 func (f *File) each(indexes []int32) iter.Seq[Node] {
@@ -99,16 +98,18 @@ func (f *File) each(indexes []int32) iter.Seq[Node] {
 
 // firstOfKind returns the first node of a kind, or 0. The others follow in f.alike.
 func (f *File) firstOfKind(kind Kind) int32 {
+	nodes := f.nodes
 	if len(f.alike) == 0 {
-		nodes := f.nodes
-		alike := room(f.alike, len(nodes))[:len(nodes)]
+		const kinds = int(Pattern) + 1
+		f.alike = room(f.alike, len(nodes)+kinds)[:len(nodes)+kinds]
+		alike, firstOf := f.alike[:len(nodes)], f.alike[len(nodes):]
+		clear(firstOf)
 		for i := len(nodes) - 1; i > 0; i-- {
-			first := &f.firstOf[nodes[i].kind]
+			first := &firstOf[nodes[i].kind]
 			alike[i], *first = *first, narrow(i)
 		}
-		f.alike = alike
 	}
-	return f.firstOf[kind]
+	return f.alike[len(nodes)+int(kind)]
 }
 
 // Comments returns the comments that start in [start, end), each from its '#' to

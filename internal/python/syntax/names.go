@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"encoding/binary"
 	"iter"
 	"math/bits"
 
@@ -20,26 +21,23 @@ type ident struct {
 }
 
 // spelling returns an identifier as Python sees it.
-func (f *File) spelling(i int32) string {
-	id := &f.idents[i]
-	return f.normal(id.start, id.end, id.wide)
-}
+func (f *File) spelling(i int32) string { return f.normal(&f.idents[i]) }
 
-func (f *File) normal(start, end int32, wide bool) string {
-	if wide {
-		return norm.NFKC.String(f.Decode(f.Src[start:end]))
+func (f *File) normal(id *ident) string {
+	if id.wide {
+		return norm.NFKC.String(f.Decode(f.Src[id.start:id.end]))
 	}
-	return view(f.Src[start:end])
+	return view(f.Src[id.start:id.end])
 }
 
 // index chains the identifiers by hash, in source order. Spellings are compared
 // only when a chain is read, which is far cheaper than interning every name.
 func (f *File) index() {
-	size := len(f.idents)/2 + 1
+	idents, size := f.idents, len(f.idents)+256 // most look-ups miss, and then seldom have a chain to read
 	buckets := room(f.buckets, size)[:size]
 	clear(buckets)
-	for i := len(f.idents) - 1; i >= 0; i-- {
-		id := &f.idents[i]
+	for i := len(idents) - 1; i >= 0; i-- {
+		id := &idents[i]
 		bucket := &buckets[bucketOf(id.hash, size)]
 		id.next, *bucket = *bucket, narrow(i+1)
 	}
@@ -57,8 +55,10 @@ func hashString(name string) (hash uint64) {
 		hash = mix(hash, load([]byte(name[:8]), 0))
 	}
 	var last uint64
-	for i := len(name) - 1; i >= 0; i-- {
-		last = last<<8 | uint64(name[i])
+	if n := len(name); n >= 4 { // in two pieces that overlap, as a loop would be mispredicted
+		last = uint64(binary.LittleEndian.Uint32([]byte(name[:4]))) | uint64(binary.LittleEndian.Uint32([]byte(name[n-4:])))<<(8*(n-4))
+	} else if n > 0 {
+		last = uint64(name[0]) | uint64(name[n/2])<<(8*(n/2)) | uint64(name[n-1])<<(8*(n-1))
 	}
 	return mix(hash, last)
 }
@@ -78,8 +78,12 @@ func (f *File) nextSpelled(i int32, name string) int32 {
 }
 
 func (f *File) spelledFrom(i int32, hash uint32, name string) int32 {
-	for i >= 0 && (f.idents[i].hash != hash || f.spelling(i) != name) {
-		i = f.idents[i].next - 1
+	for i >= 0 {
+		id := &f.idents[i]
+		if id.hash == hash && f.normal(id) == name {
+			break
+		}
+		i = id.next - 1
 	}
 	return i
 }

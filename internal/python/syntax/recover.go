@@ -140,7 +140,7 @@ func (p *parser) skippedWords(i, end int) {
 		}
 		if i > start {
 			id := ident{start: narrow(start), end: narrow(i), node: narrow(len(p.nodes)), wide: !isASCII(p.buf[start:i])}
-			id.hash = uint32(hashString(p.file.normal(id.start, id.end, id.wide)) >> 32)
+			id.hash = uint32(hashString(p.file.normal(&id)) >> 32)
 			p.idents = append(p.idents, id)
 		}
 	}

@@ -227,7 +227,8 @@ func (p *parser) stringLiteral() {
 			return
 		}
 	}
-	for p.tok == tString || p.tok == tFString {
+	joined := first&qWord != 0
+	for more := true; more; joined = joined || more {
 		if (p.quoting^first)&(qBytes|qTemplate) != 0 {
 			p.fail("bytes, t-strings and other strings cannot be joined")
 			break
@@ -242,9 +243,25 @@ func (p *parser) stringLiteral() {
 			p.end = end + q.width()
 		}
 		p.next()
+		more = p.tok == tString || p.tok == tFString
 	}
-	p.texts = append(p.texts, narrow(len(p.nodes)))
+	if joined || first&qTriple != 0 || maySpellCode(p.buf, m.start, p.prevEnd) {
+		p.texts = append(p.texts, narrow(len(p.nodes)))
+	}
 	p.close(String, flags, m)
+}
+
+// maySpellCode is the test of [File.Texts] for one short literal. It errs only towards yes.
+func maySpellCode(buf []byte, start, end int) bool {
+	var marks, last uint64
+	for i := start; i < end-1; i += 8 {
+		w, next := load(buf, i), load(buf, i+1)
+		marks |= last
+		// Letters, underscores and braces have the bit 0x40, or are not ASCII.
+		last = markEqual(w, '.')&(next<<1|next) | markEqual(w, 'm')&markEqual(next, 'p') | markEqual(w, '>')
+	}
+	inside := ^uint64(0) >> (8 * ((start - end + 1) & 7))
+	return (marks|last&inside)&highs != 0 || buf[start+1] == '-'
 }
 
 // maxFieldDepth is how deep CPython lets fields nest through format specifications.
