@@ -7,7 +7,6 @@ package analyze
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -141,8 +140,8 @@ func (a *Analyzer) look(file walk.File, parsed *syntax.File) *pass {
 	if e.project.Self != "" {
 		p.inHost, p.hostsItself = true, true
 	}
-	if p.inHost && !p.hostsItself && p.hasMovedNames() {
-		p.flow.Remember()
+	if p.inHost && !p.hostsItself {
+		p.remember()
 	}
 	p.refs = a.lister.Collect(p.flow, p)
 	p.list()
@@ -211,13 +210,6 @@ func (p *pass) readIgnores() {
 			c.Reason = ignore.Reason()
 		}
 	}
-}
-
-// hasMovedNames reports whether the file's path is that of a module which names have left.
-func (p *pass) hasMovedNames() bool {
-	path := strings.TrimSuffix(strings.TrimPrefix(p.place.Path, p.place.Root), ".py")
-	module := strings.Trim(strings.ReplaceAll(filepath.ToSlash(path), "/", "."), ".")
-	return len(p.resolver.Names(strings.TrimSuffix(module, ".__init__"))) > 0
 }
 
 // Owns implements [refs.Watch].

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,7 +27,9 @@ func (p *pass) own(sym manifest.Symbol) (string, bool) {
 		return p.project.Own(p.place, sym.Module, sym.Name)
 	}
 	return p.project.OwnIf(p.place, sym.Module, func(base, file string) bool {
-		if p.project.Remembers(file) || !p.project.IsHost(base) {
+		if defines, known := p.project.Remembers(file, sym.Module, sym.Name); known {
+			return defines
+		} else if !p.project.IsHost(base) {
 			return p.project.Defines(file, sym.Module, sym.Name)
 		}
 		p.assumed = append(p.assumed, assumption{manifest.Symbol{Module: strings.Clone(sym.Module), Name: strings.Clone(sym.Name)}, file})
@@ -42,5 +45,21 @@ func (e *frontEnd) confirm(files []*engine.File) {
 			told.follow = true
 			f.Facts = told
 		}
+	}
+}
+
+// remember keeps what others will ask of the file, if its path is that of a module which names have left.
+func (p *pass) remember() {
+	path := strings.Trim(filepath.ToSlash(strings.TrimSuffix(strings.TrimPrefix(p.place.Path, p.place.Root), ".py")), "/")
+	if root, _, _ := strings.Cut(path, "/"); !p.Owns(root) {
+		return
+	}
+	module := strings.TrimSuffix(strings.ReplaceAll(path, "/", "."), ".__init__")
+	if rows := p.resolver.Names(module); len(rows) > 0 {
+		names := make([]string, len(rows))
+		for i := range rows {
+			names[i] = rows[i].From.Name
+		}
+		p.flow.Remember(module, names)
 	}
 }

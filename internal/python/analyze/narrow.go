@@ -30,7 +30,7 @@ func (p *pass) Narrow(names []string, imports []refs.Import) (_ []string, anyNam
 	if p.resolver.Host() != nil || !p.inHost || p.hostsItself {
 		return names, true
 	}
-	var asked []string
+	var asked []refs.Import
 	reached := p.oldModules()
 	for i, one := range imports {
 		if (i == 0 || one.Module != imports[i-1].Module) && p.resolver.MovesWhole(one.Module) {
@@ -41,10 +41,11 @@ func (p *pass) Narrow(names []string, imports []refs.Import) (_ []string, anyNam
 			modules = reached[one.Module+"."+one.Name]
 		}
 		for _, module := range modules {
-			if slices.Contains(asked, module) {
+			way := refs.Import{Module: module, Quoted: one.Quoted && module == one.Module}
+			if slices.Contains(asked, way) {
 				continue
 			}
-			if asked = append(asked, module); p.spells(dotted.Last(module)) {
+			if asked = append(asked, way); way.Quoted || p.spells(dotted.Last(module)) {
 				if p.resolver.MovesWhole(module) {
 					return names, true
 				}

@@ -44,7 +44,11 @@ func (p *Project) Flow(file *syntax.File, place Place) *Flow {
 
 // Reset makes f the analysis of another file, in the same memory, and returns it.
 func (f *Flow) Reset(project *Project, file *syntax.File, place Place) *Flow {
-	*f = Flow{File: file, project: project, place: place, imports: f.imports[:0]}
+	var path *searchPath
+	if f.path != nil && f.project == project && f.place.folder() == place.folder() {
+		path = f.path
+	}
+	*f = Flow{File: file, project: project, place: place, imports: f.imports[:0], path: path}
 	return f
 }
 

@@ -55,20 +55,6 @@ func (f *Flow) ImportsProject() bool {
 // lookups are the names by which code gets a module from a string.
 var lookups = [...]string{"import_module", "__import__", "importorskip", "modules"}
 
-// GetsModulesIndirectly reports whether a value may be a module of the host, or a
-// stand-in for one, that does not come from what the file's own imports of the host name.
-func (f *Flow) GetsModulesIndirectly() bool {
-	for _, name := range lookups {
-		for n := range f.File.Named(name) {
-			module, _ := n.Next().StringValue()
-			if n.Parent().Callee() != n || !syntax.IsDottedName(module) || f.project.host(dotted.Root(module)) {
-				return true
-			}
-		}
-	}
-	return f.File.HasName("ModuleType") || len(f.Stars()) > 0 || f.ImportsProject()
-}
-
 func (f *Flow) importedModules(yield func(string) bool) {
 	for _, one := range f.Imports() {
 		if f.project.Self != "" {

@@ -48,15 +48,16 @@ type Project struct {
 	Folder          string
 	CheckoutModules int
 
-	host      func(root string) bool
-	reader    reader
-	folders   cache[string, func() listing]
-	summaries cache[string, func() *summary]
-	defined   cache[string, func() map[string]string]
-	starred   cache[string, bool]
-	hosts     cache[string, bool]
-	files     cache[[2]string, string]
-	paths     cache[Place, *searchPath]
+	host       func(root string) bool
+	reader     reader
+	folders    cache[string, func() listing]
+	summaries  cache[string, func() *summary]
+	defined    cache[string, func() map[string]string]
+	remembered cache[string, remembered]
+	starred    cache[string, bool]
+	hosts      cache[string, bool]
+	files      cache[[2]string, string]
+	paths      cache[Place, *searchPath]
 }
 
 // NewProject returns a Project in which an absolute import is the host's, and

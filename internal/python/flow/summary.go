@@ -47,45 +47,60 @@ func once[T any](mem *reader, known *cache[string, func() T], path string, compu
 
 // Defines reports whether the file for a module binds name at its top level, other than from that same module.
 func (p *Project) Defines(path, module, name string) bool {
-	from, bound := once(&p.reader, &p.defined, path, topLevelNames)[name]
+	if defines, known := p.Remembers(path, module, name); known {
+		return defines
+	}
+	from, bound := once(&p.reader, &p.defined, path, func(file *syntax.File) map[string]string {
+		names := map[string]string{}
+		topLevelNames(file, func(name, from string) { names[strings.Clone(name)] = strings.Clone(from) })
+		return names
+	})[name]
 	return bound && from != module
 }
 
-// Remember keeps what [Project.Own] needs of the file, so that it is not parsed again for that.
-func (f *Flow) Remember() {
-	if _, ok := f.project.defined.load(f.place.Path); !ok {
-		names := topLevelNames(f.File)
-		f.project.defined.store(f.place.Path, func() map[string]string { return names })
-	}
+// Remember keeps what [Project.Defines] says of some names of the file, which is the given module, so that it is not parsed again for them.
+func (f *Flow) Remember(module string, names []string) {
+	defines := make([]bool, len(names))
+	topLevelNames(f.File, func(name, from string) {
+		if i, asked := slices.BinarySearch(names, name); asked {
+			defines[i] = from != module
+		}
+	})
+	f.project.remembered.store(f.place.Path, remembered{module, names, defines})
 }
 
-// Remembers reports whether [Project.Defines] can tell the names of a file without parsing it.
-func (p *Project) Remembers(path string) bool {
-	_, ok := p.defined.load(path)
-	return ok
+type remembered struct {
+	module  string
+	names   []string // sorted
+	defines []bool
 }
 
-// topLevelNames maps each name that a file's own statements bind to the module that it is imported from, if it is.
-func topLevelNames(file *syntax.File) map[string]string {
-	names := map[string]string{}
+// Remembers is [Project.Defines] as far as that is known without parsing.
+func (p *Project) Remembers(path, module, name string) (defines, known bool) {
+	r, _ := p.remembered.load(path)
+	i, known := slices.BinarySearch(r.names, name)
+	return known && r.defines[i], known && r.module == module
+}
+
+// topLevelNames visits each name that a file's own statements bind, with the module that it is imported from, if it is.
+func topLevelNames(file *syntax.File, visit func(name, from string)) {
 	walkStatements(file.Root(), func(stmt syntax.Node) {
 		switch stmt.Kind() {
 		case syntax.FunctionDef, syntax.ClassDef:
-			names[strings.Clone(stmt.Name())] = ""
+			visit(stmt.Name(), "")
 		case syntax.Import, syntax.ImportFrom, syntax.Assign, syntax.AnnAssign:
 			from := ""
 			if stmt.Kind() == syntax.ImportFrom {
-				from = strings.Clone(syntax.ImportedModule(stmt))
+				from = syntax.ImportedModule(stmt)
 			}
 			stmt.Walk(func(n syntax.Node) bool {
 				if n.Kind() == syntax.Alias || n.Kind() == syntax.Name && n.Has(syntax.FlagStore) {
-					names[strings.Clone(n.Name())] = from
+					visit(n.Name(), from)
 				}
 				return n == stmt || n.Has(syntax.FlagStore)
 			})
 		}
 	})
-	return names
 }
 
 func (p *Project) summary(place Place) *summary {

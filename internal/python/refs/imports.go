@@ -34,7 +34,7 @@ func (c *collector) importedNames(from flow.Import) {
 		ident := alias.First().First()
 		name := ident.Name()
 		if from.OfHost && name != "" {
-			c.imported = append(c.imported, Import{from.Module, name})
+			c.imported = append(c.imported, Import{Module: from.Module, Name: name})
 		}
 		switch {
 		case name == "" || !c.watch.Watches(name): // a star has none

@@ -3,6 +3,7 @@ package refs
 import (
 	"slices"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
@@ -16,17 +17,41 @@ type NarrowWatch interface {
 }
 
 // An Import is what a statement binds: a module of the host or, if Name is set, something in one.
-type Import struct{ Module, Name string }
+type Import struct {
+	Module, Name string
+	// Quoted says that a string names the module, and no statement.
+	Quoted bool
+}
 
 // narrow returns the names that may be a finding as a member of something, or says that any may.
 func (c *collector) narrow() (names []string, anyName bool) {
+	c.quotedImports()
 	switch watch, narrows := c.watch.(NarrowWatch); {
-	case c.flow.GetsModulesIndirectly():
+	case c.anyMember, len(c.flow.Stars()) > 0, c.flow.ImportsProject():
 		return c.members, true
 	case narrows && len(c.imported) > 0:
 		return watch.Narrow(c.members, c.imported)
 	}
 	return c.members, len(c.imported) > 0
+}
+
+// quotedImports adds the modules that calls import, or make a stand-in for, by name. If one is not spelt out, any member may matter.
+func (c *collector) quotedImports() {
+	for _, name := range [...]string{"import_module", "__import__", "importorskip", "ModuleType"} {
+		for n := range c.file.Named(name) {
+			module, _ := n.Next().StringValue()
+			switch {
+			case isPlainImport(n):
+			case n.Parent().Callee() != n || !syntax.IsDottedName(module):
+				c.anyMember = true
+			case c.owned(module):
+				c.imported = append(c.imported, Import{Module: module, Quoted: true})
+				if name == "__import__" {
+					c.imported = append(c.imported, Import{Module: dotted.Root(module), Quoted: true})
+				}
+			}
+		}
+	}
 }
 
 func (c *collector) hasMembers() bool { return c.anyMember || len(c.members) > 0 }
@@ -102,12 +127,14 @@ func (c *collector) calls(calls []syntax.Node) []syntax.Node {
 // renames reports whether the file may have a function under another name.
 func (c *collector) renames(name string) bool {
 	for n := range c.file.Named(name) {
-		switch user := n.Parent(); {
-		case user.Callee() == n, user.Kind() == syntax.Attribute:
-		case user.Kind() == syntax.Dotted && !user.Parent().Rename().Exists():
-		default:
+		if user := n.Parent(); user.Callee() != n && user.Kind() != syntax.Attribute && !isPlainImport(n) {
 			return true
 		}
 	}
 	return false
+}
+
+// isPlainImport reports whether a name stands in an import that does not rename it.
+func isPlainImport(n syntax.Node) bool {
+	return n.Parent().Kind() == syntax.Dotted && !n.Parent().Parent().Rename().Exists()
 }

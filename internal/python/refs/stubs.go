@@ -12,6 +12,8 @@ func (c *collector) moduleTable() {
 	for n := range c.file.Named("modules") {
 		if c.flow.Is(n, "sys.modules") {
 			tables = append(tables, n)
+		} else if n.Kind() == syntax.Ident && !isPlainImport(n) {
+			c.anyMember = true // the table may go by another name
 		}
 	}
 	for n := range c.file.Named("dict") {
@@ -22,6 +24,9 @@ func (c *collector) moduleTable() {
 	for _, table := range tables {
 		c.tableUse(table)
 	}
+	for i := range c.refs {
+		c.imported = append(c.imported, Import{Module: c.refs[i].Symbol.Module, Quoted: true})
+	}
 }
 
 func (c *collector) tableUse(table syntax.Node) {
@@ -31,12 +36,14 @@ func (c *collector) tableUse(table syntax.Node) {
 			c.stub(n.Last(), n.Parent().Last())
 		} else if !n.Has(syntax.FlagDelete) {
 			c.namedModule(Ref{Form: NamedModule, Node: n}, n.Last())
+			c.anyMember = c.anyMember || n.Last().Kind() != syntax.String // it may be the file itself
 		}
 	case syntax.Compare:
 		c.namedModule(Ref{Form: NamedModule, Node: n, Soft: true}, n.First())
 	case syntax.Attribute:
 		switch call := n.Parent(); {
 		case call.Kind() != syntax.Call:
+			c.anyMember = true
 		case n.Name() == "get":
 			c.namedModule(Ref{Form: NamedModule, Node: call, Soft: true}, flow.Argument(call, 0, ""))
 		case n.Name() == "setdefault":
@@ -50,7 +57,12 @@ func (c *collector) tableUse(table syntax.Node) {
 			c.stub(flow.Argument(n, 1, "name"), flow.Argument(n, 2, "value"))
 		case "dict":
 			c.stubs(flow.Argument(n, 1, "values"))
+		case "delitem", "list":
+		default:
+			c.anyMember = true
 		}
+	default:
+		c.anyMember = true // the table goes where it is not followed from here
 	}
 }
 
