@@ -14,6 +14,7 @@ type pattern struct {
 	// Every match starts with head and ends with tail. Nearly all names fail
 	// there, which is what keeps a long .gitignore cheap.
 	head, tail string
+	inner      string // what follows the leading stars, up to the next special character
 	glob       string // in doublestar's syntax; empty if head is the whole pattern
 	last       byte   // that every match ends in, or 0
 	anchored   bool   // matched against the path, not the base name
@@ -39,6 +40,9 @@ func parsePattern(line string) (pattern, bool) {
 	// The slash of "**/" is not there when that stands for no folder.
 	p.tail = strings.TrimPrefix(line[strings.LastIndexAny(line, special)+1:], "/")
 	p.last = lastByte(p.tail)
+	if rest := strings.TrimLeft(line, "*/"); strings.ContainsAny(rest, special) {
+		p.inner = rest[:strings.IndexAny(rest, special)]
+	}
 	p.glob = toDoublestar(bytewise(line))
 	return p, doublestar.ValidatePattern(p.glob)
 }
@@ -65,7 +69,7 @@ func (p *pattern) matches(rel, base string, isDir bool) bool {
 	case p.glob == "":
 		return name == p.head
 	}
-	return strings.HasPrefix(name, p.head) && strings.HasSuffix(name, p.tail) &&
+	return strings.HasPrefix(name, p.head) && strings.HasSuffix(name, p.tail) && strings.Contains(name, p.inner) &&
 		doublestar.MatchUnvalidated(p.glob, bytewise(name))
 }
 

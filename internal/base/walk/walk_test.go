@@ -137,7 +137,7 @@ func TestNamesAndRoots(t *testing.T) {
 		tree, err := Find(paths, Options{})
 		must(t, err)
 		want := File{Path: filepath.Join(top, "p", "a.py"), Name: "a.py", Root: filepath.Join(dir, root), Given: len(paths) == 1}
-		if got := tree.Files[len(tree.Files)-1]; got.Way() != want.Path || (File{got.Path, got.Name, got.Root, got.Project, got.Given, got.Outside, ""}) != want {
+		if got := tree.Files[len(tree.Files)-1]; got.Way() != want.Path || (File{got.Path, got.Name, got.Root, got.Project, got.Given, got.Outside, nil, ""}) != want {
 			t.Errorf("%v: got %v, want %v", paths, got, want)
 		}
 	}

@@ -30,17 +30,18 @@ func (p *pass) Narrow(names []string, imports []refs.Import) (_ []string, anyNam
 	if p.resolver.Host() != nil || !p.inHost || p.hostsItself {
 		return names, true
 	}
-	var asked []refs.Import
-	reached := p.oldModules()
+	var below []string
+	asked, reached := make([]refs.Import, 0, 16), p.oldModules()
 	for i, one := range imports {
-		if (i == 0 || one.Module != imports[i-1].Module) && p.resolver.MovesWhole(one.Module) {
-			return names, true
+		if i == 0 || one.Module != imports[i-1].Module {
+			if below = reached[one.Module]; p.resolver.MovesWhole(one.Module) {
+				return names, true
+			}
 		}
-		modules := reached[one.Module]
-		if len(modules) > 0 && one.Name != "" {
-			modules = reached[one.Module+"."+one.Name]
-		}
-		for _, module := range modules {
+		for _, module := range below {
+			if one.Name != "" && (len(module) <= len(one.Module) || !dotted.Within(module[len(one.Module)+1:], one.Name)) {
+				continue
+			}
 			way := refs.Import{Module: module, Quoted: one.Quoted && module == one.Module}
 			if slices.Contains(asked, way) {
 				continue

@@ -24,7 +24,7 @@ func (c *collector) call(n syntax.Node) {
 	}
 	switch name := callee.Name(); name {
 	case "getattr", "hasattr":
-		if flow.IsBuiltinCall(n, name) {
+		if asked, literal := callee.Next().Next().StringValue(); (!literal || c.watchesMember(asked)) && flow.IsBuiltinCall(n, name) {
 			soft := name == "hasattr" || !flow.Argument(n, 2, "").IsNil()
 			c.byName(Ref{Node: n, Soft: soft}, flow.Argument(n, 0, ""), flow.Argument(n, 1, ""))
 		}

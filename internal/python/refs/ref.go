@@ -124,9 +124,12 @@ func (l *Lister) Collect(flow *flow.Flow, watch Watch) []Ref {
 // sortByStart is a stable sort that moves each Ref, which is large, only once.
 func sortByStart(refs []Ref) {
 	type place struct{ start, index int }
-	order := make([]place, 0, 64)
+	order, sorted := make([]place, 0, 256), true
 	for i := range refs {
-		order = append(order, place{refs[i].Start, i})
+		order, sorted = append(order, place{refs[i].Start, i}), sorted && (i == 0 || refs[i-1].Start <= refs[i].Start)
+	}
+	if sorted {
+		return
 	}
 	slices.SortFunc(order, func(a, b place) int { return cmp.Or(a.start-b.start, a.index-b.index) })
 	for i := range order {

@@ -284,9 +284,12 @@ func (p *parser) pastOperand(m mark) {
 		case c == ',':
 			p.single(tComma)
 			return
-		case c == ')':
-			p.single(tRParen)
+		case c == ')' || c == ']':
+			p.single(punctuation[c])
 			p.brackets--
+			return
+		case (c == '=' || c == ':') && p.buf[i+1] != '=':
+			p.single(punctuation[c])
 			return
 		case c == '.' && byteClass[p.buf[i+1]] == bLetter:
 			p.end++
@@ -467,6 +470,11 @@ func (p *parser) comprehension() bool {
 // arguments adds each argument between the brackets of a call or a class definition. It stops at the closing one.
 func (p *parser) arguments(call bool) {
 	list := p.open()
+	if p.buf[p.end] == ')' {
+		p.single(tRParen)
+		p.brackets--
+		return
+	}
 	p.next()
 	var keywords, mapping bool
 	for first := true; p.tok != tRParen; first = false {

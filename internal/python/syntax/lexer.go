@@ -82,6 +82,9 @@ func (p *parser) next() {
 	if byte(word) == ' ' {
 		i++
 		word = load(buf, i)
+	} else if byte(word) == '\n' && p.brackets > 0 {
+		i = skipSpaces(buf, i+1)
+		word = load(buf, i)
 	}
 	p.start = i
 	if c := byte(word); byteClass[c] != bLetter {
@@ -141,11 +144,6 @@ func (p *parser) tokenAt(i int) {
 // otherToken goes on for next at the byte c.
 func (p *parser) otherToken(c byte) {
 	switch i := p.start; {
-	case c == '\n':
-		if i = skipSpaces(p.buf, i+1); byteClass[p.buf[i]] >= bNewline {
-			i = p.skipBlank(i)
-		}
-		p.tokenAt(i)
 	case isDigit(c), c == '.' && isDigit(p.buf[i+1]):
 		p.number()
 	default:
