@@ -134,7 +134,7 @@ func (r *Resolver) listed(v Verdict) Verdict {
 	}
 	if v.Status == Removed {
 		if old == Absent && v.From.Name != "" {
-			v.Candidates = host.Tree.Namesakes(v.From)
+			v.namesakes = r.namesakes(v.From)
 		}
 		return v
 	}
@@ -195,7 +195,7 @@ func (r *Resolver) followTarget(v Verdict) Verdict {
 				v.To = again.To
 				return v
 			}
-			v.Candidates, v.Hold = again.Candidates, finding.NeedsVersion.Because("its new home is not in %s either", r.host.Name)
+			v.namesakes, v.Hold = again.namesakes, finding.NeedsVersion.Because("its new home is not in %s either", r.host.Name)
 			return v
 		case answer.Presence == Unknown && v.Unsure:
 			v.Hold = unconfirmed()

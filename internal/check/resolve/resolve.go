@@ -51,10 +51,18 @@ type Verdict struct {
 	Hold finding.Decline
 	// Older is where a host from before the move has what the code looks for at its new path.
 	Older manifest.Symbol
-	// Candidates are things of the same name, none of them known to be the one.
-	Candidates []manifest.Symbol
+	// namesakes, if set, searches the host for the Candidates.
+	namesakes func() []manifest.Symbol
 	// NoModule says that a Missing name's module is missing too.
 	NoModule bool
+}
+
+// Candidates returns things of the same name, none of them known to be the one. It may read all of the host.
+func (v *Verdict) Candidates() []manifest.Symbol {
+	if v.namesakes == nil {
+		return nil
+	}
+	return v.namesakes()
 }
 
 // unconfirmed is the Hold on a move whose target only a host can confirm.

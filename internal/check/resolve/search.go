@@ -3,6 +3,7 @@ package resolve
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -13,15 +14,21 @@ import (
 func (r *Resolver) search(sym, last manifest.Symbol) Verdict {
 	v := Verdict{Status: Missing, Move: manifest.Move{From: sym}, Basis: "host " + r.host.Name}
 	if older, ok := r.olderPath(last); ok {
-		v.Older, v.Candidates = older, []manifest.Symbol{older}
+		v.Older, v.namesakes = older, func() []manifest.Symbol { return []manifest.Symbol{older} }
 		v.Hold = finding.NeedsVersion.Because("%s is older than the code: it has the name at %s", r.host.Name, older)
 		return v
 	}
-	v.Candidates = r.host.Tree.Namesakes(last)
-	if len(v.Candidates) == 1 && v.Candidates[0].Name != "" && r.host.Tree.HadSameBody(last, v.Candidates[0]) {
-		v.To, v.Evidence, v.Candidates = v.Candidates[0], "its one definition has the body that it had in "+last.Module, nil
+	if v.namesakes = r.namesakes(last); last.Name == "" || !r.host.Tree.HasHistory() {
+		return v
+	}
+	if found := v.Candidates(); len(found) == 1 && found[0].Name != "" && r.host.Tree.HadSameBody(last, found[0]) {
+		v.To, v.Evidence, v.namesakes = found[0], "its one definition has the body that it had in "+last.Module, nil
 	}
 	return v
+}
+
+func (r *Resolver) namesakes(sym manifest.Symbol) func() []manifest.Symbol {
+	return sync.OnceValue(func() []manifest.Symbol { return r.host.Tree.Namesakes(sym) })
 }
 
 // olderPath returns the path from which a manifest moves something to sym, if the host still has it there.

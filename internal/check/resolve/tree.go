@@ -48,7 +48,9 @@ type Tree interface {
 	SetElsewhere(sym manifest.Symbol) bool
 	// Namesakes returns what has the symbol's name elsewhere.
 	Namesakes(sym manifest.Symbol) []manifest.Symbol
-	// HadSameBody reports whether its history has, at the old path, the definition that is now at the new.
+	// HasHistory reports whether it keeps its earlier versions, and HadSameBody whether
+	// one of those has, at the old path, the definition that is now at the new.
+	HasHistory() bool
 	HadSameBody(old, now manifest.Symbol) bool
 }
 

@@ -213,8 +213,8 @@ func (p *pass) nextStep(c *item) string {
 		return "run fix with --host and the folder of the version that you upgrade to; if that has it, write: " + edit.Import(c.Site.Move)
 	case !c.Older.IsZero():
 		return "update " + p.resolver.Host().Name + ", or fall back to the older path"
-	case len(c.Candidates) > 0:
-		return p.resolver.Host().Name + " has that name at " + candidateList(c.Candidates) + "; see whether it is the same thing"
+	case len(c.Candidates()) > 0:
+		return p.resolver.Host().Name + " has that name at " + candidateList(c.Candidates()) + "; see whether it is the same thing"
 	case !c.Hold.IsZero() && !c.Deprecated || c.Status == resolve.Missing && c.Removed():
 		return "nothing in " + p.resolver.Host().Name + " has that name: it was removed or renamed, or needs a newer version"
 	case c.Value != "":

@@ -13,11 +13,17 @@ import (
 // historyTimeout bounds one look into a checkout's history.
 const historyTimeout = 3 * time.Second
 
+// HasHistory reports whether the tree is a git checkout.
+func (t *Python) HasHistory() bool {
+	_, ok := t.entries(t.Dir)[".git"]
+	return ok
+}
+
 // Before returns the source of a module as it last was with a definition of
 // name, if the tree is a git checkout whose history has that. An installed
 // host is one, and has every version that it was updated from.
 func (t *Python) Before(module, name string) ([]byte, bool) {
-	if _, ok := t.entries(t.Dir)[".git"]; !ok {
+	if !t.HasHistory() {
 		return nil, false
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), historyTimeout)

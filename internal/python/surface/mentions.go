@@ -66,10 +66,10 @@ func (x *mentions) asks(m Source, method string) bool {
 func (t *Python) mentionsNear(c *Class) *mentions { return t.mentionsIn(c.Name.Module) }
 
 func (t *Python) mentionsIn(module string) *mentions {
-	key, roots := t.projectOf(module)
+	key, _ := t.projectOf(module)
 	return t.mentions.get(key, func() *mentions {
 		x := &mentions{
-			sources: t.SourcesBelow(roots), callers: wordIndex{}, asked: wordIndex{}, annotations: wordIndex{},
+			sources: t.sourcesNear(module), callers: wordIndex{}, asked: wordIndex{}, annotations: wordIndex{},
 			indexOf: map[string]uint32{}, stored: map[string]bool{}, heirs: map[string][]manifest.Symbol{}, proxies: map[string][]manifest.Symbol{},
 		}
 		r := readers.Get().(*reader)

@@ -33,6 +33,7 @@ type Python struct {
 	// It may be called from several goroutines, and must not ask the tree anything.
 	Visit func(*Module, *syntax.File)
 
+	sources  memo[string, []Source]
 	indexes  memo[string, map[string][]string]
 	binaries memo[string, map[string]string]
 	getters  memo[reference, *getter]

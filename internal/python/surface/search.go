@@ -89,7 +89,20 @@ func (t *Python) Definitions(near, name string) (found []manifest.Symbol) {
 }
 
 // ModulesNamed returns the modules in the project of a module whose path ends in name.
-func (t *Python) ModulesNamed(near, name string) []string { return t.index(near)["."+name] }
+func (t *Python) ModulesNamed(near, name string) (modules []string) {
+	for _, source := range t.sourcesNear(near) {
+		if dotted.Last(source.Module) == name && !slices.Contains(modules, source.Module) {
+			modules = append(modules, source.Module)
+		}
+	}
+	return modules
+}
+
+// sourcesNear lists the project that a module belongs to.
+func (t *Python) sourcesNear(module string) []Source {
+	key, roots := t.projectOf(module)
+	return t.sources.get(key, func() []Source { return t.SourcesBelow(roots) })
+}
 
 // projectOf returns the top-level names of the project that a module belongs to, and a key for them:
 // those of the whole tree, or among installed projects its own package.
@@ -101,12 +114,12 @@ func (t *Python) projectOf(module string) (key string, roots []string) {
 }
 
 func (t *Python) index(near string) map[string][]string {
-	key, roots := t.projectOf(near)
-	return t.indexes.get(key, func() map[string][]string { return t.indexDefinitions(roots) })
+	key, _ := t.projectOf(near)
+	return t.indexes.get(key, func() map[string][]string { return indexDefinitions(t.sourcesNear(near)) })
 }
 
-// indexDefinitions maps a name to the modules that may define it, and ".name" to the modules so named.
-func (t *Python) indexDefinitions(roots []string) map[string][]string {
+// indexDefinitions maps a name to the modules that may define it.
+func indexDefinitions(sources []Source) map[string][]string {
 	index := map[string][]string{}
 	add := func(key []byte, module string) {
 		if list := index[string(key)]; len(list) == 0 || list[len(list)-1] != module {
@@ -114,8 +127,7 @@ func (t *Python) indexDefinitions(roots []string) map[string][]string {
 		}
 	}
 	var buf []byte
-	for _, source := range t.SourcesBelow(roots) {
-		add([]byte("."+dotted.Last(source.Module)), source.Module)
+	for _, source := range sources {
 		src, err := walk.Read(source.File, buf, syntax.MaxFileSize)
 		if err != nil {
 			continue
