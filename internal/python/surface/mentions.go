@@ -1,7 +1,6 @@
 package surface
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
@@ -14,10 +13,7 @@ import (
 type mentions struct {
 	sources []Source
 	indexOf map[string]uint32 // by file
-	// callers has the methods that are called, or named in a getattr, on something other than self, with the last word of that.
-	callers wordIndex
-	// asked has the names that are tested for, and annotations the capitalised words after a colon.
-	asked, annotations wordIndex
+	words   *wordIndex
 	// stored holds the attributes that are set on something other than self: true if that may be a class.
 	// It holds each as "owner.name" too.
 	stored map[string]bool
@@ -27,39 +23,10 @@ type mentions struct {
 	proxies map[string][]manifest.Symbol
 }
 
-// A wordIndex maps a word to its mentions, in the order of the sources.
-type wordIndex map[string]*[]mention
-
-// A mention is the index of a source, and the [wordHash] of what goes with the word there.
-type mention struct{ source, with uint32 }
-
-func (x wordIndex) add(word []byte, m mention) {
-	list := x[string(word)]
-	if list == nil {
-		list = new([]mention)
-		x[string(word)] = list
-	}
-	if n := len(*list); n == 0 || (*list)[n-1] != m {
-		*list = append(*list, m)
-	}
-}
-
-func (x wordIndex) of(word string) []mention {
-	if list := x[word]; list != nil {
-		return *list
-	}
-	return nil
-}
-
-func (x wordIndex) has(word string, source uint32) bool {
-	_, found := slices.BinarySearchFunc(x.of(word), source, func(m mention, source uint32) int { return cmp.Compare(m.source, source) })
-	return found
-}
-
 // asks reports whether a source tests for a method by its name, as it must if only some subclasses have it.
 func (x *mentions) asks(m Source, method string) bool {
 	source, ok := x.indexOf[m.File]
-	return ok && x.asked.has(method, source)
+	return ok && slices.ContainsFunc(x.words.of(tested, method), func(m mention) bool { return m.source == source })
 }
 
 // mentionsNear indexes the project that a class belongs to.
@@ -69,17 +36,18 @@ func (t *Python) mentionsIn(module string) *mentions {
 	key, _ := t.projectOf(module)
 	return t.mentions.get(key, func() *mentions {
 		x := &mentions{
-			sources: t.sourcesNear(module), callers: wordIndex{}, asked: wordIndex{}, annotations: wordIndex{},
+			sources: t.sourcesNear(module),
 			indexOf: map[string]uint32{}, stored: map[string]bool{}, heirs: map[string][]manifest.Symbol{}, proxies: map[string][]manifest.Symbol{},
 		}
+		x.words = newWordIndex(len(x.sources))
 		r := readers.Get().(*reader)
 		defer readers.Put(r)
-		var index uint32
+		s := skimmer{mentions: x}
 		for _, source := range x.sources {
 			r.buf, _ = walk.Read(source.File, r.buf, syntax.MaxFileSize) // what cannot be read mentions nothing
-			skimmer{x, mention{source: index}}.skim(r.buf)
-			x.indexOf[source.File] = index
-			index++
+			s.skim(r.buf)
+			x.indexOf[source.File] = s.source
+			s.source++
 		}
 		return x
 	})

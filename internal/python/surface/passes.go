@@ -69,18 +69,24 @@ func (t *Python) callersOf(c *Class, method string) (sources []Source) {
 		}
 	}
 	index := t.mentionsNear(c)
-	if c.Members[method] == nil && index.asked[method] == nil {
+	if c.Members[method] == nil && index.words.of(tested, method) == nil {
 		return sources
 	}
 	var receivers []uint32
 	for _, word := range c.words {
-		receivers = append(receivers, wordHash([]byte(word)))
+		receivers = append(receivers, tailHash([]byte(word)))
 	}
 	for _, heir := range index.heirs[c.Name.Name] {
 		seen[heir.Module] = true
 	}
-	for _, at := range index.callers.of(method) {
-		if slices.Contains(receivers, at.with) || slices.ContainsFunc(c.order, func(b *class) bool { return index.annotations.has(b.name.Name, at.source) }) {
+	annotates := map[uint32]bool{}
+	for _, b := range c.order {
+		for _, at := range index.words.of(annotated, b.name.Name) {
+			annotates[at.source] = true
+		}
+	}
+	for _, at := range index.words.of(called, method) {
+		if slices.Contains(receivers, at.with) || annotates[at.source] {
 			add(index.sources[at.source])
 		}
 	}

@@ -2,67 +2,72 @@ package surface
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
-// A skimmer adds what one source mentions to the index.
+// A skimmer adds what one source after another mentions to the index.
 type skimmer struct {
 	*mentions
-	here mention
+	source uint32
+	// src is the source, and after size bytes a window of NULs.
+	src  []byte
+	size int
+	// dots and others are the offsets of the marks.
+	dots, others []int32
 }
 
 // skim visits the places that may start a mention.
-func (s skimmer) skim(src []byte) {
-	size := len(src)
-	src = append(src, make([]byte, 2*blockSize)...)
-	s.topLevel(src[:size])
-	for i := 0; i < size; i += blockSize {
-		for marks := markStarts((*[2 * blockSize]byte)(src[i:])); marks != 0; marks &= marks - 1 {
-			at := i + bits.TrailingZeros64(marks)
-			switch before, after := src[:at], src[at+1:max(size, at+1)]; src[at] {
-			case '.':
-				s.attribute(before, after)
-			case ':':
-				s.annotation(after)
-			case '\n':
-				s.topLevel(after)
-			case 'r':
-				s.byName(before, after)
-			}
+func (s *skimmer) skim(src []byte) {
+	s.size, s.src = len(src), append(src, make([]byte, len(window{}))...)
+	src = s.src[:s.size]
+	s.dots, s.others = s.dots[:0], s.others[:0]
+	for i := 0; i < s.size; i += blockSize {
+		dots, others := markStarts((*window)(s.src[i:]))
+		s.dots, s.others = appendMarks(s.dots, i, dots), appendMarks(s.others, i, others)
+	}
+	for _, at := range s.dots {
+		s.attribute(int(at))
+	}
+	s.topLevel(src)
+	for _, at := range s.others {
+		switch before, after := src[:at], src[at+1:]; src[at] {
+		case ':':
+			s.annotation(int(at) + 1)
+		case '\n':
+			s.topLevel(after)
+		default:
+			s.byName(before, after)
 		}
 	}
 }
 
-const blockSize = 64
-
-// markStarts sets a bit for each byte of a block that starts ".a", "\na", "r(" or ": ". It errs only towards too many.
-// It takes eight bytes at a time and has no branch to mispredict, as it reads the whole library.
-func markStarts(block *[2 * blockSize]byte) (marks uint64) {
-	const ones, highs, gather = 0x0101010101010101, 0x8080808080808080, 0x0002040810204081
-	zero := func(word uint64) uint64 { return (word - ones) &^ word }
-	for i := 0; i < blockSize; i += 8 {
-		word, next := binary.LittleEndian.Uint64(block[i:]), binary.LittleEndian.Uint64(block[i+1:])
-		letterNext := next<<1 | next // letters and underscores have the bit 0x40, or are not ASCII
-		found := (zero(word^ones*'.')|zero(word^ones*'\n'))&letterNext | zero((word^ones*'r')|(next^ones*'(')) | zero((word^ones*':')|(next^ones*' '))
-		marks |= found & highs * gather >> 56 << i
+// appendMarks appends the offset of each mark of the block at start. It writes three whether they are there or not,
+// which is cheaper than mispredicting how many are.
+func appendMarks(offsets []int32, start int, marks uint64) []int32 {
+	end := len(offsets) + bits.OnesCount64(marks)
+	for more := true; more; more = marks != 0 {
+		second := marks & (marks - 1)
+		third := second & (second - 1)
+		offsets = append(offsets, int32(start+bits.TrailingZeros64(marks)), int32(start+bits.TrailingZeros64(second)), int32(start+bits.TrailingZeros64(third))) //nolint:gosec // No file is that large.
+		marks = third & (third - 1)
 	}
-	return marks
+	return offsets[:end]
 }
 
-// attribute is given the text on both sides of a dot.
-func (s skimmer) attribute(before, after []byte) {
-	if bytes.HasSuffix(before, []byte("self")) && len(lastWord(before)) == len("self") {
+// attribute is given the offset of a dot.
+func (s *skimmer) attribute(dot int) {
+	before := s.src[:dot]
+	if dot >= 4 && string(before[dot-4:]) == "self" && (dot == 4 || !inWord(before[dot-5])) {
 		return
 	}
-	name := firstWord(after)
-	switch rest := after[len(name):]; {
+	end, hash := scanWord(s.src, dot+1)
+	switch name, rest := s.src[dot+1:end], s.src[end:s.size]; {
 	case len(name) == 0 || len(rest) == 0:
 	case rest[0] == '(':
-		if s.call(before, name); string(name) == "__setattr__" {
+		if s.words.add(called, hash, mention{s.source, tailHash(before)}); string(name) == "__setattr__" {
 			s.setByName(rest[1:])
 		}
 	case assigns(rest):
@@ -73,40 +78,40 @@ func (s skimmer) attribute(before, after []byte) {
 	}
 }
 
-func (s skimmer) call(receiver, method []byte) {
-	s.callers.add(method, mention{s.here.source, wordHash(receiver)})
-}
-
-// wordHash returns a hash of the letters and digits that a text ends in.
-func wordHash(text []byte) (hash uint32) {
-	for i := len(text) - 1; i >= 0 && text[i] != '_' && inWord(text[i]); i-- {
-		hash = hash*31 + uint32(text[i])
+// add records a word, which is a part of the source.
+func (s *skimmer) add(how use, word []byte, with uint32) {
+	if len(word) > 0 {
+		_, hash := scanWord(word[:cap(word)], 0)
+		s.words.add(how, hash, mention{s.source, with})
 	}
-	return hash
 }
 
 // byName is given the text on both sides of an r, which may be the last letter of getattr, hasattr or setattr.
-func (s skimmer) byName(before, after []byte) {
-	function, args := lastWord(before), bytes.TrimPrefix(after, []byte("("))
-	if !bytes.HasSuffix(function, []byte("att")) {
+func (s *skimmer) byName(before, after []byte) {
+	if !bytes.HasSuffix(before, []byte("att")) {
 		return
 	}
-	for text := range bytes.FieldsFuncSeq(upTo(args, "\n"), func(r rune) bool { return r == '"' || r == '\'' }) {
-		if len(firstWord(text)) == len(text) {
-			s.asked.add(text, s.here)
+	args := after[1:]
+	line := upTo(args, "\n")
+	for i, c := range line {
+		if c == '"' || c == '\'' {
+			word := firstWord(line[i+1:])
+			if end := i + 1 + len(word); end < len(line) && line[end] == c {
+				s.add(tested, word, 0)
+			}
 		}
 	}
 	switch {
-	case bytes.HasSuffix(function, []byte("getatt")):
+	case bytes.HasSuffix(before, []byte("getatt")):
 		receiver, name, _ := accessed(args)
-		s.call(receiver, name)
-	case bytes.HasSuffix(function, []byte("setatt")):
+		s.add(called, name, tailHash(receiver))
+	case bytes.HasSuffix(before, []byte("setatt")):
 		s.setByName(args)
 	}
 }
 
 // setByName is given the arguments of a setattr or __setattr__.
-func (s skimmer) setByName(args []byte) {
+func (s *skimmer) setByName(args []byte) {
 	if receiver, name, literal := accessed(args); string(receiver) != "self" && literal {
 		s.stored[string(name)] = true
 	}
@@ -119,16 +124,26 @@ func accessed(args []byte) (receiver, name []byte, literal bool) {
 	return receiver, firstWord(bytes.TrimLeft(quoted, `"'`)), len(firstWord(quoted)) == 0
 }
 
-// annotation is given the text after a colon.
-func (s skimmer) annotation(after []byte) {
-	if len(after) > 2 && (after[1]-'A' < 26 || after[2]-'A' < 26 || after[2] == '.') {
-		words(upTo(after[1:], " ,)\n"), func(word []byte) { s.annotations.add(word, s.here) })
+// annotation is given the offset of the space after a colon.
+func (s *skimmer) annotation(i int) {
+	if first, second := s.src[i+1], s.src[i+2]; first-'A' >= 26 && second-'A' >= 26 && second != '.' {
+		return
+	}
+	for limit := min(i+200, s.size); i < limit; {
+		start := i + 1
+		end, hash := scanWord(s.src, start)
+		if end > start {
+			s.words.add(annotated, hash, mention{source: s.source})
+		}
+		if i = end; s.src[i] == ' ' || s.src[i] == ',' || s.src[i] == ')' || s.src[i] == '\n' {
+			return
+		}
 	}
 }
 
 // topLevel is given the text from the start of a line that is not indented.
-func (s skimmer) topLevel(text []byte) {
-	module := s.sources[s.here.source].Module
+func (s *skimmer) topLevel(text []byte) {
+	module := s.sources[s.source].Module
 	if rest, ok := bytes.CutPrefix(text, []byte("class ")); ok {
 		name := firstWord(rest)
 		words(upTo(rest[len(name):], ":"), func(base []byte) {
