@@ -204,7 +204,16 @@ func (r declarer) sites(f *syntax.File, wanted func(receiver, method string) boo
 	}
 	sites, plainest := map[string][]site{}, map[place]int{}
 	conditions := conditions{inspectors: inspectors(f), known: map[syntax.Node]bool{}}
+	fetched := map[string]bool{} // resolving every other callee would cost as much as the parse
+	for use := range f.Occurrences("getattr") {
+		for target := range use.Parent().Parent().Children() {
+			fetched[target.Name()] = true
+		}
+	}
 	for call := range f.Nodes(syntax.Call) {
+		if callee := call.Callee(); callee.Kind() != syntax.Attribute && !fetched[callee.Name()] {
+			continue
+		}
 		receiver, method := methodOf(call)
 		if receiver.Name() == "" || !wanted(receiver.Name(), method) || conditions.adapted(call, receiver) {
 			continue

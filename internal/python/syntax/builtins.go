@@ -22,9 +22,11 @@ const builtins = " Ellipsis Exception BaseException ExceptionGroup BaseException
 	" issubclass iter len license list locals map max memoryview min next object oct open ord pow print property" +
 	" quit range repr reversed round set setattr slice sorted staticmethod str sum super tuple type vars zip "
 
+var builtin = setOf(builtins)
+
 // IsBuiltin reports whether Python itself provides the name.
 func IsBuiltin(name string) bool {
-	return IsDunder(name) || strings.Contains(builtins, " "+name+" ")
+	return IsDunder(name) || builtin()[name]
 }
 
 // IsDunder reports whether name has the form __x__.

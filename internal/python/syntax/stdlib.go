@@ -23,13 +23,18 @@ const standardModules = " __future__ abc aifc annotationlib antigravity argparse
 	" typing unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib" +
 	" xml xmlrpc zipapp zipfile zipimport zlib zoneinfo "
 
-var standard = sync.OnceValue(func() map[string]bool {
-	set := make(map[string]bool, strings.Count(standardModules, " "))
-	for name := range strings.FieldsSeq(standardModules) {
-		set[name] = true
-	}
-	return set
-})
+var standard = setOf(standardModules)
+
+// setOf returns the set of some words, which is made on first use.
+func setOf(words string) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		set := make(map[string]bool, strings.Count(words, " "))
+		for name := range strings.FieldsSeq(words) {
+			set[name] = true
+		}
+		return set
+	})
+}
 
 // IsStandard reports whether a top-level module comes with Python.
 func IsStandard(root string) bool { return standard()[root] }
