@@ -68,7 +68,7 @@ type frontEnd struct {
 	// described holds what is known of each function, class and member: manifest.Symbol -> eval.Description.
 	described sync.Map
 
-	oldModules func() map[string][]string
+	oldModules func() map[string][]*oldModule
 }
 
 // NewAnalyzer implements [engine.FrontEnd].

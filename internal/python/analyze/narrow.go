@@ -11,14 +11,26 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 )
 
-// indexOldModules maps each package to the modules that rows lead away from and that its attributes reach.
-func (e *frontEnd) indexOldModules() map[string][]string {
-	reached, rows := map[string][]string{}, e.resolver.Rows()
+// An oldModule is one that rows lead away from, with the names in them.
+type oldModule struct {
+	path, last string
+	movesWhole bool
+	names      []string
+}
+
+// indexOldModules maps each package to the old modules that its attributes reach.
+func (e *frontEnd) indexOldModules() map[string][]*oldModule {
+	reached, rows := map[string][]*oldModule{}, e.resolver.Rows()
+	var old *oldModule
 	for i := range rows {
-		if module := rows[i].From.Module; i == 0 || module != rows[i-1].From.Module {
+		if module := rows[i].From.Module; old == nil || module != old.path {
+			old = &oldModule{path: module, last: dotted.Last(module), movesWhole: e.resolver.MovesWhole(module)}
 			for path := module; path != ""; path = dotted.Parent(path) {
-				reached[path] = append(reached[path], module)
+				reached[path] = append(reached[path], old)
 			}
+		}
+		if name := rows[i].From.Name; name != "" {
+			old.names = append(old.names, name)
 		}
 	}
 	return reached
@@ -30,31 +42,30 @@ func (p *pass) Narrow(names []string, imports []refs.Import) (_ []string, anyNam
 	if p.resolver.Host() != nil || !p.inHost || p.hostsItself {
 		return names, true
 	}
-	var below []string
-	asked, reached := make([]refs.Import, 0, 16), p.oldModules()
+	var below []*oldModule
+	reached, asked, taken := p.oldModules(), make([]*oldModule, 0, 16), make([]*oldModule, 0, 16)
 	for i, one := range imports {
 		if i == 0 || one.Module != imports[i-1].Module {
 			if below = reached[one.Module]; p.resolver.MovesWhole(one.Module) {
 				return names, true
 			}
 		}
-		for _, module := range below {
-			if one.Name != "" && (len(module) <= len(one.Module) || !dotted.Within(module[len(one.Module)+1:], one.Name)) {
+		for _, old := range below {
+			rest := old.path[min(len(one.Module)+1, len(old.path)):]
+			if one.Name != "" && !dotted.Within(rest, one.Name) || slices.Contains(taken, old) {
 				continue
 			}
-			way := refs.Import{Module: module, Quoted: one.Quoted && module == one.Module}
-			if slices.Contains(asked, way) {
-				continue
-			}
-			if asked = append(asked, way); way.Quoted || p.spells(dotted.Last(module)) {
-				if p.resolver.MovesWhole(module) {
-					return names, true
-				}
-				rows := p.resolver.Names(module)
-				for i := range rows {
-					names = append(names, rows[i].From.Name)
+			if !one.Quoted || rest != "" {
+				if slices.Contains(asked, old) {
+					continue
+				} else if asked = append(asked, old); !p.spells(old.last) {
+					continue
 				}
 			}
+			if old.movesWhole {
+				return names, true
+			}
+			names, taken = append(names, old.names...), append(taken, old)
 		}
 	}
 	return names, false

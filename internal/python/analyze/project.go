@@ -92,8 +92,11 @@ func (*job) fixAll(groups []*group) {
 
 // isTest reports whether a file is named as a test, or lies among them.
 func isTest(file walk.File) bool {
-	folders := strings.Split(filepath.ToSlash(strings.TrimPrefix(filepath.Dir(file.Path), file.Root)), "/")
-	return IsTestFile(filepath.Base(file.Path)) || slices.ContainsFunc(append(folders, filepath.Base(file.Root)), IsTestFolder)
+	dir, name := filepath.Split(file.Path)
+	if IsTestFile(name) || IsTestFolder(filepath.Base(file.Root)) {
+		return true
+	}
+	return slices.ContainsFunc(strings.Split(filepath.ToSlash(strings.TrimPrefix(dir, file.Root)), "/"), IsTestFolder)
 }
 
 // markRunning notes that a file is run-time code, and so is all that it imports.

@@ -28,7 +28,7 @@ type Flow struct {
 	bound     map[syntax.Node]Values // by binding; for a function's Block, what it returns
 	split     map[*syntax.Symbol]bindings
 	stubs     map[syntax.Node]string // bindings whose object is put into sys.modules
-	members   map[syntax.Node]map[string][]syntax.Node
+	members   map[string]map[syntax.Node][]syntax.Node
 	stars     []syntax.Node
 	imports   []Import
 	importers []string
@@ -44,11 +44,16 @@ func (p *Project) Flow(file *syntax.File, place Place) *Flow {
 
 // Reset makes f the analysis of another file, in the same memory, and returns it.
 func (f *Flow) Reset(project *Project, file *syntax.File, place Place) *Flow {
+	bound := f.bound
+	if len(bound) > 512 {
+		bound = nil // clearing takes as long as the map was ever large
+	}
+	clear(bound)
 	var path *searchPath
 	if f.path != nil && f.project == project && f.place.folder() == place.folder() {
 		path = f.path
 	}
-	*f = Flow{File: file, project: project, place: place, imports: f.imports[:0], path: path}
+	*f = Flow{File: file, project: project, place: place, imports: f.imports[:0], path: path, bound: bound}
 	return f
 }
 

@@ -161,7 +161,7 @@ func (f *Flow) callsOf(def, class syntax.Node) (calls []syntax.Node) {
 	if def.Name() == "__init__" {
 		named = class
 	} else if !class.IsNil() {
-		for _, use := range f.membersOf(class)[def.Name()] {
+		for _, use := range f.membersOf(class, def.Name()) {
 			add(use)
 		}
 		return calls
@@ -189,31 +189,27 @@ func (f *Flow) fixture(name string) Values {
 	return out
 }
 
-// membersOf returns the Attribute nodes on self and cls within a class, by name.
-func (f *Flow) membersOf(class syntax.Node) map[string][]syntax.Node {
-	if f.members == nil {
-		f.members = map[syntax.Node]map[string][]syntax.Node{}
-		for _, receiver := range [...]string{"self", "cls"} {
-			for n := range f.File.Occurrences(receiver) {
-				// Only stores and calls are ever asked for.
-				if attr := n.Parent(); attr.Kind() == syntax.Attribute && (attr.Has(syntax.FlagStore) || attr.Parent().Kind() == syntax.Call) {
-					f.addMember(attr)
+// membersOf returns the stores and calls of an attribute on self and cls within a class.
+func (f *Flow) membersOf(class syntax.Node, name string) []syntax.Node {
+	byClass, ok := f.members[name]
+	if !ok {
+		for attr := range f.File.Named(name) {
+			on := attr.Object()
+			if attr.Kind() == syntax.Attribute && on.Kind() == syntax.Name && (on.Name() == "self" || on.Name() == "cls") &&
+				(attr.Has(syntax.FlagStore) || attr.Parent().Kind() == syntax.Call) {
+				if byClass == nil {
+					byClass = map[syntax.Node][]syntax.Node{}
 				}
+				owner := attr.Enclosing(syntax.ClassDef)
+				byClass[owner] = append(byClass[owner], attr)
 			}
 		}
+		if f.members == nil {
+			f.members = map[string]map[syntax.Node][]syntax.Node{}
+		}
+		f.members[name] = byClass
 	}
-	return f.members[class]
-}
-
-func (f *Flow) addMember(attr syntax.Node) {
-	class := attr
-	for !class.IsNil() && class.Kind() != syntax.ClassDef {
-		class = class.Parent()
-	}
-	if f.members[class] == nil {
-		f.members[class] = map[string][]syntax.Node{}
-	}
-	f.members[class][attr.Name()] = append(f.members[class][attr.Name()], attr)
+	return byClass[class]
 }
 
 // member returns what an attribute of a class or its objects may be.
@@ -229,7 +225,7 @@ func (f *Flow) member(class syntax.Node, name string) Values {
 			}
 		}
 	}
-	if attrs := f.membersOf(class)[name]; len(attrs) > 0 {
+	if attrs := f.membersOf(class, name); len(attrs) > 0 {
 		out = out.union(f.memo(attrs[0].First(), func() (stored Values) {
 			for _, attr := range attrs {
 				if attr.Has(syntax.FlagStore) {

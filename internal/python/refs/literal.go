@@ -23,23 +23,23 @@ func LiteralSpan(n syntax.Node) (span syntax.Span, computed bool) {
 // unquoted is the text of a String, with the place in the file of each of its bytes.
 type unquoted struct {
 	text    []byte
-	offsets []int
+	offsets []int32
 }
 
 func (u *unquoted) add(b byte, offset int) {
-	u.text, u.offsets = append(u.text, b), append(u.offsets, offset)
+	u.text, u.offsets = append(u.text, b), append(u.offsets, int32(offset)) //nolint:gosec // No file is that large.
 }
 
 // span maps a span of the text back to the file.
 func (u *unquoted) span(s syntax.Span) syntax.Span {
-	return syntax.Span{Start: u.offsets[s.Start], End: u.offsets[s.End-1] + 1}
+	return syntax.Span{Start: int(u.offsets[s.Start]), End: int(u.offsets[s.End-1]) + 1}
 }
 
 // unquote strips the quotes of adjacent literals and decodes the escapes that
 // matter to the shape of code. The fields of an f-string stay as they are written.
 func unquote(n syntax.Node) *unquoted {
 	raw := n.Text()
-	u := &unquoted{make([]byte, 0, len(raw)), make([]int, 0, len(raw))}
+	u := &unquoted{make([]byte, 0, len(raw)), make([]int32, 0, len(raw))}
 	for i := 0; i < len(raw); {
 		switch raw[i] {
 		case '#':
