@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 	"strings"
 )
@@ -35,8 +36,14 @@ func (p *Printer) Command(words []string) { p.Line(Indent, p.Paint(Bold, shellJo
 
 // Line prints parts that are escaped already.
 func (p *Printer) Line(parts ...string) {
-	_, _ = p.out.WriteString(inert(strings.Join(parts, ""))) // joining and wrapping can make a command of harmless parts
-	_ = p.out.WriteByte('\n')
+	line := p.out.AvailableBuffer()
+	for _, part := range parts {
+		line = append(line, part...)
+	}
+	if bytes.Contains(line, []byte("::")) || bytes.IndexByte(line, '#') >= 0 { // joining and wrapping can make a command of harmless parts
+		line = []byte(inert(string(line)))
+	}
+	_, _ = p.out.Write(append(line, '\n'))
 	p.inBlock = true
 }
 

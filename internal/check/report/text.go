@@ -138,7 +138,9 @@ func (p *Printer) subject(f *finding.Finding) string {
 }
 
 func (p *Printer) detail(label, text string) {
-	if text != "" {
+	if text != "" && p.Columns() == 0 {
+		p.Line(Indent, label, Escape(text))
+	} else if text != "" {
 		p.Wrapped(Indent, Indent, label+Escape(text))
 	}
 }

@@ -225,10 +225,11 @@ func (p *pass) at(span syntax.Span) finding.Finding { return At(p.name, p.file, 
 // At returns a finding that covers a span of the file with that name.
 func At(name string, file *syntax.File, span syntax.Span) finding.Finding {
 	line, column := file.Position(span.Start)
-	end := max(span.Start, min(span.End, file.LineEnd(span.Start)))
-	f := finding.Finding{File: name, Line: line, Column: column, Offset: span.Start, Covered: strings.Clone(file.Decode(file.Src[span.Start:end]))}
-	if file.LineEnd(span.Start)-file.LineStart(span.Start) <= finding.LongestSource {
-		f.Source = strings.Clone(file.LineText(span.Start))
+	lineStart, lineEnd := file.LineStart(span.Start), file.LineEnd(span.Start)
+	end := max(span.Start, min(span.End, lineEnd))
+	f := finding.Finding{File: name, Line: line, Column: column, Offset: span.Start, Covered: file.Decode(file.Src[span.Start:end])}
+	if lineEnd-lineStart <= finding.LongestSource {
+		f.Source = file.Decode(file.Src[lineStart:lineEnd])
 	}
 	return f
 }

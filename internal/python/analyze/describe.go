@@ -24,7 +24,7 @@ func (p *pass) describe(c *item) finding.Finding {
 	if c.Deprecated && f.Severity == finding.Error {
 		f.Severity = finding.Warning
 	}
-	f.Old, f.New = strings.Clone(c.Symbol.String()), strings.Clone(c.To.String())
+	f.Old, f.New = ownString(c.Symbol), ownString(c.To)
 	if name := strings.TrimPrefix(c.Value, "-"); syntax.IsDottedName(name) {
 		f.Value = strings.Replace(c.Value, name, c.From.Module+"."+name, 1)
 	} else {
@@ -50,6 +50,14 @@ func (p *pass) describe(c *item) finding.Finding {
 		f.Advice = finding.Join(f.Advice, "the supported way is "+use)
 	}
 	return f
+}
+
+// ownString returns the path of a symbol in memory that is no file's.
+func ownString(sym manifest.Symbol) string {
+	if sym.Name == "" {
+		return strings.Clone(sym.Module)
+	}
+	return sym.String()
 }
 
 // isLazy reports whether a reference is in a lazy import, which fails only once its name is used.

@@ -114,8 +114,11 @@ func (c *collector) calls(calls []syntax.Node) []syntax.Node {
 		if !c.hasMembers() && (name == "getattr" || name == "hasattr") {
 			continue
 		}
+		ofPatch := name == "object" || name == "dict" || name == "multiple"
 		for n := range c.file.Named(name) {
-			if call := n.Parent(); call.Callee() == n {
+			if ofPatch && n.Kind() != syntax.Attribute {
+				continue
+			} else if call := n.Parent(); call.Callee() == n {
 				calls = append(calls, call)
 			}
 		}

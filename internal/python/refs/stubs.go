@@ -1,6 +1,8 @@
 package refs
 
 import (
+	"slices"
+
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -17,7 +19,9 @@ func (c *collector) moduleTable() {
 		}
 	}
 	for n := range c.file.Named("dict") {
-		if text, _ := n.Next().StringValue(); n.Kind() == syntax.Attribute && text == "sys.modules" {
+		if n.Kind() != syntax.Attribute {
+			continue
+		} else if text, _ := n.Next().StringValue(); text == "sys.modules" {
 			tables = append(tables, n.Next())
 		}
 	}
@@ -84,8 +88,11 @@ func (c *collector) stubs(dict syntax.Node) {
 
 // stub lists an object that takes the place of the module named by key, and the names that it is made with.
 func (c *collector) stub(key, object syntax.Node) {
-	values := c.flow.Of(object)
 	names, _ := c.flow.Strings(key)
+	if !slices.ContainsFunc(names, c.owned) {
+		return
+	}
+	values := c.flow.Of(object)
 	if len(names) == 1 && values.Index(names[0]) >= 0 {
 		return // it puts the real module back
 	} else if len(values) == 1 && values[0].Kind == flow.None {

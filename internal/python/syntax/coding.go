@@ -234,5 +234,8 @@ func (f *File) Decode(b []byte) string {
 			return string(text)
 		}
 	}
+	if utf8.Valid(b) {
+		return string(b)
+	}
 	return strings.ToValidUTF8(string(b), "\ufffd")
 }

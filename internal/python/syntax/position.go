@@ -48,7 +48,7 @@ func (f *File) clamp(offset int) int { return min(max(f.textStart, offset), len(
 // for its nearer end, here and in the other methods on lines.
 func (f *File) Position(offset int) (line, column int) {
 	line = f.lineOf(offset)
-	start, end := f.startOf(line), f.clamp(offset)
+	start, end := f.LineStart(offset), f.clamp(offset)
 	if end-start <= stride {
 		return line + 1, countCharacters(f.buf[start:end]) + 1
 	}
@@ -77,14 +77,25 @@ func countCharacters(b []byte) (n int) {
 }
 
 // LineStart returns the start of the line that holds offset, after any byte order mark.
-func (f *File) LineStart(offset int) int { return f.startOf(f.lineOf(offset)) }
+func (f *File) LineStart(offset int) int {
+	offset = f.clamp(offset)
+	near := max(offset-stride, 0)
+	if i := bytes.LastIndexByte(f.buf[near:offset], '\n'); i >= 0 {
+		return near + i + 1
+	}
+	return f.startOf(f.lineOf(offset))
+}
 
 // LineEnd returns the end of the line that holds offset, before its line break.
-func (f *File) LineEnd(offset int) int { return f.lineBreak(f.lineOf(offset)).Start }
+func (f *File) LineEnd(offset int) int { return f.lineBreak(offset).Start }
 
-// lineBreak returns the terminator of a line, which is empty for the last.
-func (f *File) lineBreak(line int) Span {
-	end := f.startOf(line + 1)
+// lineBreak returns the terminator of the line that holds offset, which is empty for the last.
+func (f *File) lineBreak(offset int) Span {
+	offset = f.clamp(offset)
+	end := offset + bytes.IndexByte(f.text()[offset:min(offset+stride, len(f.text()))], '\n') + 1
+	if end == offset {
+		end = f.startOf(f.lineOf(offset) + 1)
+	}
 	if end < 0 {
 		return Span{len(f.text()), len(f.text())}
 	}
@@ -102,8 +113,8 @@ func (f *File) LineText(offset int) string {
 // Newline returns the terminator of the line that holds offset or, if that has
 // none, of the first line, or else "\n".
 func (f *File) Newline(offset int) string {
-	for _, line := range [...]int{f.lineOf(offset), 0} {
-		if b := f.lineBreak(line); b.End > b.Start {
+	for _, at := range [...]int{offset, 0} {
+		if b := f.lineBreak(at); b.End > b.Start {
 			return string(f.Src[b.Start:b.End])
 		}
 	}
