@@ -1,5 +1,7 @@
 package syntax
 
+import "bytes"
+
 // statements adds the statements of a block that is indented to level. Lines
 // that are indented further are an error, and are added to the same block.
 func (p *parser) statements(level indent) {
@@ -197,6 +199,11 @@ func (p *parser) expressionStatement() {
 			p.value()
 		} else {
 			p.absent()
+		}
+	case tNewline:
+		// Of a docstring only the examples are code.
+		if last := len(p.texts) - 1; last >= 0 && int(p.texts[last]) == len(p.nodes)-1 && bytes.IndexByte(p.buf[m.start:p.prevEnd], '>') < 0 {
+			p.texts = p.texts[:last]
 		}
 	case tString, tName, tNumber:
 		if view(p.buf[m.start:p.prevEnd]) == "print" {

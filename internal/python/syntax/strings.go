@@ -227,8 +227,8 @@ func (p *parser) stringLiteral() {
 			return
 		}
 	}
-	joined := first&qWord != 0
-	for more := true; more; joined = joined || more {
+	split := false // a dotted name may go on in the next literal
+	for more := true; more; split = split || more && p.buf[p.prevEnd-2] == '.' {
 		if (p.quoting^first)&(qBytes|qTemplate) != 0 {
 			p.fail("bytes, t-strings and other strings cannot be joined")
 			break
@@ -245,13 +245,13 @@ func (p *parser) stringLiteral() {
 		p.next()
 		more = p.tok == tString || p.tok == tFString
 	}
-	if joined || first&qTriple != 0 || maySpellCode(p.buf, m.start, p.prevEnd) {
+	if split || first&(qTriple|qWord) != 0 || maySpellCode(p.buf, m.start, p.prevEnd) {
 		p.texts = append(p.texts, narrow(len(p.nodes)))
 	}
 	p.close(String, flags, m)
 }
 
-// maySpellCode is the test of [File.Texts] for one short literal. It errs only towards yes.
+// maySpellCode is the test of [File.Texts] for short literals. It errs only towards yes.
 func maySpellCode(buf []byte, start, end int) bool {
 	var marks, last uint64
 	for i := start; i < end-1; i += 8 {
