@@ -151,8 +151,7 @@ func (s *Scope) Lookup(name string) *Symbol {
 		return nil
 	}
 	name = s.mangle(name)
-	s.Node.file.resolveName(name)
-	return s.find(name, s.Node.file.names[name])
+	return s.find(name, s.Node.file.known(name).id)
 }
 
 // Local is like Lookup, but returns only a variable that belongs to s itself.
