@@ -120,6 +120,8 @@ func (p *pass) cost(c *item, effect finding.Effect) string {
 		return "once " + c.reader + " is fixed, it no longer sees this stub"
 	case c.rule == finding.Stub:
 		return "this stub keeps the test passing while real code fails, and fixed code will not see it"
+	case c.rule == finding.InString && c.Status == resolve.Missing:
+		return "the code in this string needs it"
 	case c.rule == finding.InString:
 		return "this string still has the old path"
 	case c.rule == finding.SourcePath:

@@ -28,7 +28,7 @@ type group struct {
 
 	// frozen holds the files whose rewrite has failed its check, and why.
 	frozen map[string]error
-	quoted map[*syntax.File]*eval.Comparison
+	quoted map[quotedRun]*eval.Comparison
 	// told is what the fix has changed.
 	told readers
 }
@@ -44,7 +44,7 @@ func (g *group) run() {
 			}
 		}
 	}()
-	g.frozen, g.quoted, g.told = map[string]error{}, map[*syntax.File]*eval.Comparison{}, newReaders()
+	g.frozen, g.quoted, g.told = map[string]error{}, map[quotedRun]*eval.Comparison{}, newReaders()
 	g.report(g.solve(map[string]*eval.Source{}, nil))
 	g.quoted = nil
 }

@@ -182,6 +182,12 @@ func takesAgain(handler, alias syntax.Node) bool {
 	})
 }
 
+// A quotedRun is a program in a string, and the sides that it is followed against.
+type quotedRun struct {
+	file      *syntax.File
+	good, bad side
+}
+
 // handledInString reports whether a reference in a quoted program has a fallback there.
 func (r *round) handledInString(c *item) bool {
 	inner, ok := c.Quoted()
@@ -189,10 +195,14 @@ func (r *round) handledInString(c *item) bool {
 		return false
 	}
 	program := lone{&eval.Source{Path: "quoted.py", File: inner.Node.File()}}
-	if r.quoted[program.File] == nil {
-		r.quoted[program.File] = eval.Compare(program, world{r.frontEnd, oldSide}, world{r.frontEnd, newSide})
+	key := quotedRun{program.File, oldSide, newSide}
+	if c.Status == resolve.Missing {
+		key.good, key.bad = fullSide, hostSide
 	}
-	outcome := r.quoted[program.File].Verdict(eval.Key{Node: inner.Node, Symbol: inner.Symbol}).Outcome
+	if r.quoted[key] == nil {
+		r.quoted[key] = eval.Compare(program, world{r.frontEnd, key.good}, world{r.frontEnd, key.bad})
+	}
+	outcome := r.quoted[key].Verdict(eval.Key{Node: inner.Node, Symbol: inner.Symbol}).Outcome
 	return outcome == eval.Skipped || outcome == eval.Handled
 }
 

@@ -118,11 +118,15 @@ func (p *pass) unchecked(ref refs.Ref, verdict resolve.Verdict) {
 // missing lists a reference to what the host lacks and no manifest knows.
 func (p *pass) missing(ref refs.Ref, verdict resolve.Verdict) {
 	ref.NoModule = verdict.NoModule
+	written := ref
+	if inner, ok := ref.Quoted(); ok {
+		written = inner
+	}
 	switch {
-	case ref.Form == refs.StubName, ref.Form == refs.StubModule, ref.Form == refs.InString:
-	case verdict.NoModule && ref.Symbol.Name != "" && ref.Form != refs.FromImport:
+	case ref.Form == refs.StubName, ref.Form == refs.StubModule, ref.Form == refs.InString && !refs.RunsInPlace(ref.Node):
+	case verdict.NoModule && ref.Symbol.Name != "" && written.Form != refs.FromImport:
 		// The module is reported where it is named.
-	case ref.Node.Kind() == syntax.ImportFrom && ref.Node.Last().Name() != "*":
+	case written.Node.Kind() == syntax.ImportFrom && written.Node.Last().Name() != "*":
 		// Each of its names is reported, as they may have gone different ways.
 	case p.namedByImport(ref, ref.Symbol.String()):
 	case verdict.To.IsZero() && p.created[ref.Symbol] && (p.providedHere(ref.Symbol) || len(verdict.Candidates()) == 0):
