@@ -662,7 +662,7 @@ moves:
   - {from: "gateway.platforms.base:BasePlatformAdapter.send_typing", passes: ["(_, metadata=_)", "await (_, metadata=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:5142"}
   - {from: "gateway.platforms.base:BasePlatformAdapter.send_update_prompt", passes: ["await (chat_id=_, default=_, metadata=_, prompt=_, session_key=_)"], evidence: "v0.20.3: called at gateway/run.py:23506"}
   - {from: "gateway.platforms.base:BasePlatformAdapter.send_video", passes: ["await (chat_id=_, metadata=_, video_path=_)", "(chat_id=_, metadata=_, video_path=_)", "await (_, _, metadata=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:6672"}
-  - {from: "gateway.platforms.base:BasePlatformAdapter.send_voice", passes: ["await (audio_path=_, chat_id=_, **_)", "await (audio_path=_, chat_id=_, metadata=_)", "(audio_path=_, chat_id=_, metadata=_)", "await (_, _, metadata=_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:4547"}
+  - {from: "gateway.platforms.base:BasePlatformAdapter.send_voice", passes: ["await (audio_path=_, chat_id=_, **_)", "await (audio_path=_, chat_id=_, metadata=_)", "(audio_path=_, chat_id=_, metadata=_)", "await (_, _, metadata=_)", "await (audio_path=_, chat_id=_, metadata=_, reply_to=_, **_)"], evidence: "v0.20.3: called at gateway/platforms/base.py:4547"}
   - {from: "gateway.platforms.base:BasePlatformAdapter.set_authorization_check", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:12404"}
   - {from: "gateway.platforms.base:BasePlatformAdapter.set_busy_session_handler", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:12399"}
   - {from: "gateway.platforms.base:BasePlatformAdapter.set_fatal_error_handler", passes: ["(_)"], evidence: "v0.20.3: called at gateway/run.py:12397"}

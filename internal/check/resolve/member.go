@@ -38,4 +38,6 @@ type Passed struct {
 	signature.Call
 	// Where is its "file:line" within the version, or "".
 	Where string
+	// Through, if set, is the method of the same class that the version calls, and that hands its keywords on.
+	Through string
 }

@@ -33,6 +33,8 @@ type Analyzer struct {
 	flow   flow.Flow
 	// mayAssume is set for the first look, whose assumptions [frontEnd.Project] confirms.
 	mayAssume bool
+	// elsewhere is that of the pass.
+	elsewhere map[string][]string
 }
 
 // pass is the work on one file.
@@ -52,6 +54,8 @@ type pass struct {
 	// mayAssume is that of the Analyzer, and assumed what came of it.
 	mayAssume bool
 	assumed   []assumption
+	// elsewhere, if the file may run with any folder on sys.path, has the project's files by the last name of their modules.
+	elsewhere map[string][]string
 
 	refs  []refs.Ref
 	items []*item
@@ -122,15 +126,11 @@ func (c *item) refuse(why finding.Decline, advice string) {
 	}
 }
 
-// newPass lists the references of a parsed file.
-func (e *frontEnd) newPass(file walk.File, parsed *syntax.File) *pass {
-	return (&Analyzer{frontEnd: e}).look(file, parsed)
-}
-
+// look lists the references of a parsed file.
 func (a *Analyzer) look(file walk.File, parsed *syntax.File) *pass {
 	e := a.frontEnd
 	p := &a.pass
-	*p = pass{items: p.items[:0], frontEnd: e, mayAssume: a.mayAssume, name: file.Name, file: parsed, place: flow.Place{Path: file.Path, Root: file.Root}, outside: file.Outside}
+	*p = pass{items: p.items[:0], frontEnd: e, mayAssume: a.mayAssume, elsewhere: a.elsewhere, name: file.Name, file: parsed, place: flow.Place{Path: file.Path, Root: file.Root}, outside: file.Outside}
 	p.flow = a.flow.Reset(e.project, p.file, p.place)
 	p.context = refs.NewContext(p.flow)
 	p.inHost = p.flow.InHost()

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
@@ -57,4 +58,16 @@ func (p *pass) remember() {
 			p.flow.Remember(module, below[0].names)
 		}
 	}
+}
+
+// ownElsewhere reports whether a file of the project that is on no usual search path may be the module of a name, and binds it.
+func (p *pass) ownElsewhere(sym manifest.Symbol) bool {
+	return !p.inHost && sym.Name != "" && slices.ContainsFunc(p.elsewhere[dotted.Last(sym.Module)], func(path string) bool {
+		return strings.HasSuffix(modulePath(path), "."+sym.Module) && p.project.Defines(path, sym.Module, sym.Name)
+	})
+}
+
+// modulePath returns the path of a file as that of a module.
+func modulePath(file string) string {
+	return strings.TrimSuffix(strings.ReplaceAll(filepath.ToSlash(strings.TrimSuffix(file, ".py")), "/", "."), ".__init__")
 }

@@ -163,7 +163,7 @@ func (p *pass) providedHere(sym manifest.Symbol) bool {
 	}
 	_, own := p.own(sym)
 	_, submodule := p.own(manifest.Symbol{Module: sym.String()})
-	return own || submodule
+	return own || submodule || p.ownElsewhere(sym)
 }
 
 // broken lists a reference to what has moved or is gone. It returns nil if that is no finding.

@@ -29,14 +29,14 @@ func (r *round) listOverrides() {
 			for _, m := range sub.Methods {
 				if !judged[m.Node] && !syntax.IsDunder(m.Name) {
 					sym := manifest.Symbol{Module: base.Module, Name: base.Name + "." + m.Name}
-					judged[m.Node] = r.refusesCall(m.Place, sym, m.HasReceiver) || r.neverCalled(m.Place, sym, sub)
+					judged[m.Node] = r.refusesCall(m.Place, sym, m.HasReceiver, sub.Defined) || r.neverCalled(m.Place, sym, sub)
 				}
 			}
 		}
 		r.lacksMethods(sub)
 	}
 	for _, one := range r.moves.Bad.Replacements {
-		judged[one.Node] = judged[one.Node] || r.refusesCall(one.Place, one.Of, !one.Bound)
+		judged[one.Node] = judged[one.Node] || r.refusesCall(one.Place, one.Of, !one.Bound, nil)
 	}
 }
 
@@ -58,14 +58,15 @@ func (r *round) caller(sym manifest.Symbol) string {
 }
 
 // refusesCall lists a function that cannot take what the library passes to the method that it stands for.
-func (r *round) refusesCall(at eval.Place, sym manifest.Symbol, hasReceiver bool) bool {
+// Nothing is passed through the methods that its class defines itself.
+func (r *round) refusesCall(at eval.Place, sym manifest.Symbol, hasReceiver bool, defined map[string]bool) bool {
 	def := at.Node
 	own := surface.SignatureOf(def, hasReceiver)
 	if api, there := r.apiOf(sym); api != nil && api.Declared(there).Within(own) {
 		return false // so the library's source need not be searched
 	}
 	calls := r.callsOf(sym, func(call signature.Call) bool { return refusal(own, def, call) != "" })
-	if len(calls) == 0 {
+	if calls = slices.DeleteFunc(calls, func(call resolve.Passed) bool { return defined[call.Through] }); len(calls) == 0 {
 		return false
 	}
 	_, c := r.addMember(at, defSpan(def), sym, finding.Override)
@@ -73,7 +74,9 @@ func (r *round) refusesCall(at eval.Place, sym manifest.Symbol, hasReceiver bool
 		return false
 	}
 	name, where := dotted.Last(sym.Name), ""
-	if calls[0].Where != "" {
+	if calls[0].Through != "" {
+		where = " by way of " + calls[0].Through + " (" + calls[0].Where + ")"
+	} else if calls[0].Where != "" {
 		where = " (" + calls[0].Where + ")"
 	}
 	shown := strings.NewReplacer("=_", "=...").Replace(strings.TrimPrefix(calls[0].String(), "await "))
@@ -113,6 +116,10 @@ func (r *round) addKeywords(c *item, own signature.Signature, calls []resolve.Pa
 				c.refuse(finding.NoTarget.Because("nothing shows that this method may ignore %s", name), advice)
 				return
 			}
+			if twin := slices.IndexFunc(own.Params, func(p signature.Param) bool { return base.Named(p.Name) < 0 && alike(p.Name, name) }); twin >= 0 {
+				c.refuse(finding.Ambiguous.Because("%s may be what this method calls %s", name, own.Params[twin].Name), advice)
+				return
+			}
 			added, names = append(added, name+"="+strings.Replace(value, "...", "None", 1)), append(names, name)
 			mended.Params = append(slices.Clip(mended.Params), signature.Param{Name: name, ByName: true, Default: value})
 		}
@@ -127,6 +134,12 @@ func (r *round) addKeywords(c *item, own signature.Signature, calls []resolve.Pa
 	if c.Advice = "fix makes the method accept " + strings.Join(names, ", ") + ", and ignore that"; len(c.edits) == 0 {
 		c.refuse(finding.Spelling.Because("there is no parameter to add it after"), advice)
 	}
+}
+
+// alike reports whether one name holds the other, underscores and case aside.
+func alike(a, b string) bool {
+	a, b = strings.ToLower(strings.ReplaceAll(a, "_", "")), strings.ToLower(strings.ReplaceAll(b, "_", ""))
+	return min(len(a), len(b)) >= 4 && (strings.Contains(a, b) || strings.Contains(b, a))
 }
 
 // usesName reports whether a function has a variable of that name, or may see its parameters as a whole.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/engine"
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
@@ -40,6 +41,8 @@ type job struct {
 	imports   map[*engine.File][]*engine.File
 	runs      map[*engine.File]bool
 	withMocks func() []mockingFile
+	// byModuleName is for [pass.elsewhere].
+	byModuleName func() map[string][]string
 	// fakes says that some test puts something in the place of one of the library's modules.
 	fakes bool
 	// readers is what the fix of the run-time code has changed, for the tests to follow.
@@ -57,6 +60,14 @@ func (e *frontEnd) Project(files []*engine.File) {
 		imports: map[*engine.File][]*engine.File{}, runs: map[*engine.File]bool{}, readers: newReaders(),
 	}
 	j.withMocks = sync.OnceValue(j.readWithMocks)
+	j.byModuleName = sync.OnceValue(func() map[string][]string {
+		paths := map[string][]string{}
+		for _, f := range files {
+			name := dotted.Last(modulePath(f.Path))
+			paths[name] = append(paths[name], f.Path)
+		}
+		return paths
+	})
 	for _, f := range files {
 		j.files[f.Path], j.fakes = f, j.fakes || factsOf(f).fakes
 	}

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -89,7 +90,11 @@ func (r *round) pass(source *eval.Source) *pass {
 	if p := r.passOf[source]; p != nil || f == nil || r.runs[f] == r.isTest {
 		return p
 	}
-	p := r.newPass(f.File, source.File)
+	first := &Analyzer{frontEnd: r.frontEnd}
+	if r.isTest || bytes.Contains(source.File.Src, []byte("sys.path")) {
+		first.elsewhere = r.byModuleName()
+	}
+	p := first.look(f.File, source.File)
 	p.source, p.ties = source, r.ties
 	r.passes, r.passOf[source] = append(r.passes, p), p
 	return p

@@ -70,6 +70,10 @@ func (r *runner) callBuiltin(n syntax.Node, path string, args arguments) (value,
 			r.setAttribute(n, v, name, args.named[i])
 		}
 		return v, true
+	case "builtins.type":
+		if bases, known := r.sequence(args.at(1)); known && len(args.plain) == 3 {
+			r.noteBuilt(n, bases)
+		}
 	case "builtins.super":
 		if f := r.frame; f.self != nil && f.outer.owner != nil && f.outer.owner.kind == class {
 			return of(&thing{kind: super, of: f.outer.owner, self: f.self}), true

@@ -242,6 +242,34 @@ func (r *runner) noteSubclass(c *thing) {
 	r.subclasses[c.node], r.Subclasses = sub, append(r.Subclasses, sub)
 }
 
+// noteBuilt is noteSubclass for type(name, bases, namespace). It has the functions
+// that the namespace names, and the methods of a class whose __dict__ that is made from.
+func (r *runner) noteBuilt(call syntax.Node, bases []value) {
+	c, namespace := &thing{kind: class, node: call, frame: r.frame, attrs: map[string]*cell{}}, call.Last()
+	if b := namespace.Symbol().Bindings(); len(b) == 1 && b[0].Parent().Value().Exists() {
+		namespace = b[0].Parent().Value()
+	}
+	held := func(n syntax.Node) value {
+		if n.Kind() != syntax.Name || n.Symbol() == nil {
+			return anything
+		}
+		return withoutUnbound(r.load(r.variable(n)))
+	}
+	namespace.Walk(func(n syntax.Node) bool {
+		switch name, isKey := n.Key().StringValue(); {
+		case n.Kind() == syntax.Attribute && n.Name() == "__dict__":
+			c.items = append(c.items, held(n.Object()))
+		case n.Kind() == syntax.Call && n.Callee().Name() == "vars":
+			c.items = append(c.items, held(n.Last()))
+		case isKey && n.Parent() == namespace:
+			r.setAttribute(call, of(c), name, held(n.Value()))
+		}
+		return true
+	})
+	c.items = append(c.items, bases...)
+	r.noteSubclass(c)
+}
+
 // noteMethods records what a class and its bases define. Those that come before the library's class override its methods.
 func (r *runner) noteMethods(sub *Subclass, c *thing, overrides bool, depth int) bool {
 	for name, held := range sorted(c.attrs) {

@@ -197,7 +197,8 @@ func covers(call, other signature.Call) bool {
 
 // addPasses records how the new version calls a method, if one of the calls is new.
 func (g *generator) addPasses(c *manifest.Change, p *pair, method string, isNew func(signature.Call) bool) {
-	passed := g.after.Passes(p.now, method, nil)
+	// A row cannot say that a call is made only if another method is not overridden.
+	passed := slices.DeleteFunc(g.after.Passes(p.now, method, nil), func(call resolve.Passed) bool { return call.Through != "" })
 	if i := slices.IndexFunc(passed, func(call resolve.Passed) bool { return isNew(call.Call) }); i >= 0 {
 		c.Passes, c.Evidence = callTexts(passed), cmp.Or(c.Evidence, "called at "+passed[i].Where)
 	}

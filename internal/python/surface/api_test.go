@@ -77,6 +77,9 @@ func TestPasses(t *testing.T) {
 		"thing.send(1)":                                                        nil,
 		"adapter.send(1, 2, 3)":                                                nil,
 		"f = getattr(adapter, 'send', None)\n f(1)":                            {"(_)"},
+		"f = getattr(adapter, 'send')\n g = cast(T, f)\n g(1)":                 {"(_)"},
+		"adapter.relay(1, k=2, own=3)":                                         {"(_, k=_)"},
+		"adapter.filter(1, k=2)":                                               nil,
 		"kw = {'k': 1}\n adapter.send(1, **kw)":                                {"(_, k=_, **_)"},
 		"if adapter.supports_k: adapter.send(1, k=2)":                          nil,
 		"if isinstance(adapter, X): adapter.send(1, k=2)":                      nil,
@@ -84,12 +87,15 @@ func TestPasses(t *testing.T) {
 		"if 'k' in signature(f): adapter.send(1, k=2)\n else: adapter.send(1)": {"(_)"},
 	} {
 		tree := treeOf(t, map[string]string{
-			"base": "class ChatAdapter:\n def send(self, x, k=0): pass\n",
-			"run":  "from base import ChatAdapter\ndef run(adapter, thing, typed: 'ChatAdapter'):\n " + body + "\n",
+			"base": "class ChatAdapter:\n def send(self, x, k=0): pass\n" +
+				" def relay(self, x, own=0, **kw): self.send(x, **kw)\n def filter(self, x, **kw):\n  kw.pop('k')\n  self.send(x, **kw)\n",
+			"run": "from base import ChatAdapter\ndef run(adapter, thing, typed: 'ChatAdapter'):\n " + body + "\n",
 		})
 		var got []string
 		for _, call := range tree.Passes(manifest.Symbol{Module: "base", Name: "ChatAdapter"}, "send", nil) {
-			got = append(got, call.String())
+			if !strings.HasPrefix(call.Where, "base.py") {
+				got = append(got, call.String())
+			}
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q for\n%s", got, want, body)

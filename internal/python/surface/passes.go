@@ -24,14 +24,42 @@ type site struct {
 	// receiver is its last name. class is what it is annotated as or made from, or for self the class around the call.
 	receiver string
 	class    reference
+	// forwards names the method whose **keywords it passes on, if any.
+	forwards string
 }
 
 // Passes implements [resolve.API].
-func (t *Python) Passes(of manifest.Symbol, method string, wanted func(signature.Call) bool) (passed []resolve.Passed) {
+func (t *Python) Passes(of manifest.Symbol, method string, wanted func(signature.Call) bool) []resolve.Passed {
 	c := t.Class(of)
 	if c == nil || c.Members[method] == nil && strings.HasPrefix(method, "_") {
 		return nil
 	}
+	passed, handedOn := t.passes(c, method, wanted)
+	for _, inner := range handedOn {
+		outers, _ := t.passes(c, inner.forwards, nil)
+		for _, outer := range outers {
+			s := inner
+			s.Open, s.Keywords = outer.Open, slices.Clone(inner.Keywords)
+			for _, keyword := range outer.Keywords {
+				if c.Members[inner.forwards].Written.Named(keyword) < 0 {
+					s.Keywords = append(s.Keywords, keyword)
+				}
+			}
+			slices.Sort(s.Keywords)
+			if isNew(passed, s.Call, wanted) && t.fits(s, c, method) {
+				passed = append(passed, resolve.Passed{Call: s.Call, Where: outer.Where, Through: inner.forwards})
+			}
+		}
+	}
+	return passed
+}
+
+func isNew(passed []resolve.Passed, call signature.Call, wanted func(signature.Call) bool) bool {
+	return (wanted == nil || wanted(call)) && !slices.ContainsFunc(passed, func(p resolve.Passed) bool { return p.String() == call.String() })
+}
+
+// passes returns the calls as they are written, and those among all that hand on the keywords of another of the class's methods.
+func (t *Python) passes(c *Class, method string, wanted func(signature.Call) bool) (passed []resolve.Passed, handedOn []site) {
 	index := t.mentionsNear(c)
 	for _, m := range t.callersOf(c, method) {
 		mayLack := c.Members[method] == nil && !index.asks(m, method)
@@ -39,14 +67,26 @@ func (t *Python) Passes(of manifest.Symbol, method string, wanted func(signature
 			continue
 		}
 		for _, s := range t.sites(m, c)[method] {
-			if (!mayLack || s.receiver == "self") && t.reaches(s, m, c) && (wanted == nil || wanted(s.Call)) &&
-				!slices.ContainsFunc(passed, func(p resolve.Passed) bool { return p.String() == s.String() }) && t.fits(s, c, method) {
+			if mayLack && s.receiver != "self" || !t.reaches(s, m, c) {
+				continue
+			}
+			if d := c.Members[s.forwards]; d != nil && d.Written != nil && d == t.Class(s.class).member(s.forwards) {
+				handedOn = append(handedOn, s)
+			}
+			if isNew(passed, s.Call, wanted) && t.fits(s, c, method) {
 				file, _ := filepath.Rel(t.Dir, m.File)
 				passed = append(passed, resolve.Passed{Call: s.Call, Where: filepath.ToSlash(file) + ":" + strconv.Itoa(s.line)})
 			}
 		}
 	}
-	return passed
+	return passed, handedOn
+}
+
+func (c *Class) member(name string) *Declaration {
+	if c == nil {
+		return nil
+	}
+	return c.Members[name]
 }
 
 // declaredIn reports whether a source has the class or one of its bases.
@@ -205,9 +245,9 @@ func (r declarer) sites(f *syntax.File, wanted func(receiver, method string) boo
 	sites, plainest := map[string][]site{}, map[place]int{}
 	conditions := conditions{inspectors: inspectors(f), known: map[syntax.Node]bool{}}
 	fetched := map[string]bool{} // resolving every other callee would cost as much as the parse
-	for use := range f.Occurrences("getattr") {
-		for target := range use.Parent().Parent().Children() {
-			fetched[target.Name()] = true
+	for _, fetcher := range [...]string{"getattr", "cast"} {
+		for use := range f.Occurrences(fetcher) {
+			fetched[use.Parent().Parent().First().Name()] = true
 		}
 	}
 	for call := range f.Nodes(syntax.Call) {
@@ -228,6 +268,9 @@ func (r declarer) sites(f *syntax.File, wanted func(receiver, method string) boo
 		slices.Sort(s.Keywords)
 		if s.receiver == "self" {
 			s.class = reference{Module: r.module, Name: strings.Clone(call.Enclosing(syntax.ClassDef).Name())}
+			if own := def.AsDef().Params.Last(); own.Has(syntax.FlagDoubleStar) && !inspects && slices.Equal(untouched(call.Last()).Bindings(), []syntax.Node{own}) {
+				s.forwards = strings.Clone(def.Name())
+			}
 		} else if b := receiver.Symbol().Bindings(); len(b) == 1 {
 			s.class = r.held(b[0])
 		}
@@ -245,23 +288,32 @@ func (r declarer) sites(f *syntax.File, wanted func(receiver, method string) boo
 	return sites
 }
 
-// methodOf splits the callee of x.method(), or of f() after f = getattr(x, "method").
+// methodOf splits the callee of x.method(), or of f() after f = getattr(x, "method") and perhaps a cast.
 func methodOf(call syntax.Node) (receiver syntax.Node, method string) {
 	callee := call.Callee()
 	if callee.Kind() == syntax.Attribute {
 		return callee.Object(), callee.Name()
 	}
-	if b := callee.Symbol().Bindings(); len(b) == 1 && b[0].Parent().Kind() == syntax.Assign {
-		fetch := b[0].Parent().Value()
-		if name, ok := fetch.Child(2).StringValue(); ok && fetch.Callee().Name() == "getattr" {
-			return fetch.Child(1), name
-		}
+	fetch := assigned(callee)
+	if fetch.Callee().Name() == "cast" {
+		fetch = assigned(fetch.Last())
+	}
+	if name, ok := fetch.Child(2).StringValue(); ok && fetch.Callee().Name() == "getattr" {
+		return fetch.Child(1), name
 	}
 	return receiver, ""
 }
 
-// certainKeys returns the keys of **options, where that is a dictionary display that is only ever added to.
-func certainKeys(arg syntax.Node) (keys []string) {
+// assigned returns the one value that a Name is given, or else the node itself.
+func assigned(n syntax.Node) syntax.Node {
+	if b := n.Symbol().Bindings(); len(b) == 1 && b[0].Parent().Kind() == syntax.Assign {
+		return b[0].Parent().Value()
+	}
+	return n
+}
+
+// untouched returns the variable of **options, if it is bound once and loses no key.
+func untouched(arg syntax.Node) *syntax.Symbol {
 	variable := arg.Value().Symbol()
 	if arg.Kind() != syntax.DoubleStarred || len(variable.Bindings()) != 1 {
 		return nil
@@ -270,6 +322,15 @@ func certainKeys(arg syntax.Node) (keys []string) {
 		if p := use.Parent(); p.Kind() != syntax.DoubleStarred && (p.Kind() != syntax.Subscript || p.Has(syntax.FlagDelete)) {
 			return nil
 		}
+	}
+	return variable
+}
+
+// certainKeys returns the keys of **options, where that is a dictionary display that is only ever added to.
+func certainKeys(arg syntax.Node) (keys []string) {
+	variable := untouched(arg)
+	if variable == nil {
+		return nil
 	}
 	if display := variable.Bindings()[0].Parent().Value(); display.Kind() == syntax.Dict {
 		for entry := range display.Children() {
