@@ -130,7 +130,7 @@ func (p *pass) missing(ref refs.Ref, verdict resolve.Verdict) {
 		// Each of its names is reported, as they may have gone different ways.
 	case p.namedByImport(ref, ref.Symbol.String()):
 	case verdict.To.IsZero() && p.created[ref.Symbol] && (p.providedHere(ref.Symbol) || len(verdict.Candidates()) == 0):
-		// It is the plugin's own mark on a module.
+		// It is the plugin's own mark on a module, or on its stand-in for one.
 	case !verdict.Older.IsZero() && p.context.Effect(ref) == finding.Types:
 		// It never runs, and names the newer home of what this host has.
 	case p.providedHere(ref.Symbol):

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/check/finding"
@@ -96,6 +97,9 @@ func (p *planner) choose(key binder, uses []use) (binding, string) {
 // overflows reports whether a name for a site's module would make its line too long.
 func (p *planner) overflows(s *Site, name string) bool {
 	span := s.moduleSpan()
+	if p.file.LineEnd(span.Start)-p.file.LineStart(span.Start) > widest*utf8.UTFMax {
+		return false // it is too long already, and may have thousands of sites
+	}
 	line, text := p.file.LineText(span.Start), string(p.file.Src[span.Start:span.End])
 	return width(line) <= widest && width(line)+strings.Count(line, text)*(len(name)-len(text)) > widest
 }

@@ -105,9 +105,10 @@ func (c *collector) keywords(call syntax.Node, ref Ref) {
 func (c *collector) patch(call syntax.Node, keyword string, soft bool) {
 	target := flow.Argument(call, 0, "target")
 	name := flow.Argument(call, 1, keyword)
-	// Only the second argument of a setattr that has two can be a value; any other there is the name.
-	named := name.Exists() && (call.Callee().Name() != "setattr" || name.Next().Exists() && name.Next().Kind() != syntax.Keyword)
-	if named && target.Kind() != syntax.String || !c.dottedTarget(target, soft) {
+	// Only the second argument of a setattr that has two can be a value; any other string there is the name.
+	named := name.Kind() == syntax.String && (call.Callee().Name() != "setattr" || name.Next().Exists() && name.Next().Kind() != syntax.Keyword)
+	builtin := call.Callee().Kind() == syntax.Name && name.Next().Exists()
+	if (named || builtin) && (target.Kind() == syntax.Name || target.Kind() == syntax.Attribute) || !c.dottedTarget(target, soft) {
 		c.byName(Ref{Node: call, Patch: true, Soft: soft}, target, name)
 	}
 }

@@ -101,7 +101,7 @@ func Collect(flow *flow.Flow, watch Watch) []Ref { return new(Lister).Collect(fl
 func (l *Lister) Collect(flow *flow.Flow, watch Watch) []Ref {
 	c := &l.last
 	*c = collector{flow: flow, file: flow.File, watch: watch, refs: c.refs[:0], spoken: c.spoken[:0], imported: c.imported[:0], called: c.called[:0], members: c.members[:0]}
-	c.runsCode = c.file.HasName("eval") || c.file.HasName("exec")
+	c.runsCode = c.givesString("eval") || c.givesString("exec")
 	c.moduleTable() // first, as it marks the stubs that change what later names mean
 	c.imports()
 	c.starNames()
@@ -114,11 +114,25 @@ func (l *Lister) Collect(flow *flow.Flow, watch Watch) []Ref {
 		c.call(n)
 	}
 	slices.SortFunc(c.spoken, syntax.Node.Compare)
-	for n := range c.file.Texts() {
+	texts := c.file.Texts()
+	if c.runsCode {
+		texts = c.file.Nodes(syntax.String)
+	}
+	for n := range texts {
 		c.text(n)
 	}
 	sortByStart(c.refs)
 	return c.refs
+}
+
+// givesString reports whether a string follows some use of a name, as its first argument does.
+func (c *collector) givesString(function string) bool {
+	for n := range c.file.Occurrences(function) {
+		if n.Next().Kind() == syntax.String {
+			return true
+		}
+	}
+	return false
 }
 
 // sortByStart is a stable sort that moves each Ref, which is large, only once.

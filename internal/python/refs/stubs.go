@@ -39,17 +39,16 @@ func (c *collector) tableUse(table syntax.Node) {
 		if n.Has(syntax.FlagStore) {
 			c.stub(n.Last(), n.Parent().Last())
 		} else if !n.Has(syntax.FlagDelete) {
-			c.namedModule(Ref{Form: NamedModule, Node: n}, n.Last())
-			c.anyMember = c.anyMember || n.Last().Kind() != syntax.String // it may be the file itself
+			c.fetched(Ref{Form: NamedModule, Node: n}, n.Last())
 		}
 	case syntax.Compare:
 		c.namedModule(Ref{Form: NamedModule, Node: n, Soft: true}, n.First())
 	case syntax.Attribute:
 		switch call := n.Parent(); {
-		case call.Kind() != syntax.Call:
+		case call.Callee() != n:
 			c.anyMember = true
 		case n.Name() == "get":
-			c.namedModule(Ref{Form: NamedModule, Node: call, Soft: true}, flow.Argument(call, 0, ""))
+			c.fetched(Ref{Form: NamedModule, Node: call, Soft: true}, flow.Argument(call, 0, ""))
 		case n.Name() == "setdefault":
 			c.stub(flow.Argument(call, 0, ""), flow.Argument(call, 1, ""))
 		case n.Name() == "update":
@@ -61,13 +60,21 @@ func (c *collector) tableUse(table syntax.Node) {
 			c.stub(flow.Argument(n, 1, "name"), flow.Argument(n, 2, "value"))
 		case "dict":
 			c.stubs(flow.Argument(n, 1, "values"))
-		case "delitem", "list":
+		case "delitem":
 		default:
-			c.anyMember = true
+			c.anyMember = c.anyMember || !flow.IsBuiltinCall(n, "list")
 		}
 	default:
 		c.anyMember = true // the table goes where it is not followed from here
 	}
+}
+
+// fetched lists a module that is read from the table. One of the project's may lead to any of the host's.
+func (c *collector) fetched(ref Ref, key syntax.Node) {
+	c.namedModule(ref, key)
+	module, plain := key.StringValue()
+	_, steps := c.flow.Locate(module)
+	c.anyMember = c.anyMember || !plain || steps != nil
 }
 
 // stubs lists the entries of a dictionary, written out or in a variable, that goes into sys.modules.

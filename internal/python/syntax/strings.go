@@ -251,7 +251,7 @@ func (p *parser) stringLiteral() {
 	p.close(String, flags, m)
 }
 
-// maySpellCode is the test of [File.Texts] for short literals. It errs only towards yes.
+// maySpellCode is the test of [File.Texts] for short literals. It errs towards yes, but takes a dot before a blank for the end of a sentence.
 func maySpellCode(buf []byte, start, end int) bool {
 	var marks, last uint64
 	for i := start; i < end-1; i += 8 {
