@@ -51,10 +51,11 @@ func rulesOf(dir entry, list []fs.DirEntry) *ignoreFile {
 // and in it the last line. f may be nil.
 func (f *ignoreFile) ignores(e entry, isDir bool) bool {
 	base := e.base()
+	last := lastByte(base)
 	for ; f != nil; f = f.parent {
 		rel := e.rel[f.prefix:]
 		for i := len(f.patterns) - 1; i >= 0; i-- {
-			if p := &f.patterns[i]; p.mayEnd(base) && p.matches(rel, base, isDir) {
+			if p := &f.patterns[i]; (p.last == 0 || p.last == last) && p.matches(rel, base, isDir) {
 				return !p.negated
 			}
 		}

@@ -54,9 +54,6 @@ func lastByte(text string) byte {
 	return text[len(text)-1]
 }
 
-// mayEnd is a quick test: if it is false for an entry's last element, so is matches.
-func (p *pattern) mayEnd(base string) bool { return p.last == 0 || p.last == lastByte(base) }
-
 // matches reports whether p names the entry at rel, whose last element is base.
 func (p *pattern) matches(rel, base string, isDir bool) bool {
 	name := base

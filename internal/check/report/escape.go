@@ -43,7 +43,7 @@ func printable(s string) string {
 
 func isPrintableASCII(s string) bool {
 	for i := range len(s) {
-		if s[i] < ' ' || s[i] > '~' {
+		if s[i]-' ' > '~'-' ' {
 			return false
 		}
 	}

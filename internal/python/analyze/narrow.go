@@ -9,6 +9,7 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/python/flow"
 	"github.com/hermes-compat/hermes-compat/internal/python/refs"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // An oldModule is one that rows lead away from, with the names in them.
@@ -43,6 +44,7 @@ func (p *pass) Narrow(names []string, imports []refs.Import) (_ []string, anyNam
 		return names, true
 	}
 	var below []*oldModule
+	path := make([]byte, 0, 128)
 	reached, asked, taken := p.oldModules(), make([]*oldModule, 0, 16), make([]*oldModule, 0, 16)
 	for i, one := range imports {
 		if i == 0 || one.Module != imports[i-1].Module {
@@ -50,12 +52,16 @@ func (p *pass) Narrow(names []string, imports []refs.Import) (_ []string, anyNam
 				return names, true
 			}
 		}
-		for _, old := range below {
-			rest := old.path[min(len(one.Module)+1, len(old.path)):]
-			if one.Name != "" && !dotted.Within(rest, one.Name) || slices.Contains(taken, old) {
+		modules := below
+		if one.Name != "" && len(below) > 0 {
+			path = append(append(append(path[:0], one.Module...), '.'), one.Name...)
+			modules = reached[string(path)]
+		}
+		for _, old := range modules {
+			if slices.Contains(taken, old) {
 				continue
 			}
-			if !one.Quoted || rest != "" {
+			if !one.Quoted || old.path != one.Module {
 				if slices.Contains(asked, old) {
 					continue
 				} else if asked = append(asked, old); !p.spells(old.last) {
@@ -69,6 +75,11 @@ func (p *pass) Narrow(names []string, imports []refs.Import) (_ []string, anyNam
 		}
 	}
 	return names, false
+}
+
+// Ignores implements [refs.NarrowWatch]. The first look at a checkout of the host needs only what may be a finding.
+func (p *pass) Ignores(sym manifest.Symbol) bool {
+	return p.mayAssume && p.inHost && !p.hostsItself && p.resolver.IsFine(sym)
 }
 
 // spells reports whether the file may ask for an attribute of that name.

@@ -208,7 +208,7 @@ func (c *collector) dotted(ref Ref, path string) {
 		if !computed {
 			ref.Span = syntax.Span{Start: whole.Start + start, End: whole.Start + start + len(name)}
 		}
-		if start == 0 || c.watch.Watches(name) || ref.Form == InString {
+		if (start == 0 || c.watch.Watches(name) || ref.Form == InString) && (ref.Soft || !c.ignores(ref.Symbol)) {
 			c.refs = append(c.refs, ref)
 		}
 		start += len(name) + 1

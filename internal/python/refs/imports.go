@@ -12,7 +12,7 @@ import (
 
 func (c *collector) imports() {
 	for _, one := range c.flow.Imports() {
-		if one.OfHost {
+		if one.OfHost && !c.ignores(manifest.Symbol{Module: one.Module}) {
 			c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: one.Module}, Form: ImportModule, Node: one.Node, Span: one.Node.First().Span()})
 		}
 		switch {
@@ -38,6 +38,7 @@ func (c *collector) importedNames(from flow.Import) {
 		}
 		switch {
 		case name == "" || !c.watch.Watches(name): // a star has none
+		case from.OfHost && c.ignores(manifest.Symbol{Module: from.Module, Name: name}):
 		case from.OfHost:
 			c.refs = append(c.refs, Ref{Symbol: manifest.Symbol{Module: from.Module, Name: name}, Form: FromImport, Node: alias, Span: ident.Span()})
 		default:

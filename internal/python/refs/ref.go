@@ -79,7 +79,9 @@ type collector struct {
 	flow  *flow.Flow
 	file  *syntax.File
 	watch Watch
-	refs  []Ref
+	// narrower is the watch, if it is one.
+	narrower NarrowWatch
+	refs     []Ref
 	// spoken holds the strings that a call has given a meaning, which are then not prose.
 	spoken []syntax.Node
 	// imported is what the file's import statements bind of the host. The others are what narrow makes of that.
@@ -101,6 +103,7 @@ func Collect(flow *flow.Flow, watch Watch) []Ref { return new(Lister).Collect(fl
 func (l *Lister) Collect(flow *flow.Flow, watch Watch) []Ref {
 	c := &l.last
 	*c = collector{flow: flow, file: flow.File, watch: watch, refs: c.refs[:0], spoken: c.spoken[:0], imported: c.imported[:0], called: c.called[:0], members: c.members[:0]}
+	c.narrower, _ = watch.(NarrowWatch)
 	c.runsCode = c.givesString("eval") || c.givesString("exec")
 	c.moduleTable() // first, as it marks the stubs that change what later names mean
 	c.imports()
@@ -114,12 +117,14 @@ func (l *Lister) Collect(flow *flow.Flow, watch Watch) []Ref {
 		c.call(n)
 	}
 	slices.SortFunc(c.spoken, syntax.Node.Compare)
-	texts := c.file.Texts()
 	if c.runsCode {
-		texts = c.file.Nodes(syntax.String)
-	}
-	for n := range texts {
-		c.text(n)
+		for n := range c.file.Nodes(syntax.String) {
+			c.text(n)
+		}
+	} else {
+		for n := range c.file.Texts() {
+			c.text(n)
+		}
 	}
 	sortByStart(c.refs)
 	return c.refs

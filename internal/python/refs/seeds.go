@@ -5,6 +5,7 @@ import (
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
+	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // This file chooses the attributes and calls that are worth following, which are few.
@@ -14,6 +15,12 @@ type NarrowWatch interface {
 	// Narrow is told all that a file gets of the host: its imports. It appends
 	// the names that may then be a finding, or says that any watched one may.
 	Narrow(names []string, imports []Import) (_ []string, anyName bool)
+	// Ignores reports whether an import or a dotted path need not be listed.
+	Ignores(sym manifest.Symbol) bool
+}
+
+func (c *collector) ignores(sym manifest.Symbol) bool {
+	return c.narrower != nil && c.narrower.Ignores(sym)
 }
 
 // An Import is what a statement binds: a module of the host or, if Name is set, something in one.
@@ -26,11 +33,11 @@ type Import struct {
 // narrow returns the names that may be a finding as a member of something, or says that any may.
 func (c *collector) narrow() (names []string, anyName bool) {
 	c.quotedImports()
-	switch watch, narrows := c.watch.(NarrowWatch); {
+	switch {
 	case c.anyMember, len(c.flow.Stars()) > 0, c.flow.ImportsProject():
 		return c.members, true
-	case narrows && len(c.imported) > 0:
-		return watch.Narrow(c.members, c.imported)
+	case c.narrower != nil && len(c.imported) > 0:
+		return c.narrower.Narrow(c.members, c.imported)
 	}
 	return c.members, len(c.imported) > 0
 }

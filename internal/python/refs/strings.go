@@ -47,7 +47,9 @@ func (c *collector) text(n syntax.Node) {
 	value, _ := n.StringValue()
 	if file, ok := strings.CutSuffix(value, ".py"); ok {
 		c.sourcePath(n, file)
-	} else if path := strings.Replace(value, ":", ".", 1); c.owned(path) && !c.isSpoken(n) && !namesLogger(n) && syntax.IsDottedName(path) {
+	} else if root, _, _ := strings.Cut(dotted.Root(value), ":"); !c.watch.Owns(root) {
+		return
+	} else if path := strings.Replace(value, ":", ".", 1); !c.isSpoken(n) && !namesLogger(n) && syntax.IsDottedName(path) {
 		c.dotted(Ref{Form: InString, Node: n}, path)
 		c.pair(path, n.Next())
 	}
