@@ -165,7 +165,7 @@ func (e *frontEnd) abstracts(class manifest.Symbol) (names []string) {
 // usesMembers reports whether the file gets something whose members or parameters are known.
 // A checkout of the library is in step with itself.
 func (p *pass) usesMembers() bool {
-	if p.inHost && p.project.IsHost(p.place.Root) || p.project.Self != "" {
+	if p.inHost {
 		return false
 	}
 	for alias := range p.file.Nodes(syntax.Alias) {
