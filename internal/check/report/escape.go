@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 	"unicode"
@@ -20,6 +21,11 @@ func inert(line string) string {
 		line = strings.Replace(line, ":", `\x3a`, 1)
 	}
 	return strings.ReplaceAll(line, "##[", `##\x5b`)
+}
+
+// mayCommand is a quick test that [inert] may change a line.
+func mayCommand(line []byte) bool {
+	return bytes.Contains(line, []byte("::")) || bytes.IndexByte(line, '#') >= 0
 }
 
 // printable is Escape for text that never starts a line, or is in no log.
@@ -43,7 +49,7 @@ func printable(s string) string {
 
 func isPrintableASCII(s string) bool {
 	for i := range len(s) {
-		if s[i]-' ' > '~'-' ' {
+		if s[i] < ' ' || s[i] > '~' {
 			return false
 		}
 	}

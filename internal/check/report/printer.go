@@ -2,7 +2,6 @@ package report
 
 import (
 	"bufio"
-	"bytes"
 	"io"
 	"strings"
 )
@@ -40,7 +39,7 @@ func (p *Printer) Line(parts ...string) {
 	for _, part := range parts {
 		line = append(line, part...)
 	}
-	if bytes.Contains(line, []byte("::")) || bytes.IndexByte(line, '#') >= 0 { // joining and wrapping can make a command of harmless parts
+	if mayCommand(line) { // joining and wrapping can make a command of harmless parts
 		line = []byte(inert(string(line)))
 	}
 	_, _ = p.out.Write(append(line, '\n'))

@@ -33,8 +33,6 @@ type Analyzer struct {
 	flow   flow.Flow
 	// mayAssume is set for the first look, whose assumptions [frontEnd.Project] confirms.
 	mayAssume bool
-	// elsewhere is that of the pass.
-	elsewhere map[string][]string
 }
 
 // pass is the work on one file.
@@ -126,11 +124,11 @@ func (c *item) refuse(why finding.Decline, advice string) {
 	}
 }
 
-// look lists the references of a parsed file.
-func (a *Analyzer) look(file walk.File, parsed *syntax.File) *pass {
+// look lists the references of a parsed file. The result is valid until the next call. See [pass.elsewhere].
+func (a *Analyzer) look(file walk.File, parsed *syntax.File, elsewhere map[string][]string) *pass {
 	e := a.frontEnd
 	p := &a.pass
-	*p = pass{items: p.items[:0], frontEnd: e, mayAssume: a.mayAssume, elsewhere: a.elsewhere, name: file.Name, file: parsed, place: flow.Place{Path: file.Path, Root: file.Root}, outside: file.Outside}
+	*p = pass{items: p.items[:0], frontEnd: e, mayAssume: a.mayAssume, elsewhere: elsewhere, name: file.Name, file: parsed, place: flow.Place{Path: file.Path, Root: file.Root}, outside: file.Outside}
 	p.flow = a.flow.Reset(e.project, p.file, p.place)
 	p.context = refs.NewContext(p.flow)
 	p.inHost = p.flow.InHost()
@@ -150,7 +148,7 @@ func (a *Analyzer) look(file walk.File, parsed *syntax.File) *pass {
 
 // Analyze lists the references in src. If any needs judging, its findings are left to [frontEnd.Project].
 func (a *Analyzer) Analyze(file walk.File, src []byte) finding.Report {
-	p := a.look(file, a.parser.Parse(src))
+	p := a.look(file, a.parser.Parse(src), nil)
 	told := p.facts()
 	if told.follow {
 		return finding.Report{Facts: told}

@@ -51,12 +51,12 @@ func (e *frontEnd) confirm(files []*engine.File) {
 
 // remember keeps what others will ask of the file, if its path is that of a module which names have left.
 func (p *pass) remember() {
-	path := strings.Trim(filepath.ToSlash(strings.TrimSuffix(strings.TrimPrefix(p.place.Path, p.place.Root), ".py")), "/")
-	if root, _, _ := strings.Cut(path, "/"); p.Owns(root) {
-		module := strings.TrimSuffix(strings.ReplaceAll(path, "/", "."), ".__init__")
-		if below := p.oldModules()[module]; len(below) > 0 && below[0].path == module {
-			p.flow.Remember(module, below[0].names)
-		}
+	module := strings.Trim(modulePath(strings.TrimPrefix(p.place.Path, p.place.Root)), ".")
+	if !p.Owns(dotted.Root(module)) {
+		return
+	}
+	if below := p.oldModules()[module]; len(below) > 0 && below[0].path == module {
+		p.flow.Remember(module, below[0].names)
 	}
 }
 

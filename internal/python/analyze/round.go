@@ -90,11 +90,11 @@ func (r *round) pass(source *eval.Source) *pass {
 	if p := r.passOf[source]; p != nil || f == nil || r.runs[f] == r.isTest {
 		return p
 	}
-	first := &Analyzer{frontEnd: r.frontEnd}
+	var elsewhere map[string][]string
 	if r.isTest || bytes.Contains(source.File.Src, []byte("sys.path")) {
-		first.elsewhere = r.byModuleName()
+		elsewhere = r.byModuleName()
 	}
-	p := first.look(f.File, source.File)
+	p := (&Analyzer{frontEnd: r.frontEnd}).look(f.File, source.File, elsewhere)
 	p.source, p.ties = source, r.ties
 	r.passes, r.passOf[source] = append(r.passes, p), p
 	return p

@@ -151,7 +151,7 @@ func (g *generator) compareMembers(p *pair) map[string]manifest.Change {
 				}
 			}
 		case g.isGone(name, old, now):
-			c = manifest.Change{Removed: true, Passes: callTexts(g.before.Passes(p.old, name, nil))}
+			c = manifest.Change{Removed: true, Passes: callTexts(directCalls(g.before, p.old, name))}
 			c.To, c.Evidence = renamed(before, old, now)
 		}
 		if c.Evidence != "" {
@@ -180,7 +180,7 @@ func (g *generator) compareOptional(rows map[string]manifest.Change, p *pair) {
 			seen[name] = true
 			var c manifest.Change
 			g.addPasses(&c, p, name, func(call signature.Call) bool {
-				before := g.before.Passes(p.old, name, nil)
+				before := directCalls(g.before, p.old, name)
 				return len(before) > 0 && !slices.ContainsFunc(before, func(was resolve.Passed) bool { return covers(was.Call, call) })
 			})
 			if c.Passes != nil {
@@ -197,11 +197,15 @@ func covers(call, other signature.Call) bool {
 
 // addPasses records how the new version calls a method, if one of the calls is new.
 func (g *generator) addPasses(c *manifest.Change, p *pair, method string, isNew func(signature.Call) bool) {
-	// A row cannot say that a call is made only if another method is not overridden.
-	passed := slices.DeleteFunc(g.after.Passes(p.now, method, nil), func(call resolve.Passed) bool { return call.Through != "" })
+	passed := directCalls(g.after, p.now, method)
 	if i := slices.IndexFunc(passed, func(call resolve.Passed) bool { return isNew(call.Call) }); i >= 0 {
 		c.Passes, c.Evidence = callTexts(passed), cmp.Or(c.Evidence, "called at "+passed[i].Where)
 	}
+}
+
+// directCalls returns a version's calls of a method, but not those through another: a row cannot say that an override of that one ends them.
+func directCalls(version *tree, class manifest.Symbol, method string) []resolve.Passed {
+	return slices.DeleteFunc(version.Passes(class, method, nil), func(call resolve.Passed) bool { return call.Through != "" })
 }
 
 func callTexts(passed []resolve.Passed) (texts []string) {

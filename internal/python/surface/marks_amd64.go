@@ -1,6 +1,6 @@
 package surface
 
-// markStarts is [markPortably] in a quarter of the time.
+// markStarts is [markPortably] in about half the time.
 //
 //go:noescape
 func markStarts(block *window) (dots, others uint64)

@@ -34,6 +34,7 @@ type Python struct {
 	Visit func(*Module, *syntax.File)
 
 	sources  memo[string, []Source]
+	named    memo[string, map[string][]string]
 	indexes  memo[string, map[string][]string]
 	binaries memo[string, map[string]string]
 	getters  memo[reference, *getter]

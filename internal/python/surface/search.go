@@ -89,13 +89,19 @@ func (t *Python) Definitions(near, name string) (found []manifest.Symbol) {
 }
 
 // ModulesNamed returns the modules in the project of a module whose path ends in name.
-func (t *Python) ModulesNamed(near, name string) (modules []string) {
-	for _, source := range t.sourcesNear(near) {
-		if dotted.Last(source.Module) == name && !slices.Contains(modules, source.Module) {
-			modules = append(modules, source.Module)
+func (t *Python) ModulesNamed(near, name string) []string {
+	key, _ := t.projectOf(near)
+	return t.named.get(key, func() map[string][]string {
+		named := map[string][]string{}
+		for _, source := range t.sourcesNear(near) {
+			last := dotted.Last(source.Module)
+			named[last] = append(named[last], source.Module)
 		}
-	}
-	return modules
+		for last, modules := range named {
+			named[last] = slices.Compact(modules) // a file and a package may have one name
+		}
+		return named
+	})[name]
 }
 
 // sourcesNear lists the project that a module belongs to.
