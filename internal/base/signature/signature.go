@@ -75,18 +75,21 @@ func (s Signature) Refuses(c Call) string {
 	return ""
 }
 
-// Within reports whether other plainly takes every call that s takes: it begins with the same parameters, and needs no more.
+// Within reports whether other plainly takes every call that s takes:
+// it has the same parameters in the same places, takes the rest by name, and needs no more.
 func (s *Signature) Within(other Signature) bool {
-	if s == nil || s.Async != other.Async || s.Args && !other.Args || s.Keywords && !other.Keywords || len(s.Params) > len(other.Params) {
+	if s == nil || s.Async != other.Async || s.Args && !other.Args || s.Keywords && !other.Keywords {
 		return false
 	}
-	for i, p := range other.Params {
-		if i >= len(s.Params) && p.Default == "" {
+	for i, p := range s.Params {
+		if j := other.Named(p.Name); p.ByPosition && other.At(i) != p.Name || j < 0 && !other.Keywords || j >= 0 && p.ByName && !other.Params[j].ByName {
 			return false
-		} else if i < len(s.Params) {
-			if own := s.Params[i]; own.Name != p.Name || own.ByPosition && !p.ByPosition || own.ByName && !p.ByName || own.Default != "" && p.Default == "" {
-				return false
-			}
+		}
+	}
+	for i, p := range other.Params {
+		// What s gathers under a star may land in p, which may then be given twice.
+		if j := s.Named(p.Name); p.Default == "" && (j < 0 || s.Params[j].Default != "") || s.Args && p.ByPosition && s.At(i) == "" {
+			return false
 		}
 	}
 	return true

@@ -1,62 +1,79 @@
 #include "textflag.h"
 
-// Only SSE2 is used, which every amd64 processor has.
+#define SPLAT(byte, wide) \
+	MOVL         $byte, AX; \
+	VMOVD        AX, X0; \
+	VPBROADCASTB X0, wide
 
-#define SPLAT(at, byte) \
-	DATA bytes<>+at(SB)/8, $(byte*0x0101010101010101); \
-	DATA bytes<>+at+8(SB)/8, $(byte*0x0101010101010101)
+// MARK gives the marks of the 32 bytes at an offset from DX. Only the high bit of each byte counts.
+#define MARK(at, marks) \
+	VMOVDQU   at(SI)(DX*1), Y0; \
+	VMOVDQU   at+1(SI)(DX*1), Y1; \
+	VMOVDQU   at+2(SI)(DX*1), Y2; \
+	VMOVDQU   at+3(SI)(DX*1), Y3; \
+	VPCMPEQB  Y8, Y0, Y4; \
+	VPCMPEQB  Y9, Y0, Y5; \
+	VPOR      Y5, Y4, Y4; \
+	VPADDB    Y1, Y1, Y5; \
+	VPOR      Y1, Y5, Y5; \
+	VPAND     Y5, Y4, Y4; /* ".a" or "\na" */ \
+	VPCMPEQB  Y10, Y0, Y5; \
+	VPCMPEQB  Y11, Y1, Y6; \
+	VPAND     Y6, Y5, Y5; \
+	VPCMPEQB  Y12, Y2, Y6; \
+	VPAND     Y6, Y5, Y5; \
+	VPOR      Y5, Y4, Y4; /* "tr(" */ \
+	VPCMPEQB  Y13, Y0, Y0; \
+	VPCMPEQB  Y14, Y1, Y1; \
+	VPAND     Y1, Y0, Y0; \
+	VPAND     Y3, Y2, Y2; \
+	VPSLLW    $2, Y2, Y2; \
+	VPCMPEQB  Y8, Y3, Y3; \
+	VPANDN    Y2, Y3, Y2; \
+	VPANDN    Y0, Y2, Y0; /* ": A", ": aA" or ": a." */ \
+	VPOR      Y0, Y4, Y4; \
+	VPMOVMSKB Y4, marks
 
-SPLAT(0, 0x2e)  // .
-SPLAT(16, 0x0a) // newline
-SPLAT(32, 0x72) // r
-SPLAT(48, 0x28) // (
-SPLAT(64, 0x3a) // :
-SPLAT(80, 0x20) // space
-GLOBL bytes<>(SB), RODATA|NOPTR, $96
+// TAKE writes the offset of the first mark in AX, and counts it if there is one. That is cheaper than a mispredicted branch.
+#define TAKE \
+	TZCNTQ AX, BX; \
+	ADDL   DX, BX; \
+	MOVW   BX, (DI)(CX*2); \
+	BLSRQ  AX, AX; \
+	SBBQ   $-1, CX
 
-// MARK puts the marks of the 16 bytes at an offset below those in AX and BX. Only the high bit of each byte counts.
-#define MARK(at) \
-	MOVOU    at(SI), X0; \
-	MOVOU    at+1(SI), X1; \
-	MOVO     X1, X2; \
-	PADDB    X2, X2; \
-	POR      X1, X2; /* a letter is next */ \
-	MOVO     X0, X3; \
-	PCMPEQB  X8, X3; \
-	PAND     X2, X3; \
-	PMOVMSKB X3, CX; \
-	SHLQ     $16, AX; \
-	ORQ      CX, AX; \
-	MOVO     X0, X3; \
-	PCMPEQB  X9, X3; \
-	PAND     X3, X2; /* "\na" */ \
-	MOVO     X0, X3; \
-	MOVO     X1, X4; \
-	PCMPEQB  X10, X3; \
-	PCMPEQB  X11, X4; \
-	PAND     X4, X3; \
-	POR      X3, X2; /* "r(" */ \
-	PCMPEQB  X12, X0; \
-	PCMPEQB  X13, X1; \
-	PAND     X1, X0; \
-	POR      X0, X2; /* ": " */ \
-	PMOVMSKB X2, CX; \
-	SHLQ     $16, BX; \
-	ORQ      CX, BX
+// func markWide(text *byte, size int, offsets *marking) int
+TEXT ·markWide(SB), NOSPLIT, $0-32
+	MOVQ text+0(FP), SI
+	MOVQ offsets+16(FP), DI
+	SPLAT(0x2e, Y8)  // .
+	SPLAT(0x0a, Y9)  // newline
+	SPLAT(0x74, Y10) // t
+	SPLAT(0x72, Y11) // r
+	SPLAT(0x28, Y12) // (
+	SPLAT(0x3a, Y13) // :
+	SPLAT(0x20, Y14) // space
+	XORL CX, CX
+	XORL DX, DX
+	JMP  test
 
-// func markStarts(block *window) (dots, others uint64)
-TEXT ·markStarts(SB), NOSPLIT, $0-24
-	MOVQ  block+0(FP), SI
-	MOVOU bytes<>+0(SB), X8
-	MOVOU bytes<>+16(SB), X9
-	MOVOU bytes<>+32(SB), X10
-	MOVOU bytes<>+48(SB), X11
-	MOVOU bytes<>+64(SB), X12
-	MOVOU bytes<>+80(SB), X13
-	MARK(48)
-	MARK(32)
-	MARK(16)
-	MARK(0)
-	MOVQ  AX, dots+8(FP)
-	MOVQ  BX, others+16(FP)
+block:
+	MARK(0, AX)
+	MARK(32, BX)
+	SHLQ $32, BX
+	ORQ  BX, AX
+
+more:
+	TAKE
+	TAKE
+	TAKE
+	TESTQ AX, AX
+	JNZ   more
+	ADDQ  $64, DX
+
+test:
+	CMPQ DX, size+8(FP)
+	JLT  block
+	VZEROUPPER
+	MOVQ CX, ret+24(FP)
 	RET

@@ -2,4 +2,4 @@
 
 package surface
 
-func markStarts(block *window) (dots, others uint64) { return markPortably(block) }
+func markPage(text []byte, size int, offsets *marking) int { return markPortably(text, size, offsets) }

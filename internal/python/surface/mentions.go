@@ -14,9 +14,6 @@ type mentions struct {
 	sources []Source
 	indexOf map[string]uint32 // by file
 	words   *wordIndex
-	// stored holds the attributes that are set on something other than self: true if that may be a class.
-	// It holds each as "owner.name" too.
-	stored map[string]bool
 	// heirs maps the name of a class to those that list it as a base.
 	heirs map[string][]manifest.Symbol
 	// proxies maps the name of a class to what the top-level variables that are annotated with it are made from.
@@ -37,7 +34,7 @@ func (t *Python) mentionsIn(module string) *mentions {
 	return t.mentions.get(key, func() *mentions {
 		x := &mentions{
 			sources: t.sourcesNear(module),
-			indexOf: map[string]uint32{}, stored: map[string]bool{}, heirs: map[string][]manifest.Symbol{}, proxies: map[string][]manifest.Symbol{},
+			indexOf: map[string]uint32{}, heirs: map[string][]manifest.Symbol{}, proxies: map[string][]manifest.Symbol{},
 		}
 		x.words = newWordIndex(len(x.sources))
 		r := readers.Get().(*reader)
@@ -56,12 +53,13 @@ func (t *Python) mentionsIn(module string) *mentions {
 // SetFromOutside reports whether the project of a class sets an attribute of this name on anything but self.
 // onClass says that it may set it on a class, as it would a method.
 func (t *Python) SetFromOutside(c *Class, name string) (set, onClass bool) {
-	onClass, set = t.mentionsNear(c).stored[name]
-	return set, onClass
+	words := t.mentionsNear(c).words
+	onClass = words.of(storedOnClass, name) != nil
+	return onClass || words.of(stored, name) != nil, onClass
 }
 
 // SetElsewhere reports whether a project assigns to a top-level name through its module, as in "mail.outbox = []".
 func (t *Python) SetElsewhere(sym manifest.Symbol) bool {
-	_, set := t.mentionsIn(sym.Module).stored[dotted.Last(sym.Module)+"."+sym.Name]
-	return set
+	owner := wordHash([]byte(dotted.Last(sym.Module)))
+	return slices.ContainsFunc(t.mentionsIn(sym.Module).words.of(stored, sym.Name), func(m mention) bool { return m.with == owner })
 }

@@ -2,7 +2,6 @@ package surface
 
 import (
 	"bytes"
-	"math/bits"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -12,49 +11,31 @@ import (
 type skimmer struct {
 	*mentions
 	source uint32
-	// src is the source, and after size bytes a window of NULs.
-	src  []byte
-	size int
-	// dots and others are the offsets of the marks.
-	dots, others []int32
+	// src is the source, and after size bytes a lookahead of NULs.
+	src     []byte
+	size    int
+	offsets marking
 }
 
 // skim visits the places that may start a mention.
 func (s *skimmer) skim(src []byte) {
-	s.size, s.src = len(src), append(src, make([]byte, len(window{}))...)
+	s.size, s.src = len(src), append(src, make([]byte, lookahead)...)
 	src = s.src[:s.size]
-	s.dots, s.others = s.dots[:0], s.others[:0]
-	for i := 0; i < s.size; i += blockSize {
-		dots, others := markStarts((*window)(s.src[i:]))
-		s.dots, s.others = appendMarks(s.dots, i, dots), appendMarks(s.others, i, others)
-	}
-	for _, at := range s.dots {
-		s.attribute(int(at))
-	}
 	s.topLevel(src)
-	for _, at := range s.others {
-		switch before, after := src[:at], src[at+1:]; src[at] {
-		case ':':
-			s.annotation(int(at) + 1)
-		case '\n':
-			s.topLevel(after)
-		default:
-			s.byName(before, after)
+	for page := 0; page < s.size; page += pageSize {
+		for _, offset := range s.offsets[:markPage(s.src[page:], min(pageSize, s.size-page), &s.offsets)] {
+			switch at := page + int(offset); src[at] {
+			case '.':
+				s.attribute(at)
+			case ':':
+				s.annotation(at + 1)
+			case '\n':
+				s.topLevel(src[at+1:])
+			default:
+				s.byName(src[:at+len("tr")], src[at+len("tr("):])
+			}
 		}
 	}
-}
-
-// appendMarks appends the offset of each mark of the block at start. It writes three whether they are there or not,
-// which is cheaper than mispredicting how many are.
-func appendMarks(offsets []int32, start int, marks uint64) []int32 {
-	end := len(offsets) + bits.OnesCount64(marks)
-	for more := true; more; more = marks != 0 {
-		second := marks & (marks - 1)
-		third := second & (second - 1)
-		offsets = append(offsets, int32(start+bits.TrailingZeros64(marks)), int32(start+bits.TrailingZeros64(second)), int32(start+bits.TrailingZeros64(third))) //nolint:gosec // No file is that large.
-		marks = third & (third - 1)
-	}
-	return offsets[:end]
 }
 
 // attribute is given the offset of a dot.
@@ -71,10 +52,11 @@ func (s *skimmer) attribute(dot int) {
 			s.setByName(rest[1:])
 		}
 	case assigns(rest):
-		owner := bytes.TrimLeft(lastWord(before), "_")
-		onClass := len(owner) == 0 || owner[0] < 'a' || bytes.Contains(owner, []byte("cls")) || bytes.Contains(owner, []byte("lass"))
-		s.stored[string(name)] = s.stored[string(name)] || onClass
-		s.stored[string(lastWord(before))+"."+string(name)] = false
+		owner := lastWord(before)
+		s.words.add(stored, hash, mention{s.source, wordHash(owner)})
+		if owner = bytes.TrimLeft(owner, "_"); len(owner) == 0 || owner[0] < 'a' || bytes.Contains(owner, []byte("cls")) || bytes.Contains(owner, []byte("lass")) {
+			s.words.add(storedOnClass, hash, mention{source: s.source})
+		}
 	}
 }
 
@@ -86,13 +68,12 @@ func (s *skimmer) add(how use, word []byte, with uint32) {
 	}
 }
 
-// byName is given the text on both sides of an r, which may be the last letter of getattr, hasattr or setattr.
-func (s *skimmer) byName(before, after []byte) {
-	if !bytes.HasSuffix(before, []byte("att")) {
+// byName is given the text on both sides of a bracket, which may be that of getattr, hasattr or setattr.
+func (s *skimmer) byName(before, args []byte) {
+	if !bytes.HasSuffix(before, []byte("attr")) {
 		return
 	}
-	args := after[1:]
-	line := upTo(args, "\n")
+	line := upTo(args, '\n')
 	for i, c := range line {
 		if c == '"' || c == '\'' {
 			word := firstWord(line[i+1:])
@@ -102,10 +83,10 @@ func (s *skimmer) byName(before, after []byte) {
 		}
 	}
 	switch {
-	case bytes.HasSuffix(before, []byte("getatt")):
+	case bytes.HasSuffix(before, []byte("getattr")):
 		receiver, name, _ := accessed(args)
 		s.add(called, name, tailHash(receiver))
-	case bytes.HasSuffix(before, []byte("setatt")):
+	case bytes.HasSuffix(before, []byte("setattr")):
 		s.setByName(args)
 	}
 }
@@ -113,13 +94,13 @@ func (s *skimmer) byName(before, after []byte) {
 // setByName is given the arguments of a setattr or __setattr__.
 func (s *skimmer) setByName(args []byte) {
 	if receiver, name, literal := accessed(args); string(receiver) != "self" && literal {
-		s.stored[string(name)] = true
+		s.add(storedOnClass, name, 0)
 	}
 }
 
 // accessed splits the arguments of a getattr or setattr.
 func accessed(args []byte) (receiver, name []byte, literal bool) {
-	receiver = upTo(args, ",")
+	receiver = upTo(args, ',')
 	quoted := bytes.TrimLeft(args[len(receiver):], ", \r\n\t")
 	return receiver, firstWord(bytes.TrimLeft(quoted, `"'`)), len(firstWord(quoted)) == 0
 }
@@ -146,11 +127,11 @@ func (s *skimmer) topLevel(text []byte) {
 	module := s.sources[s.source].Module
 	if rest, ok := bytes.CutPrefix(text, []byte("class ")); ok {
 		name := firstWord(rest)
-		words(upTo(rest[len(name):], ":"), func(base []byte) {
+		words(upTo(rest[len(name):], ':'), func(base []byte) {
 			s.heirs[string(base)] = append(s.heirs[string(base)], manifest.Symbol{Module: module, Name: string(name)})
 		})
 	} else if rest, ok := bytes.CutPrefix(text[len(firstWord(text)):], []byte(": ")); ok {
-		if class, value, ok := bytes.Cut(upTo(rest, "\n"), []byte(" = ")); ok {
+		if class, value, ok := bytes.Cut(upTo(rest, '\n'), []byte(" = ")); ok {
 			name := string(lastWord(bytes.Trim(class, `"'`)))
 			s.proxies[name] = append(s.proxies[name], manifest.Symbol{Module: module, Name: string(firstWord(value))})
 		}
@@ -182,10 +163,10 @@ func lastWord(text []byte) []byte {
 	return text[start:]
 }
 
-// upTo returns the start of a text: at most a line's worth, and none of the bytes in stops.
-func upTo(text []byte, stops string) []byte {
+// upTo returns the start of a text: at most a line's worth, and not the byte stop.
+func upTo(text []byte, stop byte) []byte {
 	text = text[:min(len(text), 200)]
-	if end := bytes.IndexAny(text, stops); end >= 0 {
+	if end := bytes.IndexByte(text, stop); end >= 0 {
 		return text[:end]
 	}
 	return text

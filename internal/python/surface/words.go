@@ -2,6 +2,7 @@ package surface
 
 import (
 	"encoding/binary"
+	"hash/crc32"
 	"math/bits"
 	"slices"
 	"strings"
@@ -20,23 +21,27 @@ type wordEntry struct {
 	key, earlier uint32
 }
 
-// A mention is the index of a source, and the [tailHash] of what goes with the word there.
+// A mention is the index of a source, and a hash of what goes with the word there.
 type mention struct{ source, with uint32 }
 
 // A use is a way in which a word is mentioned.
 type use uint64
 
 const (
-	// called is a method that is called, or named in a getattr, on something other than self. The last word of that goes with it.
+	// called is a method that is called, or named in a getattr, on something other than self. The [tailHash] of that goes with it.
 	called use = iota
 	// tested is a name that is tested for.
 	tested
 	// annotated is a capitalised word after a colon.
 	annotated
+	// stored is an attribute that is set on something other than self. The [wordHash] of that goes with it.
+	stored
+	// storedOnClass is one that may be set on a class.
+	storedOnClass
 )
 
 func newWordIndex(sources int) *wordIndex {
-	return &wordIndex{make([]uint32, 1<<bits.Len(uint(16*sources))), make([]wordEntry, 1, 1+160*sources)} //nolint:gosec // A count is not negative.
+	return &wordIndex{make([]uint32, 1<<bits.Len(uint(16*sources))), make([]wordEntry, 1, 1+200*sources)} //nolint:gosec // A count is not negative.
 }
 
 func (x *wordIndex) chain(how use, hash uint64) (latest *uint32, key uint32) {
@@ -47,10 +52,8 @@ func (x *wordIndex) chain(how use, hash uint64) (latest *uint32, key uint32) {
 // add records a mention of the word with that hash.
 func (x *wordIndex) add(how use, hash uint64, m mention) {
 	latest, key := x.chain(how, hash)
-	if last := &x.entries[*latest]; last.key != key || last.mention != m {
-		x.entries = append(x.entries, wordEntry{m, key, *latest})
-		*latest = uint32(len(x.entries) - 1) //nolint:gosec // There are far fewer.
-	}
+	x.entries = append(x.entries, wordEntry{m, key, *latest})
+	*latest = uint32(len(x.entries) - 1) //nolint:gosec // There are far fewer.
 }
 
 // of returns the mentions of a word, in the order of the sources.
@@ -91,6 +94,8 @@ func scanWord(text []byte, i int) (end int, hash uint64) {
 		hash = mix(hash, w)
 	}
 }
+
+func wordHash(word []byte) uint32 { return crc32.ChecksumIEEE(word) }
 
 // tailHash returns a hash of the letters and digits that a text ends in, eight at most.
 func tailHash(text []byte) uint32 {
