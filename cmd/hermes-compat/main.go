@@ -21,7 +21,7 @@ func main() {
 	os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr))
 }
 
-// delayCollector has the first collection wait for 16 MB in place of 4. Most runs end before that.
+// delayCollector has the first collection wait for 32 MB in place of 4. Most runs end before that.
 func delayCollector() {
-	runtime.AddCleanup(new([32]byte), func(usual int) { debug.SetGCPercent(usual) }, debug.SetGCPercent(400))
+	runtime.AddCleanup(new([32]byte), func(usual int) { debug.SetGCPercent(usual) }, debug.SetGCPercent(800))
 }

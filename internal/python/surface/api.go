@@ -9,7 +9,6 @@ import (
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/signature"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
-	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
@@ -29,22 +28,12 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 
 // api holds what has been read to answer as a [resolve.API].
 type api struct {
-	declared memo[*Module, declarations]
+	declared memo[part, declarations]
 	classes  memo[*class, *Class]
 	heirs    memo[baseName, map[*class][]*Class]
 	mentions memo[string, *mentions]
 	calls    memo[callsKey, map[string][]site]
 	spoken   memo[manifest.Symbol, bool]
-}
-
-func (t *Python) declarations(m *Module) declarations {
-	if m.declared != nil {
-		return *m.declared
-	}
-	return t.declared.get(m, func() (d declarations) {
-		parse(m.File, func(f *syntax.File) { d = t.declarerOf(m).file(f) })
-		return d
-	})
 }
 
 // Origin follows imports and aliases to where a name is declared. Outside the tree the Declaration is nil.
@@ -56,7 +45,7 @@ func (t *Python) Origin(sym manifest.Symbol) (manifest.Symbol, *Declaration) {
 			break
 		}
 		name := dotted.Root(sym.Name)
-		rest, d := sym.Name[len(name):], t.declarations(m).names[name]
+		rest, d := sym.Name[len(name):], t.declarations(m, name).names[name]
 		next := m.Names[name].From
 		switch {
 		case d != nil && d.is.IsZero() && rest == "":
@@ -80,7 +69,7 @@ func (t *Python) starred(m *Module, name string) reference {
 	if from := t.Lookup(manifest.Symbol{Module: m.Path, Name: name}).From; !from.IsZero() && t.Lookup(from).Presence > resolve.Unknown {
 		return from
 	}
-	for _, star := range t.declarations(m).stars {
+	for _, star := range t.declarations(m, "*").stars {
 		if source := t.Module(star); source != nil && source.Names[name].Presence == resolve.Present && (source.computedAll || source.all == nil || source.all[name]) {
 			return reference{Module: star, Name: name}
 		}

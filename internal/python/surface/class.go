@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -52,7 +53,7 @@ func (r declarer) class(def syntax.Node) *class {
 	keywordOnly := false
 	for decorator := range def.AsDef().Decorators.Children() {
 		switch name := decoratorName(decorator); {
-		case name == "dataclass" && fromDataclasses(decorator):
+		case name == "dataclass" && r.fromDataclasses(decorator):
 			c.dataclass, keywordOnly = option(decorator, "init").Text() != "False", option(decorator, "kw_only").Text() == "True"
 		case !slices.Contains([]string{"final", "total_ordering", "runtime_checkable", "unique"}, name):
 			c.gaps, c.wrapped = append(c.gaps, "@"+name), true
@@ -67,15 +68,14 @@ func (r declarer) class(def syntax.Node) *class {
 }
 
 // fromDataclasses tells the standard decorator from others of its name.
-func fromDataclasses(decorator syntax.Node) bool {
+func (r declarer) fromDataclasses(decorator syntax.Node) bool {
 	if decorator.Kind() == syntax.Call {
 		decorator = decorator.Callee()
 	}
 	if decorator.Kind() == syntax.Attribute {
 		decorator = decorator.Object()
 	}
-	b := decorator.Symbol().Bindings()
-	return len(b) > 0 && b[0].Kind() == syntax.Alias && declarer{pkg: "_"}.imported(b[0]).Module == "dataclasses"
+	return r.whole.Names[decorator.Name()].From.Module == "dataclasses"
 }
 
 // option returns the value of a call's keyword argument.
@@ -176,11 +176,13 @@ func (r declarer) readStores(c *class, def syntax.Node) {
 	}
 }
 
-// openFilled marks the classes on which their module calls setattr.
-func openFilled(f *syntax.File, names map[string]*Declaration) {
-	for use := range f.Occurrences("setattr") {
-		if d := names[use.Parent().Child(1).Name()]; d != nil && d.class != nil {
-			d.class.gaps = append(d.class.gaps, "setattr on the class")
+// filled yields the names on which a file calls setattr.
+func filled(f *syntax.File) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for use := range f.Occurrences("setattr") {
+			if !yield(use.Parent().Child(1).Name()) {
+				return
+			}
 		}
 	}
 }

@@ -43,13 +43,15 @@ type declarations struct {
 type declarer struct {
 	module, pkg string
 	bodies      bool
+	// whole is the module, of which it may be given only a part.
+	whole *Module
 }
 
 func (t *Python) declarerOf(m *Module) declarer {
 	if m.IsPackage {
-		return declarer{m.Path, m.Path, t.Bodies}
+		return declarer{m.Path, m.Path, t.Bodies, m}
 	}
-	return declarer{m.Path, dotted.Parent(m.Path), t.Bodies}
+	return declarer{m.Path, dotted.Parent(m.Path), t.Bodies, m}
 }
 
 func (r declarer) file(f *syntax.File) declarations {
@@ -57,7 +59,11 @@ func (r declarer) file(f *syntax.File) declarations {
 		return declarations{}
 	}
 	d := declarations{names: r.scope(f.Module())}
-	openFilled(f, d.names)
+	for name := range filled(f) {
+		if one := d.names[name]; one != nil && one.class != nil {
+			one.class.gaps = append(one.class.gaps, "setattr on the class")
+		}
+	}
 	for alias := range f.Nodes(syntax.Alias) {
 		if alias.Name() == "*" {
 			d.stars = append(d.stars, r.imported(alias).Module)
@@ -264,8 +270,9 @@ func (r declarer) refer(n syntax.Node) reference {
 func (r declarer) spelt(scope *syntax.Scope, path string) reference {
 	path = strings.Clone(path)
 	root := dotted.Root(path)
+	_, elsewhere := r.whole.outline[root]
 	switch variable := scope.Lookup(root); {
-	case variable == nil && syntax.IsBuiltin(root):
+	case variable == nil && !elsewhere && syntax.IsBuiltin(root):
 		return reference{Module: "builtins", Name: path}
 	case variable == nil || variable.Scope().Kind == syntax.ModuleScope:
 		return reference{Module: r.module, Name: path}

@@ -1,8 +1,6 @@
 package surface
 
 import (
-	"slices"
-
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -23,7 +21,7 @@ type mentions struct {
 // asks reports whether a source tests for a method by its name, as it must if only some subclasses have it.
 func (x *mentions) asks(m Source, method string) bool {
 	source, ok := x.indexOf[m.File]
-	return ok && slices.ContainsFunc(x.words.of(tested, method), func(m mention) bool { return m.source == source })
+	return ok && x.words.has(tested, method, func(m mention) bool { return m.source == source })
 }
 
 // mentionsNear indexes the project that a class belongs to.
@@ -54,12 +52,12 @@ func (t *Python) mentionsIn(module string) *mentions {
 // onClass says that it may set it on a class, as it would a method.
 func (t *Python) SetFromOutside(c *Class, name string) (set, onClass bool) {
 	words := t.mentionsNear(c).words
-	onClass = words.of(storedOnClass, name) != nil
-	return onClass || words.of(stored, name) != nil, onClass
+	onClass = words.has(storedOnClass, name, anywhere)
+	return onClass || words.has(stored, name, anywhere), onClass
 }
 
 // SetElsewhere reports whether a project assigns to a top-level name through its module, as in "mail.outbox = []".
 func (t *Python) SetElsewhere(sym manifest.Symbol) bool {
 	owner := wordHash([]byte(dotted.Last(sym.Module)))
-	return slices.ContainsFunc(t.mentionsIn(sym.Module).words.of(stored, sym.Name), func(m mention) bool { return m.with == owner })
+	return t.mentionsIn(sym.Module).words.has(stored, sym.Name, func(m mention) bool { return m.with == owner })
 }

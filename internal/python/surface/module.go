@@ -44,6 +44,7 @@ type Module struct {
 	spelt func() map[string]bool
 	// declared is set if the declarations were read along with the names.
 	declared *declarations
+	outline  outline
 	// movedTo is the module to which a compatibility block forwards every other name, or "".
 	movedTo string
 }
@@ -70,7 +71,8 @@ type reader struct {
 	buf    []byte
 }
 
-var readers = sync.Pool{New: func() any { return new(reader) }}
+// A buffer that grew would have its pages touched at each size. One that starts large costs only what is used of it.
+var readers = sync.Pool{New: func() any { return &reader{buf: make([]byte, 0, 2<<20)} }}
 
 // parse calls use with the parsed file, and reports whether it could be read.
 func parse(path string, use func(*syntax.File)) bool {
@@ -94,7 +96,7 @@ func (t *Python) read(path, file string, isPackage bool) *Module {
 	m := &Module{Path: path, File: file, IsPackage: isPackage, Names: map[string]Name{}}
 	if !parse(file, func(f *syntax.File) {
 		(&moduleReader{Module: m, declarer: t.declarerOf(m), file: f, blocks: compatBlocks(f.Src)}).read()
-		if t.Visit != nil {
+		if m.outline = outlineOf(f); t.Visit != nil {
 			declared := t.declarerOf(m).file(f)
 			m.declared = &declared
 			t.Visit(m, f)

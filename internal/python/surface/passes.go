@@ -52,7 +52,7 @@ func (t *Python) passes(c *Class, method string, wanted func(signature.Call) boo
 			continue
 		}
 		for _, s := range t.sites(m, c)[method] {
-			if mayLack && s.receiver != "self" || !t.reaches(s, m, c) {
+			if mayLack && s.receiver != "self" || s.forwards == "" && !isNew(passed, s.Call, wanted) || !t.reaches(s, m, c) {
 				continue
 			}
 			if d := c.Members[s.forwards]; d != nil && d.Written != nil && d == t.Class(s.class).member(s.forwards) {
@@ -94,7 +94,7 @@ func (t *Python) callersOf(c *Class, method string) (sources []Source) {
 		}
 	}
 	index := t.mentionsNear(c)
-	if c.Members[method] == nil && index.words.of(tested, method) == nil {
+	if c.Members[method] == nil && !index.words.has(tested, method, anywhere) {
 		return sources
 	}
 	var receivers []uint32

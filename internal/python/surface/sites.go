@@ -1,10 +1,9 @@
 package surface
 
 import (
-	"regexp"
+	"bytes"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/signature"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -31,7 +30,7 @@ func (r declarer) sites(f *syntax.File, wanted func(receiver, method string) boo
 		method string
 	}
 	sites, plainest := map[string][]site{}, map[place]int{}
-	conditions := conditions{inspectors: inspectors(f), known: map[syntax.Node]bool{}}
+	conditions := conditions{inspections: inspections(f), known: map[syntax.Node]bool{}}
 	fetched := map[string]bool{} // resolving every other callee would cost as much as the parse
 	for _, fetcher := range [...]string{"getattr", "cast"} {
 		for use := range f.Occurrences(fetcher) {
@@ -130,40 +129,41 @@ func certainKeys(arg syntax.Node) (keys []string) {
 	return keys
 }
 
-// inspectors returns the names by which a file looks at a signature: Python's, and those of its functions that use them.
-func inspectors(f *syntax.File) []string {
-	names := []string{"signature(", "getfullargspec(", "co_varnames"}
-	for _, name := range slices.Clone(names) {
-		for use := range f.Named(strings.TrimSuffix(name, "(")) {
-			def := use.Enclosing(syntax.FunctionDef)
-			if !def.IsNil() && strings.HasPrefix(string(f.Src[use.End()-len(use.Name()):min(use.End()+1, len(f.Src))]), name) {
-				names = append(names, def.Name()+"(")
+// inspections returns, in order, the offsets at which a file looks at a signature: by Python's means, or by a function of its own that uses them.
+func inspections(f *syntax.File) (offsets []int) {
+	uses := func(name string) (defs []string) {
+		for use := range f.Named(name) {
+			if rest := f.Src[use.End():]; name == "co_varnames" || bytes.HasPrefix(rest, []byte("(")) {
+				offsets, defs = append(offsets, use.End()-1), append(defs, use.Enclosing(syntax.FunctionDef).Name())
 			}
 		}
+		return defs
 	}
-	return names
+	helpers := slices.Concat(uses("signature"), uses("getfullargspec"), uses("co_varnames"))
+	slices.Sort(helpers)
+	for _, helper := range slices.Compact(helpers) {
+		uses(helper)
+	}
+	slices.Sort(offsets)
+	return offsets
 }
 
 // conditions tells which calls of a file are made only for some receivers.
 type conditions struct {
-	inspectors []string
-	// known holds, for a function, whether it inspects, and for a test whether it selects.
+	inspections []int
+	// known holds whether a test selects.
 	known map[syntax.Node]bool
 }
 
 func (c conditions) inspects(n syntax.Node) bool {
-	inspects, ok := c.known[n]
-	if !ok {
-		inspects = slices.ContainsFunc(c.inspectors, func(name string) bool { return strings.Contains(n.Text(), name) })
-		c.known[n] = inspects
-	}
-	return inspects
+	i, _ := slices.BinarySearch(c.inspections, n.Start())
+	return i < len(c.inspections) && c.inspections[i] < n.End()
 }
 
-// capability matches the name of a flag by which an object says what it can do.
-var capability = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`accepts|supports|SUPPORTS|REQUIRES|capab|^parameters$`)
-})
+// isCapability reports whether a name is that of a flag by which an object says what it can do.
+func isCapability(name string) bool {
+	return name == "parameters" || slices.ContainsFunc([]string{"accepts", "supports", "SUPPORTS", "REQUIRES", "capab"}, func(word string) bool { return strings.Contains(name, word) })
+}
 
 // selects reports whether a test asks what kind of object a receiver is, or what it accepts.
 func (c conditions) selects(test syntax.Node) bool {
@@ -178,7 +178,7 @@ func (c conditions) selects(test syntax.Node) bool {
 			name = n.Text()
 		}
 		forPlatform := n.Kind() == syntax.Compare && strings.Contains(strings.ToLower(n.Text()), "platform") && !strings.HasSuffix(n.Text(), "None")
-		selects = selects || forPlatform || len(name) >= len("capab") && capability().MatchString(name)
+		selects = selects || forPlatform || isCapability(name)
 		return !selects
 	})
 	c.known[test] = selects

@@ -1,41 +1,49 @@
 package surface
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
 func TestBothWaysToMarkAgree(t *testing.T) {
-	const alphabet = ".\nr(: aZ_9/\x00\x80\xae"
+	pieces := []string{".", "\n", "tr(", "t", "r(", ": ", ":", " ", "a", "Z", "_", "9", "/", "\x00", "\x80", "\xae"}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 20000 {
-		var block window
-		for i := range block {
-			block[i] = alphabet[random.IntN(len(alphabet))]
+	for round := range 500 {
+		var text []byte
+		for len(text) < pageSize+lookahead {
+			text = append(text, pieces[random.IntN(len(pieces))]...)
 		}
-		dots, others := markStarts(&block)
-		if wantDots, wantOthers := markPortably(&block); dots != wantDots || others != wantOthers {
-			t.Fatalf("%q: got %x and %x, want %x and %x", block, dots, others, wantDots, wantOthers)
+		if round == 0 {
+			text = bytes.Repeat([]byte(".a"), len(text)) // the most that there can be
+		}
+		var got, want marking
+		size := pageSize - round*7
+		if n, m := markPage(text, size, &got), markPortably(text, size, &want); m == 0 || !slices.Equal(got[:n], want[:m]) {
+			t.Fatalf("%q: got %v, want %v", text, got[:n], want[:m])
 		}
 	}
 }
 
-// The skimmer reads words and blocks, so each kind of mention is tried at every place in a block, and at the end of a file.
+// The skimmer reads words and blocks, so each kind of mention is tried at every place in a block, across the end of a page, and at the end of a file.
 func TestMentionsAtEveryOffset(t *testing.T) {
 	for text, found := range map[string]func(*mentions) bool{
 		"my_adapter.send(":   func(x *mentions) bool { return len(x.words.of(called, "send")) == blockSize },
 		`hasattr(a, "send")`: func(x *mentions) bool { return len(x.words.of(tested, "send")) == blockSize },
 		"f(a: Adapter":       func(x *mentions) bool { return len(x.words.of(annotated, "Adapter")) == blockSize },
+		"mail.outbox = []":   func(x *mentions) bool { return len(x.words.of(stored, "outbox")) == blockSize },
+		"A.x, b = 1, 2":      func(x *mentions) bool { return len(x.words.of(storedOnClass, "x")) == blockSize },
 		"class B(A):":        func(x *mentions) bool { return len(x.heirs["A"]) == blockSize },
 		"app: App = Proxy(":  func(x *mentions) bool { return len(x.proxies["App"]) == blockSize },
 		"self.send(":         func(x *mentions) bool { return x.words.of(called, "send") == nil && len(x.sources) == blockSize },
 	} {
 		dir := t.TempDir()
 		for i := range blockSize {
-			if err := os.WriteFile(filepath.Join(dir, strings.Repeat("m", i+1)+".py"), []byte(strings.Repeat("\n", i)+text), 0o600); err != nil {
+			if err := os.WriteFile(filepath.Join(dir, strings.Repeat("m", i+1)+".py"), []byte(strings.Repeat("\n", pageSize-blockSize/2+i)+text), 0o600); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"hash/crc32"
 	"math/bits"
 	"slices"
-	"strings"
 )
 
 // A wordIndex says which sources use a word in some way. It keeps hashes and no words,
@@ -56,15 +55,26 @@ func (x *wordIndex) add(how use, hash uint64, m mention) {
 	*latest = uint32(len(x.entries) - 1) //nolint:gosec // There are far fewer.
 }
 
-// of returns the mentions of a word, in the order of the sources.
-func (x *wordIndex) of(how use, word string) (found []mention) {
-	_, hash := scanWord([]byte(word+strings.Repeat(" ", 8)), 0)
+// has reports whether some mention of a word passes a test. The latest is tried first.
+func (x *wordIndex) has(how use, word string, test func(mention) bool) bool {
+	_, hash := scanWord(append(append(make([]byte, 0, 64), word...), "        "...), 0)
 	latest, key := x.chain(how, hash)
 	for i := *latest; i != 0; i = x.entries[i].earlier {
-		if x.entries[i].key == key {
-			found = append(found, x.entries[i].mention)
+		if x.entries[i].key == key && test(x.entries[i].mention) {
+			return true
 		}
 	}
+	return false
+}
+
+func anywhere(mention) bool { return true }
+
+// of returns the mentions of a word, in the order of the sources.
+func (x *wordIndex) of(how use, word string) (found []mention) {
+	x.has(how, word, func(m mention) bool {
+		found = append(found, m)
+		return false
+	})
 	slices.Reverse(found)
 	return found
 }
