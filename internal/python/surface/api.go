@@ -34,6 +34,7 @@ type api struct {
 	mentions memo[string, *mentions]
 	calls    memo[callsKey, map[string][]site]
 	spoken   memo[manifest.Symbol, bool]
+	headed   memo[manifest.Symbol, []*signature.Signature]
 }
 
 // Origin follows imports and aliases to where a name is declared. Outside the tree the Declaration is nil.
@@ -318,8 +319,13 @@ func (t *Python) Declared(sym manifest.Symbol) *signature.Signature {
 	if _, d := t.Origin(sym); !isMember && d != nil {
 		return d.Written
 	}
-	if c := t.Class(manifest.Symbol{Module: sym.Module, Name: top}); c != nil && c.Members[name] != nil {
-		return c.Members[name].Written
+	return t.Class(manifest.Symbol{Module: sym.Module, Name: top}).written(name)
+}
+
+// written returns the signature of a method, or nil.
+func (c *Class) written(method string) *signature.Signature {
+	if d := c.member(method); d != nil {
+		return d.Written
 	}
 	return nil
 }
@@ -358,41 +364,4 @@ func (t *Python) Abstracts(class manifest.Symbol) (names []string) {
 	}
 	slices.Sort(names)
 	return names
-}
-
-// Subclasses returns the top-level classes of the tree that inherit from c.
-func (t *Python) Subclasses(c *Class) []*Class {
-	found, seen := []*Class{c}, map[*Class]bool{c: true}
-	for i := 0; i < len(found); i++ {
-		for _, heir := range t.heirsOf(found[i]) {
-			if !seen[heir] {
-				found, seen[heir] = append(found, heir), true
-			}
-		}
-	}
-	return found[1:]
-}
-
-// heirsOf returns those of the Subclasses that name c as a base.
-func (t *Python) heirsOf(c *Class) []*Class {
-	index, name := t.mentionsNear(c), c.Name.Name
-	return t.heirs.get(baseName{index, name}, func() map[*class][]*Class {
-		heirs := map[*class][]*Class{}
-		for _, sym := range index.heirs[name] {
-			if heir := t.Class(sym); heir != nil {
-				for _, base := range heir.order {
-					if base.name.Name == name {
-						heirs[base] = append(heirs[base], heir)
-					}
-				}
-			}
-		}
-		return heirs
-	})[c.order[0]]
-}
-
-// A baseName stands for all the classes of one name in a project, whose heirs are sorted out together.
-type baseName struct {
-	project *mentions
-	name    string
 }

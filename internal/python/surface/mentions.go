@@ -10,12 +10,19 @@ import (
 // mentions says which files of a project are worth parsing. It is made from their bytes, so comments and strings count too.
 type mentions struct {
 	sources []Source
-	indexOf map[string]uint32 // by file
+	indexOf map[string]int // by file
 	words   *wordIndex
 	// heirs maps the name of a class to those that list it as a base.
-	heirs map[string][]manifest.Symbol
+	heirs map[string][]heir
 	// proxies maps the name of a class to what the top-level variables that are annotated with it are made from.
 	proxies map[string][]manifest.Symbol
+}
+
+// An heir is a top-level class. mixed says that it may have several bases.
+type heir struct {
+	Source
+	name  string
+	mixed bool
 }
 
 // asks reports whether a source tests for a method by its name, as it must if only some subclasses have it.
@@ -32,18 +39,18 @@ func (t *Python) mentionsIn(module string) *mentions {
 	return t.mentions.get(key, func() *mentions {
 		x := &mentions{
 			sources: t.sourcesNear(module),
-			indexOf: map[string]uint32{}, heirs: map[string][]manifest.Symbol{}, proxies: map[string][]manifest.Symbol{},
+			indexOf: map[string]int{}, heirs: map[string][]heir{}, proxies: map[string][]manifest.Symbol{},
 		}
 		x.words = newWordIndex(len(x.sources))
 		r := readers.Get().(*reader)
 		defer readers.Put(r)
 		s := skimmer{mentions: x}
-		for _, source := range x.sources {
+		for i, source := range x.sources {
 			r.buf, _ = walk.Read(source.File, r.buf, syntax.MaxFileSize) // what cannot be read mentions nothing
-			s.skim(r.buf)
-			x.indexOf[source.File] = s.source
-			s.source++
+			s.skim(source, r.buf)
+			x.indexOf[source.File] = i
 		}
+		x.words.close()
 		return x
 	})
 }
@@ -58,6 +65,6 @@ func (t *Python) SetFromOutside(c *Class, name string) (set, onClass bool) {
 
 // SetElsewhere reports whether a project assigns to a top-level name through its module, as in "mail.outbox = []".
 func (t *Python) SetElsewhere(sym manifest.Symbol) bool {
-	owner := wordHash([]byte(dotted.Last(sym.Module)))
+	owner := wordHash([]byte(dotted.Last(sym.Module))) & withBits
 	return t.mentionsIn(sym.Module).words.has(stored, sym.Name, func(m mention) bool { return m.with == owner })
 }

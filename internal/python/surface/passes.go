@@ -97,14 +97,14 @@ func (t *Python) callersOf(c *Class, method string) (sources []Source) {
 	if c.Members[method] == nil && !index.words.has(tested, method, anywhere) {
 		return sources
 	}
-	var receivers []uint32
+	var receivers []uint64
 	for _, word := range c.words {
 		receivers = append(receivers, tailHash([]byte(word)))
 	}
 	for _, heir := range index.heirs[c.Name.Name] {
 		seen[heir.Module] = true
 	}
-	annotates := map[uint32]bool{}
+	annotates := map[int]bool{}
 	for _, b := range c.order {
 		for _, at := range index.words.of(annotated, b.name.Name) {
 			annotates[at.source] = true
@@ -154,20 +154,19 @@ func (t *Python) reaches(s site, m Source, c *Class) bool {
 // fits reports whether a call suits the class's method. If it has none, the call must suit those of
 // two of the tree's subclasses, or of one if the caller asks for the method first.
 func (t *Python) fits(s site, c *Class, method string) bool {
-	takes := func(c *Class) bool {
-		d := c.Members[method]
-		return d != nil && d.Written != nil && d.Written.Refuses(s.Call) == "" && (d.Written.Async || !s.Awaited)
+	takes := func(written *signature.Signature) bool {
+		return written != nil && written.Refuses(s.Call) == "" && (written.Async || !s.Awaited)
 	}
 	d := c.Members[method]
-	if d != nil && !takes(c) {
+	if d != nil && !takes(d.Written) {
 		return false
 	} else if d != nil && !slices.ContainsFunc(s.Keywords, func(keyword string) bool { return d.Written.Named(keyword) < 0 }) {
 		return true
 	}
 	takers := 0
-	for _, sub := range t.heirsOf(c) {
+	for sub := range t.heirsUnlike(c, method, takes) {
 		switch {
-		case takes(sub):
+		case takes(sub.written(method)):
 			takers++
 		case d != nil:
 			// A keyword that the class only lets pass, and that one of the tree's own subclasses refuses, is meant for some other.
@@ -207,6 +206,7 @@ func (t *Python) sites(m Source, c *Class) map[string][]site {
 		key.of = nil
 	}
 	return t.calls.get(key, func() (sites map[string][]site) {
+		asked := map[string]bool{}
 		wanted := func(receiver, method string) bool {
 			switch {
 			case key.of == nil:
@@ -214,7 +214,10 @@ func (t *Python) sites(m Source, c *Class) map[string][]site {
 			case receiver == "self":
 				return c.declaredIn(m)
 			}
-			return c.Members[method] != nil || index.asks(m, method)
+			if _, ok := asked[method]; !ok {
+				asked[method] = c.Members[method] != nil || index.asks(m, method)
+			}
+			return asked[method]
 		}
 		r := t.declarerOf(&Module{Path: m.Module, IsPackage: filepath.Base(m.File) == "__init__.py"})
 		parse(m.File, func(f *syntax.File) { sites = r.sites(f, wanted) })

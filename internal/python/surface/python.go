@@ -35,7 +35,6 @@ type Python struct {
 
 	sources  memo[string, []Source]
 	named    memo[string, map[string][]string]
-	indexes  memo[string, map[string][]string]
 	binaries memo[string, map[string]string]
 	getters  memo[reference, *getter]
 	messages memo[reference, map[string]string]

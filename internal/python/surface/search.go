@@ -1,14 +1,12 @@
 package surface
 
 import (
-	"bytes"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
-	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/check/resolve"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
 	"github.com/hermes-compat/hermes-compat/manifest"
@@ -79,13 +77,14 @@ func (t *Python) CompiledIn(pkg string) (paths []string) {
 // Definitions returns every place in the project of a module that defines name itself.
 // The first call reads the whole project, but parses only the files that seem to have the name.
 func (t *Python) Definitions(near, name string) (found []manifest.Symbol) {
-	for _, module := range t.index(near)[name] {
-		sym := manifest.Symbol{Module: module, Name: name}
-		if m := t.Module(module); m != nil && m.Names[name] == (Name{Presence: resolve.Present}) {
+	index := t.mentionsIn(near)
+	for _, at := range index.words.of(defined, name) {
+		sym := manifest.Symbol{Module: index.sources[at.source].Module, Name: name}
+		if m := t.Module(sym.Module); m != nil && m.Names[name] == (Name{Presence: resolve.Present}) {
 			found = append(found, sym)
 		}
 	}
-	return found
+	return slices.Compact(found)
 }
 
 // ModulesNamed returns the modules in the project of a module whose path ends in name.
@@ -117,53 +116,4 @@ func (t *Python) projectOf(module string) (key string, roots []string) {
 		return root, []string{root}
 	}
 	return "", t.roots()
-}
-
-func (t *Python) index(near string) map[string][]string {
-	key, _ := t.projectOf(near)
-	return t.indexes.get(key, func() map[string][]string { return indexDefinitions(t.sourcesNear(near)) })
-}
-
-// indexDefinitions maps a name to the modules that may define it.
-func indexDefinitions(sources []Source) map[string][]string {
-	index := map[string][]string{}
-	add := func(key []byte, module string) {
-		if list := index[string(key)]; len(list) == 0 || list[len(list)-1] != module {
-			index[string(key)] = append(list, module)
-		}
-	}
-	var buf []byte
-	for _, source := range sources {
-		src, err := walk.Read(source.File, buf, syntax.MaxFileSize)
-		if err != nil {
-			continue
-		}
-		buf = src
-		conditional := false
-		for line := range bytes.Lines(src) {
-			// A definition starts its line, or is one level into an "if" or "try".
-			if line[0] > ' ' && line[0] != '#' && line[0] != ')' {
-				conditional = bytes.HasPrefix(line, []byte("if ")) || bytes.HasPrefix(line, []byte("try:")) ||
-					bytes.HasPrefix(line, []byte("el")) || bytes.HasPrefix(line, []byte("except"))
-			} else if !conditional {
-				continue
-			}
-			if name := definedBy(bytes.TrimLeft(line, " \t")); len(name) > 0 {
-				add(name, source.Module)
-			}
-		}
-	}
-	return index
-}
-
-// definedBy returns the name that a line seems to define.
-func definedBy(line []byte) []byte {
-	for _, keyword := range [...]string{"async ", "def ", "class "} {
-		line = bytes.TrimPrefix(line, []byte(keyword))
-	}
-	end := bytes.IndexAny(line, " (:=[\r\n")
-	if end < 0 || !bytes.ContainsAny(line[end:min(end+2, len(line))], "(:=[") {
-		return nil
-	}
-	return line[:end]
 }

@@ -2,15 +2,17 @@ package surface
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
+	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
 	"github.com/hermes-compat/hermes-compat/manifest"
 )
 
 // A skimmer adds what one source after another mentions to the index.
 type skimmer struct {
 	*mentions
-	source uint32
+	source Source
 	// src is the source, and after size bytes a lookahead of NULs.
 	src     []byte
 	size    int
@@ -18,10 +20,12 @@ type skimmer struct {
 }
 
 // skim visits the places that may start a mention.
-func (s *skimmer) skim(src []byte) {
+func (s *skimmer) skim(source Source, src []byte) {
+	s.source = source
+	s.words.nextSource()
 	s.size, s.src = len(src), append(src, make([]byte, lookahead)...)
 	src = s.src[:s.size]
-	s.topLevel(src)
+	s.topLevel(len(src) - len(bytes.TrimPrefix(src, []byte(textfile.Mark))))
 	for page := 0; page < s.size; page += pageSize {
 		for _, offset := range s.offsets[:markPage(s.src[page:], min(pageSize, s.size-page), &s.offsets)] {
 			switch at := page + int(offset); src[at] {
@@ -30,7 +34,7 @@ func (s *skimmer) skim(src []byte) {
 			case ':':
 				s.annotation(at + 1)
 			case '\n':
-				s.topLevel(src[at+1:])
+				s.topLevel(at + 1)
 			default:
 				s.byName(src[:at+len("tr")], src[at+len("tr("):])
 			}
@@ -48,23 +52,22 @@ func (s *skimmer) attribute(dot int) {
 	switch name, rest := s.src[dot+1:end], s.src[end:s.size]; {
 	case len(name) == 0 || len(rest) == 0:
 	case rest[0] == '(':
-		if s.words.add(called, hash, mention{s.source, tailHash(before)}); string(name) == "__setattr__" {
+		if s.words.add(called, hash, tailHash(before)); string(name) == "__setattr__" {
 			s.setByName(rest[1:])
 		}
 	case assigns(rest):
 		owner := lastWord(before)
-		s.words.add(stored, hash, mention{s.source, wordHash(owner)})
+		s.words.add(stored, hash, wordHash(owner)&withBits)
 		if owner = bytes.TrimLeft(owner, "_"); len(owner) == 0 || owner[0] < 'a' || bytes.Contains(owner, []byte("cls")) || bytes.Contains(owner, []byte("lass")) {
-			s.words.add(storedOnClass, hash, mention{source: s.source})
+			s.words.add(storedOnClass, hash, 0)
 		}
 	}
 }
 
-// add records a word, which is a part of the source.
-func (s *skimmer) add(how use, word []byte, with uint32) {
+// add records a word, if there is one.
+func (s *skimmer) add(how use, word []byte, with uint64) {
 	if len(word) > 0 {
-		_, hash := scanWord(word[:cap(word)], 0)
-		s.words.add(how, hash, mention{s.source, with})
+		s.words.add(how, wordHash(word), with)
 	}
 }
 
@@ -74,10 +77,9 @@ func (s *skimmer) byName(before, args []byte) {
 		return
 	}
 	line := upTo(args, '\n')
-	for i, c := range line {
-		if c == '"' || c == '\'' {
-			word := firstWord(line[i+1:])
-			if end := i + 1 + len(word); end < len(line) && line[end] == c {
+	for _, quote := range [...]string{`"`, "'"} {
+		for at := range indexes(line, quote) {
+			if word := firstWord(line[at+1:]); bytes.HasPrefix(line[at+1+len(word):], []byte(quote)) {
 				s.add(tested, word, 0)
 			}
 		}
@@ -114,7 +116,7 @@ func (s *skimmer) annotation(i int) {
 		start := i + 1
 		end, hash := scanWord(s.src, start)
 		if end > start {
-			s.words.add(annotated, hash, mention{source: s.source})
+			s.words.add(annotated, hash, 0)
 		}
 		if i = end; s.src[i] == ' ' || s.src[i] == ',' || s.src[i] == ')' || s.src[i] == '\n' {
 			return
@@ -122,20 +124,41 @@ func (s *skimmer) annotation(i int) {
 	}
 }
 
-// topLevel is given the text from the start of a line that is not indented.
-func (s *skimmer) topLevel(text []byte) {
-	module := s.sources[s.source].Module
-	if rest, ok := bytes.CutPrefix(text, []byte("class ")); ok {
-		name := firstWord(rest)
-		words(upTo(rest[len(name):], ':'), func(base []byte) {
-			s.heirs[string(base)] = append(s.heirs[string(base)], manifest.Symbol{Module: module, Name: string(name)})
+// topLevel is given the offset of a line that is not indented.
+func (s *skimmer) topLevel(at int) {
+	switch word, name, rest := s.definition(at); {
+	case string(word) == "class":
+		bases := upTo(rest, ':')
+		words(bases, func(base []byte) {
+			s.heirs[string(base)] = append(s.heirs[string(base)], heir{Source: s.source, name: string(name), mixed: bytes.Contains(bases, []byte(","))})
 		})
-	} else if rest, ok := bytes.CutPrefix(text[len(firstWord(text)):], []byte(": ")); ok {
-		if class, value, ok := bytes.Cut(upTo(rest, '\n'), []byte(" = ")); ok {
+	case slices.Contains([]string{"if", "elif", "else", "try", "except"}, string(word)):
+		for line := range bytes.Lines(s.src[at:s.size]) {
+			if at += len(line); at == s.size || inWord(s.src[at]) {
+				break
+			}
+			s.definition(s.size - len(bytes.TrimLeft(s.src[at:s.size], " \t")))
+		}
+	case bytes.HasPrefix(rest, []byte(": ")):
+		if class, value, ok := bytes.Cut(upTo(rest[len(": "):], '\n'), []byte(" = ")); ok {
 			name := string(lastWord(bytes.Trim(class, `"'`)))
-			s.proxies[name] = append(s.proxies[name], manifest.Symbol{Module: module, Name: string(firstWord(value))})
+			s.proxies[name] = append(s.proxies[name], manifest.Symbol{Module: s.source.Module, Name: string(firstWord(value))})
 		}
 	}
+}
+
+// definition records the name that a statement seems to define. It returns the word that starts the statement, that name and what follows.
+func (s *skimmer) definition(at int) (word, name, rest []byte) {
+	end, hash := scanWord(s.src, at)
+	first := s.src[at:end]
+	for string(s.src[at:end]) == "async" || string(s.src[at:end]) == "def" || string(s.src[at:end]) == "class" {
+		at = end + 1
+		end, hash = scanWord(s.src, at)
+	}
+	if end > at && (strings.IndexByte("(:=[", s.src[end]) >= 0 || s.src[end] == ' ' && strings.IndexByte("(:=[", s.src[end+1]) >= 0) {
+		s.words.add(defined, hash, 0)
+	}
+	return first, s.src[at:end], s.src[min(end, s.size):s.size]
 }
 
 var wordBytes = func() (table [256]bool) {

@@ -37,6 +37,8 @@ func TestMentionsAtEveryOffset(t *testing.T) {
 		"f(a: Adapter":       func(x *mentions) bool { return len(x.words.of(annotated, "Adapter")) == blockSize },
 		"mail.outbox = []":   func(x *mentions) bool { return len(x.words.of(stored, "outbox")) == blockSize },
 		"A.x, b = 1, 2":      func(x *mentions) bool { return len(x.words.of(storedOnClass, "x")) == blockSize },
+		"async def f(":       func(x *mentions) bool { return len(x.words.of(defined, "f")) == blockSize },
+		"try:\n\n  b = 1":    func(x *mentions) bool { return len(x.words.of(defined, "b")) == blockSize },
 		"class B(A):":        func(x *mentions) bool { return len(x.heirs["A"]) == blockSize },
 		"app: App = Proxy(":  func(x *mentions) bool { return len(x.proxies["App"]) == blockSize },
 		"self.send(":         func(x *mentions) bool { return x.words.of(called, "send") == nil && len(x.sources) == blockSize },

@@ -2,26 +2,29 @@ package surface
 
 import (
 	"encoding/binary"
-	"hash/crc32"
 	"math/bits"
 	"slices"
+	"sort"
 )
 
 // A wordIndex says which sources use a word in some way. It keeps hashes and no words,
 // as it is told of every call in a library and asked about a few.
 type wordIndex struct {
-	// latest holds, by a part of its key, the last entry of each chain.
-	latest  []uint32
-	entries []wordEntry
+	// entries holds a key and the withBits of each mention, and starts the first entry of each source.
+	entries []uint64
+	starts  []int
+	// The entries are chained by the start of their keys: latest holds the last of each chain. Entry 0 is none.
+	latest, earlier []uint32
+	shift           int
 }
 
-type wordEntry struct {
-	mention
-	key, earlier uint32
-}
+const withBits = 1<<24 - 1
 
 // A mention is the index of a source, and a hash of what goes with the word there.
-type mention struct{ source, with uint32 }
+type mention struct {
+	source int
+	with   uint64
+}
 
 // A use is a way in which a word is mentioned.
 type use uint64
@@ -33,34 +36,42 @@ const (
 	tested
 	// annotated is a capitalised word after a colon.
 	annotated
-	// stored is an attribute that is set on something other than self. The [wordHash] of that goes with it.
+	// stored is an attribute that is set on something other than self. The withBits of the [wordHash] of that goes with it.
 	stored
 	// storedOnClass is one that may be set on a class.
 	storedOnClass
+	// defined is a name that a module seems to define.
+	defined
 )
 
 func newWordIndex(sources int) *wordIndex {
-	return &wordIndex{make([]uint32, 1<<bits.Len(uint(16*sources))), make([]wordEntry, 1, 1+200*sources)} //nolint:gosec // A count is not negative.
+	return &wordIndex{entries: make([]uint64, 1, 1+256*sources)}
 }
 
-func (x *wordIndex) chain(how use, hash uint64) (latest *uint32, key uint32) {
-	hash = mix(hash, uint64(how))
-	return &x.latest[hash>>8&uint64(len(x.latest)-1)], uint32(hash >> 32) //nolint:gosec // A length is not negative.
-}
+func keyOf(how use, hash uint64) uint64 { return uint64(how)<<61 | hash>>3&^withBits }
+
+// nextSource begins the mentions of a source.
+func (x *wordIndex) nextSource() { x.starts = append(x.starts, len(x.entries)) }
 
 // add records a mention of the word with that hash.
-func (x *wordIndex) add(how use, hash uint64, m mention) {
-	latest, key := x.chain(how, hash)
-	x.entries = append(x.entries, wordEntry{m, key, *latest})
-	*latest = uint32(len(x.entries) - 1) //nolint:gosec // There are far fewer.
+func (x *wordIndex) add(how use, hash, with uint64) {
+	x.entries = append(x.entries, keyOf(how, hash)|with)
+}
+
+// close makes the index ready for questions. Chaining the entries as they come would miss the processor's cache for each.
+func (x *wordIndex) close() {
+	size := bits.Len(uint(len(x.entries) / 4))
+	x.latest, x.earlier, x.shift = make([]uint32, 1<<size), make([]uint32, len(x.entries)), 64-size
+	for i, entry := range x.entries {
+		x.earlier[i], x.latest[entry>>x.shift] = x.latest[entry>>x.shift], uint32(i) //nolint:gosec // There are far fewer.
+	}
 }
 
 // has reports whether some mention of a word passes a test. The latest is tried first.
 func (x *wordIndex) has(how use, word string, test func(mention) bool) bool {
-	_, hash := scanWord(append(append(make([]byte, 0, 64), word...), "        "...), 0)
-	latest, key := x.chain(how, hash)
-	for i := *latest; i != 0; i = x.entries[i].earlier {
-		if x.entries[i].key == key && test(x.entries[i].mention) {
+	key := keyOf(how, wordHash([]byte(word)))
+	for i := x.latest[key>>x.shift]; i != 0; i = x.earlier[i] {
+		if entry := x.entries[i]; entry&^withBits == key && test(mention{sort.SearchInts(x.starts, int(i)+1) - 1, entry & withBits}) {
 			return true
 		}
 	}
@@ -105,14 +116,17 @@ func scanWord(text []byte, i int) (end int, hash uint64) {
 	}
 }
 
-func wordHash(word []byte) uint32 { return crc32.ChecksumIEEE(word) }
+func wordHash(word []byte) uint64 {
+	_, hash := scanWord(append(append(make([]byte, 0, 64), word...), "        "...), 0)
+	return hash
+}
 
 // tailHash returns a hash of the letters and digits that a text ends in, eight at most.
-func tailHash(text []byte) uint32 {
+func tailHash(text []byte) uint64 {
 	if len(text) < 8 {
 		return tailHash(append([]byte("        "), text...))
 	}
 	w := binary.BigEndian.Uint64(text[len(text)-8:])
 	stops := ^markAlphanumeric(w) & highs
-	return uint32(mix(0, w&(1<<(bits.TrailingZeros64(stops)&^7)-1)) >> 32)
+	return mix(0, w&(1<<(bits.TrailingZeros64(stops)&^7)-1)) & withBits
 }
