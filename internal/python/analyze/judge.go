@@ -43,7 +43,11 @@ func (r *round) judge() {
 // It returns the strings that name what is fetched.
 func (r *round) listFollowed(listed map[eval.Key]bool) (named map[syntax.Node]bool) {
 	named = map[syntax.Node]bool{}
-	for _, site := range slices.Concat(r.moves.Bad.Sites, r.moves.Good.Sites) {
+	sites := r.moves.Bad.Sites
+	if r.moves.Bad.Lacks() || slices.ContainsFunc(r.passes, (*pass).hasQuoted) {
+		sites = slices.Concat(sites, r.moves.Good().Sites)
+	}
+	for _, site := range sites {
 		for _, reach := range site.Reaches {
 			named[reach.Named.Node] = true
 		}
@@ -76,6 +80,10 @@ func (r *round) listFollowed(listed map[eval.Key]bool) (named map[syntax.Node]bo
 		}
 	}
 	return named
+}
+
+func (p *pass) hasQuoted() bool {
+	return slices.ContainsFunc(p.items, func(c *item) bool { return c.rule == finding.InString })
 }
 
 // followedRef returns a reference at a node that the listing does not know as one.
@@ -168,7 +176,7 @@ func (r *round) stands(p *pass, c *item, named map[syntax.Node]bool) bool {
 		c.Verdict, c.rule, c.severity = resolve.Verdict{Status: resolve.Unchecked}, finding.Unchecked, finding.Note
 	case v.OldOnly:
 		c.refuse(finding.Together.Because("only older versions run this line"), "bind the same names on both ways")
-	case r.moves.Bad.Stopped[p.source] || r.moves.Good.Stopped[p.source]:
+	case r.moves.Bad.Stopped[p.source] || r.moves.Good().Stopped[p.source]:
 		c.refuse(finding.NotRead.Because("the file has too many ways through it to follow them all"), "")
 	}
 	return true
@@ -227,8 +235,8 @@ func (r *round) listNewOnly(p *pass) {
 	if r.mode != engine.KeepOld || r.resolver.Host() != nil {
 		return
 	}
-	backwards := &eval.Comparison{Good: r.moves.Bad, Bad: r.moves.Good}
-	for _, site := range r.moves.Good.Sites {
+	backwards := r.moves.Reversed()
+	for _, site := range r.moves.Good().Sites {
 		if site.Source != p.source || site.Node.Kind() != syntax.Alias || site.Presence == eval.Present || !site.Runs() || !backwards.Verdict(site.Key).Broken() {
 			continue
 		}

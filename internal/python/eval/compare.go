@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -49,7 +50,9 @@ func (v Verdict) Broken() bool { return v.Outcome >= Silent }
 
 // A Comparison judges the failures of one run by a run on a version that has those names.
 type Comparison struct {
-	Good, Bad *Run
+	Bad *Run
+	// Good makes its run when first called. Where nothing fails, that may be never.
+	Good func() *Run
 	// Unrelated says that nothing tells which of the two versions' names are one thing, so that any may stand in for another.
 	Unrelated bool
 
@@ -59,7 +62,21 @@ type Comparison struct {
 // Compare follows a program against a version that has some names and one that lacks them.
 func Compare(program Program, good, bad World) *Comparison {
 	focus := newFocus(program, good, bad)
-	return &Comparison{Good: follow(focus, good), Bad: follow(focus, bad)}
+	c := &Comparison{Good: sync.OnceValue(func() *Run { return follow(focus, good) }), Bad: follow(focus, bad)}
+	if c.Bad.Lacks() {
+		c.Good() // before the program's suspects are judged, and so change
+	}
+	return c
+}
+
+// Reversed returns the comparison that judges the good run by the bad one.
+func (c *Comparison) Reversed() *Comparison {
+	return &Comparison{Good: func() *Run { return c.Bad }, Bad: c.Good()}
+}
+
+// Lacks reports whether the run has asked for anything that its version may not have.
+func (run *Run) Lacks() bool {
+	return slices.ContainsFunc(run.Sites, func(s *Site) bool { return s.Presence != Present })
 }
 
 // of returns the events that a site had a part in.
@@ -116,7 +133,7 @@ func (c *Comparison) judge(key Key) Verdict {
 	if site == nil && c.Bad.got[gotKey{key.Node, key.Symbol.Name}] {
 		return Verdict{Outcome: Skipped} // on the bad version the line only ever asks the new home
 	} else if site == nil {
-		return c.judgeByOther(c.Good.sites[key])
+		return c.judgeByOther(c.Good().sites[key])
 	}
 	v := Verdict{Outcome: Skipped, Site: site}
 	for _, reach := range site.Reaches {
@@ -219,7 +236,7 @@ func (run *Run) happens(key eventKey, site Key) bool {
 func (c *Comparison) newFailure(key Key) *event {
 	c.Bad.of(key)
 	for _, e := range c.Bad.failsBy[key] {
-		if c.Bad.happens(e.eventKey, key) && !c.Good.happens(e.eventKey, key) {
+		if c.Bad.happens(e.eventKey, key) && !c.Good().happens(e.eventKey, key) {
 			return e
 		}
 	}
@@ -238,10 +255,10 @@ func only(run, other *Run, key Key, a action) (events []*event) {
 
 // lost returns something that the good run does because a site works, and that the bad run does not make up for.
 func (c *Comparison) lost(site *Site) *event {
-	gone, instead := only(c.Good, c.Bad, site.Key, uses), only(c.Bad, c.Good, site.Key, uses)
+	gone, instead := only(c.Good(), c.Bad, site.Key, uses), only(c.Bad, c.Good(), site.Key, uses)
 	madeUp := c.madeUp(site, gone, instead)
 	isOther := func(e *event) bool {
-		return e.thing.kind == hosted && !slices.ContainsFunc(c.Good.of(site.Key), func(old *event) bool { return old.object == e.object && c.Good.happens(old.eventKey, site.Key) })
+		return e.thing.kind == hosted && !slices.ContainsFunc(c.Good().of(site.Key), func(old *event) bool { return old.object == e.object && c.Good().happens(old.eventKey, site.Key) })
 	}
 	for _, e := range gone {
 		theirs := func(s *Site) bool { return s.Object == e.object && s.Key != site.Key && c.answers(s.Key, site) }
@@ -254,8 +271,8 @@ func (c *Comparison) lost(site *Site) *event {
 			return e
 		}
 	}
-	if len(only(c.Bad, c.Good, site.Key, calls)) == 0 {
-		for _, e := range only(c.Good, c.Bad, site.Key, calls) {
+	if len(only(c.Bad, c.Good(), site.Key, calls)) == 0 {
+		for _, e := range only(c.Good(), c.Bad, site.Key, calls) {
 			if !c.lostToOther(e, site) {
 				return e
 			}
@@ -282,7 +299,7 @@ func (c *Comparison) madeUp(site *Site, gone, instead []*event) func(*event) boo
 		wanted[skippedBy(c.Bad, e)] = true
 	}
 	for _, e := range instead {
-		if u := skippedBy(c.Good, e); e.detour.depth() <= site.depth() || c.Good.byKey[e.eventKey] == nil && e.carried {
+		if u := skippedBy(c.Good(), e); e.detour.depth() <= site.depth() || c.Good().byKey[e.eventKey] == nil && e.carried {
 			made[u], made[use{object: e.object}] = true, true
 			spare[e.object] = spare[e.object] || u.fork.IsNil() || !wanted[u]
 		}
@@ -311,15 +328,15 @@ func (c *Comparison) lostToOther(e *event, site *Site) bool {
 
 // knowsVersion reports whether the failure of a site leads to code that is written for the bad run's version.
 func (c *Comparison) knowsVersion(site *Site) bool {
-	good := only(c.Good, c.Bad, site.Key, uses)
+	good := only(c.Good(), c.Bad, site.Key, uses)
 	return slices.ContainsFunc(c.Bad.of(site.Key), func(e *event) bool {
-		if (e.turnsTo(site) || c.Unrelated && e.action == loads) && e.detour.depth() <= site.depth() && !c.Good.happens(e.eventKey, site.Key) {
+		if (e.turnsTo(site) || c.Unrelated && e.action == loads) && e.detour.depth() <= site.depth() && !c.Good().happens(e.eventKey, site.Key) {
 			return true
 		}
 		if e.action != holds && e.action != uses || e.thing.ghost || e.detour.depth() > site.depth() {
 			return false
 		}
-		return e.object == site.Object || !c.Good.happens(e.eventKey, site.Key) && e.thing.kind == hosted &&
+		return e.object == site.Object || !c.Good().happens(e.eventKey, site.Key) && e.thing.kind == hosted &&
 			(e.thing.answer.Differs || slices.ContainsFunc(good, e.callsOtherwise))
 	})
 }
@@ -333,7 +350,7 @@ func (e *event) callsOtherwise(other *event) bool {
 }
 
 // DoesOtherwise reports whether the failure of a site leads to a call that is not made without it.
-func (c *Comparison) DoesOtherwise(key Key) bool { return len(only(c.Bad, c.Good, key, calls)) > 0 }
+func (c *Comparison) DoesOtherwise(key Key) bool { return len(only(c.Bad, c.Good(), key, calls)) > 0 }
 
 // A Stray is a name that is read from one module on the good version and from another on the bad, to which it has not moved.
 type Stray struct {
@@ -358,15 +375,17 @@ func (e *event) providesFor(t *thing) (found bool) {
 
 // Strays returns those of the two runs.
 func (c *Comparison) Strays() (strays []Stray) {
-	c.Good.of(Key{})
 	for _, e := range c.Bad.events {
 		alsoBefore := func(old *event) bool {
 			return old.action == reads && old.thing.answer.Object == e.thing.answer.Object && old.object != e.object
 		}
-		if e.action != reads || e.detour.skips() > 0 || slices.ContainsFunc(c.Good.usesAt[e.node], alsoBefore) {
+		if e.action != reads || e.detour.skips() > 0 {
 			continue
 		}
-		for _, old := range c.Good.usesAt[e.node] {
+		if c.Good().of(Key{}); slices.ContainsFunc(c.Good().usesAt[e.node], alsoBefore) {
+			continue
+		}
+		for _, old := range c.Good().usesAt[e.node] {
 			if old.action == reads && c.Bad.byKey[old.eventKey] == nil && old.thing.answer.Object != e.thing.answer.Object && !old.thing.ghost && !e.providesFor(old.thing) {
 				strays = append(strays, Stray{Place{e.source, e.node}, old.object, e.object, old.thing.answer.Object, old})
 			}

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -107,25 +108,28 @@ func (w Rewrite) blame(why Cause) (keys []Key) {
 
 // Objections returns what the rewritten program would do worse on the bad version, and if asked on the good one.
 func (w Rewrite) Objections(bothVersions bool) []Objection {
-	good := w.eventsOf(w.Before.Good)
+	good := sync.OnceValue(func() map[eventSpot]*event { return w.eventsOf(w.Before.Good()) })
 	before, after := w.eventsOf(w.Before.Bad), w.eventsOf(w.After.Bad)
-	objections := slices.Concat(w.newlyReached(), w.newStrays(), w.newFailures(w.After.Bad, before, good), w.newlySkipped(after))
+	objections := slices.Concat(w.newlyReached(), w.newStrays(good), w.newFailures(w.After.Bad, before, good), w.newlySkipped(after))
 	if !bothVersions {
 		return objections
 	}
-	after = w.eventsOf(w.After.Good)
-	for _, e := range w.Before.Good.events {
+	after = w.eventsOf(w.After.Good())
+	for _, e := range w.Before.Good().events {
 		at := w.spotOf(e)
 		if now := after[at]; e.action == uses && e.thing.answer.Differs && !e.thing.answer.Foreign && !e.thing.ghost && e.detour.skips() == 0 && (now == nil || now.detour.skips() > 0) {
 			objections = append(objections, Objection{WouldDiffer, at.Spot, e.object, w.blame(e.why), e.source.Path})
 		}
 	}
-	return append(objections, w.newFailures(w.After.Good, good, good)...)
+	return append(objections, w.newFailures(w.After.Good(), good(), good)...)
 }
 
 // newlyReached objects to the failures that a rewrite lays open, unless they end as the rewritten one did.
 func (w Rewrite) newlyReached() (objections []Objection) {
-	bad, good := w.sitesOf(w.Before.Bad), w.sitesOf(w.Before.Good)
+	if !w.After.Bad.Lacks() {
+		return nil
+	}
+	bad, good := w.sitesOf(w.Before.Bad), w.sitesOf(w.Before.Good())
 	for _, site := range w.After.Bad.Sites {
 		at := siteSpot{w.end(Place{site.Source, site.Node}), site.Symbol}
 		was := bad[at]
@@ -175,7 +179,7 @@ func (w Rewrite) losesUse(keys []Key) bool {
 }
 
 // newFailures objects to the other exceptions that a run has only after the rewrite.
-func (w Rewrite) newFailures(run *Run, before, good map[eventSpot]*event) (objections []Objection) {
+func (w Rewrite) newFailures(run *Run, before map[eventSpot]*event, good func() map[eventSpot]*event) (objections []Objection) {
 	for _, e := range run.events {
 		at := w.spotOf(e)
 		was := before[at]
@@ -183,7 +187,7 @@ func (w Rewrite) newFailures(run *Run, before, good map[eventSpot]*event) (objec
 			continue
 		}
 		o := Objection{Harm: WouldFail, Spot: at.Spot, What: e.object, Path: e.source.Path}
-		for _, old := range []*event{was, good[at]} {
+		for _, old := range []*event{was, good()[at]} {
 			if old != nil {
 				o.Blame = append(o.Blame, w.blame(old.why.with(old.detour.causes()))...)
 			}
@@ -193,7 +197,7 @@ func (w Rewrite) newFailures(run *Run, before, good map[eventSpot]*event) (objec
 			continue
 		case e.action == unloaded:
 			o.Harm, o.Blame = WouldUnload, nil
-			for _, s := range w.Before.Good.Sites {
+			for _, s := range w.Before.Good().Sites {
 				if w.Changed(s.Key) && dotted.Within(s.Symbol.Module, e.object) && s.Node != e.node {
 					o.Blame = append(o.Blame, s.Key)
 				}
@@ -207,19 +211,15 @@ func (w Rewrite) newFailures(run *Run, before, good map[eventSpot]*event) (objec
 }
 
 // newStrays objects where a rewrite leads to the read of a name from a module that it has not moved to.
-func (w Rewrite) newStrays() (objections []Objection) {
+func (w Rewrite) newStrays(good func() map[eventSpot]*event) (objections []Objection) {
 	known := map[Spot]bool{}
 	for _, stray := range w.Before.Strays() {
 		known[w.end(stray.Place)] = true
 	}
-	var good map[eventSpot]*event
 	for _, stray := range w.After.Strays() {
 		if at := w.end(stray.Place); !known[at] {
-			if good == nil {
-				good = w.eventsOf(w.Before.Good)
-			}
 			o := Objection{Harm: WouldReach, Spot: at, What: stray.After, Path: at.Path}
-			if was := good[w.spotOf(stray.good)]; was != nil {
+			if was := good()[w.spotOf(stray.good)]; was != nil {
 				o.Blame = w.blame(was.why)
 			}
 			objections = append(objections, o)
@@ -240,7 +240,7 @@ func (w Rewrite) newlySkipped(after map[eventSpot]*event) (objections []Objectio
 		}
 		// The same object in both branches means that each version is called in its own way.
 		inBoth := func(key Key) bool {
-			return slices.ContainsFunc(only(w.Before.Good, w.Before.Bad, key, e.action), func(old *event) bool {
+			return slices.ContainsFunc(only(w.Before.Good(), w.Before.Bad, key, e.action), func(old *event) bool {
 				return e.action == loads || e.callsOtherwise(old)
 			})
 		}
