@@ -26,10 +26,11 @@ func (r *runner) change(t *thing, edit func(c *thing)) {
 	old := r.contents(t)
 	if len(old.things) > 0 {
 		c := old.things[0]
-		next := &thing{kind: contents, items: slices.Clone(c.items), keys: slices.Clone(c.keys), open: c.open || c.kind != contents}
-		if len(old.things) > 1 { // several paths have changed it
+		next := &thing{kind: contents, open: true}
+		if len(old.things) == 1 {
+			next.items, next.keys, next.open = withRoom(c.items), withRoom(c.keys), c.open || c.kind != contents
+		} else { // several paths have changed it
 			next.items, _ = r.items(t)
-			next.keys, next.open = nil, true
 		}
 		if edit(next); len(next.items) > mostItems || next.open && next.keys == nil {
 			next.items, next.keys, next.open = []value{union(next.items)}, nil, true
@@ -39,6 +40,14 @@ func (r *runner) change(t *thing, edit func(c *thing)) {
 	if r.live {
 		r.cells = r.cells.set(t.attrs[""].id, out.because(old.why).because(r.cause()))
 	}
+}
+
+// withRoom returns a copy to which one more item can be added.
+func withRoom[T any](items []T) []T {
+	if items == nil {
+		return nil
+	}
+	return append(make([]T, 0, len(items)+1), items...)
 }
 
 func union(values []value) (out value) {
@@ -54,6 +63,11 @@ func (r *runner) items(t *thing) (items []value, known bool) {
 	if c := held.only(); c != nil && len(held.why) == 0 {
 		return c.items, !c.open && c.kind == contents
 	}
+	count := 1 // one may be added
+	for _, c := range held.things {
+		count += len(c.items)
+	}
+	items = make([]value, 0, count)
 	for _, c := range held.things {
 		for _, item := range c.items {
 			items = append(items, item.because(held.why))

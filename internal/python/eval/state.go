@@ -23,7 +23,7 @@ type state struct {
 type trie struct {
 	level int // of a leaf, 0
 	below [fanOut]*trie
-	value value
+	value *value
 }
 
 const (
@@ -41,7 +41,7 @@ func (t *trie) get(id int) value {
 	if t == nil {
 		return value{}
 	}
-	return t.value
+	return *t.value
 }
 
 // raised returns the same map with at least that many levels.
@@ -60,10 +60,10 @@ func (t *trie) set(id int, v value) *trie {
 	for id>>(fanBits*level) > 0 {
 		level++
 	}
-	return t.raised(level).put(level, id, v)
+	return t.raised(level).put(level, id, &v)
 }
 
-func (t *trie) put(level, id int, v value) *trie {
+func (t *trie) put(level, id int, v *value) *trie {
 	out := &trie{level: level}
 	if level == 0 {
 		out.value = v
@@ -88,7 +88,7 @@ func (t *trie) join(other *trie) *trie {
 	t, other = t.raised(other.level), other.raised(t.level)
 	out := &trie{level: t.level}
 	if t.level == 0 {
-		out.value = t.value.or(other.value)
+		out.value = new(t.value.or(*other.value))
 		return out
 	}
 	for i := range out.below {

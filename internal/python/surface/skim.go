@@ -2,7 +2,6 @@ package surface
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/textfile"
@@ -126,20 +125,23 @@ func (s *skimmer) annotation(i int) {
 
 // topLevel is given the offset of a line that is not indented.
 func (s *skimmer) topLevel(at int) {
-	switch word, name, rest := s.definition(at); {
-	case string(word) == "class":
+	switch word, name, rest := s.definition(at); string(word) {
+	case "class":
 		bases := upTo(rest, ':')
 		words(bases, func(base []byte) {
 			s.heirs[string(base)] = append(s.heirs[string(base)], heir{Source: s.source, name: string(name), mixed: bytes.Contains(bases, []byte(","))})
 		})
-	case slices.Contains([]string{"if", "elif", "else", "try", "except"}, string(word)):
+	case "if", "elif", "else", "try", "except":
 		for line := range bytes.Lines(s.src[at:s.size]) {
 			if at += len(line); at == s.size || inWord(s.src[at]) {
 				break
 			}
 			s.definition(s.size - len(bytes.TrimLeft(s.src[at:s.size], " \t")))
 		}
-	case bytes.HasPrefix(rest, []byte(": ")):
+	default:
+		if !bytes.HasPrefix(rest, []byte(": ")) {
+			return
+		}
 		if class, value, ok := bytes.Cut(upTo(rest[len(": "):], '\n'), []byte(" = ")); ok {
 			name := string(lastWord(bytes.Trim(class, `"'`)))
 			s.proxies[name] = append(s.proxies[name], manifest.Symbol{Module: s.source.Module, Name: string(firstWord(value))})
