@@ -12,13 +12,12 @@ import (
 const mostItems = 256
 
 func (r *runner) container(k kind, c *thing) value {
-	t := &thing{kind: k}
-	c.kind = contents
-	r.attr(&t.attrs, "").ever = of(c)
+	t := &thing{kind: k, held: r.newCell()}
+	c.kind, t.held.ever = contents, of(c)
 	return of(t)
 }
 
-func (r *runner) contents(t *thing) value { return r.load(t.attrs[""]) }
+func (r *runner) contents(t *thing) value { return r.load(t.held) }
 
 // change replaces the contents of a container.
 func (r *runner) change(t *thing, edit func(c *thing)) {
@@ -38,7 +37,7 @@ func (r *runner) change(t *thing, edit func(c *thing)) {
 		out = of(next)
 	}
 	if r.live {
-		r.cells = r.cells.set(t.attrs[""].id, out.because(old.why).because(r.cause()))
+		r.cells = r.cells.set(t.held.id, out.because(old.why).because(r.cause()))
 	}
 }
 

@@ -20,7 +20,7 @@ const (
 	function      // node: its definition
 	class         // node: its definition
 	instance      // of: its class
-	list          // also a tuple or set; its contents are in the attribute ""
+	list          // also a tuple or set; its contents are in held
 	dict          // likewise
 	contents      // items, and for a dict their keys
 	method        // text: a method of the list, dict, string or namespace in of
@@ -33,22 +33,24 @@ const (
 // A thing is one that an expression may be.
 type thing struct {
 	kind kind
-	text string
-	node syntax.Node
-	of   *thing
-	// answer describes a hosted thing. A ghost is one that is not there, and stands in for it so that the run can go on.
+	// A ghost is a hosted thing that is not there, and stands in for it so that the run can go on.
+	ghost bool
+	open  bool // the contents may be more than is listed
+	text  string
+	node  syntax.Node
+	of    *thing
+	// answer describes a hosted thing.
 	answer Answer
-	ghost  bool
 	// sym names a hosted thing, or the library's class that a class with no node stands for.
 	sym manifest.Symbol
 
 	frame *frame // where a function or class was defined
 	self  *thing // what a method is bound to
 	attrs map[string]*cell
+	held  *cell
 	// items holds the contents of a container, the defaults of a function or the bases of a class.
 	items []value
 	keys  []*thing
-	open  bool // the contents may be more than is listed
 }
 
 func (t *thing) same(other *thing) bool {

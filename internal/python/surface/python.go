@@ -86,8 +86,7 @@ func (t *Python) Roots() (roots []string) {
 	for name, isDir := range t.entries(t.Dir) {
 		root, isSource := strings.CutSuffix(name, ".py")
 		folder := filepath.Join(t.Dir, name)
-		isPackage := isDir && (t.hasFile(folder, "__init__.py") || t.Claims != nil && t.Claims(name) && t.holdsSource(folder, 0))
-		if !isSupport(root) && (isSource && !isDir || isPackage) {
+		if !isSupport(root) && (isSource && !isDir || isDir && (t.hasFile(folder, "__init__.py") || t.Claims != nil && t.Claims(name) && t.holdsSource(folder, 0))) {
 			roots = append(roots, root)
 		}
 	}
