@@ -82,7 +82,7 @@ func (s *Signature) Within(other Signature) bool {
 		return false
 	}
 	for i, p := range s.Params {
-		if j := other.Named(p.Name); p.ByPosition && other.At(i) != p.Name || j < 0 && !other.Keywords || j >= 0 && p.ByName && !other.Params[j].ByName {
+		if j := other.Named(p.Name); p.ByPosition && other.At(i) != p.Name || j < 0 && !other.Keywords || j >= 0 && p.ByName != other.Params[j].ByName {
 			return false
 		}
 	}

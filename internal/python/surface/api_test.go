@@ -102,3 +102,28 @@ func TestPasses(t *testing.T) {
 		}
 	}
 }
+
+// A keyword that the base class only lets pass counts unless one of the library's own subclasses refuses it.
+func TestSubclassesDecideOnAKeyword(t *testing.T) {
+	for heir, counts := range map[string]bool{
+		"class A(ChatAdapter): pass":                                                  true,
+		"class A(ChatAdapter):\n async def send(self, k): pass":                       true,
+		"class A(ChatAdapter): pass\nclass Client:\n def send(self): pass":            true,
+		"class ChatAdapter: pass\nclass A(ChatAdapter):\n def send(self): pass":       true,
+		"class A(ChatAdapter):\n async def send(self): pass":                          false,
+		"class A(ChatAdapter):\r\n\tasync def send(\r\n\t\tself,\r\n\t):\r\n\t\tpass": false,
+		"class A(ChatAdapter):\n def send(self, k): pass":                             false,
+		"class A(ChatAdapter):\n async def send (self): pass":                         false,
+		"class A(ChatAdapter):\n send = other":                                        false,
+		"from base import Mixin\nclass A(Mixin, ChatAdapter): pass":                   false,
+	} {
+		tree := treeOf(t, map[string]string{
+			"base": "class ChatAdapter:\n async def send(self, **kw): pass\nclass Mixin:\n async def send(self): pass\n",
+			"run":  "async def run(adapter: 'base.ChatAdapter'): await adapter.send(k=1)\nimport base\n",
+			"heir": strings.Repeat("from base import ChatAdapter\n", 1-strings.Count(heir, "class ChatAdapter")) + heir,
+		})
+		if got := tree.Passes(manifest.Symbol{Module: "base", Name: "ChatAdapter"}, "send", nil); len(got) == 1 != counts {
+			t.Errorf("got %v for\n%s", got, heir)
+		}
+	}
+}

@@ -66,26 +66,33 @@ func (t *Python) heirsUnlike(c *Class, method string, test func(*signature.Signa
 	}
 }
 
-// headers returns the signature of each def of a method in a source, whatever its class, and nil for one that cannot be read.
+// headers returns the signature of each def of a method in a source, whatever its class, and nil for each other way in which it may be set.
 func (t *Python) headers(m Source, method string) []*signature.Signature {
 	return t.headed.get(manifest.Symbol{Module: m.Module, Name: method}, func() (found []*signature.Signature) {
-		const longest = 2000 // bytes of a header
 		load(m.File, func(r *reader, src []byte) {
-			for at := range indexes(src, "def "+method+"(") {
-				if bytes.HasSuffix(src[:at], []byte("async ")) {
-					at -= len("async ")
+			for at := range indexes(src, method) {
+				before, after := bytes.TrimRight(src[:at], " \t"), src[at+len(method):]
+				switch {
+				case len(lastWord(src[:at]))+len(firstWord(after)) > 0:
+				case string(lastWord(before)) == "def":
+					found = append(found, r.header(src[bytes.LastIndexAny(before, "\r\n")+1:]))
+				case assigns(after):
+					found = append(found, nil)
 				}
-				text := src[at:min(at+longest, len(src))]
-				text = text[:bytes.LastIndexByte(text, '\n')+1] // not within a character
-				var written *signature.Signature
-				if def := r.parser.Parse(text).Root().First(); def.Kind() == syntax.FunctionDef {
-					written = new(SignatureOf(def, true))
-				}
-				found = append(found, written)
 			}
 		})
 		return found
 	})
+}
+
+// header returns the signature of the method that a text starts with, or nil.
+func (r *reader) header(text []byte) *signature.Signature {
+	const longest = 2000 // bytes
+	text = bytes.ToValidUTF8(bytes.TrimSpace(text[:min(longest, len(text))]), nil)
+	if def := r.parser.Parse(text).Root().First(); def.Kind() == syntax.FunctionDef {
+		return new(SignatureOf(def, true))
+	}
+	return nil
 }
 
 // indexes yields the offsets at which a text has some words.

@@ -54,3 +54,17 @@ func TestMentionsAtEveryOffset(t *testing.T) {
 		}
 	}
 }
+
+func TestSkimmingStopsAnywhere(t *testing.T) {
+	const text = "\ufeffasync def f(a: b.C):\n  getattr(a, 'b').c = 1\nif x:\n\tclass D(E): pass\ng: H = i\n"
+	s := skimmer{mentions: OpenPython(t.TempDir()).mentionsIn("m")}
+	for end := range len(text) + 1 {
+		s.skim(Source{}, []byte(text[:end]))
+	}
+	s.words.close()
+	for name, last := range map[string]string{"f": "f(", "D": "D(", "g": "g:"} {
+		if got, want := len(s.words.of(defined, name)), len(text)-strings.Index(text, last)-1; got != want {
+			t.Errorf("%s is defined in %d beginnings of the text, want %d", name, got, want)
+		}
+	}
+}
