@@ -64,7 +64,7 @@ func Compare(program Program, good, bad World) *Comparison {
 	focus := newFocus(program, good, bad)
 	c := &Comparison{Good: sync.OnceValue(func() *Run { return follow(focus, good) }), Bad: follow(focus, bad)}
 	if c.Bad.Lacks() {
-		c.Good() // before the program's suspects are judged, and so change
+		c.Good() // it will be needed, and judging changes the suspects of the files that only it loads
 	}
 	return c
 }
@@ -382,7 +382,8 @@ func (c *Comparison) Strays() (strays []Stray) {
 		if e.action != reads || e.detour.skips() > 0 {
 			continue
 		}
-		if c.Good().of(Key{}); slices.ContainsFunc(c.Good().usesAt[e.node], alsoBefore) {
+		c.Good().of(Key{}) // makes usesAt
+		if slices.ContainsFunc(c.Good().usesAt[e.node], alsoBefore) {
 			continue
 		}
 		for _, old := range c.Good().usesAt[e.node] {

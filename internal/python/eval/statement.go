@@ -256,6 +256,9 @@ func (r *runner) cellOf(target syntax.Node) *cell {
 		return r.variable(target)
 	case base.Kind() == syntax.Name && base.Symbol() != nil:
 		if t := r.load(r.variable(base)).only(); t != nil && (t.kind == instance || t.kind == class || t.kind == dict) {
+			if t.kind == dict && target.Kind() == syntax.Subscript {
+				return t.held
+			}
 			return r.attr(&t.attrs, target.Name())
 		}
 	}

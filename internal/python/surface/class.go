@@ -75,7 +75,7 @@ func (r declarer) fromDataclasses(decorator syntax.Node) bool {
 	if decorator.Kind() == syntax.Attribute {
 		decorator = decorator.Object()
 	}
-	return r.whole.Names[decorator.Name()].From.Module == "dataclasses"
+	return r.whole.Names[decorator.Name()].From.Module == "dataclasses" || r.whole.hadDataclasses[decorator.Name()]
 }
 
 // option returns the value of a call's keyword argument.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/hermes-compat/hermes-compat/internal/base/signature"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -47,16 +48,22 @@ type baseName struct {
 	name    string
 }
 
-// heirsUnlike yields those of heirsOf whose method may answer a test otherwise than that of c, and perhaps some more.
-// Their modules tend to be the largest, so it parses none whose text shows that it agrees.
+// heirsUnlike yields heirsOf, but for those whose text shows that their method answers a test as that of c does.
+// Their modules tend to be the largest, and need then not be parsed.
 func (t *Python) heirsUnlike(c *Class, method string, test func(*signature.Signature) bool) iter.Seq[*Class] {
-	if t.Bodies { // all are parsed anyway
+	heirs := t.mentionsNear(c).heirs[c.Name.Name]
+	// With Bodies all are parsed anyway. If one has its base's name, text does not tell which of the two the others inherit from.
+	if t.Bodies || slices.ContainsFunc(heirs, func(h heir) bool { return h.name == c.Name.Name }) {
 		return slices.Values(t.heirsOf(c))
 	}
 	differs := func(s *signature.Signature) bool { return s == nil || test(s) != test(c.written(method)) }
 	return func(yield func(*Class) bool) {
-		for _, h := range t.mentionsNear(c).heirs[c.Name.Name] {
-			if !h.mixed && !slices.ContainsFunc(t.headers(h.Source, method), differs) {
+		unlike := false
+		for i, h := range heirs {
+			if i == 0 || h.Source != heirs[i-1].Source {
+				unlike = slices.ContainsFunc(t.headers(h.Source, method), differs)
+			}
+			if !unlike && !h.mixed {
 				continue
 			}
 			if heir := t.Class(manifest.Symbol{Module: h.Module, Name: h.name}); heir != nil && slices.Contains(heir.order, c.order[0]) && !yield(heir) {
@@ -66,23 +73,34 @@ func (t *Python) heirsUnlike(c *Class, method string, test func(*signature.Signa
 	}
 }
 
-// headers returns the signature of each def of a method in a source, whatever its class, and nil for each other way in which it may be set.
+// headers returns the signature of each plain def of a method in a source, whatever its class, and nil for each line that seems to set it otherwise.
 func (t *Python) headers(m Source, method string) []*signature.Signature {
 	return t.headed.get(manifest.Symbol{Module: m.Module, Name: method}, func() (found []*signature.Signature) {
 		load(m.File, func(r *reader, src []byte) {
 			for at := range indexes(src, method) {
-				before, after := bytes.TrimRight(src[:at], " \t"), src[at+len(method):]
-				switch {
-				case len(lastWord(src[:at]))+len(firstWord(after)) > 0:
-				case string(lastWord(before)) == "def":
-					found = append(found, r.header(src[bytes.LastIndexAny(before, "\r\n")+1:]))
-				case assigns(after):
+				if end := at + len(method); at > 0 && inWord(src[at-1]) || end < len(src) && inWord(src[end]) {
+					continue
+				}
+				start, lead := lineBefore(src, at)
+				next := bytes.TrimLeft(src[at+len(method):], " \t")
+				switch _, above := lineBefore(src, len(bytes.TrimRight(src[:start], " \t\r\n"))); {
+				case string(lastWord([]byte(lead))) == "def" && !strings.HasPrefix(above, "@"):
+					found = append(found, r.header(src[start:]))
+				case strings.HasSuffix(lead, "def"), strings.HasPrefix(lead, "from "), strings.Contains(lead, "setattr("),
+					(lead == "" || strings.HasSuffix(lead, "self.")) && !bytes.HasPrefix(next, []byte("(")) && len(firstWord(next)) == 0:
 					found = append(found, nil)
 				}
 			}
 		})
 		return found
 	})
+}
+
+// lineBefore returns the start of the line that holds an offset, 200 bytes back at most, and what stands between the two.
+func lineBefore(src []byte, at int) (start int, text string) {
+	start = max(at-200, 0)
+	start += bytes.LastIndexAny(src[start:at], "\r\n") + 1
+	return start, string(bytes.TrimSpace(src[start:at]))
 }
 
 // header returns the signature of the method that a text starts with, or nil.

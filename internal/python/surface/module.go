@@ -31,6 +31,8 @@ type Module struct {
 	computedAll bool
 	// reexported holds the names that are imported as "a as a".
 	reexported map[string]bool
+	// hadDataclasses holds the imports from dataclasses that it deletes.
+	hadDataclasses map[string]bool
 	// deprecated holds the definitions that warn or are marked as deprecated, and warns says that the import of the module warns.
 	deprecated map[string]bool
 	warns      bool
@@ -96,7 +98,8 @@ func (t *Python) read(path, file string, isPackage bool) *Module {
 	m := &Module{Path: path, File: file, IsPackage: isPackage, Names: map[string]Name{}}
 	if !parse(file, func(f *syntax.File) {
 		(&moduleReader{Module: m, declarer: t.declarerOf(m), file: f, blocks: compatBlocks(f.Src)}).read()
-		if m.outline = outlineOf(f); t.Visit != nil {
+		m.outline = outlineOf(f)
+		if t.Visit != nil {
 			declared := t.declarerOf(m).file(f)
 			m.declared = &declared
 			t.Visit(m, f)
@@ -183,6 +186,9 @@ func (r *moduleReader) read() {
 		if stmt.Kind() == syntax.Delete {
 			for target := range stmt.Children() {
 				if target.Kind() == syntax.Name { // "del a.b" leaves the module's own b
+					if r.Names[target.Name()].From.Module == "dataclasses" {
+						mark(&r.hadDataclasses, target.Name())
+					}
 					delete(r.Names, target.Name())
 				}
 			}

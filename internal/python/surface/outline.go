@@ -15,27 +15,41 @@ var wholeFile syntax.Span
 
 func outlineOf(f *syntax.File) outline {
 	o := outline{}
+	add := func(name string, span syntax.Span) {
+		if earlier, ok := o[name]; ok && earlier != span || len(f.Errors) > 0 {
+			span = wholeFile
+		}
+		o[strings.Clone(name)] = span
+	}
 	for stmt := range f.Root().Children() {
 		stmt.Walk(func(n syntax.Node) bool {
-			isDef := n.Kind() == syntax.FunctionDef || n.Kind() == syntax.ClassDef
-			if isDef || n.Kind() == syntax.Alias || n.Kind() == syntax.Name && n.Has(syntax.FlagStore|syntax.FlagDelete) {
-				span := stmt.Span()
-				if earlier, ok := o[n.Name()]; ok && earlier != span || len(f.Errors) > 0 {
-					span = wholeFile
+			switch kind := n.Kind(); kind {
+			case syntax.FunctionDef, syntax.ClassDef, syntax.Alias:
+				add(n.Name(), stmt.Span())
+				return false
+			case syntax.Lambda, syntax.ListComp, syntax.SetComp, syntax.DictComp, syntax.GeneratorExp:
+				return false
+			case syntax.Name, syntax.Ident:
+				if n.Has(syntax.FlagStore|syntax.FlagDelete) || kind == syntax.Ident && n.Parent().Kind() == syntax.Handler {
+					add(n.Name(), stmt.Span())
 				}
-				o[strings.Clone(n.Name())] = span
 			}
-			return !isDef
+			return true
 		})
 	}
-	for stmt := range f.Nodes(syntax.Global) {
-		for name := range stmt.Children() {
-			o[strings.Clone(name.Name())] = wholeFile
+	// These reach the module's names from within other scopes.
+	for _, kind := range [...]syntax.Kind{syntax.Global, syntax.NamedExpr} {
+		for n := range f.Nodes(kind) {
+			for name := range n.Children() {
+				if kind == syntax.Global || name == n.First() && name.Symbol().Scope() == f.Module() {
+					add(name.Name(), wholeFile)
+				}
+			}
 		}
 	}
 	for name := range filled(f) {
 		if _, ok := o[name]; ok {
-			o[strings.Clone(name)] = wholeFile
+			add(name, wholeFile)
 		}
 	}
 	return o
@@ -68,7 +82,7 @@ func (t *Python) declaredIn(p part) declarations {
 		if f := r.parser.Parse(p.text(r)); len(f.Errors) == 0 && len(f.Src) > 0 {
 			return t.declarerOf(p.Module).file(f)
 		}
-		return t.declaredIn(part{p.Module, wholeFile}) // its first lines may name a coding
+		return t.declaredIn(part{p.Module, wholeFile}) // the statement may be in a coding that only the file's first lines name
 	})
 }
 

@@ -85,8 +85,12 @@ func (t *Python) hasFile(dir, name string) bool {
 func (t *Python) Roots() (roots []string) {
 	for name, isDir := range t.entries(t.Dir) {
 		root, isSource := strings.CutSuffix(name, ".py")
+		if isSupport(root) {
+			continue
+		}
 		folder := filepath.Join(t.Dir, name)
-		if !isSupport(root) && (isSource && !isDir || isDir && (t.hasFile(folder, "__init__.py") || t.Claims != nil && t.Claims(name) && t.holdsSource(folder, 0))) {
+		isPackage := isDir && (t.hasFile(folder, "__init__.py") || t.Claims != nil && t.Claims(name) && t.holdsSource(folder, 0))
+		if isSource && !isDir || isPackage {
 			roots = append(roots, root)
 		}
 	}

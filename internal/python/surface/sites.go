@@ -1,7 +1,6 @@
 package surface
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -129,20 +128,22 @@ func certainKeys(arg syntax.Node) (keys []string) {
 	return keys
 }
 
-// inspections returns, in order, the offsets at which a file looks at a signature: by Python's means, or by a function of its own that uses them.
+// inspections returns, in order, the offsets at which a file looks at a signature: by Python's means, under whatever
+// prefix they are imported or wrapped, or by a function of its own that uses them.
 func inspections(f *syntax.File) (offsets []int) {
-	uses := func(name string) (defs []string) {
+	helpers := map[string]bool{}
+	for _, name := range [...]string{"signature", "getfullargspec", "co_varnames"} {
 		for use := range f.Named(name) {
-			if rest := f.Src[use.End():]; name == "co_varnames" || bytes.HasPrefix(rest, []byte("(")) {
-				offsets, defs = append(offsets, use.End()-1), append(defs, use.Enclosing(syntax.FunctionDef).Name())
+			if def := use.Enclosing(syntax.FunctionDef); !def.IsNil() && (name == "co_varnames" || use.Parent().Callee() == use) {
+				helpers[def.Name()], offsets = true, append(offsets, use.Start())
 			}
 		}
-		return defs
 	}
-	helpers := slices.Concat(uses("signature"), uses("getfullargspec"), uses("co_varnames"))
-	slices.Sort(helpers)
-	for _, helper := range slices.Compact(helpers) {
-		uses(helper)
+	for call := range f.Nodes(syntax.Call) {
+		name := call.Callee().Name()
+		if helpers[name] || strings.HasSuffix(name, "signature") || strings.HasSuffix(name, "getfullargspec") || name == "getattr" && strings.Contains(call.Child(2).Text(), "co_varnames") {
+			offsets = append(offsets, call.Start())
+		}
 	}
 	slices.Sort(offsets)
 	return offsets

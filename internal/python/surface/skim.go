@@ -153,9 +153,11 @@ func (s *skimmer) topLevel(at int) {
 func (s *skimmer) definition(at int) (word, name, rest []byte) {
 	end, hash := scanWord(s.src, at)
 	first := s.src[at:end]
-	for string(s.src[at:end]) == "async" || string(s.src[at:end]) == "def" || string(s.src[at:end]) == "class" {
-		at = end + 1
-		end, hash = scanWord(s.src, at)
+	for _, keyword := range [...]string{"async", "def", "class"} {
+		if string(s.src[at:end]) == keyword {
+			at = end + 1
+			end, hash = scanWord(s.src, at)
+		}
 	}
 	if end > at && (strings.IndexByte("(:=[", s.src[end]) >= 0 || s.src[end] == ' ' && strings.IndexByte("(:=[", s.src[end+1]) >= 0) {
 		s.words.add(defined, hash, 0)

@@ -48,6 +48,7 @@ func newWordIndex(sources int) *wordIndex {
 	return &wordIndex{entries: make([]uint64, 1, 1+256*sources)}
 }
 
+// keyOf starts with the use, so that no rare test for a name shares a chain with a common call.
 func keyOf(how use, hash uint64) uint64 { return uint64(how)<<61 | hash>>3&^withBits }
 
 // nextSource begins the mentions of a source.
