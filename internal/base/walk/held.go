@@ -19,6 +19,8 @@ type Held struct {
 	above map[string]bool
 	// names has the base names of the entries and of those folders.
 	names map[string]bool
+	// listings has the names in held folders, in lower case, and nil for a folder that cannot be read.
+	listings map[string]map[string]bool
 }
 
 type heldEntry struct {
@@ -52,8 +54,25 @@ func (h *Held) MayHave(want func(name string) bool) bool {
 // Leads reports whether path is held, is in a held folder, or is a folder on the way to something held.
 func (h *Held) Leads(path string) bool { return h.above[path] || h.around(path) != "" }
 
-// MayLead is a quick test of what is called name in dir: if it is false, so is [Held.Leads].
-func (h *Held) MayLead(dir, name string) bool { return h.names[name] || h.around(dir) != "" }
+// MayLead is a quick test of what is called name in dir: if it is false, that is not there, or [Held.Leads] is false too.
+func (h *Held) MayLead(dir, name string) bool {
+	return h.names[name] || h.around(dir) != "" && h.mayList(dir, name)
+}
+
+// mayList reports whether a folder may have an entry, in any letter case. It reads each folder once.
+func (h *Held) mayList(dir, name string) bool {
+	names, ok := h.listings[dir]
+	if !ok {
+		if list, err := os.ReadDir(dir); err == nil {
+			names = map[string]bool{".": true, "..": true}
+			for _, d := range list {
+				names[strings.ToLower(d.Name())] = true
+			}
+		}
+		h.listings[dir] = names
+	}
+	return names == nil || names[strings.ToLower(name)]
+}
 
 // around returns the entry that path is at or below, or "".
 func (h *Held) around(path string) string {

@@ -136,7 +136,7 @@ func Stream(paths []string, opts Options, take func(File)) (*Tree, error) {
 		problems: map[string]Problem{},
 		indexes:  map[string]*index{},
 	}
-	w.held = Held{w: w, entries: map[string]heldEntry{}, above: map[string]bool{}, names: map[string]bool{}}
+	w.held = Held{w: w, entries: map[string]heldEntry{}, above: map[string]bool{}, names: map[string]bool{}, listings: map[string]map[string]bool{}}
 	for _, r := range roots {
 		w.given[r.path] = true
 	}
