@@ -31,6 +31,13 @@ func (x *mentions) asks(m Source, method string) bool {
 	return ok && x.words.has(tested, method, func(m mention) bool { return m.source == source })
 }
 
+// mayCall is false only for a source of the project that has no call of a method.
+func (x *mentions) mayCall(m Source, method string) bool {
+	source, ok := x.indexOf[m.File]
+	there := func(m mention) bool { return m.source == source }
+	return !ok || x.words.has(calledOnSelf, method, there) || x.words.has(called, method, there) || x.words.has(tested, method, there)
+}
+
 // mentionsNear indexes the project that a class belongs to.
 func (t *Python) mentionsNear(c *Class) *mentions { return t.mentionsIn(c.Name.Module) }
 

@@ -48,7 +48,7 @@ func (t *Python) passes(c *Class, method string, wanted func(signature.Call) boo
 	index := t.mentionsNear(c)
 	for _, m := range t.callersOf(c, method) {
 		mayLack := c.Members[method] == nil && !index.asks(m, method)
-		if mayLack && !c.declaredIn(m) {
+		if declares := c.declaredIn(m); mayLack && !declares || declares && !index.mayCall(m, method) {
 			continue
 		}
 		for _, s := range t.sites(m, c)[method] {

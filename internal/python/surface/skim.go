@@ -44,12 +44,13 @@ func (s *skimmer) skim(source Source, src []byte) {
 // attribute is given the offset of a dot.
 func (s *skimmer) attribute(dot int) {
 	before := s.src[:dot]
-	if dot >= 4 && string(before[dot-4:]) == "self" && (dot == 4 || !inWord(before[dot-5])) {
-		return
-	}
 	end, hash := scanWord(s.src, dot+1)
 	switch name, rest := s.src[dot+1:end], s.src[end:s.size]; {
 	case len(name) == 0 || len(rest) == 0:
+	case dot >= 4 && string(before[dot-4:]) == "self" && (dot == 4 || !inWord(before[dot-5])):
+		if rest[0] == '(' {
+			s.words.add(calledOnSelf, hash, 0)
+		}
 	case rest[0] == '(':
 		if s.words.add(called, hash, tailHash(before)); string(name) == "__setattr__" {
 			s.setByName(rest[1:])

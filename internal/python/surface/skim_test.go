@@ -41,7 +41,9 @@ func TestMentionsAtEveryOffset(t *testing.T) {
 		"try:\n\n  b = 1":    func(x *mentions) bool { return len(x.words.of(defined, "b")) == blockSize },
 		"class B(A):":        func(x *mentions) bool { return len(x.heirs["A"]) == blockSize },
 		"app: App = Proxy(":  func(x *mentions) bool { return len(x.proxies["App"]) == blockSize },
-		"self.send(":         func(x *mentions) bool { return x.words.of(called, "send") == nil && len(x.sources) == blockSize },
+		"self.send(": func(x *mentions) bool {
+			return x.words.of(called, "send") == nil && len(x.words.of(calledOnSelf, "send")) == blockSize
+		},
 	} {
 		dir := t.TempDir()
 		for i := range blockSize {

@@ -32,6 +32,7 @@ type use uint64
 const (
 	// called is a method that is called, or named in a getattr, on something other than self. The [tailHash] of that goes with it.
 	called use = iota
+	calledOnSelf
 	// tested is a name that is tested for.
 	tested
 	// annotated is a capitalised word after a colon.
