@@ -64,7 +64,7 @@ func (h *Held) mayList(dir, name string) bool {
 	names, ok := h.listings[dir]
 	if !ok {
 		if list, err := os.ReadDir(dir); err == nil {
-			names = map[string]bool{".": true, "..": true}
+			names = map[string]bool{}
 			for _, d := range list {
 				names[strings.ToLower(d.Name())] = true
 			}

@@ -255,10 +255,11 @@ func (r *runner) cellOf(target syntax.Node) *cell {
 	case target.Kind() != syntax.Attribute && target.Kind() != syntax.Subscript:
 		return r.variable(target)
 	case base.Kind() == syntax.Name && base.Symbol() != nil:
-		if t := r.load(r.variable(base)).only(); t != nil && (t.kind == instance || t.kind == class || t.kind == dict) {
-			if t.kind == dict && target.Kind() == syntax.Subscript {
-				return t.held
-			}
+		switch t := r.load(r.variable(base)).only(); {
+		case t == nil:
+		case t.kind == dict && target.Kind() == syntax.Subscript:
+			return t.held
+		case t.kind == instance, t.kind == class, t.kind == dict:
 			return r.attr(&t.attrs, target.Name())
 		}
 	}

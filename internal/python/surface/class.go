@@ -1,7 +1,6 @@
 package surface
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -37,7 +36,7 @@ const (
 )
 
 func (r declarer) class(def syntax.Node) *class {
-	c := &class{name: manifest.Symbol{Module: r.module, Name: strings.Clone(def.Name())}, members: r.scope(def.Inner())}
+	c := &class{name: manifest.Symbol{Module: r.whole.Path, Name: strings.Clone(def.Name())}, members: r.scope(def.Inner())}
 	for base := range def.AsDef().Bases.Arguments() {
 		switch {
 		case base.Kind() == syntax.Subscript:
@@ -176,13 +175,10 @@ func (r declarer) readStores(c *class, def syntax.Node) {
 	}
 }
 
-// filled yields the names on which a file calls setattr.
-func filled(f *syntax.File) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for use := range f.Occurrences("setattr") {
-			if !yield(use.Parent().Child(1).Name()) {
-				return
-			}
-		}
+// filled returns the names on which a file calls setattr.
+func filled(f *syntax.File) (names []string) {
+	for use := range f.Occurrences("setattr") {
+		names = append(names, use.Parent().Child(1).Name())
 	}
+	return names
 }

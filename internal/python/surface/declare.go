@@ -41,17 +41,17 @@ type declarations struct {
 
 // A declarer reads the declarations of one file.
 type declarer struct {
-	module, pkg string
-	bodies      bool
+	pkg    string
+	bodies bool
 	// whole is the module, of which it may be given only a part.
 	whole *Module
 }
 
 func (t *Python) declarerOf(m *Module) declarer {
 	if m.IsPackage {
-		return declarer{m.Path, m.Path, t.Bodies, m}
+		return declarer{m.Path, t.Bodies, m}
 	}
-	return declarer{m.Path, dotted.Parent(m.Path), t.Bodies, m}
+	return declarer{dotted.Parent(m.Path), t.Bodies, m}
 }
 
 func (r declarer) file(f *syntax.File) declarations {
@@ -59,7 +59,7 @@ func (r declarer) file(f *syntax.File) declarations {
 		return declarations{}
 	}
 	d := declarations{names: r.scope(f.Module())}
-	for name := range filled(f) {
+	for _, name := range filled(f) {
 		if one := d.names[name]; one != nil && one.class != nil {
 			one.class.gaps = append(one.class.gaps, "setattr on the class")
 		}
@@ -275,7 +275,7 @@ func (r declarer) spelt(scope *syntax.Scope, path string) reference {
 	case variable == nil && !elsewhere && syntax.IsBuiltin(root):
 		return reference{Module: "builtins", Name: path}
 	case variable == nil || variable.Scope().Kind == syntax.ModuleScope:
-		return reference{Module: r.module, Name: path}
+		return reference{Module: r.whole.Path, Name: path}
 	case variable.Bindings()[0].Kind() == syntax.Alias:
 		ref := r.imported(variable.Bindings()[0])
 		ref.Name = strings.TrimPrefix(ref.Name+path[len(root):], ".")

@@ -56,7 +56,8 @@ func (t *Python) heirsUnlike(c *Class, method string, test func(*signature.Signa
 	if t.Bodies || slices.ContainsFunc(heirs, func(h heir) bool { return h.name == c.Name.Name }) {
 		return slices.Values(t.heirsOf(c))
 	}
-	differs := func(s *signature.Signature) bool { return s == nil || test(s) != test(c.written(method)) }
+	own := test(c.written(method))
+	differs := func(s *signature.Signature) bool { return s == nil || test(s) != own }
 	return func(yield func(*Class) bool) {
 		unlike := false
 		for i, h := range heirs {

@@ -1,6 +1,8 @@
 package surface
 
 import (
+	"slices"
+
 	"github.com/hermes-compat/hermes-compat/internal/base/dotted"
 	"github.com/hermes-compat/hermes-compat/internal/base/walk"
 	"github.com/hermes-compat/hermes-compat/internal/python/syntax"
@@ -25,17 +27,21 @@ type heir struct {
 	mixed bool
 }
 
-// asks reports whether a source tests for a method by its name, as it must if only some subclasses have it.
-func (x *mentions) asks(m Source, method string) bool {
+// uses reports whether a source of the project mentions a word in one of some ways.
+func (x *mentions) uses(m Source, word string, ways ...use) bool {
 	source, ok := x.indexOf[m.File]
-	return ok && x.words.has(tested, method, func(m mention) bool { return m.source == source })
+	return ok && slices.ContainsFunc(ways, func(how use) bool {
+		return x.words.has(how, word, func(at mention) bool { return at.source == source })
+	})
 }
+
+// asks reports whether a source tests for a method by its name, as it must if only some subclasses have it.
+func (x *mentions) asks(m Source, method string) bool { return x.uses(m, method, tested) }
 
 // mayCall is false only for a source of the project that has no call of a method.
 func (x *mentions) mayCall(m Source, method string) bool {
-	source, ok := x.indexOf[m.File]
-	there := func(m mention) bool { return m.source == source }
-	return !ok || x.words.has(calledOnSelf, method, there) || x.words.has(called, method, there) || x.words.has(tested, method, there)
+	_, indexed := x.indexOf[m.File]
+	return !indexed || x.uses(m, method, calledOnSelf, called, tested)
 }
 
 // mentionsNear indexes the project that a class belongs to.

@@ -44,7 +44,7 @@ type Module struct {
 	complete bool
 	// spelt returns the words in a compiled module.
 	spelt func() map[string]bool
-	// declared is set if the declarations were read along with the names.
+	// declared is set if the declarations were read along with the names. Otherwise outline says where they are.
 	declared *declarations
 	outline  outline
 	// movedTo is the module to which a compatibility block forwards every other name, or "".
@@ -98,11 +98,12 @@ func (t *Python) read(path, file string, isPackage bool) *Module {
 	m := &Module{Path: path, File: file, IsPackage: isPackage, Names: map[string]Name{}}
 	if !parse(file, func(f *syntax.File) {
 		(&moduleReader{Module: m, declarer: t.declarerOf(m), file: f, blocks: compatBlocks(f.Src)}).read()
-		m.outline = outlineOf(f)
 		if t.Visit != nil {
 			declared := t.declarerOf(m).file(f)
 			m.declared = &declared
 			t.Visit(m, f)
+		} else if len(f.Errors) == 0 { // one that does not parse declares nothing
+			m.outline = outlineOf(f)
 		}
 	}) {
 		m.unknown = "it cannot be read"

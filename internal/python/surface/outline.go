@@ -16,7 +16,7 @@ var wholeFile syntax.Span
 func outlineOf(f *syntax.File) outline {
 	o := outline{}
 	add := func(name string, span syntax.Span) {
-		if earlier, ok := o[name]; ok && earlier != span || len(f.Errors) > 0 {
+		if earlier, ok := o[name]; ok && earlier != span {
 			span = wholeFile
 		}
 		o[strings.Clone(name)] = span
@@ -47,7 +47,7 @@ func outlineOf(f *syntax.File) outline {
 			}
 		}
 	}
-	for name := range filled(f) {
+	for _, name := range filled(f) {
 		if _, ok := o[name]; ok {
 			add(name, wholeFile)
 		}
@@ -93,7 +93,7 @@ func (p part) text(r *reader) []byte {
 		return nil
 	}
 	defer f.Close()
-	r.buf = append(r.buf[:0], make([]byte, p.End-p.Start+lookahead)...)
+	r.buf = append(r.buf[:0], make([]byte, p.End-p.Start+lookahead)...) // spare NULs save the parser a copy
 	text := r.buf[:p.End-p.Start]
 	if _, err := f.ReadAt(text, int64(p.Start)); err != nil {
 		return nil

@@ -53,7 +53,7 @@ func (r declarer) sites(f *syntax.File, wanted func(receiver, method string) boo
 		}
 		slices.Sort(s.Keywords)
 		if s.receiver == "self" {
-			s.class = reference{Module: r.module, Name: strings.Clone(call.Enclosing(syntax.ClassDef).Name())}
+			s.class = reference{Module: r.whole.Path, Name: strings.Clone(call.Enclosing(syntax.ClassDef).Name())}
 			if own := def.AsDef().Params.Last(); own.Has(syntax.FlagDoubleStar) && !inspects && slices.Equal(untouched(call.Last()).Bindings(), []syntax.Node{own}) {
 				s.forwards = strings.Clone(def.Name())
 			}
